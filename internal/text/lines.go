@@ -1,0 +1,60 @@
+// Package text holds what every reader of users' files shares: lines, encoding, edits and spelling suggestions.
+package text
+
+import (
+	"sort"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/synthls/synthls/internal/diag"
+)
+
+// Lines indexes the lines of a text. As in LSP, a line ends at LF, CRLF or a lone CR.
+type Lines struct {
+	text   string
+	starts []int
+}
+
+// NewLines indexes text.
+func NewLines(text string) *Lines {
+	starts := make([]int, 1, strings.Count(text, "\n")+1)
+	for offset := 0; offset < len(text); offset++ {
+		if c := text[offset]; c == '\n' || c == '\r' && !strings.HasPrefix(text[offset+1:], "\n") {
+			starts = append(starts, offset+1)
+		}
+	}
+	return &Lines{text: text, starts: starts}
+}
+
+// Count returns the number of lines. A final line break starts one more, empty line.
+func (l *Lines) Count() int { return len(l.starts) }
+
+// Index returns the 0-based line that holds offset.
+func (l *Lines) Index(offset int) int { return max(sort.SearchInts(l.starts, offset+1)-1, 0) }
+
+// Range returns the 0-based line without its line break.
+func (l *Lines) Range(index int) diag.Range {
+	start, end := l.starts[index], len(l.text)
+	if index+1 < len(l.starts) {
+		end = start + len(strings.TrimRight(l.text[start:l.starts[index+1]], "\r\n"))
+	}
+	return diag.Range{Start: start, End: end}
+}
+
+// Position returns the 1-based line and column of offset as people count them: in characters, without a BOM.
+func (l *Lines) Position(offset int) (line, column int) {
+	index := l.Index(offset)
+	before := l.text[l.starts[index]:offset]
+	if index == 0 {
+		before = strings.TrimPrefix(before, BOM)
+	}
+	return index + 1, utf8.RuneCountInString(before) + 1
+}
+
+// Newline returns the line break that text uses, so that inserted lines match their neighbours.
+func Newline(text string) string {
+	if end := strings.IndexByte(text, '\n'); end > 0 && text[end-1] == '\r' {
+		return "\r\n"
+	}
+	return "\n"
+}
