@@ -1,0 +1,82 @@
+// Package patch describes changes to text files, and writes them as a diff that `git apply` accepts.
+package patch
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+)
+
+// Change takes one file from one text to another.
+type Change struct {
+	Path    string `json:"path"` // relative to the workspace root, with slashes
+	Before  string `json:"before"`
+	After   string `json:"after"`
+	Created bool   `json:"created,omitempty"` // the file did not exist, which differs from being empty
+}
+
+// Paths returns the path of each change, in order.
+func Paths(changes []Change) []string {
+	paths := make([]string, len(changes))
+	for i, change := range changes {
+		paths[i] = change.Path
+	}
+	return paths
+}
+
+// Unified returns one diff of all the changes, in order.
+func Unified(changes []Change) string {
+	var diff strings.Builder
+	for _, change := range changes {
+		if change.Before == change.After && !change.Created {
+			continue
+		}
+		from, to := label("a/"+change.Path), label("b/"+change.Path)
+		fmt.Fprintf(&diff, "diff --git %s %s\n", from, to)
+		if change.Created {
+			diff.WriteString("new file mode 100644\n")
+			from = "/dev/null"
+		}
+		diff.WriteString(udiff.Unified(delimit(from), delimit(to), change.Before, change.After))
+	}
+	return diff.String()
+}
+
+// Size returns the bytes of the lines that Unified shows as removed or added.
+func Size(changes []Change) int {
+	size := 0
+	for _, change := range changes {
+		for _, edit := range udiff.Lines(change.Before, change.After) {
+			size += edit.End - edit.Start + len(edit.New)
+		}
+	}
+	return size
+}
+
+// label quotes a path as git does when a character in it could be read as part of the diff.
+func label(path string) string {
+	var escaped strings.Builder
+	for _, b := range []byte(path) {
+		switch {
+		case b == '"' || b == '\\':
+			fmt.Fprintf(&escaped, `\%c`, b)
+		case b < ' ' || b == 0x7f:
+			fmt.Fprintf(&escaped, `\%03o`, b)
+		default:
+			escaped.WriteByte(b)
+		}
+	}
+	if escaped.Len() == len(path) {
+		return path
+	}
+	return `"` + escaped.String() + `"`
+}
+
+// delimit ends a label that holds a space with a tab, so that its last word is not taken for a timestamp.
+func delimit(label string) string {
+	if strings.Contains(label, " ") {
+		return label + "\t"
+	}
+	return label
+}

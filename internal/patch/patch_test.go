@@ -1,0 +1,88 @@
+package patch_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/synthls/synthls/internal/patch"
+)
+
+func TestGitAppliesTheDiff(t *testing.T) {
+	changes := []patch.Change{
+		{Path: "plain.go", Before: "a\nb\nc\n", After: "a\nB\nc\n"},
+		{Path: "crlf.txt", Before: "a\r\nb\r\n", After: "a\r\nc\r\n"},
+		{Path: "bom.txt", Before: "\uFEFFa\n", After: "\uFEFFb\n"},
+		{Path: "no newline/café 2024-01-01", Before: "a\nb", After: "a\nb\nc"},
+		{Path: "gains-newline", Before: "a", After: "a\n"},
+		{Path: "emptied", Before: "a\nb\n", After: ""},
+		{Path: "filled", Before: "", After: "a\n"},
+		{Path: "quote\" tab\t line\n.txt", Before: "a\n", After: "b\n"},
+		{Path: "looks-like-a-diff", Before: "-- a/x\n", After: "++ b/x\n@@ -1 +1 @@\n"},
+		{Path: "new/file.md", After: "hello\n", Created: true},
+		{Path: "new/empty.md", Created: true},
+		{Path: "untouched", Before: "a\n", After: "a\n"},
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for i := range 300 {
+		changes = append(changes, randomChange(random, fmt.Sprint("random/", i)))
+	}
+
+	dir := t.TempDir()
+	for _, change := range changes {
+		if change.Created {
+			continue
+		}
+		path := filepath.Join(dir, change.Path)
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(change.Before), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	git := exec.Command("git", "-c", "core.autocrlf=false", "apply", "--whitespace=nowarn")
+	git.Dir, git.Stdin = dir, strings.NewReader(patch.Unified(changes))
+	if output, err := git.CombinedOutput(); err != nil {
+		t.Fatalf("git apply: %v\n%s", err, output)
+	}
+	for _, change := range changes {
+		if got, err := os.ReadFile(filepath.Join(dir, change.Path)); err != nil || string(got) != change.After {
+			t.Errorf("%q = %q, %v; want %q", change.Path, got, err, change.After)
+		}
+	}
+}
+
+// randomChange draws from few distinct lines, so that hunks have ambiguous context.
+func randomChange(random *rand.Rand, path string) patch.Change {
+	lines := []string{"a\n", "b\n", "\n", "c\r\n", "}\n"}
+	endings := []string{"", "", "end", "a"}
+	change := patch.Change{Path: path}
+	for range random.IntN(60) {
+		line := lines[random.IntN(len(lines))]
+		fate := random.IntN(12)
+		if fate != 0 {
+			change.Before += line
+		}
+		if fate != 1 {
+			change.After += line
+		}
+	}
+	change.Before += endings[random.IntN(len(endings))]
+	change.After += endings[random.IntN(len(endings))]
+	return change
+}
+
+func TestSizeCountsWholeRemovedAndAddedLines(t *testing.T) {
+	changes := []patch.Change{
+		{Path: "a", Before: "keep\nreturn 1\nkeep\n", After: "keep\nreturn 10\nkeep\n"},
+		{Path: "b", Before: "x\n", After: "x\né\n"},
+	}
+	if got, want := patch.Size(changes), len("return 1\nreturn 10\né\n"); got != want {
+		t.Errorf("Size = %d, want %d", got, want)
+	}
+}
