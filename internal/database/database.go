@@ -1,0 +1,107 @@
+// Package database opens the SQLite files that editors and the command line share across processes.
+package database
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gofrs/flock"
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// The causes that a user can act on. Errors from Open, Transact and Explain wrap one where it applies.
+var (
+	ErrNewer      = errors.New("it was written by a newer version of synthls")
+	ErrDamaged    = errors.New("it is damaged")
+	ErrFull       = errors.New("the disk is full")
+	ErrUnwritable = errors.New("it cannot be written")
+)
+
+const options = "_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)" +
+	"&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)"
+
+// Open opens or creates the database at path and brings it up to date. migrations[i] takes format version i to
+// i+1, so a released migration may never change.
+func Open(ctx context.Context, path string, migrations []string) (*sql.DB, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, fmt.Errorf("open %s: %w: %w", path, ErrUnwritable, err)
+	}
+	// SQLite does not wait for another process while it switches a new file to WAL.
+	opening := flock.New(path + ".lock")
+	if err := opening.Lock(); err != nil {
+		return nil, fmt.Errorf("open %s: %w: %w", path, ErrUnwritable, err)
+	}
+	defer opening.Close()
+
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options}
+	db, err := sql.Open("sqlite", address.String())
+	if err != nil {
+		return nil, err
+	}
+	// One connection queues this process's writers fairly; SQLite's busy handler only polls.
+	db.SetMaxOpenConns(1)
+	if err := Transact(ctx, db, func(tx *sql.Tx) error { return migrate(ctx, tx, migrations) }); err != nil {
+		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), db.Close())
+	}
+	return db, nil
+}
+
+func migrate(ctx context.Context, tx *sql.Tx, migrations []string) error {
+	var version int
+	if err := tx.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
+		return err
+	}
+	if version < 0 {
+		return fmt.Errorf("%w: format version %d", ErrDamaged, version)
+	}
+	if version > len(migrations) {
+		return fmt.Errorf("%w (format %d; this one reads up to %d)", ErrNewer, version, len(migrations))
+	}
+	for ; version < len(migrations); version++ {
+		if _, err := tx.ExecContext(ctx, fmt.Sprintf("%s;\nPRAGMA user_version = %d", migrations[version], version+1)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Transact runs work in a write transaction, which it commits only if work succeeds.
+func Transact(ctx context.Context, db *sql.DB, work func(*sql.Tx) error) error {
+	tx, err := db.BeginTx(ctx, nil)
+	if err != nil {
+		return Explain(err)
+	}
+	defer tx.Rollback() //nolint:errcheck // after a commit there is nothing to roll back
+	if err := work(tx); err != nil {
+		return Explain(err)
+	}
+	return Explain(tx.Commit())
+}
+
+// Explain puts the cause in plain words before an SQLite error. Other errors pass unchanged.
+func Explain(err error) error {
+	failure, ok := errors.AsType[*sqlite.Error](err)
+	if !ok {
+		return err
+	}
+	var cause error
+	switch failure.Code() & 0xff {
+	case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
+		cause = ErrDamaged
+	case sqlite3.SQLITE_FULL:
+		cause = ErrFull
+	case sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM, sqlite3.SQLITE_IOERR:
+		cause = ErrUnwritable
+	}
+	if cause == nil || errors.Is(err, cause) {
+		return err
+	}
+	return fmt.Errorf("%w: %w", cause, err)
+}

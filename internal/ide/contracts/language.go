@@ -1,0 +1,10 @@
+// Package contracts serves one kind of file to the editor.
+package contracts
+
+import "github.com/synthls/synthls/internal/ide/feature"
+
+// Language implements feature.Language.
+type Language struct{ feature.Plain }
+
+// New returns the language.
+func New() *Language { return &Language{} }

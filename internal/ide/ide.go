@@ -1,0 +1,38 @@
+// Package ide chooses the language of a file. The languages only read: nothing here writes a file or starts a
+// command.
+package ide
+
+import (
+	"context"
+	"slices"
+
+	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/internal/ide/contracts"
+	"github.com/synthls/synthls/internal/ide/feature"
+	"github.com/synthls/synthls/internal/ide/sources"
+	"github.com/synthls/synthls/internal/ide/specs"
+	"github.com/synthls/synthls/internal/workspace"
+)
+
+var languages = []feature.Language{contracts.New(), specs.New(), sources.New()}
+
+// LanguageOf returns the language that serves file, or else feature.Plain.
+var LanguageOf = workspace.Derive(func(file *workspace.File) feature.Language {
+	for _, language := range languages {
+		if language.Serves(file) {
+			return language
+		}
+	}
+	return feature.Plain{}
+})
+
+// Serves reports whether any language serves file.
+func Serves(file *workspace.File) bool { return LanguageOf(file) != feature.Plain{} }
+
+// Diagnose returns all that an editor shows for a document once the slow analysis is done too.
+func Diagnose(ctx context.Context, doc feature.Document) []diag.Diagnostic {
+	language := LanguageOf(doc.File)
+	findings := slices.Concat(language.Diagnostics(ctx, doc), language.SlowDiagnostics(ctx, doc))
+	diag.Sort(findings)
+	return findings
+}

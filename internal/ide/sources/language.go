@@ -1,0 +1,10 @@
+// Package sources serves one kind of file to the editor.
+package sources
+
+import "github.com/synthls/synthls/internal/ide/feature"
+
+// Language implements feature.Language.
+type Language struct{ feature.Plain }
+
+// New returns the language.
+func New() *Language { return &Language{} }

@@ -1,0 +1,44 @@
+// Package workspace answers what a file says right now: the editor's buffer if there is one, else the disk. It also
+// knows which files belong together and which analysis read which file. It parses nothing and writes nothing.
+package workspace
+
+import (
+	"path/filepath"
+	"sync"
+
+	"github.com/synthls/synthls/internal/text"
+)
+
+// File is one immutable version of a text.
+type File struct {
+	// Path is absolute and spelt as the client spells it. A buffer that was never saved has its URI here.
+	Path string
+	// Text has no BOM when it comes from disk, since an editor's buffer has none either.
+	Text string
+	// LanguageID is the editor's name for the language, and empty for a file that is not open.
+	LanguageID string
+	Version    int32
+
+	derived sync.Map
+}
+
+// HasLocation reports whether the file has a place on disk, and so a root and neighbours.
+func (f *File) HasLocation() bool { return filepath.IsAbs(f.Path) }
+
+var lineIndex = Derive(func(f *File) *text.Lines { return text.NewLines(f.Text) })
+
+// Lines returns the file's line index.
+func (f *File) Lines() *text.Lines { return lineIndex(f) }
+
+// Derive memoises a function of one file version, such as its parse tree. The value lives as long as the version,
+// so compute must read nothing else.
+func Derive[T any](compute func(*File) T) func(*File) T {
+	key := new(byte)
+	return func(f *File) T {
+		value, ok := f.derived.Load(key)
+		if !ok {
+			value, _ = f.derived.LoadOrStore(key, sync.OnceValue(func() T { return compute(f) }))
+		}
+		return value.(func() T)()
+	}
+}

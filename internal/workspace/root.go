@@ -1,0 +1,86 @@
+package workspace
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// ConfigName is the workspace's configuration file, which also marks a root.
+const ConfigName = ".synthls.toml"
+
+// Root returns the workspace root of a file or folder; an empty path asks for the root with no file in hand. It is
+// the nearest marked folder at or above path, else at or above the editor's folder or the current directory, else
+// that folder itself.
+func (s *Snapshot) Root(path string) string {
+	if s.fixedRoot != "" {
+		return s.fixedRoot
+	}
+	if filepath.IsAbs(path) {
+		if root, ok := markedAncestor(path); ok {
+			return root
+		}
+	}
+	folder := s.folderOf(path)
+	if root, ok := markedAncestor(folder); ok {
+		return root
+	}
+	return folder
+}
+
+// Folders returns the editor's workspace folders.
+func (s *Snapshot) Folders() []string { return s.folders }
+
+func (s *Snapshot) folderOf(path string) string {
+	for _, folder := range s.folders {
+		if Contains(folder, path) {
+			return folder
+		}
+	}
+	if len(s.folders) > 0 {
+		return s.folders[0]
+	}
+	current, err := os.Getwd()
+	if err != nil {
+		return filepath.Dir(path)
+	}
+	return current
+}
+
+func markedAncestor(path string) (string, bool) {
+	for folder := path; ; folder = filepath.Dir(folder) {
+		for _, marker := range []string{ConfigName, ".git"} {
+			if _, err := os.Lstat(filepath.Join(folder, marker)); err == nil {
+				return folder, true
+			}
+		}
+		if folder == filepath.Dir(folder) {
+			return "", false
+		}
+	}
+}
+
+// Contains reports whether path is folder or lies under it, by spelling alone.
+func Contains(folder, path string) bool {
+	relative, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(relative)
+}
+
+// Walk visits the files under folder in lexical order. It passes over hidden and dependency folders, which hold
+// other people's files.
+func Walk(folder string, visit func(path string) error) error {
+	// The trailing separator makes the walk follow folder itself if it is a symbolic link.
+	start := folder + string(filepath.Separator)
+	return filepath.WalkDir(start, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case !entry.IsDir():
+			return visit(path)
+		case path != start && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
+			return filepath.SkipDir
+		}
+		return nil
+	})
+}
