@@ -1,0 +1,108 @@
+package syntax
+
+import "github.com/synthls/synthls/internal/diag"
+
+func (p *parser) atLabel() bool { return p.at(TokenPlus) || p.at(TokenMinus) }
+
+func (p *parser) someLabels() []Label {
+	if !p.atLabel() {
+		p.noLabel("a label such as +POST")
+	}
+	return p.labelList()
+}
+
+func (p *parser) labelList() []Label {
+	var buffer [4]Label
+	labels := buffer[:0]
+	for p.atLabel() {
+		if label := p.label(); label.Name.Text != "" {
+			labels = append(labels, label)
+		}
+		if p.acceptSeparator(TokenComma) && !p.atLabel() {
+			p.noLabel("a label after the comma")
+		}
+	}
+	return p.labels.keep(labels)
+}
+
+func (p *parser) closeLabels(closing TokenKind, what string) {
+	if !p.accept(closing) {
+		p.noLabel(what)
+	}
+}
+
+// noLabel fails where a label could stand. A name there has most likely lost its sign.
+func (p *parser) noLabel(what string) {
+	if !p.at(TokenName) || p.atEdge() || p.word() == "true" || p.word() == "false" ||
+		p.token.StartsLine && (p.atDeclaration() || p.word() == "part" || p.word() == "initial") {
+		p.expected(what)
+		return
+	}
+	at, name := p.token.Range, p.word()
+	p.fail(diag.New(diag.Error, Code, at, "a label needs a sign: +%.40s requires it, -%.40[1]s forbids it", name).
+		WithFix("Require it: +"+name, at, "+"+name).
+		WithFix("Forbid it: -"+name, at, "-"+name))
+}
+
+// label reads an atom and the sign before it, if there is one.
+func (p *parser) label() Label {
+	start := p.token.Range.Start
+	label := Label{Negative: p.at(TokenMinus)}
+	if p.atLabel() {
+		p.advance()
+		label.Name = p.name("a name after the sign")
+	} else {
+		label.Name = p.take()
+	}
+	label.Args = p.arguments()
+	label.Range = p.since(start)
+	return label
+}
+
+func (p *parser) arguments() []Arg {
+	if !p.accept(TokenOpenParen) {
+		return nil
+	}
+	var buffer [3]Arg
+	args := p.args.keep(p.argumentList(buffer[:0]))
+	p.expect(TokenCloseParen, `"," or ")"`)
+	return args
+}
+
+func (p *parser) argumentList(args []Arg) []Arg {
+	for more := true; more; more = p.accept(TokenComma) {
+		if arg, ok := p.argument(); ok {
+			args = append(args, arg)
+		}
+	}
+	return args
+}
+
+func (p *parser) argument() (Arg, bool) {
+	arg := Arg{Range: p.token.Range, Text: p.textOf(p.token)}
+	switch p.token.Kind {
+	case TokenString:
+		arg.Kind, arg.Text = StringArg, arg.Text[1:len(arg.Text)-1]
+	case TokenPath:
+		arg.Kind = PathArg
+	case TokenNumber:
+		arg.Kind = NumberArg
+	case TokenName:
+		if p.name("an argument").Text == "" {
+			return arg, false
+		}
+		if p.at(TokenOpenParen) {
+			if p.enter() {
+				arg.Args = p.arguments()
+			}
+			p.depth--
+		}
+		arg.Range = p.since(arg.Range.Start)
+		return arg, true
+	default:
+		p.expected("an argument: a path, a string, a number or a name")
+		return arg, false
+	}
+	p.advance()
+	return arg, true
+}

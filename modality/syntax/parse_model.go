@@ -1,0 +1,132 @@
+package syntax
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/synthls/synthls/internal/diag"
+)
+
+func (p *parser) topModel(b Block) *Block {
+	model := p.model(b)
+	p.file.Models = append(p.file.Models, model)
+	return &model.Block
+}
+
+// modelParser reads one model's body, and numbers its states.
+type modelParser struct {
+	*parser
+	model  *Model
+	states map[string]int32
+}
+
+func (p *parser) model(b Block) *Model {
+	if p.edges == nil {
+		// Every edge has an arrow. The bound keeps a text of nothing but arrows from claiming gigabytes.
+		p.edges = make([]Edge, 0, min(strings.Count(p.file.Text, "->"), 1<<20))
+	}
+	m := modelParser{p, &Model{Block: b, Source: p.file.Text}, map[string]int32{}}
+	p.block(&m.model.Block, m.item, m.atItem)
+	m.model.Edges, p.edges = slices.Clip(p.edges), p.edges[len(p.edges):]
+	return m.model
+}
+
+func (p *parser) atEdge() bool {
+	if !p.at(TokenName) {
+		return false
+	}
+	// The usual spellings need no scanning.
+	if rest := p.file.Text[p.token.Range.End:]; strings.HasPrefix(rest, " ->") || strings.HasPrefix(rest, " -->") {
+		return true
+	}
+	next := p.peek(1).Kind
+	return next == TokenArrow || next == TokenLongArrow
+}
+
+func (m modelParser) atItem() bool { return m.atEdge() || m.word() == "initial" || m.word() == "part" }
+
+func (m modelParser) item() {
+	switch {
+	case m.atEdge():
+		m.edge()
+	case m.acceptKeyword("initial"):
+		if name := m.name("the name of the initial state"); name.Text != "" {
+			m.model.Initials = append(m.model.Initials, m.state(name))
+		}
+		m.acceptSeparator(TokenSemicolon)
+	case m.word() == "part":
+		part := Part{Block: m.namedHeader(), First: len(m.edges)}
+		m.block(&part.Block, m.partItem, m.atEdge)
+		part.End = len(m.edges)
+		m.model.Parts = append(m.model.Parts, part)
+	default:
+		m.noEdge(`an edge, "initial" or "part"`, "initial", "part")
+	}
+}
+
+func (m modelParser) partItem() {
+	if m.atEdge() {
+		m.edge()
+	} else {
+		m.noEdge("an edge")
+	}
+}
+
+// noEdge fails on a line that is no edge: at the arrow if a lone state starts it, else at its first word.
+func (m modelParser) noEdge(what string, keywords ...string) {
+	switch next := m.peek(1); {
+	case m.at(TokenName) && next.Kind == TokenDot:
+		m.fail(diag.New(diag.Error, Code, Range{Start: m.token.Range.Start, End: next.Range.End},
+			"state names with a part in front (`p.a`) are a retired dialect; parts share their states, so write `a`"))
+		m.muted = true
+	case m.at(TokenName) && (next.Kind != TokenName || next.StartsLine):
+		m.advance()
+		m.expected(`"->" or "-->"`)
+	default:
+		m.expectedItem(what, keywords...)
+	}
+}
+
+func (m modelParser) state(name Ident) StateRef {
+	index, known := m.states[name.Text]
+	if !known {
+		index = int32(len(m.model.States))
+		m.states[name.Text] = index
+		m.model.States = append(m.model.States, name.Text)
+	}
+	return StateRef{Index: index, start: int32(name.Range.Start), end: int32(name.Range.End)}
+}
+
+func (m modelParser) edge() {
+	from := m.take()
+	edge := Edge{From: m.state(from), LongArrow: m.at(TokenLongArrow)}
+	m.advance()
+	arrow := m.previous
+	to := m.name("the state that the edge leads to")
+	if to.Text == "" {
+		return
+	}
+	edge.To = m.state(to)
+	switch {
+	case m.accept(TokenOpenBracket):
+		if edge.LongArrow {
+			m.wrongArrow(arrow, "->", `labels in brackets go with "->"; after "-->" they follow a colon`)
+		}
+		edge.Labels, edge.Bracketed = m.labelList(), true
+		m.closeLabels(TokenCloseBracket, `a label such as +POST, or "]"`)
+	case m.accept(TokenColon):
+		if !edge.LongArrow {
+			m.wrongArrow(arrow, "-->", `labels after a colon go with "-->"; after "->" they are in brackets`)
+		}
+		edge.Labels = m.someLabels()
+	case m.atLabel():
+		m.expectedItem(`"[" or ":" before the labels`)
+	}
+	edge.Range = m.since(from.Range.Start)
+	m.edges = append(m.edges, edge)
+	m.acceptSeparator(TokenSemicolon)
+}
+
+func (p *parser) wrongArrow(arrow Range, right, message string) {
+	p.report(diag.New(diag.Error, Code, arrow, "%s", message).WithFix(`Change the arrow to "`+right+`"`, arrow, right))
+}

@@ -1,0 +1,198 @@
+package syntax
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/internal/text"
+)
+
+// Code is the code of every diagnostic of this package.
+const Code = "modality/syntax"
+
+// The limits on input.
+const (
+	MaxSize    = 64 << 20 // bytes
+	MaxNesting = 1000     // levels of operators, parentheses or arguments
+)
+
+// Parse reads a Modality text. The tree holds all that could be read; the parts near an error are marked Broken.
+func Parse(source string) (*File, []Diagnostic) {
+	file := &File{Text: source}
+	if len(source) > MaxSize {
+		return file, []Diagnostic{diag.New(diag.Error, Code, Range{},
+			"this text has %d bytes; the limit for a Modality file is %d MiB", len(source), MaxSize>>20)}
+	}
+	if findings := text.CheckEncoding(source, Code); len(findings) > 0 {
+		return file, findings
+	}
+	p := &parser{file: file, scanner: newScanner(source)}
+	p.advance()
+	p.declarations()
+	findings := slices.Concat(p.findings, p.bareLines)
+	diag.Sort(findings)
+	return file, findings
+}
+
+// parser descends recursively. After an error it sees only tokenStuck, so every production returns what it has without
+// further checks, until the enclosing block recovers.
+type parser struct {
+	file     *File
+	scanner  scanner
+	token    Token
+	previous Range // the last token consumed
+	depth    int
+	binders  map[string]*Expr
+
+	stuckAt   TokenKind // the real kind of token while it is tokenStuck
+	errors    int       // reported or not
+	findings  []Diagnostic
+	bareLines []Diagnostic // these count towards no limit on findings, as each has its own fix
+	stepHelp  bool         // the forms of a test step have been explained
+	muted     bool         // the text is in another dialect, or has had its share of errors
+
+	// Long models allocate from these, not once for each edge.
+	edges  []Edge
+	labels slab[Label]
+	args   slab[Arg]
+}
+
+func (p *parser) advance() {
+	p.previous = p.token.Range
+	for startsLine := false; ; {
+		p.token = p.scanner.next()
+		switch p.token.Kind {
+		case TokenComment:
+			p.file.Comments = append(p.file.Comments, p.token.Range)
+		case TokenBareLine:
+			p.bareLine()
+		default:
+			p.token.StartsLine = p.token.StartsLine || startsLine
+			return
+		}
+		startsLine = startsLine || p.token.StartsLine
+	}
+}
+
+// peek returns the token that lies distance tokens ahead, comments aside.
+func (p *parser) peek(distance int) Token {
+	ahead, token := p.scanner, p.token
+	for distance > 0 {
+		if token = ahead.next(); token.Kind != TokenComment && token.Kind != TokenBareLine {
+			distance--
+		}
+	}
+	return token
+}
+
+func (p *parser) textOf(t Token) string { return t.Range.In(p.file.Text) }
+
+func (p *parser) at(kind TokenKind) bool { return p.token.Kind == kind }
+
+// word returns the current token if it is a name, else "".
+func (p *parser) word() string {
+	if !p.at(TokenName) {
+		return ""
+	}
+	return p.textOf(p.token)
+}
+
+func (p *parser) accept(kind TokenKind) bool {
+	if !p.at(kind) {
+		return false
+	}
+	p.advance()
+	return true
+}
+
+func (p *parser) acceptKeyword(word string) bool {
+	if p.word() != word {
+		return false
+	}
+	p.file.Keywords = append(p.file.Keywords, p.token.Range)
+	p.advance()
+	return true
+}
+
+func (p *parser) acceptSeparator(kind TokenKind) bool {
+	if !p.accept(kind) {
+		return false
+	}
+	p.file.Separators = append(p.file.Separators, p.previous)
+	return true
+}
+
+func (p *parser) expect(kind TokenKind, what string) {
+	if !p.accept(kind) {
+		p.expected(what)
+	}
+}
+
+func (p *parser) expectKeyword(word string) {
+	if !p.acceptKeyword(word) {
+		p.expected(fmt.Sprintf("%q", word), word)
+	}
+}
+
+func (p *parser) take() Ident {
+	ident := Ident{Text: p.textOf(p.token), Range: p.token.Range}
+	p.advance()
+	return ident
+}
+
+// name reads a name, but does not borrow one from the next line's edge or declaration to finish a half-typed line.
+func (p *parser) name(what string) Ident {
+	if !p.at(TokenName) || p.token.StartsLine && (p.atEdge() || p.atDeclaration()) {
+		p.expected(what)
+		return Ident{Range: p.hole()}
+	}
+	return p.take()
+}
+
+func (p *parser) quoted(what string) Ident {
+	if !p.at(TokenString) {
+		p.expected(what)
+		return Ident{Range: p.hole()}
+	}
+	ident := p.take()
+	ident.Text = ident.Text[1 : len(ident.Text)-1]
+	return ident
+}
+
+// hole is the place of something that is missing.
+func (p *parser) hole() Range { return Range{Start: p.previous.End, End: p.previous.End} }
+
+// since returns the range from start to the last token consumed.
+func (p *parser) since(start int) Range {
+	return Range{Start: min(start, p.previous.End), End: p.previous.End}
+}
+
+// enter counts a level of nesting. The caller lowers depth again whatever the result.
+func (p *parser) enter() bool {
+	if p.depth++; p.depth > MaxNesting {
+		p.fail(diag.New(diag.Error, Code, p.token.Range, "this is nested too deeply; the nesting limit is 1,000 levels"))
+	}
+	return !p.at(tokenStuck)
+}
+
+// slab hands out slices that share a few large allocations.
+type slab[T any] struct {
+	free  []T
+	chunk int
+}
+
+func (s *slab[T]) keep(items []T) []T {
+	n := len(items)
+	if n == 0 {
+		return nil
+	}
+	if n > len(s.free) {
+		s.chunk = min(2*s.chunk+16, 1024)
+		s.free = make([]T, max(n, s.chunk))
+	}
+	kept := s.free[:n:n]
+	s.free = s.free[n:]
+	copy(kept, items)
+	return kept
+}

@@ -1,0 +1,203 @@
+package syntax
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/internal/text"
+)
+
+const (
+	maxFindings = 10   // more would be a flood: the first ones show what is wrong
+	maxRepeats  = 3    // of one message
+	maxErrors   = 1000 // after this many the text is not Modality, and reading on is a waste
+)
+
+func (p *parser) report(finding Diagnostic) {
+	p.errors++
+	repeats := 0
+	for _, earlier := range p.findings {
+		if earlier.Range.Start == finding.Range.Start {
+			return
+		}
+		if earlier.Message == finding.Message {
+			repeats++
+		}
+	}
+	if p.muted || repeats == maxRepeats {
+		return
+	}
+	if len(p.findings) == maxFindings-1 {
+		finding.Message += " (later syntax errors are not shown)"
+		p.muted = true
+	}
+	p.findings = append(p.findings, finding)
+}
+
+// fail reports an error and makes the parser stuck, unless it already is.
+func (p *parser) fail(finding Diagnostic) {
+	if !p.at(tokenStuck) {
+		p.report(finding)
+		p.stuckAt, p.token.Kind = p.token.Kind, tokenStuck
+	}
+}
+
+// expected fails inside an item. If the item stops at the end of a line, that line is at fault and not the next.
+func (p *parser) expected(what string, keywords ...string) {
+	if p.at(tokenStuck) {
+		return
+	}
+	finding := p.unexpected(what, keywords)
+	if p.token.StartsLine && !p.at(TokenInvalid) && len(finding.Fixes) == 0 {
+		finding.Range = p.previous
+	}
+	p.fail(finding)
+}
+
+// expectedItem fails where an item should start.
+func (p *parser) expectedItem(what string, keywords ...string) { p.fail(p.unexpected(what, keywords)) }
+
+func (p *parser) unexpected(what string, keywords []string) Diagnostic {
+	found := p.textOf(p.token)
+	switch p.token.Kind {
+	case TokenEnd:
+		return diag.New(diag.Error, Code, p.previous, "expected %s, found the end of the file", what)
+	case TokenInvalid:
+		return invalid(found, p.token.Range, what)
+	}
+	finding := diag.New(diag.Error, Code, p.token.Range, "expected %s, found %s", what, quote(found))
+	if meant := text.Suggest(p.word(), keywords); p.at(TokenName) && meant != "" && meant != found {
+		finding = finding.WithFix(fmt.Sprintf("Change to %q", meant), p.token.Range, meant)
+	}
+	return finding
+}
+
+func quote(token string) string {
+	if strings.HasPrefix(token, `"`) {
+		return "a string"
+	}
+	return fmt.Sprintf("%.40q", token)
+}
+
+// lookalikes are what word processors and web pages put in place of Modality's characters.
+var lookalikes = map[string]string{
+	"“": `"`, "”": `"`, "„": `"`, "–": "-", "—": "-", "−": "-", "→": "->", "\u00a0": " ", "µ": "μ", "∧": "&", "∨": "|", "¬": "!",
+}
+
+func invalid(found string, at Range, wanted string) Diagnostic {
+	r, _ := utf8.DecodeRuneInString(found)
+	switch plain, isLookalike := lookalikes[found]; {
+	case r == '"':
+		return diag.New(diag.Error, Code, at, "this string has no closing quote on its line")
+	case r == '/':
+		return diag.New(diag.Error, Code, Range{Start: at.Start, End: at.Start + 2}, `this comment has no closing "*/"`)
+	case isLookalike:
+		return diag.New(diag.Error, Code, at, "found the typographic character %#U; write '%s'", r, plain).
+			WithFix(fmt.Sprintf("Change to '%s'", plain), at, plain)
+	case unicode.IsLetter(r):
+		return diag.New(diag.Error, Code, at,
+			"found %q; names and paths use only A-Z, a-z, digits and _, so put other text in a quoted argument", found)
+	}
+	return diag.New(diag.Error, Code, at, "expected %s, found %q", wanted, found)
+}
+
+// bareLine reports a source line outside a comment. It hides nothing from the parser, so it breaks no block.
+func (p *parser) bareLine() {
+	at := p.token.Range
+	p.file.BareLines = append(p.file.BareLines, at)
+	if len(p.file.BareLines) <= maxErrors {
+		p.bareLines = append(p.bareLines,
+			diag.New(diag.Error, Code, at, "in a Modality file, source facts and assumptions belong in a // comment").
+				WithFix("Turn the line into a comment", Range{Start: at.Start, End: at.Start}, "// "))
+	}
+}
+
+// retired recognises the dialect that marked blocks with a colon and indentation. It gets one error, as all that
+// follows would be noise.
+func (p *parser) retired() bool {
+	word, next := p.word(), p.peek(1)
+	opensBlock := next.Kind == TokenColon || next.Kind == TokenName && p.peek(2).Kind == TokenColon
+	switch {
+	case opensBlock && (word == "commit" || slices.Contains(declarationWords, word)):
+	case word == "import" && next.Kind == TokenName, word == "define" && p.textOf(next) == "#":
+	default:
+		return false
+	}
+	at := p.token.Range
+	at.End = at.Start + len(strings.TrimRight(p.file.Text[at.Start:][:lineLength(p.file.Text[at.Start:])], " \t"))
+	p.fail(diag.New(diag.Error, Code, at,
+		"this is the retired indentation dialect (`model X:`); write blocks with braces, as in `model X { a -> b [+GO] }`"))
+	p.muted = true
+	return true
+}
+
+// block reads braces around items, and recovers from an error in an item at the next line where resumes holds.
+func (p *parser) block(b *Block, item func(), resumes func() bool) {
+	before, stuck := p.errors, p.at(tokenStuck)
+	opening := p.token.Range
+	if b.Body = p.hole(); p.accept(TokenOpenBrace) {
+		p.items(item, resumes)
+		p.close(opening)
+		b.Body = p.since(opening.Start)
+	} else {
+		p.expected(`"{"`)
+	}
+	b.Range = p.since(b.Keyword.Start)
+	b.Broken = stuck || p.errors > before
+}
+
+func (p *parser) items(item func(), resumes func() bool) {
+	for !p.at(TokenCloseBrace) && !p.at(TokenEnd) && p.errors < maxErrors {
+		if !resumes() && p.atDeclaration() {
+			return
+		}
+		start := p.token.Range.Start
+		if item(); p.at(tokenStuck) {
+			p.recover(start, resumes)
+		}
+	}
+}
+
+// close reads the brace that ends a block. It is missed silently if the last error may have swallowed it.
+func (p *parser) close(opening Range) {
+	if p.accept(TokenCloseBrace) {
+		return
+	}
+	if n := len(p.findings); n > 0 && p.findings[n-1].Range.Start >= opening.Start {
+		p.errors++
+		return
+	}
+	p.report(diag.New(diag.Error, Code, opening, `this "{" has no closing "}"`))
+}
+
+// recover skips to the brace that ends the current block, to a declaration, or to a line where resumes holds. It
+// always moves past start, where the faulty item began.
+func (p *parser) recover(start int, resumes func() bool) {
+	p.token.Kind = p.stuckAt
+	for open := 0; !p.at(TokenEnd); p.advance() {
+		if p.token.Range.Start > start {
+			if open == 0 && (p.at(TokenCloseBrace) || p.token.StartsLine && resumes()) {
+				return
+			}
+			if p.token.StartsLine && p.atDeclaration() && (open == 0 || p.atMargin()) {
+				return
+			}
+		}
+		if p.at(TokenOpenBrace) {
+			open++
+		} else if p.at(TokenCloseBrace) && open > 0 {
+			open--
+		}
+	}
+}
+
+func (p *parser) atMargin() bool {
+	before := p.file.Text[p.token.Range.Start-1]
+	return before == '\n' || before == '\r'
+}
+
+func never() bool { return false }
