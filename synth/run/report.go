@@ -1,0 +1,156 @@
+package run
+
+import (
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/synthls/synthls/synth/spec"
+)
+
+// What every report says about its own making.
+const (
+	ReportSchema = "synthls-synthesis-report/v1"
+	Backend      = "bmo-text-go-ast/v4"
+)
+
+// Origin says where a run's candidates came from.
+type Origin string
+
+// The origins, named as their commands are.
+const (
+	OriginRun     Origin = "run"
+	OriginCompose Origin = "compose"
+	OriginImport  Origin = "import-local"
+)
+
+// Disposition is how a run ended.
+type Disposition string
+
+// The dispositions.
+const (
+	CandidateReady  Disposition = "candidate_ready"  // one candidate won, and is retained as a proposal
+	NoChange        Disposition = "no_change"        // the unchanged state won
+	BoundedResidual Disposition = "bounded_residual" // nothing was selected; the reason says why
+)
+
+// Report is the record of one run.
+type Report struct {
+	Schema      string      `json:"schema"`
+	Origin      Origin      `json:"origin"`
+	Disposition Disposition `json:"disposition"`
+	Reason      string      `json:"reason"`
+	Selected    string      `json:"selected,omitempty"` // a candidate id, with CandidateReady only
+	Tied        []string    `json:"tied,omitempty"`     // a candidate id for each state that shares first place
+	ProposalID  string      `json:"proposal_id,omitempty"`
+	ReportPath  string      `json:"report_path"`
+	Backend     string      `json:"backend"`
+	Policy      string      `json:"policy"`
+
+	SpecID       string `json:"spec_id"`
+	ContractRef  string `json:"contract_ref"`
+	SpecDigest   string `json:"spec_digest"` // of the composition, for OriginCompose
+	SourceDigest string `json:"source_digest"`
+
+	NarrowedTo string                  `json:"narrowed_to,omitempty"` // the only candidate that was measured
+	Inputs     []spec.CompositionInput `json:"inputs,omitempty"`
+	Producer   string                  `json:"producer,omitempty"` // a label; it proves and permits nothing
+	RevisionOf string                  `json:"revision_of,omitempty"`
+
+	Resources        Envelope               `json:"resources"`
+	ConstraintSource *spec.ConstraintSource `json:"constraint_source,omitzero"`
+	Scenarios        []string               `json:"scenarios"`
+	Warnings         []string               `json:"warnings,omitempty"`
+	Unknown          string                 `json:"unknown"` // what the run does not show
+
+	States      []State        `json:"states"` // the unchanged state, then the others as declared
+	SourcePaths []string       `json:"source_paths"`
+	OraclePaths []string       `json:"oracle_paths"`
+	Source      []CapturedFile `json:"source"` // the preimage: every captured file
+}
+
+// State is one distinct result of the candidates, and what was observed of it. Candidates that cannot be made each
+// have a State of their own, without a digest.
+type State struct {
+	Candidates []string `json:"candidates"`
+	Digest     string   `json:"digest"`
+	Eligible   bool     `json:"eligible"`
+	Causes     []string `json:"causes,omitempty"` // why it is not eligible
+
+	// The coordinates, in order of weight. Losses count observed failures only, so they are whole only if Complete.
+	WorstLoss    spec.Loss `json:"worst_loss"`
+	TotalLoss    spec.Loss `json:"total_loss"`
+	ChangedPaths []string  `json:"changed_paths"`
+	ChangedBytes int       `json:"changed_bytes"`
+	Complete     bool      `json:"complete"` // every check passed or failed in every scenario
+
+	Dominates   []string             `json:"dominates"` // candidates that it beats in one coordinate and trails in none
+	Losses      map[string]spec.Loss `json:"scenario_losses"`
+	Validations []Validation         `json:"validations,omitempty"`
+	Evidence    []Evidence           `json:"evidence"` // by scenario, then by check
+}
+
+// Outcome is what a check or a validator showed.
+type Outcome string
+
+// The outcomes. Unknown is never counted as either of the others.
+const (
+	Passed  Outcome = "passed"
+	Failed  Outcome = "failed"
+	Unknown Outcome = "unknown"
+)
+
+// Cause says why evidence is Unknown.
+type Cause string
+
+// The causes.
+const (
+	StartFailure  Cause = "start_failure"
+	Timeout       Cause = "timeout"
+	Canceled      Cause = "canceled"
+	InputsChanged Cause = "inputs_changed"
+	Killed        Cause = "killed" // by a signal from elsewhere, so the checker never gave its answer
+)
+
+// Evidence is one check of one state in one scenario.
+type Evidence struct {
+	Scenario   string    `json:"scenario"`
+	Check      string    `json:"check"`
+	Required   bool      `json:"required,omitzero"`
+	Outcome    Outcome   `json:"outcome"`
+	Cause      Cause     `json:"cause,omitempty"`
+	Detail     string    `json:"detail,omitempty"`     // the cause in words
+	ExitStatus *int      `json:"exit_status,omitzero"` // nil if the checker did not exit by itself
+	Loss       spec.Loss `json:"loss,omitzero"`
+	DurationMS int64     `json:"duration_ms"`
+	Output     string    `json:"output"`
+	Truncated  bool      `json:"output_truncated,omitzero"`
+	Remeasured bool      `json:"remeasured,omitzero"` // it first timed out beside other checks
+}
+
+// Validation is one validator's examination of one state.
+type Validation struct {
+	Validator string   `json:"validator"`
+	Outcome   Outcome  `json:"outcome"`
+	Examined  int      `json:"examined"` // files
+	Findings  []string `json:"findings,omitempty"`
+}
+
+// JSON returns the report as it is stored and printed.
+func (r *Report) JSON() []byte {
+	encoded, err := json.Marshal(r, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.WithIndent("  "))
+	if err != nil {
+		panic(err) // every value of these types has an encoding
+	}
+	return append(encoded, '\n')
+}
+
+// Retention is all that a proposal keeps of a run.
+type Retention struct {
+	ProposalID string
+	Held       bool   // an import that did not qualify; Report.Reason says why
+	SpecPath   string // as the request gave it
+	Spec       []byte // canonical, so its SHA-256 is Report.SpecDigest; a composition for OriginCompose
+	Report     *Report
+	ReportJSON []byte   // the bytes of the file at Report.ReportPath
+	Changes    []Change // sorted by path
+}

@@ -1,0 +1,158 @@
+package transform
+
+import (
+	"go/ast"
+	"go/token"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/tools/go/ast/astutil"
+
+	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/synth/spec"
+)
+
+// Import is one import of a Go file. Name is empty unless the file gives one.
+type Import struct{ Name, Path string }
+
+// Imports lists the imports of a Go file, as far as the file parses.
+func Imports(source string) []Import {
+	file, _ := parseGo("", source)
+	var imports []Import
+	for _, node := range file.tree.Imports {
+		imports = append(imports, importOf(node))
+	}
+	return imports
+}
+
+func importOf(node *ast.ImportSpec) Import {
+	path, _ := strconv.Unquote(node.Path.Value) // a path that does not parse stays empty
+	if node.Name == nil {
+		return Import{Path: path}
+	}
+	return Import{Name: node.Name.Name, Path: path}
+}
+
+// String returns the import as Go source.
+func (i Import) String() string { return strings.TrimSpace(i.Name + " " + strconv.Quote(i.Path)) }
+
+// before is gofmt's order.
+func (i Import) before(other Import) bool {
+	return i.Path < other.Path || i.Path == other.Path && i.Name < other.Name
+}
+
+// importDecls returns each import's declaration. It is taken before astutil merges and prunes them.
+func (f *goFile) importDecls() (owners map[*ast.ImportSpec]ast.GenDecl, last ast.Node) {
+	owners, last = map[*ast.ImportSpec]ast.GenDecl{}, f.tree.Name
+	for _, node := range f.tree.Decls {
+		if decl, ok := node.(*ast.GenDecl); ok && decl.Tok == token.IMPORT {
+			original := *decl
+			original.Specs = slices.Clone(decl.Specs)
+			for _, member := range decl.Specs {
+				owners[member.(*ast.ImportSpec)] = original
+			}
+			last = &original
+		}
+	}
+	return owners, last
+}
+
+// addImport does nothing if the import is there, so that two programs of one candidate may both ask for it.
+func addImport(file *goFile, op spec.Operation) ([]diag.Edit, error) {
+	added := Import{Name: op.Name, Path: op.Import}
+	if added.Path == "" || strings.ContainsFunc(added.Path, illegalInPath) {
+		return nil, fault("import", "%q is not an import path; write it without quotes or spaces, as in net/http", op.Import)
+	}
+	if added.Name != "" && added.Name != "." && !token.IsIdentifier(added.Name) {
+		return nil, fault("name", "%q cannot name an import; write a Go identifier, _ or .", op.Name)
+	}
+	owners, last := file.importDecls()
+	lastEnd := file.span(last).End
+
+	// astutil chooses the company; the tree that it leaves is never printed.
+	if !astutil.AddNamedImport(file.set, file.tree, added.Name, added.Path) {
+		return nil, nil
+	}
+	neighbour := file.importBefore(file.tree.Imports[len(file.tree.Imports)-1])
+	if neighbour == nil || added.Path == "C" {
+		return file.addDeclaration(lastEnd, added), nil
+	}
+	decl := owners[neighbour]
+	if !decl.Lparen.IsValid() {
+		return file.addBeside(&decl, added.before(importOf(neighbour)), "import "+added.String()), nil
+	}
+	block := file.blockOf(decl, neighbour)
+	place := block[0]
+	for _, member := range block {
+		if importOf(member).before(added) {
+			place = member
+		}
+	}
+	return file.addBeside(place, added.before(importOf(place)), added.String()), nil
+}
+
+// illegalInPath is the restriction that the Go specification allows and the compiler makes.
+func illegalInPath(r rune) bool {
+	return !unicode.IsGraphic(r) || unicode.IsSpace(r) || strings.ContainsRune("!\"#$%&'()*,:;<=>?[\\]^`{|}\uFFFD", r)
+}
+
+func (f *goFile) importBefore(node *ast.ImportSpec) *ast.ImportSpec {
+	for _, decl := range f.tree.Decls {
+		if group, ok := decl.(*ast.GenDecl); ok {
+			if index := slices.Index(group.Specs, ast.Spec(node)); index > 0 {
+				return group.Specs[index-1].(*ast.ImportSpec)
+			}
+		}
+	}
+	return nil
+}
+
+// blockOf returns the imports on consecutive lines around one of them, which gofmt keeps sorted.
+func (f *goFile) blockOf(decl ast.GenDecl, member *ast.ImportSpec) []*ast.ImportSpec {
+	var block []*ast.ImportSpec
+	for _, node := range decl.Specs {
+		if len(block) > 0 && f.linesBetween(block[len(block)-1], node) > 1 {
+			if slices.Contains(block, member) {
+				break
+			}
+			block = nil
+		}
+		block = append(block, node.(*ast.ImportSpec))
+	}
+	return block
+}
+
+func (f *goFile) linesBetween(first, second ast.Node) int {
+	return strings.Count(f.text[f.span(first).End:f.span(second).Start], "\n")
+}
+
+// addBeside puts a line above or below a node and its comments.
+func (f *goFile) addBeside(node ast.Node, above bool, line string) []diag.Edit {
+	lines, own := f.lines(node)
+	if !own {
+		return f.insert(f.span(node).Start, line+"; ")
+	}
+	rest := lines.In(f.text)
+	line = rest[:len(rest)-len(strings.TrimLeft(rest, " \t"))] + line
+	switch {
+	case above:
+		return f.insert(lines.Start, line+"\n")
+	case !strings.HasSuffix(rest, "\n"):
+		return f.insert(lines.End, "\n"+line)
+	}
+	return f.insert(lines.End, line+"\n")
+}
+
+// addDeclaration starts a paragraph after the package clause or the import declaration that ends at offset.
+func (f *goFile) addDeclaration(offset int, added Import) []diag.Edit {
+	end, last := f.lineEnd(offset)
+	switch {
+	case !last:
+		return f.insert(offset, "; import "+added.String())
+	case f.text[end-1] != '\n':
+		return f.insert(end, "\n\nimport "+added.String())
+	}
+	return f.insert(end, "\nimport "+added.String()+"\n")
+}
