@@ -1,0 +1,92 @@
+package source
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/internal/text"
+)
+
+// The codes of this package's findings.
+const (
+	CodeMalformedFact  = "source/malformed-fact"
+	CodeRepeatedClause = "source/repeated-clause"
+	CodeUntracedClause = "source/untraced-clause"
+	CodeBareLine       = "source/bare-line"
+)
+
+// maxRepairs bounds how many faults one fix mends.
+const maxRepairs = 8
+
+// Diagnostics returns what is wrong within the text itself: malformed facts and repeated clause numbers.
+func (d *Document) Diagnostics() []Diagnostic {
+	var findings []Diagnostic
+	for _, fact := range d.Facts {
+		if fact.fault != nil {
+			findings = append(findings, d.malformed(fact))
+		}
+	}
+	findings = append(findings, d.repeatedClauses()...)
+	diag.Sort(findings)
+	return findings
+}
+
+func (d *Document) malformed(fact Fact) Diagnostic {
+	at := Range{Start: fact.Value.Start + fact.fault.at.Start, End: fact.Value.Start + fact.fault.at.End}
+	finding := diag.New(diag.Warning, CodeMalformedFact, at, "%s: %s", Malformed, fact.Cause)
+	if fact.fault.trailing {
+		label := strings.TrimSpace(d.text[fact.Value.Start:at.Start])
+		rest := strings.TrimLeft(at.In(d.text), ",; \t")
+		if shape, _ := classify(rest); shape != Malformed && rest != "" {
+			lead := d.text[fact.start:fact.Value.Start]
+			return finding.WithFix("Make the rest a source fact of its own", fact.Value, label+text.Newline(d.text)+lead+rest)
+		}
+	}
+	if title, repaired, ok := repair(fact.Text, fact.fault); ok {
+		return finding.WithFix(title, fact.Value, repaired)
+	}
+	return finding
+}
+
+// repair mends one fault after another, and succeeds only if that ends in a well-formed fact.
+func repair(value string, fault *fault) (title, repaired string, ok bool) {
+	var remedies []string
+	for range maxRepairs {
+		if fault.remedy == "" {
+			break
+		}
+		if !slices.Contains(remedies, fault.remedy) {
+			remedies = append(remedies, fault.remedy)
+		}
+		value = strings.TrimSpace(text.Apply(value, []diag.Edit{fault.edit}))
+		if _, fault = classify(value); fault == nil {
+			title = strings.Join(remedies, " and ")
+			return strings.ToUpper(title[:1]) + title[1:], value, true
+		}
+	}
+	return "", "", false
+}
+
+func (d *Document) repeatedClauses() []Diagnostic {
+	var findings []Diagnostic
+	var unused Clause
+	for _, clause := range d.Clauses {
+		unused.ID = max(unused.ID, clause.ID+1)
+	}
+	first := map[int]Clause{}
+	for _, clause := range d.Clauses {
+		earlier, repeated := first[clause.ID]
+		if !repeated {
+			first[clause.ID] = clause
+			continue
+		}
+		finding := diag.New(diag.Warning, CodeRepeatedClause, clause.Keyword,
+			"clause %s is repeated: line %d has that number too, so both are traced to the same formula",
+			clause.Name(), earlier.Number)
+		finding.Related = []diag.Related{{Range: earlier.Keyword, Message: "the first " + clause.Name()}}
+		findings = append(findings, finding.WithFix("Renumber it "+unused.Name(), clause.Keyword, unused.Name()))
+		unused.ID++
+	}
+	return findings
+}

@@ -1,0 +1,78 @@
+package source
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Fact is a "Source fact:" line: something that a reviewer expects of commits, kept for comparison with the rules.
+type Fact struct {
+	Line
+	Shape Shape
+	Name  Range  // of the action or predicate; empty if there is none
+	Cause string // why the fact is malformed
+
+	fault *fault
+}
+
+// Shape is the form of a fact's value.
+type Shape string
+
+// The shapes, as bundles label them.
+const (
+	ReviewerText  Shape = "reviewer text"
+	Malformed     Shape = "review warning: malformed source fact"
+	ActionLabel   Shape = "action label"
+	PathWrite     Shape = "path-write template"
+	PredicateCall Shape = "predicate call"
+)
+
+const namePattern = `[A-Za-z_][A-Za-z0-9_]*`
+
+var (
+	leadingName = regexp.MustCompile(`^` + namePattern)
+	signedName  = regexp.MustCompile(`^[-+](` + namePattern + `)` + space + `*`)
+	// A dash from a word processor counts as a sign only before a label, since prose may open with a dash too.
+	dashedLabel = regexp.MustCompile(`^([` + typographicDashes + `])` + space + `*` + namePattern + space + `*(?:\(|$)`)
+	pathFirst   = regexp.MustCompile(`^\(` + space + `*["']?/`)
+	pathWriters = []string{"sets", "post_to", "posts_to"}
+)
+
+func newFact(line Line) Fact {
+	fact := Fact{Line: line}
+	if fact.Shape, fact.fault = classify(line.Text); fact.fault != nil {
+		fact.Cause = fact.fault.cause
+	}
+	if found := signedName.FindStringSubmatchIndex(line.Text); found != nil {
+		fact.Name = Range{Start: line.Value.Start + found[2], End: line.Value.Start + found[3]}
+	}
+	return fact
+}
+
+func classify(value string) (Shape, *fault) {
+	if found := dashedLabel.FindStringSubmatchIndex(value); found != nil {
+		return Malformed, typographic(value, 0)
+	}
+	if !strings.HasPrefix(value, "+") && !strings.HasPrefix(value, "-") {
+		return ReviewerText, nil
+	}
+	found := signedName.FindStringSubmatch(value)
+	if found == nil {
+		return Malformed, missingName(value)
+	}
+	name, rest := found[1], len(found[0])
+	if rest == len(value) {
+		return ActionLabel, nil
+	}
+	if value[rest] != '(' {
+		return Malformed, afterName(value, 1+len(name))
+	}
+	if fault := scanCall(value, rest); fault != nil {
+		return Malformed, fault
+	}
+	if slices.Contains(pathWriters, name) && pathFirst.MatchString(value[rest:]) {
+		return PathWrite, nil
+	}
+	return PredicateCall, nil
+}
