@@ -1,0 +1,48 @@
+package main
+
+import (
+	"encoding/json"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+)
+
+// printJSON writes a result for programs.
+func printJSON(cmd *cobra.Command, result any) error {
+	encoder := json.NewEncoder(cmd.OutOrStdout())
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(result)
+}
+
+// printer writes a command's result for people or, with --json, for programs.
+type printer struct {
+	cmd    *cobra.Command
+	asJSON bool
+}
+
+// register gives cmd the --json flag, and returns cmd.
+func (p *printer) register(cmd *cobra.Command) *cobra.Command {
+	p.cmd = cmd
+	cmd.Flags().BoolVar(&p.asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func (p *printer) print(result any, forPeople func(io.Writer)) error {
+	if p.asJSON {
+		return printJSON(p.cmd, result)
+	}
+	forPeople(p.cmd.OutOrStdout())
+	return nil
+}
+
+// displayPath shortens a path under the current directory.
+func displayPath(path string) string {
+	current, _ := os.Getwd() // without one, the path stays as it is
+	if relative, err := filepath.Rel(current, path); err == nil && filepath.IsLocal(relative) {
+		return relative
+	}
+	return path
+}

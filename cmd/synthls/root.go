@@ -1,0 +1,47 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+func rootCommand(g *globals) *cobra.Command {
+	root := group("synthls", "Check and run change-synthesis specs and Modality contracts",
+		serveCommand(g), checkCommand(g), fmtCommand(g), modelCommand(g), synthesizeCommand(g), workstreamCommand(g),
+		contractCommand(g), stagedCommand(g), admissionCommand(g), versionCommand())
+	root.Example = "  synthls check .\n  synthls synthesize run retry.synth.json"
+	root.Version = version()
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error { return g.start(cmd) }
+	g.register(root)
+	return root
+}
+
+// group returns a command that only holds others. Its examples are the first example of each.
+func group(name, summary string, commands ...*cobra.Command) *cobra.Command {
+	var examples []string
+	for _, command := range commands {
+		first, _, _ := strings.Cut(command.Example, "\n")
+		examples = append(examples, first)
+	}
+	parent := &cobra.Command{
+		Use:                        name,
+		Short:                      summary,
+		Example:                    strings.Join(examples, "\n"),
+		Args:                       cobra.ArbitraryArgs,
+		SuggestionsMinimumDistance: 2,
+		// Without this cobra prints help and exits 0, so a misspelt command would pass in a script.
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return usagef("%s\n%s needs a command", cmd.UsageString(), cmd.CommandPath())
+			}
+			if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+				return usagef("unknown command %q; did you mean %q?", args[0], near[0])
+			}
+			return usagef("unknown command %q", args[0])
+		},
+	}
+	parent.AddCommand(commands...)
+	return parent
+}

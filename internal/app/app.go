@@ -1,0 +1,107 @@
+// Package app holds the use cases that the command line and the language server both offer. It joins the domains,
+// which do not know each other, and decides little itself.
+package app
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"sync/atomic"
+
+	"github.com/synthls/synthls/internal/config"
+)
+
+// DefaultSession is the session of a workspace unless the user names another.
+const DefaultSession = "default"
+
+// Options are the user's choices that outrank configuration files. The paths are absolute; all may be empty.
+type Options struct {
+	DataDirectory string
+	ConfigFile    string
+	SessionID     string
+}
+
+// App serves one workspace root, and is safe for concurrent use. Opening it only reads configuration: a store opens
+// when a use case first needs it.
+type App struct {
+	// Root has its symbolic links resolved, so that every spelling of a workspace shares one ledger and one store.
+	Root      string
+	SessionID string
+
+	sources config.Sources
+	config  atomic.Pointer[config.Config]
+
+	aftercare aftercare
+	stores    stores
+}
+
+// Open returns the app of the workspace at root.
+func Open(root string, options Options) (*App, error) {
+	resolved, err := filepath.EvalSymlinks(root)
+	if err != nil {
+		return nil, fmt.Errorf("open the workspace: %w", err)
+	}
+	a := &App{
+		Root:      resolved,
+		SessionID: cmp.Or(options.SessionID, DefaultSession),
+		sources:   config.Sources{Root: resolved, PinnedFile: options.ConfigFile, DataDirectory: options.DataDirectory},
+	}
+	loaded, err := config.Load(a.sources)
+	if err != nil {
+		return nil, err
+	}
+	a.config.Store(&loaded)
+	return a, nil
+}
+
+// Config returns the configuration in force.
+func (a *App) Config() config.Config { return *a.config.Load() }
+
+// Reload reads the configuration again. On an error the one in force stays. Moving the contract is an error,
+// because its tickets would be left behind.
+func (a *App) Reload() error {
+	loaded, err := config.Load(a.sources)
+	if err != nil {
+		return err
+	}
+	active := a.Config()
+	if loaded.FileStore != active.FileStore || loaded.ContractEnabled != active.ContractEnabled ||
+		loaded.DataDirectory != active.DataDirectory {
+		return errors.New("the change contract's mode and data directory cannot change while synthls is active; " +
+			"restart it to use the new configuration")
+	}
+	a.config.Store(&loaded)
+	return nil
+}
+
+// Relative returns the root-relative slash path of a file that need not exist, or false if it lies outside the root.
+func (a *App) Relative(path string) (string, bool) {
+	if !filepath.IsAbs(path) {
+		return "", false
+	}
+	relative, err := filepath.Rel(a.Root, resolveLinks(path))
+	if err != nil || !filepath.IsLocal(relative) {
+		return "", false
+	}
+	return filepath.ToSlash(relative), true
+}
+
+// Absolute is the inverse of Relative.
+func (a *App) Absolute(relative string) string {
+	return filepath.Join(a.Root, filepath.FromSlash(relative))
+}
+
+// resolveLinks resolves the symbolic links in as much of path as exists.
+func resolveLinks(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(resolveLinks(parent), filepath.Base(path))
+	}
+	return path
+}
+
+// Close releases the stores.
+func (a *App) Close() error { return errors.Join(a.stores.close(), a.aftercare.close()) }

@@ -1,0 +1,114 @@
+// Package config merges the user's, the workspace's and a pinned configuration file. A cloned repository is
+// untrusted, so the workspace's file can only describe the workspace and tighten what the user allows.
+package config
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"github.com/adrg/xdg"
+
+	"github.com/synthls/synthls/internal/workspace"
+)
+
+// Sources says where configuration comes from. The paths are absolute, and all but Root optional.
+type Sources struct {
+	Root          string
+	PinnedFile    string
+	DataDirectory string
+}
+
+// Config is the effective configuration of one workspace.
+type Config struct {
+	DataDirectory string
+
+	ContractEnabled bool
+	// FileStore keeps the change contract in a ledger under DataDirectory rather than in memory.
+	FileStore      bool
+	Staged         bool
+	AutoCheckpoint bool
+	Surfaces       []Surface
+
+	EnvPassthrough []string
+
+	// HasWorkspaceFile reports whether the root has a .synthls.toml, which puts all its files under guard.
+	HasWorkspaceFile bool
+
+	user, workspace, pinned file
+}
+
+// Surface maps paths to the commands that validate them.
+type Surface struct {
+	ID       string     `toml:"id"`
+	Paths    []string   `toml:"paths"`
+	Commands [][]string `toml:"commands"`
+}
+
+// Load reads and checks the files. Only a pinned one must exist.
+func Load(sources Sources) (Config, error) {
+	user, userErr := readOptional(filepath.Join(xdg.ConfigHome, "synthls", "config.toml"))
+	local, localErr := readOptional(filepath.Join(sources.Root, workspace.ConfigName))
+	var pinned file
+	var pinnedErr error
+	if sources.PinnedFile != "" {
+		pinned, pinnedErr = read(sources.PinnedFile)
+	}
+	if err := errors.Join(userErr, localErr, pinnedErr, local.checkUntrusted()); err != nil {
+		return Config{}, err
+	}
+
+	config := Config{ContractEnabled: true, HasWorkspaceFile: local.path != "", user: user, workspace: local, pinned: pinned}
+	config.merge(user)
+	stagedByUser := config.Staged
+	config.merge(local)
+	config.Staged = config.Staged || stagedByUser
+	config.merge(pinned)
+
+	config.DataDirectory = cmp.Or(sources.DataDirectory, config.DataDirectory)
+	if config.DataDirectory == "" {
+		if config.FileStore {
+			return Config{}, errors.New(`change_contract_store_mode = "file" needs an explicit data directory: ` +
+				"set options.data_directory in the user's or a pinned configuration file, or pass --data-dir")
+		}
+		config.DataDirectory = defaultDataDirectory(sources.Root)
+	}
+	return config, nil
+}
+
+func readOptional(path string) (file, error) {
+	f, err := read(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return file{}, nil
+	}
+	return f, err
+}
+
+func (c *Config) merge(f file) {
+	options := f.Options
+	c.DataDirectory = cmp.Or(f.dataDirectory(), c.DataDirectory)
+	c.ContractEnabled = *cmp.Or(options.ContractEnabled, &c.ContractEnabled)
+	c.AutoCheckpoint = *cmp.Or(options.AutoCheckpoint.Enabled, &c.AutoCheckpoint)
+	if options.StoreMode != "" {
+		c.FileStore = options.StoreMode == "file"
+	}
+	if options.SandboxMode != "" {
+		c.Staged = options.SandboxMode == "staged"
+	}
+	if options.EnvPassthrough != nil {
+		c.EnvPassthrough = options.EnvPassthrough
+	}
+	for _, surface := range f.Surfaces {
+		c.Surfaces = append(slices.DeleteFunc(c.Surfaces, func(s Surface) bool { return s.ID == surface.ID }), surface)
+	}
+}
+
+// defaultDataDirectory is part of the stored format: a change of it would hide users' proposals.
+func defaultDataDirectory(root string) string {
+	sum := sha256.Sum256([]byte(root))
+	return filepath.Join(xdg.DataHome, "synthls", fmt.Sprintf("%s-%x", filepath.Base(root), sum[:6]))
+}
