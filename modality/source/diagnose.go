@@ -13,7 +13,6 @@ const (
 	CodeMalformedFact  = "source/malformed-fact"
 	CodeRepeatedClause = "source/repeated-clause"
 	CodeUntracedClause = "source/untraced-clause"
-	CodeBareLine       = "source/bare-line"
 )
 
 // maxRepairs bounds how many faults one fix mends.

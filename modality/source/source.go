@@ -23,6 +23,7 @@ type Document struct {
 	Facts       []Fact
 	Assumptions []Assumption
 	Clauses     []Clause
+	Markers     []Marker // only in a Modality file
 
 	text string
 }
