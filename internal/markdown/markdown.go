@@ -1,0 +1,87 @@
+// Package markdown puts users' text on a Markdown page so that it stays text: it can open no element, and close none
+// that holds it.
+package markdown
+
+import (
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// markup finds what could be read as inline markup. Words joined by underscores are matched only to be passed over.
+var markup = regexp.MustCompile(`[\p{L}\p{N}]+(?:_+[\p{L}\p{N}]+)+|&#?\w+;|[\\` + "`" + `*_\[<~$]`)
+
+// Text returns s for use within a line, after other text. Ordinary prose is unchanged, so it can be searched for.
+func Text(s string) string {
+	s = visible(s)
+	dollars := strings.Count(s, "$")
+	return markup.ReplaceAllStringFunc(s, func(found string) string {
+		switch {
+		case found == "<":
+			return "&lt;"
+		case found[0] == '&':
+			return "&amp;" + Text(found[1:])
+		case len(found) > 1, found == "$" && dollars < 2: // it takes two to open a formula
+			return found
+		}
+		return `\` + found
+	})
+}
+
+// Code returns s as a code span.
+func Code(s string) string {
+	s = visible(s)
+	delimiter := backticks(s, 1)
+	switch {
+	case s == "":
+		s = " "
+	case s[0] == '`' || s[len(s)-1] == '`' || s[0] == ' ' && s[len(s)-1] == ' ' && strings.Trim(s, " ") != "":
+		s = " " + s + " " // a reader strips one space from each end
+	}
+	return delimiter + s + delimiter
+}
+
+// Fence returns s as a fenced block that ends with a line break.
+func Fence(language, s string) string {
+	if !strings.HasSuffix(s, "\n") {
+		s += "\n"
+	}
+	fence := backticks(s, 3)
+	return fence + language + "\n" + s + fence + "\n"
+}
+
+// Link returns a link to a relative, slash-separated path. The label is Markdown.
+func Link(label, path string) string {
+	segments := strings.Split(path, "/")
+	for i, segment := range segments {
+		segments[i] = strings.ReplaceAll(url.QueryEscape(segment), "+", "%20")
+	}
+	return "[" + label + "](" + strings.Join(segments, "/") + ")"
+}
+
+// backticks returns a run of at least the given length that is longer than any in s.
+func backticks(s string, least int) string {
+	run := 0
+	for i := range len(s) {
+		if run++; s[i] != '`' {
+			run = 0
+		}
+		least = max(least, run+1)
+	}
+	return strings.Repeat("`", least)
+}
+
+// visible spells out the characters that would break the line or reorder it.
+func visible(s string) string {
+	var out strings.Builder
+	for _, char := range s {
+		if char != '\t' && unicode.In(char, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) {
+			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(char), "'"))
+		} else {
+			out.WriteRune(char)
+		}
+	}
+	return out.String()
+}
