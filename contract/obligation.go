@@ -1,0 +1,225 @@
+package contract
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Kind says what an obligation asks for.
+type Kind string
+
+// The kinds of obligation. A person satisfies a review or an unreserved write; only Rerun settles a validation.
+const (
+	Review          Kind = "review"
+	Validation      Kind = "validation"
+	UnreservedWrite Kind = "unreserved_write"
+)
+
+// ObligationStatus says where an obligation stands. Only a pending one can change.
+type ObligationStatus string
+
+// The statuses of an obligation.
+const (
+	Pending   ObligationStatus = "pending"
+	Satisfied ObligationStatus = "satisfied"
+	Failed    ObligationStatus = "failed"
+	Waived    ObligationStatus = "waived"
+)
+
+// An Obligation is something that a change leaves to do. At most one of a kind and target is pending.
+type Obligation struct {
+	ID          string           `json:"id"`
+	Kind        Kind             `json:"kind"`
+	Status      ObligationStatus `json:"status"`
+	Target      string           `json:"target"` // a root-relative slash path, WholeWorkspace, or a surface's ID
+	Explanation string           `json:"explanation"`
+}
+
+// ObligationList is a contract's obligations, oldest first. It says nothing about tickets.
+type ObligationList struct {
+	SessionID    string       `json:"session_id"`
+	GenerationID string       `json:"generation_id"`
+	Obligations  []Obligation `json:"obligations"`
+}
+
+type obligation struct {
+	Obligation
+	Number    int   `json:"number"`
+	Since     int64 `json:"since"` // the epochs of the first and the last change that it is about
+	Epoch     int64 `json:"epoch"`
+	Protected bool  `json:"protected,omitzero"` // its explanation records a doubt, which a later save must not erase
+}
+
+func (o obligation) subject() subject { return subject{o.Kind, o.Target} }
+
+// last returns the latest obligation about a subject, or the zero one.
+func (d *draft) last(about subject) obligation {
+	if number, ok := d.latest[about]; ok {
+		return d.obligations[number]
+	}
+	return d.base.obligations[d.base.latest[about]]
+}
+
+func (d *draft) put(o obligation) {
+	d.obligations[o.Number] = o
+	d.latest[o.subject()] = o.Number
+}
+
+// owe returns the pending obligation about a subject, which may be a new one, brought up to the current epoch.
+func (d *draft) owe(about subject) obligation {
+	o := d.last(about)
+	if o.Status != Pending {
+		d.LastObligation++
+		o = obligation{Number: d.LastObligation, Since: d.Epoch}
+		o.Obligation = Obligation{ID: "ob-" + strconv.Itoa(o.Number), Kind: about.kind, Target: about.target}
+	}
+	o.Status, o.Epoch = Pending, d.Epoch
+	return o
+}
+
+func (d *draft) oweReview(kind Kind, target, explanation, doubt string) {
+	o := d.owe(subject{kind, target})
+	if doubt != "" {
+		o.Explanation, o.Protected = explanation+"; "+doubt, true
+	} else if !o.Protected {
+		o.Explanation = explanation
+	}
+	d.put(o)
+}
+
+func (d *draft) oweValidation(surface string, since int64, explanation string) {
+	about := subject{Validation, surface}
+	// The files of a failed validation have still not passed, so the next one is about them too.
+	if last := d.last(about); last.Status == Failed {
+		since = min(since, last.Since)
+	}
+	o := d.owe(about)
+	o.Since, o.Explanation = min(o.Since, since), explanation
+	d.put(o)
+}
+
+// Obligations lists the contract. It works while a ticket is pending, and settles nothing.
+func (o *Owner) Obligations() (list ObligationList, err error) {
+	err = o.view(func(s *state) error {
+		if !s.Active {
+			return ErrNoContract
+		}
+		list = o.list(s.Generation, s.obligations)
+		return nil
+	})
+	return list, err
+}
+
+func (o *Owner) list(generation string, obligations map[int]obligation) ObligationList {
+	list := ObligationList{SessionID: o.session, GenerationID: generation, Obligations: []Obligation{}}
+	for _, number := range slices.Sorted(maps.Keys(obligations)) {
+		list.Obligations = append(list.Obligations, obligations[number].Obligation)
+	}
+	return list
+}
+
+// Review satisfies the named reviews and unreserved writes, all or none, and returns them.
+func (o *Owner) Review(ctx context.Context, ids ...string) (ObligationList, error) {
+	return o.decide(ctx, func(d *draft) error {
+		for _, id := range ids {
+			owed, err := d.base.pendingByID(id)
+			if err != nil {
+				return err
+			}
+			if owed.Kind == Validation {
+				return fmt.Errorf("obligation %s is a validation, which only `synthls contract rerun` settles", id)
+			}
+			owed.Status = Satisfied
+			d.put(owed)
+		}
+		return nil
+	})
+}
+
+// ReviewAll satisfies every pending review and unreserved write, and returns them.
+func (o *Owner) ReviewAll(ctx context.Context) (ObligationList, error) {
+	return o.decide(ctx, func(d *draft) error {
+		for _, owed := range d.base.open() {
+			if owed.Kind != Validation {
+				owed.Status = Satisfied
+				d.put(owed)
+			}
+		}
+		return nil
+	})
+}
+
+// Waive closes a pending obligation without satisfying it, and keeps the reason.
+func (o *Owner) Waive(ctx context.Context, id, reason string) (ObligationList, error) {
+	if reason = strings.TrimSpace(reason); reason == "" {
+		return ObligationList{}, errors.New("a waiver needs a reason")
+	}
+	return o.decide(ctx, func(d *draft) error {
+		owed, err := d.base.pendingByID(id)
+		if err != nil {
+			return err
+		}
+		owed.Status, owed.Explanation = Waived, owed.Explanation+"; waived: "+reason
+		d.put(owed)
+		return nil
+	})
+}
+
+// decide runs a step that changes obligations, and returns those it changed. Like any mutation it is refused while a
+// ticket is pending, because the contract may then not match the files.
+func (o *Owner) decide(ctx context.Context, step func(*draft) error) (ObligationList, error) {
+	// Looking first keeps a session with no contract from creating a ledger.
+	err := o.view(func(s *state) error {
+		if !s.Active && len(s.Tickets)+len(s.Intents)+len(o.faults) == 0 {
+			return ErrNoContract
+		}
+		return nil
+	})
+	if err != nil {
+		return ObligationList{}, err
+	}
+	var decided ObligationList
+	err = o.mutate(ctx, false, func(d *draft) error {
+		if !d.Active {
+			return ErrNoContract
+		}
+		if err := step(d); err != nil {
+			return err
+		}
+		if decided = o.list(d.Generation, d.obligations); len(d.obligations) == 0 {
+			return errNothingToDo
+		}
+		return nil
+	})
+	if err != nil {
+		return ObligationList{}, err
+	}
+	return decided, nil
+}
+
+func (s *state) pendingByID(id string) (obligation, error) {
+	number, _ := strconv.Atoi(strings.TrimPrefix(id, "ob-"))
+	o, ok := s.obligations[number]
+	switch {
+	case !ok || o.ID != id:
+		return o, fmt.Errorf("no obligation %q in this contract; `synthls contract obligations` lists them", id)
+	case o.Status != Pending:
+		return o, fmt.Errorf("obligation %s is already %s", id, o.Status)
+	}
+	return o, nil
+}
+
+// open returns the obligations that are pending, or failed with no later attempt, oldest first.
+func (s *state) open() (open []obligation) {
+	for _, number := range slices.Sorted(maps.Values(s.latest)) {
+		if o := s.obligations[number]; o.Status == Pending || o.Status == Failed {
+			open = append(open, o)
+		}
+	}
+	return open
+}

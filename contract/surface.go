@@ -1,0 +1,34 @@
+package contract
+
+import (
+	"context"
+	"slices"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// A Surface maps paths to what validates them. Nothing of it runs except by [Owner.Rerun].
+type Surface struct {
+	ID       string
+	Paths    []string   // globs over root-relative slash paths; a folder covers what is under it
+	Commands [][]string // argument vectors, run in order at the root
+
+	// Covers, if set, claims files that no glob can describe.
+	Covers func(path string) bool
+	// Check, if set, validates the changed files in process. Commands then only shows how to do the same by hand,
+	// with those files as further arguments. An error means that the outcome is unknown.
+	Check func(ctx context.Context, paths []string) (passed bool, output string, err error)
+}
+
+// among returns those of the names that the surface covers.
+func (s Surface) among(names []string) (covered []string) {
+	for _, name := range names {
+		matches := func(glob string) bool {
+			return doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name)
+		}
+		if slices.ContainsFunc(s.Paths, matches) || s.Covers != nil && s.Covers(name) {
+			covered = append(covered, name)
+		}
+	}
+	return covered
+}

@@ -1,0 +1,126 @@
+package tree
+
+import (
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"time"
+)
+
+const (
+	// A tree this small is hashed whole, so that rewriting a file with the same bytes is seen to change nothing.
+	smallTreeFiles = 1000
+	smallTreeBytes = 8 << 20
+
+	// File times come from a clock that ticks this slowly, at worst, on a modern and on an old file system.
+	fineTick   = 20 * time.Millisecond
+	coarseTick = 2 * time.Second
+)
+
+// A stamp is what the file system says of a file without its being read. Any write alters it.
+type stamp struct {
+	size     int64
+	mode     fs.FileMode
+	modified int64
+	changed  int64 // unlike modified, a program cannot set it back
+	inode    uint64
+}
+
+// A Scan remembers the stamps of all files that count, so that later changes are found without hashing the rest.
+type Scan struct {
+	tree    Tree
+	filter  *Filter
+	stamps  map[string]stamp
+	digests map[string]Digest
+}
+
+// Scan looks at the whole tree. It returns once the file system's clock has moved on, so that no later write can
+// leave a stamp as it was.
+func (t Tree) Scan() *Scan {
+	scan := &Scan{tree: t, filter: t.Filter()}
+	scan.stamps = scan.filter.stamps(t.Root)
+	var size, newest int64
+	for _, stamp := range scan.stamps {
+		size, newest = size+stamp.size, max(newest, stamp.changed)
+	}
+	if len(scan.stamps) <= smallTreeFiles && size <= smallTreeBytes {
+		scan.digests = t.Digests(slices.Collect(maps.Keys(scan.stamps)))
+	}
+	wait := fineTick
+	if latest := time.Unix(0, newest); latest.Nanosecond() == 0 {
+		wait = min(max(wait, time.Until(latest.Add(coarseTick))), coarseTick)
+	}
+	time.Sleep(wait)
+	return scan
+}
+
+// A Change is what a file held at a scan, which may be Unknown, and what it holds now.
+type Change struct{ Before, After Digest }
+
+// Changes returns the files that differ from the scan. It hashes only those whose stamp has altered. Folders that the
+// scan saw keep their ignore rules, so an effect cannot hide itself by editing them.
+func (s *Scan) Changes() map[string]Change {
+	changes := map[string]Change{}
+	note := func(name string, before Digest) {
+		if digest, ok := s.digests[name]; ok {
+			before = digest
+		}
+		if after := s.tree.Digest(name); !after.Same(before) {
+			changes[name] = Change{before, after}
+		}
+	}
+	now := s.filter.stamps(s.tree.Root)
+	for name, stamp := range now {
+		if old, existed := s.stamps[name]; !existed {
+			note(name, Absent)
+		} else if old != stamp {
+			note(name, Unknown)
+		}
+	}
+	for name := range s.stamps {
+		if _, exists := now[name]; !exists {
+			note(name, Unknown)
+		}
+	}
+	return changes
+}
+
+// WrittenSince returns the files that were written at or after a time. It cannot see deletions.
+func (t Tree) WrittenSince(start time.Time) (names []string) {
+	for name, stamp := range t.Filter().stamps(t.Root) {
+		if stamp.changed >= start.UnixNano() {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// Files returns the files that count at or under a name, in order.
+func (f *Filter) Files(name string) []string {
+	if !f.Counts(name) {
+		return nil
+	}
+	return slices.Sorted(maps.Keys(f.stamps(f.tree.Path(name))))
+}
+
+func (f *Filter) stamps(top string) map[string]stamp {
+	stamps := map[string]stamp{}
+	// The callback returns no error: what cannot be listed is not observed.
+	_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || path == f.tree.Root:
+		case entry.IsDir():
+			if f.folder(path).ignored {
+				return fs.SkipDir
+			}
+		case !f.ignores(path, false):
+			if info, err := entry.Info(); err == nil {
+				changed, inode := changeTimeAndInode(info)
+				stamps[f.tree.Name(path)] = stamp{info.Size(), info.Mode(), info.ModTime().UnixNano(), changed, inode}
+			}
+		}
+		return nil
+	})
+	return stamps
+}
