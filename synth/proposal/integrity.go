@@ -1,0 +1,132 @@
+package proposal
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/synthls/synthls/internal/database"
+	"github.com/synthls/synthls/internal/patch"
+	"github.com/synthls/synthls/synth/run"
+)
+
+// ErrAltered is wrapped by the error for a proposal whose parts no longer agree with each other.
+var ErrAltered = errors.New("has been altered since it was measured")
+
+// Retained is a proposal with its contents.
+type Retained struct {
+	History
+	Spec    string // canonical JSON
+	Report  *run.Report
+	Diff    string
+	Changes []run.Change // sorted by path
+}
+
+// Verified returns a proposal's contents, once it has checked them against each other and against the digests of
+// the first event. It does not look at the workspace.
+func (s *Store) Verified(ctx context.Context, id string) (Retained, error) {
+	var r Retained
+	var report string
+	err := database.Transact(ctx, s.db, func(tx *sql.Tx) (err error) {
+		if r.History, err = loadHistory(ctx, tx, id); err != nil {
+			return err
+		}
+		for name, content := range map[string]*string{specArtifact: &r.Spec, reportArtifact: &report, diffArtifact: &r.Diff} {
+			err := tx.QueryRowContext(ctx, `SELECT content FROM artifacts WHERE proposal = ? AND name = ?`, id, name).Scan(content)
+			if err != nil && !errors.Is(err, sql.ErrNoRows) { // a missing artifact fails its digest
+				return err
+			}
+		}
+		r.Changes, err = loadChanges(ctx, tx, id)
+		return err
+	})
+	if err != nil {
+		return Retained{}, err
+	}
+	if err := r.verify(report); err != nil {
+		return Retained{}, fmt.Errorf("proposal %s %w: %w; run the spec again for a new one", id, ErrAltered, err)
+	}
+	return r, nil
+}
+
+func loadChanges(ctx context.Context, tx *sql.Tx, id string) ([]run.Change, error) {
+	rows, err := tx.QueryContext(ctx, `SELECT path, before, after, created FROM changes WHERE proposal = ? ORDER BY path`, id)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	changes := []run.Change{}
+	for rows.Next() {
+		var change run.Change
+		if err := rows.Scan(&change.Path, &change.Before, &change.After, &change.Created); err != nil {
+			return nil, err
+		}
+		changes = append(changes, change)
+	}
+	return changes, rows.Err()
+}
+
+// verify also fills in r.Report.
+func (r *Retained) verify(report string) error {
+	switch {
+	case sum(r.Spec) != r.Digests.Spec:
+		return errors.New("digest mismatch in the retained spec")
+	case sum(report) != r.Digests.Report:
+		return errors.New("digest mismatch in the retained report")
+	case sum(r.Diff) != r.Digests.Diff:
+		return errors.New("digest mismatch in the retained diff")
+	case !slices.Equal(patch.Paths(r.Changes), r.Paths):
+		return errors.New("the retained candidate has a different path set")
+	case run.StateDigest(r.Changes) != r.Digests.Candidate:
+		return errors.New("digest mismatch in the retained candidate")
+	case patch.Unified(r.Changes) != r.Diff:
+		return errors.New("the retained diff does not lead to the retained candidate")
+	}
+	if err := json.Unmarshal([]byte(report), &r.Report, jsontext.AllowInvalidUTF8(true)); err != nil || r.Report == nil {
+		return errors.Join(errors.New("the retained report cannot be read"), err)
+	}
+	if err := r.verifyAgainstReport(); err != nil {
+		return err
+	}
+	// People decide by the report file, so it must say what was measured. It may be cleared away, as the store has it.
+	onDisk, err := os.ReadFile(r.ReportPath)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err == nil && string(onDisk) != report {
+		return fmt.Errorf("digest mismatch in the report at %s", r.ReportPath)
+	}
+	return err
+}
+
+// verifyAgainstReport catches a part that was replaced together with its digest.
+func (r *Retained) verifyAgainstReport() error {
+	report := r.Report
+	switch {
+	case report.ProposalID != r.ID:
+		return errors.New("the retained report is another proposal's")
+	case report.SpecDigest != r.Digests.Spec:
+		return errors.New("the retained spec is not the one in the report")
+	case report.SourceDigest != r.Digests.Source || run.SourceDigest(report.Source) != r.Digests.Source:
+		return errors.New("digest mismatch in the measured preimage")
+	case r.Events[0].Status == Held && r.Status != Accepted:
+		return nil // it has no selected state to compare with
+	}
+	i := slices.IndexFunc(report.States, func(state run.State) bool { return slices.Contains(state.Candidates, report.Selected) })
+	switch {
+	case i < 0 || report.Disposition != run.CandidateReady || !report.States[i].Eligible:
+		return errors.New("the retained report selected no candidate")
+	case !slices.Equal(report.States[i].ChangedPaths, r.Paths):
+		return errors.New("the report measured a different path set")
+	case report.States[i].Digest != r.Digests.Candidate:
+		return errors.New("the retained candidate is not the one that the report selected")
+	}
+	return nil
+}

@@ -1,0 +1,116 @@
+package proposal
+
+import (
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"fmt"
+	"strings"
+
+	"github.com/synthls/synthls/internal/database"
+	"github.com/synthls/synthls/internal/patch"
+	"github.com/synthls/synthls/synth/internal/store"
+	"github.com/synthls/synthls/synth/run"
+)
+
+// The artifacts' names.
+const (
+	specArtifact   = "spec"
+	reportArtifact = "report"
+	diffArtifact   = "diff"
+)
+
+// Retain stores what a run kept as a proposal of a session. If revisionOf names a proposal, that one is superseded
+// in the same transaction, unless the new one is held.
+func (s *Store) Retain(ctx context.Context, kept run.Retention, sessionID, revisionOf string) error {
+	diff := patch.Unified(kept.Changes)
+	p, first := describe(kept, diff)
+	p.SessionID, p.RevisionOf = sessionID, revisionOf
+	return s.exclusively(ctx, func() error {
+		return database.Transact(ctx, s.db, func(tx *sql.Tx) error {
+			err := store.Insert(ctx, tx, `INSERT INTO proposals (facts, id, status, spec_path, session) VALUES (?, ?, ?, ?, ?)`,
+				p, p.ID, p.Status, p.SpecPath, p.SessionID)
+			if err != nil {
+				return err
+			}
+			if err := insertContents(ctx, tx, kept, diff); err != nil {
+				return err
+			}
+			if err := record(ctx, tx, p.ID, first); err != nil || revisionOf == "" || kept.Held {
+				return err
+			}
+			return move(ctx, tx, revisionOf, Superseded, "by "+p.ID)
+		})
+	})
+}
+
+// CheckRevisable returns why a proposal cannot be superseded, or nil. It saves qualifying a revision in vain.
+func (s *Store) CheckRevisable(ctx context.Context, id string) error {
+	p, err := loadProposal(ctx, s.db, id)
+	if err == nil && !p.Status.CanBecome(Superseded) {
+		return refusal(p, Superseded)
+	}
+	return err
+}
+
+func describe(kept run.Retention, diff string) (Proposal, Event) {
+	report := kept.Report
+	p := Proposal{
+		ID:               kept.ProposalID,
+		Status:           ReadyForHuman,
+		ValidationStatus: report.Disposition,
+		Paths:            patch.Paths(kept.Changes),
+		SpecID:           report.SpecID,
+		SpecPath:         kept.SpecPath,
+		ContractRef:      report.ContractRef,
+		Selected:         report.Selected,
+		Origin:           report.Origin,
+		Producer:         report.Producer,
+		ReportPath:       report.ReportPath,
+		CreatedAt:        store.Now(),
+	}
+	p.Summary = fmt.Sprintf("Candidate %q changes %s; parent verification remains required.", p.Selected, mention(p.Paths))
+	first := Event{Kind: "selected", Status: ReadyForHuman, At: p.CreatedAt, Detail: report.Reason, Digests: Digests{
+		Spec:      report.SpecDigest,
+		Source:    report.SourceDigest,
+		Candidate: run.StateDigest(kept.Changes),
+		Report:    sum(string(kept.ReportJSON)),
+		Diff:      sum(diff),
+	}}
+	if kept.Held {
+		p.Status, p.Summary = Held, "Held for inspection: "+report.Reason
+		first.Kind, first.Status = string(Held), Held
+	}
+	return p, first
+}
+
+// mention names a few paths, and counts many.
+func mention(paths []string) string {
+	if len(paths) > 3 {
+		return fmt.Sprintf("%d files", len(paths))
+	}
+	return strings.Join(paths, ", ")
+}
+
+func insertContents(ctx context.Context, tx *sql.Tx, kept run.Retention, diff string) error {
+	_, err := tx.ExecContext(ctx, `INSERT INTO artifacts VALUES (?1, ?2, ?3), (?1, ?4, ?5), (?1, ?6, ?7)`, kept.ProposalID,
+		specArtifact, string(kept.Spec), reportArtifact, string(kept.ReportJSON), diffArtifact, diff)
+	if err != nil {
+		return err
+	}
+	for _, change := range kept.Changes {
+		_, err := tx.ExecContext(ctx, `INSERT INTO changes VALUES (?, ?, ?, ?, ?)`,
+			kept.ProposalID, change.Path, change.Before, change.After, change.Created)
+		if err != nil {
+			return err
+		}
+	}
+	for _, file := range kept.Report.Source {
+		if _, err := tx.ExecContext(ctx, `INSERT INTO preimages VALUES (?, ?)`, file.Path, kept.ProposalID); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func sum(content string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(content))) }

@@ -1,0 +1,60 @@
+package proposal
+
+import (
+	"context"
+	"database/sql"
+
+	"github.com/synthls/synthls/internal/database"
+	"github.com/synthls/synthls/synth/internal/store"
+)
+
+// Accept records approval, with an optional note. It writes no file of the workspace.
+func (s *Store) Accept(ctx context.Context, id, note string) (History, error) {
+	return s.decide(ctx, id, Accepted, note)
+}
+
+// Reject closes a proposal that has not been applied, with an optional reason.
+func (s *Store) Reject(ctx context.Context, id, reason string) (History, error) {
+	return s.decide(ctx, id, Rejected, reason)
+}
+
+// decide may be repeated: saying the same thing twice is no error, and no second event.
+func (s *Store) decide(ctx context.Context, id string, next Status, detail string) (history History, err error) {
+	err = s.exclusively(ctx, func() error {
+		return database.Transact(ctx, s.db, func(tx *sql.Tx) error {
+			if history, err = loadHistory(ctx, tx, id); err != nil || history.Status == next {
+				return err
+			}
+			if err := move(ctx, tx, id, next, detail); err != nil {
+				return err
+			}
+			history, err = loadHistory(ctx, tx, id)
+			return err
+		})
+	})
+	return history, err
+}
+
+// move makes a transition, if the proposal's status allows it.
+func move(ctx context.Context, tx *sql.Tx, id string, next Status, detail string) error {
+	p, err := loadProposal(ctx, tx, id)
+	if err != nil {
+		return err
+	}
+	if !p.Status.CanBecome(next) {
+		return refusal(p, next)
+	}
+	return record(ctx, tx, id, transition(next, detail))
+}
+
+func transition(next Status, detail string) Event {
+	return Event{Kind: string(next), Status: next, At: store.Now(), Detail: detail}
+}
+
+// record is the only way that a status changes, so each change has its event.
+func record(ctx context.Context, tx *sql.Tx, id string, event Event) error {
+	if _, err := tx.ExecContext(ctx, `UPDATE proposals SET status = ? WHERE id = ?`, event.Status, id); err != nil {
+		return err
+	}
+	return store.Insert(ctx, tx, `INSERT INTO events (event, proposal) VALUES (?, ?)`, event, id)
+}
