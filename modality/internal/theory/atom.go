@@ -1,0 +1,93 @@
+package theory
+
+import (
+	"math/big"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/synthls/synthls/modality/syntax"
+)
+
+// Name returns the one name that a predicate and its aliases share.
+func Name(written string) string {
+	if written == "post_to" || written == "posts_to" {
+		return "sets"
+	}
+	return written
+}
+
+// IsSignature reports whether a predicate is about who signed a commit, and not about what the commit does.
+func IsSignature(name string) bool {
+	return name == "signed_by" || name == "any_signed" || name == "all_signed" || name == "threshold"
+}
+
+// Variable returns the first path among args that holds a variable such as $k, or nil.
+func Variable(args []syntax.Arg) *syntax.Arg {
+	for i := range args {
+		if arg := &args[i]; isPath(*arg) && strings.Contains(arg.Text, "$") {
+			return arg
+		} else if nested := Variable(arg.Args); nested != nil {
+			return nested
+		}
+	}
+	return nil
+}
+
+// isPath goes by the text, since quoted and bare arguments are equal.
+func isPath(arg syntax.Arg) bool { return strings.HasPrefix(arg.Text, "/") }
+
+// numericArguments lists the positions at which a predicate reads a number. Only there does 1/4 equal 0.25.
+var numericArguments = map[string][]int{
+	"num_eq": {1}, "num_gt": {1}, "num_gte": {1}, "num_lt": {1}, "num_lte": {1}, "amount_in_range": {1, 2},
+	"threshold": {0}, "sent_eq": {1}, "sent_lte": {1}, "keeps_product": {2}, "keeps_product_per_share": {3},
+	"oracle_attests_fresh": {2}, "text_prefix_repeats": {1},
+}
+
+func isNumeric(name string, args []syntax.Arg, position int) bool {
+	if name == "sets" {
+		return position == 1 && strings.HasSuffix(args[0].Text, ".num")
+	}
+	return slices.Contains(numericArguments[name], position)
+}
+
+// The bound on digits keeps arithmetic cheap. A longer number is compared as text and implies nothing.
+var numberPattern = regexp.MustCompile(`^(-?\d{1,200})(?:\.(\d{1,200})|/(\d{1,200}))?$`)
+
+// number returns the exact value of an argument, or nil.
+func number(arg syntax.Arg) *big.Rat {
+	parts := numberPattern.FindStringSubmatch(arg.Text)
+	if parts == nil {
+		return nil
+	}
+	if parts[3] == "" {
+		parts[3] = "1" + strings.Repeat("0", len(parts[2]))
+	}
+	// Rat.SetString would read 010/3 as octal.
+	numerator, _ := new(big.Int).SetString(parts[1]+parts[2], 10)
+	denominator, _ := new(big.Int).SetString(parts[3], 10)
+	if denominator.Sign() == 0 {
+		return nil
+	}
+	return new(big.Rat).SetFrac(numerator, denominator)
+}
+
+// appendKey appends what identifies an atom. The delimiters are characters that no argument can hold.
+func appendKey(key []byte, name string, args []syntax.Arg, isPredicate bool) []byte {
+	key = append(key, name...)
+	for position, arg := range args {
+		written := arg.Text
+		if isPredicate && isNumeric(name, args, position) {
+			if value := number(arg); value != nil {
+				written = value.RatString()
+			}
+		}
+		key = append(appendKey(append(key, '"'), written, arg.Args, false), '\n')
+	}
+	return key
+}
+
+// Key returns a string that two labels share exactly when they are about the same atom, whatever their signs.
+func Key(label syntax.Label) string {
+	return string(appendKey(nil, Name(label.Name.Text), label.Args, true))
+}
