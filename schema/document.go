@@ -1,0 +1,184 @@
+// Package schema reads JSON strictly and with positions, and holds the JSON Schemas of the documents that synthls
+// accepts. It knows the form of each document, and nothing of what its fields mean together.
+package schema
+
+import (
+	"iter"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/synthls/synthls/internal/diag"
+)
+
+// The vocabulary of findings. Positions are byte offsets into the text.
+type (
+	// Diagnostic is one finding.
+	Diagnostic = diag.Diagnostic
+	// Range is a half-open interval of a text.
+	Range = diag.Range
+	// Edit replaces a range of a text.
+	Edit = diag.Edit
+)
+
+// Kind is the JSON type of a value.
+type Kind uint8
+
+// The kinds. Absent is that of the zero Value; Broken stands for text that is not JSON, or for a value left out.
+const (
+	Absent Kind = iota
+	Broken
+	Null
+	Boolean
+	Number
+	String
+	Array
+	Object
+)
+
+// Document is a JSON text with the position of every value. It never changes once parsed.
+type Document struct {
+	text     string
+	nodes    []node // in the order of the text; an object's children are key, value, key, value
+	findings []Diagnostic
+	damaged  bool
+}
+
+// node holds no pointer, so the collector never looks inside a tree.
+type node struct {
+	start, end int32
+	after      int32 // the index that follows the node's last descendant
+	kind       Kind
+	irregular  bool // a string whose text is not simply what stands between two quotes
+	unclosed   bool
+}
+
+// Text returns the text that was parsed.
+func (d *Document) Text() string { return d.text }
+
+// Damaged reports whether the text was refused or its brackets and quotes do not pair up. What Root holds is then a
+// guess: good enough to complete a word, but not to find fault with.
+func (d *Document) Damaged() bool { return d.damaged }
+
+// Root returns the outermost value, which is absent if the text was refused.
+func (d *Document) Root() Value {
+	if len(d.nodes) == 0 {
+		return Value{}
+	}
+	return Value{d, 0}
+}
+
+// Value is a value or key in a Document. The zero Value is absent, and every method accepts it, so that a chain of
+// look-ups needs no checks on the way.
+type Value struct {
+	doc   *Document
+	index int32
+}
+
+func (v Value) node() node {
+	if v.doc == nil {
+		return node{}
+	}
+	return v.doc.nodes[v.index]
+}
+
+// Kind returns the value's JSON type.
+func (v Value) Kind() Kind { return v.node().kind }
+
+// Exists reports whether the value is not absent.
+func (v Value) Exists() bool { return v.doc != nil }
+
+// Range returns where the value stands, quotes and brackets included.
+func (v Value) Range() Range {
+	n := v.node()
+	return Range{Start: int(n.start), End: int(n.end)}
+}
+
+// Inside returns where the value stands, without its quotes or brackets.
+func (v Value) Inside() Range {
+	inside := v.Range()
+	if v.Kind() >= String && strings.IndexByte(`"'[{`, v.doc.text[inside.Start]) >= 0 {
+		inside.Start++
+		if !v.node().unclosed {
+			inside.End--
+		}
+	}
+	return inside
+}
+
+// Raw returns the value as it is written.
+func (v Value) Raw() string {
+	if v.doc == nil {
+		return ""
+	}
+	return v.Range().In(v.doc.text)
+}
+
+// Text returns a string's text, and "" for any other value.
+func (v Value) Text() string {
+	n := v.node()
+	if n.kind != String {
+		return ""
+	}
+	if !n.irregular {
+		return v.doc.text[n.start+1 : n.end-1]
+	}
+	if unquoted, err := jsontext.AppendUnquote(nil, v.Raw()); err == nil {
+		return string(unquoted)
+	}
+	return v.Inside().In(v.doc.text)
+}
+
+// IsTrue reports whether the value is true.
+func (v Value) IsTrue() bool { return v.Kind() == Boolean && v.Raw() == "true" }
+
+// Items returns the items of an array, and nothing for any other value.
+func (v Value) Items() iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		n := v.node()
+		if n.kind != Array {
+			return
+		}
+		for i := v.index + 1; i < n.after && yield(Value{v.doc, i}); {
+			i = v.doc.nodes[i].after
+		}
+	}
+}
+
+// Members returns the keys and values of an object, and nothing for any other value.
+func (v Value) Members() iter.Seq2[Value, Value] {
+	return func(yield func(key, value Value) bool) {
+		n := v.node()
+		if n.kind != Object {
+			return
+		}
+		for i := v.index + 1; i < n.after && yield(Value{v.doc, i}, Value{v.doc, i + 1}); {
+			i = v.doc.nodes[i+1].after
+		}
+	}
+}
+
+// IsEmpty reports whether the value has no items and no members.
+func (v Value) IsEmpty() bool { return v.node().after <= v.index+1 }
+
+// Get returns the value of an object's key.
+func (v Value) Get(name string) Value {
+	_, value := v.Member(name)
+	return value
+}
+
+// Member returns an object's key of the given name, and its value.
+func (v Value) Member(name string) (key, value Value) {
+	for key, value := range v.Members() {
+		if key.Text() == name {
+			return key, value
+		}
+	}
+	return Value{}, Value{}
+}
+
+// Quote returns text as a JSON string.
+func Quote(text string) string {
+	quoted, _ := jsontext.AppendQuote(nil, text) // on an error, bad bytes have become U+FFFD
+	return string(quoted)
+}

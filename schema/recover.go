@@ -1,0 +1,166 @@
+package schema
+
+import (
+	"strings"
+
+	"github.com/synthls/synthls/internal/diag"
+)
+
+const codeSyntax = "json/syntax"
+
+// recovery reads a text that the strict reader refused. It names each fault and goes on, so that one slip does not
+// hide the next and a half-typed document still has a tree.
+type recovery struct {
+	*Document
+	offset  int
+	depth   int
+	tooDeep *Range
+}
+
+func (d *Document) recover(start int) {
+	r := recovery{Document: d, offset: start}
+	if r.skipBlanks(); r.atEnd() {
+		r.damage(diag.New(diag.Error, codeSyntax, Range{Start: start, End: start},
+			"this document is empty; write a JSON object"))
+	}
+	r.value(r.offset)
+	if r.skipBlanks(); !r.atEnd() {
+		r.damage(diag.New(diag.Error, "json/trailing-text", r.restOfLine(),
+			"unexpected text after the end of the document; remove it, or check the brackets before it"))
+	}
+	if r.tooDeep != nil {
+		d.refuse(diag.New(diag.Error, "json/too-deep", *r.tooDeep,
+			"this document is nested deeper than the limit of 1,000 levels"))
+	}
+}
+
+// report drops what follows damage, since it is most likely the same fault seen again.
+func (r *recovery) report(finding Diagnostic) {
+	if !r.damaged && len(r.findings) <= maxFindings {
+		r.findings = append(r.findings, finding)
+	}
+}
+
+func (r *recovery) damage(finding Diagnostic) {
+	r.report(finding)
+	r.damaged = true
+}
+
+// value adds one node. A value that is left out gets an empty one at the offset given.
+func (r *recovery) value(leftOutAt int) {
+	switch r.skipBlanks(); {
+	case r.atEnd() || r.sees(",:]}") || r.depth > 0 && r.seesKey():
+		at := Range{Start: leftOutAt, End: leftOutAt}
+		r.report(diag.New(diag.Error, codeSyntax, at, "expected a value, found %s", r.found()))
+		r.add(node{kind: Broken}, at)
+	case r.sees("{"):
+		keys := map[string]Range{}
+		r.container(Object, "}", func() bool { return r.member(keys) })
+	case r.sees("["):
+		r.container(Array, "]", r.item)
+	case r.sees(`"'`):
+		r.quoted()
+	default:
+		r.bareValue()
+	}
+}
+
+func (r *recovery) add(n node, at Range) Value {
+	index := int32(len(r.nodes))
+	n.start, n.end, n.after = int32(at.Start), int32(at.End), index+1
+	r.nodes = append(r.nodes, n)
+	return Value{r.Document, index}
+}
+
+// container reads elements between brackets. element reports false, having read nothing, where the text can only
+// belong to an enclosing value.
+func (r *recovery) container(kind Kind, closer string, element func() bool) {
+	opener := r.take(1)
+	index := r.add(node{kind: kind}, opener).index
+	if r.depth++; r.depth > MaxDepth {
+		r.tooDeep, r.offset = &opener, len(r.text)
+	}
+	r.elements(element)
+	r.depth--
+
+	n := &r.nodes[index]
+	if r.sees(closer) {
+		r.take(1)
+	} else {
+		n.unclosed = true
+		finding := diag.New(diag.Error, codeSyntax, r.nextCharacter(), "expected %q, found %s", closer, r.found())
+		finding.Related = []diag.Related{{Range: opener, Message: "this bracket is not closed"}}
+		r.damage(finding)
+	}
+	n.end, n.after = int32(r.offset), int32(len(r.nodes))
+}
+
+func (r *recovery) elements(element func() bool) {
+	var comma, previous Range // each is empty unless it was the last thing read
+	for r.skipBlanks(); !r.atEnd() && !r.sees("]}"); r.skipBlanks() {
+		if r.sees(",") {
+			if at := r.take(1); previous.End == 0 {
+				r.report(diag.New(diag.Error, codeSyntax, at, "this comma follows nothing; remove it").
+					WithFix("Remove the comma", at, ""))
+			} else {
+				comma, previous = at, Range{}
+			}
+			continue
+		}
+		first, findings := len(r.nodes), len(r.findings)
+		start := r.nextCharacter()
+		if !element() {
+			return
+		}
+		if previous.End != 0 && len(r.findings) == findings {
+			r.report(diag.New(diag.Error, codeSyntax, Value{r.Document, int32(first)}.Range(),
+				"expected a comma before this").WithFix("Add the comma", Range{Start: previous.End, End: previous.End}, ","))
+		}
+		last := first
+		for int(r.nodes[last].after) < len(r.nodes) {
+			last = int(r.nodes[last].after)
+		}
+		comma, previous = Range{}, Range{Start: start.Start, End: int(r.nodes[last].end)}
+	}
+	if comma.End != 0 && !r.atEnd() {
+		r.report(diag.New(diag.Error, "json/trailing-comma", comma, "JSON does not allow a trailing comma; remove it").
+			WithFix("Remove the trailing comma", comma, ""))
+	}
+}
+
+func (r *recovery) item() bool {
+	if r.sees(":") || r.seesKey() {
+		return false
+	}
+	r.value(r.offset)
+	return true
+}
+
+func (r *recovery) member(seen map[string]Range) bool {
+	if r.sees("{[:") {
+		return false
+	}
+	key := r.key()
+	if first, repeated := seen[key.Text()]; repeated {
+		finding := diag.New(diag.Error, "json/duplicate-key", key.Range(), "duplicate key %s; keep only one", excerpt(key.Raw()))
+		finding.Related = []diag.Related{{Range: first, Message: "first used here"}}
+		r.report(finding)
+	} else {
+		seen[key.Text()] = key.Range()
+	}
+
+	if r.skipBlanks(); r.sees(":") {
+		r.value(r.take(1).End)
+		return true
+	}
+	afterKey := Range{Start: key.Range().End, End: key.Range().End}
+	if r.atEnd() || r.sees(",]}") || r.seesKey() || strings.ContainsAny(r.text[afterKey.End:r.offset], "\r\n") {
+		r.report(diag.New(diag.Error, codeSyntax, key.Range(), "expected a colon and a value after this key"))
+		r.add(node{kind: Broken}, afterKey)
+		return true
+	}
+	r.report(diag.New(diag.Error, codeSyntax, key.Range(), "expected a colon after this key").
+		WithFix("Add the colon", afterKey, ":"))
+	r.value(r.offset)
+	return true
+}
