@@ -63,6 +63,9 @@ func Load(sources Sources) (Config, error) {
 	}
 
 	config := Config{ContractEnabled: true, HasWorkspaceFile: local.path != "", user: user, workspace: local, pinned: pinned}
+	if err := config.checkCeilings(); err != nil {
+		return Config{}, err
+	}
 	config.merge(user)
 	stagedByUser := config.Staged
 	config.merge(local)

@@ -51,7 +51,7 @@ func read(path string) (file, error) {
 	return f, errors.Join(
 		f.checkChoice("options.change_contract_store_mode", f.Options.StoreMode, "memory", "file"),
 		f.checkChoice("options.sandbox_mode", f.Options.SandboxMode, "direct", "staged"),
-		f.checkChoice("options.resource_profiles.profile", f.Options.ResourceProfiles.Profile, "economy", "balanced", "deep"),
+		f.checkResources(),
 		f.checkSurfaces(),
 	)
 }

@@ -18,9 +18,17 @@ type Lines struct {
 // NewLines indexes text.
 func NewLines(text string) *Lines {
 	starts := make([]int, 1, strings.Count(text, "\n")+1)
-	for offset := 0; offset < len(text); offset++ {
-		if c := text[offset]; c == '\n' || c == '\r' && !strings.HasPrefix(text[offset+1:], "\n") {
-			starts = append(starts, offset+1)
+	offset := 0
+	for line := range strings.Lines(text) {
+		// Searching a whole line at a time is several times faster than looking at each byte.
+		rest := strings.TrimSuffix(line, "\r\n")
+		for at := offset; strings.IndexByte(rest, '\r') >= 0; {
+			width := strings.IndexByte(rest, '\r') + 1
+			at, rest = at+width, rest[width:]
+			starts = append(starts, at)
+		}
+		if offset += len(line); text[offset-1] == '\n' {
+			starts = append(starts, offset)
 		}
 	}
 	return &Lines{text: text, starts: starts}
