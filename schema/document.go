@@ -4,6 +4,8 @@ package schema
 
 import (
 	"iter"
+	"math"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -132,6 +134,15 @@ func (v Value) Text() string {
 // IsTrue reports whether the value is true.
 func (v Value) IsTrue() bool { return v.Kind() == Boolean && v.Raw() == "true" }
 
+// Int returns a number's whole part, held to the range of 32 bits, and zero for any other value.
+func (v Value) Int() int {
+	if v.Kind() != Number {
+		return 0
+	}
+	number, _ := strconv.ParseFloat(v.Raw(), 64) // out of range, it is infinite
+	return int(max(min(number, math.MaxInt32), math.MinInt32))
+}
+
 // Items returns the items of an array, and nothing for any other value.
 func (v Value) Items() iter.Seq[Value] {
 	return func(yield func(Value) bool) {
@@ -158,8 +169,14 @@ func (v Value) Members() iter.Seq2[Value, Value] {
 	}
 }
 
-// IsEmpty reports whether the value has no items and no members.
-func (v Value) IsEmpty() bool { return v.node().after <= v.index+1 }
+// Len counts an array's items.
+func (v Value) Len() int {
+	count := 0
+	for range v.Items() {
+		count++
+	}
+	return count
+}
 
 // Get returns the value of an object's key.
 func (v Value) Get(name string) Value {

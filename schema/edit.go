@@ -2,12 +2,12 @@ package schema
 
 import "strings"
 
-// Append returns the edit that adds an item to an array, or a member to an object, laid out like the last one.
-func (v Value) Append(element string) Edit {
+// Append returns the edit that adds items to an array, or members to an object, laid out like the last one.
+func (v Value) Append(added ...string) Edit {
 	elements := v.elements()
 	if len(elements) == 0 {
 		start := v.Inside().Start
-		return Edit{Range: Range{Start: start, End: start}, NewText: element}
+		return Edit{Range: Range{Start: start, End: start}, NewText: strings.Join(added, ", ")}
 	}
 	last := elements[len(elements)-1]
 	before := v.doc.text[:last.Start]
@@ -17,7 +17,7 @@ func (v Value) Append(element string) Edit {
 	} else {
 		separator = separator[len(strings.TrimSuffix(separator[:line], "\r")):]
 	}
-	return Edit{Range: Range{Start: last.End, End: last.End}, NewText: "," + separator + element}
+	return Edit{Range: Range{Start: last.End, End: last.End}, NewText: "," + separator + strings.Join(added, ","+separator)}
 }
 
 // Remove returns the edit that takes an item, or the member of a key, out of v together with its comma.

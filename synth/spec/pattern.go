@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -23,12 +22,5 @@ func covers(entry, file string) bool {
 
 func isGlob(entry string) bool { return strings.ContainsAny(entry, "*?[{") }
 
-// inGit reports whether a path lies in a repository's own records, which are never captured.
-func inGit(file string) bool {
-	for ; file != "." && file != "/"; file = path.Dir(file) {
-		if strings.EqualFold(path.Base(file), ".git") {
-			return true
-		}
-	}
-	return false
-}
+// isGit reports whether a name is that of a repository's own records, which are never captured.
+func isGit(name string) bool { return strings.EqualFold(name, ".git") }

@@ -1,0 +1,153 @@
+package spec
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/internal/text"
+	"github.com/synthls/synthls/schema"
+)
+
+// These bound the work on a document that is wrong throughout. A fix or a suggestion costs a pass over a list.
+const (
+	maxFindings = 1000
+	maxAdvised  = 100
+)
+
+// Review returns, in the order of the text, every finding about a spec, an evaluation or a composition that needs no
+// workspace: those of its format, and those of the rules across fields. The rules read the tree and not a Spec, so
+// that they still hold the sound parts of a faulty document to account.
+func Review(doc *schema.Document, format *schema.Format) []schema.Diagnostic {
+	findings := format.Validate(doc)
+	r := newReview(doc, format)
+	if r == nil {
+		return findings
+	}
+	r.checkLists()
+	if format == schema.Spec {
+		r.checkCandidates(r.checkPrograms())
+	}
+	if format == schema.Composition {
+		r.checkInputs(doc.Root().Get("inputs"))
+	}
+	r.checkScenarios()
+	r.checkChecks()
+	r.checkConstraints()
+	r.checkValidators()
+	r.checkHardCondition()
+
+	findings = append(findings, r.findings...)
+	diag.Sort(findings)
+	return findings
+}
+
+type review struct {
+	request                  schema.Value
+	source, mutation, oracle *pathList
+	findings                 []schema.Diagnostic
+}
+
+// newReview returns nil if the document holds no request to speak of.
+func newReview(doc *schema.Document, format *schema.Format) *review {
+	request := doc.Root()
+	if format == schema.Composition {
+		request = request.Get("evaluation")
+	}
+	if doc.Damaged() || request.Kind() != schema.Object {
+		return nil
+	}
+	r := &review{request: request}
+	r.source, r.mutation, r.oracle = r.readList("source_paths"), r.readList("mutation_paths"), r.readList("oracle_paths")
+	r.oracle.known = r.oracle.known || !r.oracle.value.Exists()
+	return r
+}
+
+// finding is one that has just been reported, to which advice can still be added.
+type finding struct {
+	*schema.Diagnostic
+	advised bool
+}
+
+func (r *review) fail(code string, at schema.Range, format string, args ...any) finding {
+	return r.report(diag.New(diag.Error, "spec/"+code, at, format, args...))
+}
+
+func (r *review) warn(code string, at schema.Range, format string, args ...any) finding {
+	return r.report(diag.New(diag.Warning, "spec/"+code, at, format, args...))
+}
+
+// report always keeps the first error, so that a flood of warnings cannot make a document valid.
+func (r *review) report(d schema.Diagnostic) finding {
+	if len(r.findings) >= maxFindings && (d.Severity != diag.Error || diag.HasErrors(r.findings)) {
+		return finding{Diagnostic: &d}
+	}
+	r.findings = append(r.findings, d)
+	return finding{&r.findings[len(r.findings)-1], len(r.findings) <= maxAdvised}
+}
+
+func (f finding) fix(title string, edits ...schema.Edit) finding {
+	f.Fixes = append(f.Fixes, diag.Fix{Title: title, Edits: edits})
+	return f
+}
+
+func (f finding) replace(value schema.Value, replacement string) finding {
+	quoted := schema.Quote(replacement)
+	return f.fix("Change to "+quoted, schema.Edit{Range: value.Range(), NewText: quoted})
+}
+
+// suggest offers the known word that a string misspells, if there is one.
+func (f finding) suggest(value schema.Value, known func() []string) finding {
+	if !f.advised {
+		return f
+	}
+	if meant := text.Suggest(value.Text(), known()); meant != "" {
+		f.Message += fmt.Sprintf("; did you mean %q?", meant)
+		f.replace(value, meant)
+	}
+	return f
+}
+
+func (f finding) remove(container, itemOrKey schema.Value) finding {
+	if !f.advised {
+		return f
+	}
+	return f.fix("Remove "+itemOrKey.Raw(), container.Remove(itemOrKey))
+}
+
+func (f finding) addTo(list *pathList, entries ...string) finding {
+	if !f.advised || len(entries) == 0 {
+		return f
+	}
+	title := fmt.Sprintf("Add %q to %s", entries[0], list.name)
+	if len(entries) > 1 {
+		title = fmt.Sprintf("Add these %d paths to %s", len(entries), list.name)
+	}
+	return f.fix(title, list.add(entries))
+}
+
+func (f finding) see(other schema.Value, message string) finding {
+	f.Related = append(f.Related, diag.Related{Range: other.Range(), Message: message})
+	return f
+}
+
+// checkIDs reports the ids that a list uses twice, and returns where each is first used.
+func (r *review) checkIDs(list, noun string) map[string]schema.Value {
+	items := r.request.Get(list)
+	ids := make(map[string]schema.Value, items.Len())
+	for item := range items.Items() {
+		id := item.Get("id")
+		if first, taken := ids[id.Text()]; taken {
+			r.fail("duplicate-id", id.Range(), "duplicate %s id %q; give each %[1]s its own", noun, id.Text()).
+				see(first, "first used here")
+		} else if id.Text() != "" {
+			ids[id.Text()] = id
+		}
+	}
+	return ids
+}
+
+func sortedKeys[V any](m map[string]V) func() []string {
+	return func() []string { return slices.Sorted(maps.Keys(m)) }
+}

@@ -1,0 +1,252 @@
+package spec
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/schema"
+)
+
+// protectedEnv are the variables that a run sets itself.
+var protectedEnv = []string{"PATH", "HOME", "TMPDIR"}
+
+func (r *review) checkPrograms() (ids map[string]schema.Value) {
+	for program := range r.request.Get("programs").Items() {
+		for operation := range program.Get("operations").Items() {
+			r.checkMutable(operation.Get("path"))
+		}
+	}
+	return r.checkIDs("programs", "program")
+}
+
+func (r *review) checkCandidates(programs map[string]schema.Value) {
+	if id := r.checkIDs("candidates", "candidate")[Unchanged]; id.Exists() {
+		r.fail("reserved-id", id.Range(), "%q is reserved for the state in which nothing changes; choose another id", Unchanged)
+	}
+	key, candidates := r.request.Member("candidates")
+	if count := candidates.Len(); count > MaxCandidates {
+		r.fail("limit", key.Range(), "%d candidates are more than the limit of %d; remove some", count, MaxCandidates)
+	} else if limit, most := r.limit("max_candidates"); most > 0 && count > most {
+		r.fail("limit", limit.Range(), "there are %d candidates, but max_candidates is %d; raise it or remove some", count, most).
+			fix("Raise max_candidates to "+strconv.Itoa(count), schema.Edit{Range: limit.Range(), NewText: strconv.Itoa(count)})
+	}
+	if r.request.Get("programs").Kind() != schema.Array {
+		return
+	}
+	for candidate := range candidates.Items() {
+		for id := range candidate.Get("programs").Items() {
+			if id.Text() != "" && !programs[id.Text()].Exists() {
+				r.fail("unknown-program", id.Range(), `unknown program %q: no item of "programs" has this id`, id.Text()).
+					suggest(id, sortedKeys(programs))
+			}
+		}
+	}
+}
+
+// limit returns one of the request's limits, which is zero if it is absent or not a number.
+func (r *review) limit(name string) (schema.Value, int) {
+	value := r.request.Get("limits").Get(name)
+	return value, value.Int()
+}
+
+func (r *review) checkInputs(inputs schema.Value) {
+	for input := range inputs.Items() {
+		for file := range input.Get("paths").Items() {
+			r.checkMutable(file)
+		}
+	}
+}
+
+func (r *review) checkScenarios() {
+	r.checkIDs("scenarios", "scenario")
+	first := true
+	for scenario := range r.request.Get("scenarios").Items() {
+		r.checkEnv(scenario.Get("env"))
+		key, inputs := scenario.Member("inputs")
+		if replaced := r.checkScenarioInputs(inputs); first && replaced > 0 {
+			start := scenario.Range().Start
+			r.fail("first-scenario", key.Range(), "the first scenario is the baseline and cannot have counterfactual inputs; "+
+				"move them to a later scenario").
+				fix("Put a baseline scenario first", schema.Edit{Range: schema.Range{Start: start, End: start}, NewText: `{"id": "as-captured"}, `}).
+				remove(scenario, key)
+		}
+		first = false
+	}
+}
+
+func (r *review) checkScenarioInputs(inputs schema.Value) (count int) {
+	replaced := map[string]schema.Value{}
+	for key := range inputs.Members() {
+		count++
+		if key.Raw() == `""` {
+			r.fail("path", key.Range(), "an input needs the path of the file that it replaces")
+		}
+		file, ok := r.checkCaptured(key, r.source)
+		switch earlier := replaced[file]; {
+		case !ok:
+		case r.mutation.written[file].Exists():
+			r.fail("mutable-input", key.Range(), "%q is in mutation_paths; a scenario may replace only non-mutation files", file).
+				remove(inputs, key)
+		case earlier.Exists() && earlier.Text() != key.Text():
+			r.fail("path", key.Range(), "this scenario replaces %q twice; keep only one", file).see(earlier, "first replaced here")
+		}
+		replaced[file] = key
+	}
+	return count
+}
+
+func (r *review) checkEnv(env schema.Value) {
+	for key, value := range env.Members() {
+		switch name := key.Text(); {
+		case slices.Contains(protectedEnv, name):
+			r.fail("protected-env", key.Range(), "a scenario cannot replace %s, which the run sets itself; remove it", name).
+				remove(env, key)
+		case key.Raw() == `""` || strings.ContainsAny(name, "=\x00"):
+			r.fail("env", key.Range(), `the name of an environment variable cannot be empty, nor hold "=" or NUL`)
+		}
+		r.checkNoNUL("env", value)
+	}
+}
+
+func (r *review) checkNoNUL(code string, value schema.Value) {
+	if strings.IndexByte(value.Text(), 0) >= 0 {
+		r.fail(code, value.Range(), `a process cannot be given \u0000; remove it`)
+	}
+}
+
+func (r *review) checkChecks() {
+	r.checkIDs("checks", "check")
+	limit, longest := r.limit("check_timeout_seconds")
+	for check := range r.request.Get("checks").Items() {
+		first := true
+		for word := range check.Get("command").Items() {
+			if r.checkNoNUL("command", word); first && word.Kind() == schema.String {
+				r.checkExecutable(word)
+			}
+			first = false
+		}
+		timeout := check.Get("timeout_seconds")
+		if seconds := timeout.Int(); longest > 0 && seconds > longest && seconds <= MaxCheckTimeoutSeconds {
+			r.fail("limit", timeout.Range(), "timeout_seconds is more than limits.check_timeout_seconds; write at most %d, "+
+				"or raise the limit", longest).see(limit, "the limit")
+		}
+	}
+}
+
+// checkExecutable keeps a candidate from being judged by a checker that is not an oracle.
+func (r *review) checkExecutable(word schema.Value) {
+	name := word.Text()
+	command, _, spaced := strings.Cut(name, " ")
+	inCapture := strings.ContainsAny(name, `/\`) && !isAbsolute(backslashes.Replace(name))
+	switch {
+	case name == "":
+		r.fail("command", word.Range(), "a command starts with the program to run")
+	case spaced && !strings.ContainsAny(command, `/\`) && !r.oracle.covering(path.Clean(name)).Exists():
+		r.reportUnsplit(word, inCapture && r.source.covering(path.Clean(name)).Exists())
+	case inCapture:
+		if file, ok := r.path(word); ok {
+			r.checkOracle(word, file)
+		}
+	case path.Ext(name) != "" && (r.source.written[name].Exists() || r.oracle.written[name].Exists()):
+		r.warn("command", word.Range(), "%q is looked up in PATH; write %q to run the captured file", name, "./"+name).
+			replace(word, "./"+name)
+		r.checkOracle(word, name)
+	}
+}
+
+func (r *review) checkOracle(word schema.Value, file string) {
+	switch {
+	case !r.oracle.known || r.oracle.covering(file).Exists():
+	case r.mutation.written[file].Exists():
+		r.fail("checker-not-oracle", word.Range(), "the checker %q is in mutation_paths, so a candidate could rewrite its "+
+			"own judge; move it to oracle_paths", file)
+	case r.source.covering(file).Exists():
+		r.fail("checker-not-oracle", word.Range(), "a checker taken from the capture must be in oracle_paths; add %q", file).
+			addTo(r.oracle, file)
+	default:
+		r.warn("checker-not-oracle", word.Range(), "%q is not captured, so this check cannot start; add it to oracle_paths", file).
+			addTo(r.oracle, file)
+	}
+}
+
+// reportUnsplit is an error if the words could also name a captured file, which would then run without being an oracle.
+func (r *review) reportUnsplit(word schema.Value, couldRun bool) {
+	found := r.warn
+	if couldRun {
+		found = r.fail
+	}
+	f := found("command", word.Range(), "no shell reads a command, so this is taken as the name of one program; "+
+		"write each argument as a string of its own")
+	words := strings.Fields(word.Text())
+	if strings.ContainsAny(word.Text(), "'\"`$&|;<>*\\") {
+		words = []string{"sh", "-c", word.Text()}
+	}
+	for i := range words {
+		words[i] = schema.Quote(words[i])
+	}
+	if split := strings.Join(words, ", "); split != "" {
+		f.fix("Change to "+split, diag.Edit{Range: word.Range(), NewText: split})
+	}
+}
+
+func (r *review) checkConstraints() {
+	for _, name := range []string{"must_contain", "must_not_contain"} {
+		for rule := range r.request.Get("constraints").Get(name).Items() {
+			r.checkCaptured(rule.Get("path"), r.source)
+		}
+	}
+}
+
+func (r *review) checkValidators() {
+	r.checkIDs("validators", "validator")
+	for validator := range r.request.Get("validators").Items() {
+		for value := range validator.Get("paths").Items() {
+			if entry, ok := r.path(value); ok {
+				r.checkGlob(value, entry)
+			}
+		}
+		for _, value := range append(slices.Collect(validator.Get("rule_paths").Items()), validator.Get("schema_path")) {
+			if file, ok := r.checkCaptured(value, r.oracle); ok && r.mutation.written[file].Exists() {
+				r.fail("mutable-oracle", value.Range(), "%q is in mutation_paths, so a candidate could rewrite what it is "+
+					"judged by; keep that in a file of its own", file)
+			}
+		}
+	}
+}
+
+func (r *review) checkHardCondition() {
+	if r.request.Get("constraints").Exists() {
+		return // the schema demands its versioned source
+	}
+	for validator := range r.request.Get("validators").Items() {
+		if validator.Get("blocking").IsTrue() || validator.Get("required_coverage").IsTrue() {
+			return
+		}
+	}
+	key, checks := r.request.Member("checks")
+	for check := range checks.Items() {
+		if check.Get("required").IsTrue() {
+			return
+		}
+	}
+	at := key.Range()
+	if !key.Exists() {
+		at = schema.Range{Start: r.request.Range().Start, End: r.request.Range().Start + 1}
+	}
+	f := r.fail("no-hard-condition", at, `one independent hard condition is needed: a check with "required": true, `+
+		`"constraints" with a versioned source, or a validator with "blocking" or "required_coverage"`)
+	for check := range checks.Items() {
+		title := "Make the check " + check.Get("id").Raw() + " required"
+		if required := check.Get("required"); required.Exists() {
+			f.fix(title, schema.Edit{Range: required.Range(), NewText: "true"})
+		} else if check.Kind() == schema.Object {
+			f.fix(title, check.Append(`"required": true`))
+		}
+		if len(f.Fixes) == 3 {
+			break
+		}
+	}
+}
