@@ -3,6 +3,7 @@ package contract
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/synthls/synthls/internal/tree"
 )
@@ -24,6 +25,7 @@ type Effect interface {
 	Fail(cause error) error
 	Retire() error
 	Abandon()
+	Changed() []string
 }
 
 // A Gate is how a tool that writes files reaches the contract. It uses tickets where the store has them, and opaque
@@ -78,6 +80,7 @@ type intents struct {
 	open   map[string]string // the name that each unsettled ID stands for
 	before map[string]tree.Digest
 	scan   *tree.Scan
+	found  []string
 }
 
 func (g Gate) reserveIntents(ctx context.Context, request Request) (Effect, error) {
@@ -106,6 +109,8 @@ func (e *intents) Observe() error { return nil } // The seam has no record of an
 func (e *intents) Abandon()       {}
 func (e *intents) Settle() error  { return e.settle(ErrAftercare, "") }
 
+func (e *intents) Changed() []string { return slices.Sorted(slices.Values(e.found)) }
+
 func (e *intents) Fail(cause error) error { return e.settle(ErrEvidence, failedStep(cause)) }
 
 func (e *intents) Retire() error {
@@ -131,6 +136,7 @@ func (e *intents) settle(failure error, doubt string) error {
 			return fmt.Errorf("%w: %w", failure, err)
 		}
 		delete(e.open, id)
+		e.found = append(e.found, observation.Changed...)
 	}
 	return nil
 }

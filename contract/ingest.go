@@ -12,8 +12,9 @@ const WholeWorkspace = "."
 // manyFiles is the most files of one effect that get a review each. Past it, they share one.
 const manyFiles = 200
 
-// commit ingests a reservation's observation and retires it. With a doubt, even an unchanged file needs review.
-func (d *draft) commit(r reservation, doubt string) {
+// commit ingests a reservation's observation, retires it, and returns the files that need review: those that changed
+// or, with a doubt, all.
+func (d *draft) commit(r reservation, doubt string) []string {
 	changed := map[string]tree.Digest{}
 	for name, after := range r.Observed.After {
 		if doubt != "" || !after.Same(r.Before[name]) {
@@ -32,6 +33,7 @@ func (d *draft) commit(r reservation, doubt string) {
 	}
 	d.ingest(changed, by, doubt)
 	d.retire(r.ID)
+	return sortedNames(changed)
 }
 
 // ingest records reserved changes and the reviews that they need.
@@ -51,15 +53,20 @@ func (d *draft) ingest(changed map[string]tree.Digest, by, doubt string) {
 	d.recordChanges(changed)
 }
 
-// recordUnreserved records those of the files that the contract does not already account for. Several at once are a
-// burst, and share one obligation.
-func (d *draft) recordUnreserved(seen map[string]tree.Digest) error {
+// news returns those of the files whose content the contract does not already account for.
+func (d *draft) news(seen map[string]tree.Digest) map[string]tree.Digest {
 	changed := map[string]tree.Digest{}
 	for name, digest := range seen {
 		if known, _ := d.file(name); !known.Digest.Same(digest) {
 			changed[name] = digest
 		}
 	}
+	return changed
+}
+
+// recordUnreserved records the news among the files. Several at once are a burst, and share one obligation.
+func (d *draft) recordUnreserved(seen map[string]tree.Digest) error {
+	changed := d.news(seen)
 	names := sortedNames(changed)
 	if len(names) == 0 {
 		return errNothingToDo
@@ -84,10 +91,12 @@ func (d *draft) recordChanges(changed map[string]tree.Digest) {
 	names := sortedNames(changed)
 	for _, surface := range d.surfaces {
 		if covered := surface.among(names); len(covered) > 0 {
-			d.oweValidation(surface.ID, d.Epoch, "not validated since a change to "+listSome(covered))
+			d.oweValidation(surface.ID, d.Epoch, notValidated(covered))
 		}
 	}
 }
+
+func notValidated(names []string) string { return "not validated since a change to " + listSome(names) }
 
 func whatHappened(after tree.Digest) string {
 	switch after {
@@ -97,59 +106,4 @@ func whatHappened(after tree.Digest) string {
 		return "left unreadable, so in an unknown state,"
 	}
 	return "changed"
-}
-
-// RecordUnreserved looks at files that were written with no reservation that the caller knows of. It opens no ticket
-// and settles none. A file whose content the contract accounts for, by a ticket of any process, is passed over.
-//
-// It returns the files that a ticket in flight covers: only once that has ended can they be told from its effect.
-func (o *Owner) RecordUnreserved(paths []string) (undecided []string, err error) {
-	return o.recordUnreserved(paths, false)
-}
-
-// RecordOverride is RecordUnreserved for files that are known not to be the effect of any open ticket, because an
-// editor saved them without one.
-func (o *Owner) RecordOverride(paths []string) error {
-	_, err := o.recordUnreserved(paths, true)
-	return err
-}
-
-func (o *Owner) recordUnreserved(paths []string, certain bool) (undecided []string, err error) {
-	err = o.update("", func(d *draft) error {
-		if err := o.fault(); err != nil {
-			return err
-		}
-		flying := map[string]bool{}
-		for _, r := range d.Tickets {
-			flying[r.ID] = o.inFlight(r)
-		}
-		seen := map[string]tree.Digest{}
-	files:
-		for _, name := range o.names(paths) {
-			for _, r := range d.Tickets {
-				if _, declared := r.Before[name]; !certain && flying[r.ID] && (declared || r.Workspace) {
-					undecided = append(undecided, name)
-					continue files
-				}
-			}
-			digest := o.tree.Digest(name)
-			for _, r := range d.Tickets {
-				if r.explains(name, digest, certain) {
-					continue files
-				}
-			}
-			seen[name] = digest
-		}
-		return d.recordUnreserved(seen)
-	})
-	return undecided, err
-}
-
-// explains reports whether what a file holds is this reservation's effect, which reconciling it will ingest.
-func (r reservation) explains(name string, digest tree.Digest, override bool) bool {
-	if r.Observed != nil {
-		return digest.Same(r.Observed.After[name])
-	}
-	_, declared := r.Before[name]
-	return declared && !override
 }

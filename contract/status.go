@@ -12,10 +12,18 @@ type Readiness struct {
 	Message            string `json:"message"`
 	PendingObligations int    `json:"pending_obligations"`
 	FailedValidations  int    `json:"failed_validations"` // those with no later attempt
-	// Guarded is false when saves go through with no ticket, as they do after a storage fault. An editor holds a
-	// save back only when the session is guarded and not ready.
-	Guarded bool `json:"guarded"`
+	Saves              Saves  `json:"saves"`
 }
+
+// Saves says what becomes of an editor's next save.
+type Saves string
+
+// A storage fault blocks tools, but never a person's save.
+const (
+	SavesGuarded   Saves = "guarded"   // it gets a ticket
+	SavesRefused   Saves = "refused"   // a ticket is pending
+	SavesUnguarded Saves = "unguarded" // it goes through with no ticket
+)
 
 // Status is Readiness with its details.
 type Status struct {
@@ -25,6 +33,8 @@ type Status struct {
 	Active       bool         `json:"active"`        // something has been ingested
 	Epoch        int64        `json:"epoch"`
 	Tickets      []OpenTicket `json:"tickets"`
+	// UnknownEffects counts the commands that were run under a ticket. What they did outside the root is unknown.
+	UnknownEffects int `json:"unknown_effects"`
 }
 
 // OpenTicket describes a ticket that is in flight or pending.
@@ -42,7 +52,7 @@ func (o *Owner) Status() Status {
 	for judged, status := int64(-1), (Status{}); ; {
 		if err := o.refresh(); err != nil {
 			status = Status{SessionID: o.session, Tickets: []OpenTicket{}}
-			status.Message = err.Error() + unguardedSuffix
+			status.Saves, status.Message = SavesUnguarded, err.Error()+unguardedSuffix
 			return status
 		}
 		// A holder in another process may commit and unlock between the read and the look at its lock, so a ticket
@@ -56,12 +66,13 @@ func (o *Owner) Status() Status {
 	}
 }
 
-const unguardedSuffix = "; saves are unguarded, and writes by synthls are blocked"
+const unguardedSuffix = "; until then saves are unguarded, and writes by synthls are blocked"
 
 func (o *Owner) status() Status {
 	s := &o.state
 	status := Status{
-		SessionID: o.session, GenerationID: s.Generation, Active: s.Active, Epoch: s.Epoch, Tickets: []OpenTicket{},
+		SessionID: o.session, GenerationID: s.Generation, Active: s.Active, Epoch: s.Epoch,
+		Tickets: []OpenTicket{}, UnknownEffects: s.UnknownEffects,
 	}
 	for _, r := range s.Tickets {
 		ticket := OpenTicket{ID: r.ID, Source: r.Source, Paths: sortedNames(r.Before), Pending: !o.inFlight(r)}
@@ -72,12 +83,12 @@ func (o *Owner) status() Status {
 	}
 	status.PendingObligations, status.FailedValidations = s.counts[Pending], s.counts[Failed]
 	blocked := o.blocked(&s.head)
-	status.Ready, status.Guarded = blocked == nil, len(o.faults) == 0
+	status.Ready, status.Saves = blocked == nil, SavesGuarded
 	switch {
-	case !status.Guarded:
-		status.Message = blocked.Error() + unguardedSuffix + " until you " + reconcileHint
+	case len(o.faults) > 0:
+		status.Saves, status.Message = SavesUnguarded, blocked.Error()+unguardedSuffix
 	case !status.Ready:
-		status.Message = blocked.Error()
+		status.Saves, status.Message = SavesRefused, blocked.Error()
 	case !s.Active:
 		status.Message = "ready; " + ErrNoContract.Error()
 	default:

@@ -21,6 +21,7 @@ type Ticket struct {
 	slot    int
 	locked  bool
 	retired bool
+	changed []string
 }
 
 func (o *Owner) newTicket(id string) *Ticket {
@@ -31,6 +32,9 @@ func (o *Owner) newTicket(id string) *Ticket {
 
 // ID names the ticket in a journal, for [Owner.Resume].
 func (t *Ticket) ID() string { return t.id }
+
+// Changed returns the files that the ticket's aftercare found changed, in order.
+func (t *Ticket) Changed() []string { return t.changed }
 
 // Observe records what the ticket's files hold now, and advances the source epoch. The ticket stays open.
 func (t *Ticket) Observe() error {
@@ -53,7 +57,7 @@ func (t *Ticket) Commit() error {
 				return fmt.Errorf("%w: %s has changed since", ErrStale, name)
 			}
 		}
-		d.commit(*r, "")
+		t.changed = d.commit(*r, "")
 		return nil
 	})
 }
@@ -71,11 +75,11 @@ func (t *Ticket) settle(failure error, doubt string) error {
 	changes := t.scanChanges()
 	return t.end(failure, func(d *draft, r *reservation) error {
 		if r.Workspace && t.scan == nil {
-			t.owner.recover(d, *r)
+			t.changed = t.owner.recover(d, *r).Paths
 			return nil
 		}
 		t.observe(d, r, changes)
-		d.commit(*r, doubt)
+		t.changed = d.commit(*r, doubt)
 		return nil
 	})
 }

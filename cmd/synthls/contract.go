@@ -1,7 +1,225 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"fmt"
+	"io"
+	"strings"
 
-func contractCommand(*globals) *cobra.Command {
-	return group("contract", "Inspect and settle the change contract")
+	"github.com/spf13/cobra"
+
+	"github.com/synthls/synthls/contract"
+	"github.com/synthls/synthls/internal/app"
+	"github.com/synthls/synthls/internal/shell"
+)
+
+func contractCommand(g *globals) *cobra.Command {
+	return group("contract", "Inspect and settle the change contract",
+		contractStatusCommand(g), contractObligationsCommand(g), contractPreflightCommand(g), contractRerunCommand(g),
+		contractReviewCommand(g), contractWaiveCommand(g), contractReconcileCommand(g), contractExecCommand(g))
+}
+
+// withContract is withApp for a command that would mislead if it did not say that its contract is fleeting.
+func (g *globals) withContract(cmd *cobra.Command, use func(*app.App) error) error {
+	return g.withApp("", func(a *app.App) error {
+		if config := a.Config(); config.ContractEnabled && !config.FileStore {
+			fmt.Fprintln(cmd.ErrOrStderr(), `note: in memory mode this command's contract ends with the process; `+
+				`change_contract_store_mode = "file" keeps one that editors share`)
+		}
+		return use(a)
+	})
+}
+
+func contractStatusCommand(g *globals) *cobra.Command {
+	var out printer
+	return out.register(&cobra.Command{
+		Use:   "status",
+		Short: "Say whether the next mutation would be admitted",
+		Long: "Say whether the next mutation would be admitted, and count what is owed.\n" +
+			"The exit status is 1 only if the ledger cannot be read.",
+		Example: "  synthls contract status",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return g.withContract(cmd, func(a *app.App) error {
+				status := a.ContractStatus()
+				err := out.print(status, func(w io.Writer) { printContractStatus(w, status) })
+				if err == nil && !status.Ready && status.Saves == contract.SavesUnguarded {
+					return errFindings
+				}
+				return err
+			})
+		},
+	})
+}
+
+func contractObligationsCommand(g *globals) *cobra.Command {
+	var out printer
+	return out.register(&cobra.Command{
+		Use:     "obligations",
+		Short:   "List what the session's changes leave to do",
+		Example: "  synthls contract obligations --json",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return g.withContract(cmd, func(a *app.App) error {
+				list, err := a.Obligations()
+				if err != nil {
+					return err
+				}
+				return out.print(list, func(w io.Writer) { printObligations(w, list, "no obligations") })
+			})
+		},
+	})
+}
+
+func contractPreflightCommand(g *globals) *cobra.Command {
+	var out printer
+	return out.register(&cobra.Command{
+		Use:     "preflight",
+		Short:   "List changed paths and the commands that would validate them; run nothing",
+		Example: "  synthls contract preflight",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return g.withContract(cmd, func(a *app.App) error {
+				report, err := a.Preflight()
+				if err != nil {
+					return err
+				}
+				return out.print(report, func(w io.Writer) { printPreflight(w, report) })
+			})
+		},
+	})
+}
+
+func contractRerunCommand(g *globals) *cobra.Command {
+	var out printer
+	var options contract.RerunOptions
+	command := &cobra.Command{
+		Use:   "rerun",
+		Short: "Run the pending validations",
+		Long: "Run the commands of each surface with a pending validation, at the workspace root and with your rights.\n" +
+			"The exit status is 1 while any validation is failed or pending.",
+		Example: "  synthls contract rerun\n  synthls contract rerun --again --timeout 30m",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if options.Timeout <= 0 {
+				return usagef("--timeout must be positive")
+			}
+			options.Progress = func(args []string) { fmt.Fprintln(cmd.ErrOrStderr(), "running", shell.Brief(args)) }
+			return g.withContract(cmd, func(a *app.App) error {
+				report, err := a.Rerun(cmd.Context(), options)
+				if err != nil {
+					return err
+				}
+				if err = out.print(report, func(w io.Writer) { printRerun(w, report) }); err == nil && !report.Passed {
+					return errFindings
+				}
+				return err
+			})
+		},
+	}
+	command.Flags().BoolVar(&options.Again, "again", false, "make a new attempt at validations that have failed")
+	command.Flags().DurationVar(&options.Timeout, "timeout", contract.DefaultRerunTimeout, "stop a command after `TIME`")
+	return out.register(command)
+}
+
+func contractReviewCommand(g *globals) *cobra.Command {
+	var out printer
+	var all bool
+	command := &cobra.Command{
+		Use:     "review (ID... | --all)",
+		Short:   "Record that you have reviewed changes",
+		Example: "  synthls contract review ob-1\n  synthls contract review --all",
+		RunE: func(cmd *cobra.Command, ids []string) error {
+			if all == (len(ids) > 0) {
+				return usagef("name the obligations that you have reviewed, or pass --all, but not both")
+			}
+			return g.withContract(cmd, func(a *app.App) error {
+				list, err := a.ReviewObligations(cmd.Context(), all, ids...)
+				if err != nil {
+					return err
+				}
+				return out.print(list, func(w io.Writer) { printObligations(w, list, "nothing to review") })
+			})
+		},
+	}
+	command.Flags().BoolVar(&all, "all", false, "satisfy every pending review and unreserved write")
+	return out.register(command)
+}
+
+func contractWaiveCommand(g *globals) *cobra.Command {
+	var out printer
+	var reason string
+	command := &cobra.Command{
+		Use:     "waive ID --reason TEXT",
+		Short:   "Close an obligation without satisfying it",
+		Example: `  synthls contract waive ob-2 --reason "only comments changed"`,
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if strings.TrimSpace(reason) == "" {
+				return usagef("a waiver needs a reason; pass --reason")
+			}
+			return g.withContract(cmd, func(a *app.App) error {
+				list, err := a.Waive(cmd.Context(), args[0], reason)
+				if err != nil {
+					return err
+				}
+				return out.print(list, func(w io.Writer) { printObligations(w, list, "") })
+			})
+		},
+	}
+	command.Flags().StringVar(&reason, "reason", "", "keep `TEXT` with the obligation")
+	return out.register(command)
+}
+
+func contractReconcileCommand(g *globals) *cobra.Command {
+	var out printer
+	var newLedger bool
+	command := &cobra.Command{
+		Use:     "reconcile",
+		Short:   "Commit pending tickets and clear storage faults; write no file",
+		Example: "  synthls contract reconcile\n  synthls contract reconcile --new-ledger",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return g.withContract(cmd, func(a *app.App) error {
+				done, err := a.Reconcile(cmd.Context(), newLedger)
+				if err != nil {
+					return err
+				}
+				return out.print(done, func(w io.Writer) { printReconciled(w, done, newLedger) })
+			})
+		},
+	}
+	command.Flags().BoolVar(&newLedger, "new-ledger", false,
+		"set aside a ledger that is damaged, gone or too new, and open a review of the whole workspace")
+	return out.register(command)
+}
+
+func contractExecCommand(g *globals) *cobra.Command {
+	var out printer
+	command := &cobra.Command{
+		Use:   "exec -- COMMAND [ARGUMENT...]",
+		Short: "Run a command under a ticket, and record what it changes",
+		Long: "Run a command under a ticket for the whole workspace, and record the files that it changes.\n" +
+			"The exit status is the command's own. With --json its output goes to stderr.",
+		Example: "  synthls contract exec -- go generate ./...",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			request := app.ExecRequest{Args: args, Stdin: cmd.InOrStdin(), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr()}
+			if out.asJSON {
+				request.Stdout = request.Stderr
+			}
+			return g.withContract(cmd, func(a *app.App) error {
+				result, err := a.Exec(cmd.Context(), request)
+				if err != nil {
+					return err
+				}
+				err = out.print(result, func(io.Writer) { printExecuted(cmd.ErrOrStderr(), result) })
+				if err == nil && result.ExitStatus != 0 {
+					return errFindings
+				}
+				return err
+			})
+		},
+	}
+	command.Flags().SetInterspersed(false)
+	return out.register(command)
 }

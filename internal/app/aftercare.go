@@ -1,6 +1,86 @@
 package app
 
-// aftercare is the app's contract owner.
-type aftercare struct{}
+import (
+	"errors"
+	"sync"
 
-func (*aftercare) close() error { return nil }
+	"github.com/synthls/synthls/contract"
+)
+
+// ErrContractDisabled is the answer of every contract command but status when there is no owner.
+var ErrContractDisabled = errors.New(contract.ErrNoContract.Error() +
+	": change_contract_enabled is false, so writes are unguarded")
+
+// aftercare holds the app's contract owners, one for each session that it has touched.
+type aftercare struct {
+	mu     sync.Mutex
+	owners map[string]*contract.Owner
+}
+
+func (c *aftercare) close() (err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, owner := range c.owners {
+		err = errors.Join(err, owner.Close())
+	}
+	return err
+}
+
+// Contract returns the owner of the session's change contract, or ErrContractDisabled.
+func (a *App) Contract() (*contract.Owner, error) { return a.sessionOwner(a.SessionID) }
+
+// Gate returns what admits the session's mutations. With the contract disabled it admits them all, unguarded.
+func (a *App) Gate() contract.Gate { return a.SessionGate(a.SessionID) }
+
+// SessionGate is Gate for a named session.
+func (a *App) SessionGate(session string) contract.Gate {
+	gate := contract.Gate{Root: a.Root, Exclude: a.excluded()}
+	if owner, err := a.sessionOwner(session); err == nil {
+		gate.Store = owner
+	}
+	return gate
+}
+
+// SessionUsed reports whether the change contract has any record of a session. The default one always exists.
+func (a *App) SessionUsed(session string) (bool, error) {
+	owner, err := a.sessionOwner(session)
+	if session == DefaultSession || err != nil {
+		return session == DefaultSession, nil
+	}
+	if _, err := owner.Obligations(); err != nil && !errors.Is(err, contract.ErrNoContract) {
+		return false, err
+	}
+	return owner.Status().GenerationID != "", nil
+}
+
+func (a *App) sessionOwner(session string) (*contract.Owner, error) {
+	config := a.Config()
+	if !config.ContractEnabled {
+		return nil, ErrContractDisabled
+	}
+	c := &a.aftercare
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.owners == nil {
+		c.owners = map[string]*contract.Owner{}
+	}
+	if c.owners[session] == nil {
+		if config.FileStore {
+			c.owners[session] = contract.NewFileOwner(config.DataDirectory, a.ownerOptions(session))
+		} else {
+			c.owners[session] = contract.NewMemoryOwner(a.ownerOptions(session))
+		}
+	}
+	return c.owners[session], nil
+}
+
+func (a *App) ownerOptions(session string) contract.Options {
+	return contract.Options{Root: a.Root, Session: session, Exclude: a.excluded(), Surfaces: a.surfaces}
+}
+
+// excluded returns the folders whose files are never workspace changes. The ledger's own are named too, for a data
+// directory that is the root itself.
+func (a *App) excluded() []string {
+	data := resolveLinks(a.Config().DataDirectory)
+	return []string{data, contract.LedgerFolder(data)}
+}

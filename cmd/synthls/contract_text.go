@@ -1,0 +1,122 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/synthls/synthls/contract"
+	"github.com/synthls/synthls/internal/app"
+	"github.com/synthls/synthls/internal/shell"
+)
+
+// pathsShown is the most paths that a summary lists; --json has them all.
+const pathsShown = 20
+
+func printContractStatus(w io.Writer, status app.ContractStatus) {
+	fmt.Fprintf(w, "%s\nsession: %s\nmode: %s\n", status.Message, status.SessionID, status.Mode)
+	for _, ticket := range status.Tickets {
+		state := "in flight"
+		if ticket.Pending {
+			state = "pending"
+		}
+		fmt.Fprintf(w, "%s, %s: %s\n", ticket.ID, state, ticket.Source)
+		printSomePaths(w, ticket.Paths)
+	}
+	if status.UnknownEffects > 0 {
+		fmt.Fprintln(w, "commands run, with unknown effects outside the workspace:", status.UnknownEffects)
+	}
+}
+
+func printObligations(w io.Writer, list contract.ObligationList, ifEmpty string) {
+	if len(list.Obligations) == 0 {
+		fmt.Fprintln(w, ifEmpty)
+	}
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	for _, o := range list.Obligations {
+		explanation := strings.Join(strings.Fields(o.Explanation), " ")
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", o.ID, o.Kind, o.Status, shell.Join([]string{o.Target}), explanation)
+	}
+	table.Flush()
+}
+
+func printPreflight(w io.Writer, report contract.Preflight) {
+	if len(report.Paths)+len(report.Surfaces) == 0 {
+		fmt.Fprintln(w, "no changed path is waiting for review or validation")
+		return
+	}
+	fmt.Fprintln(w, "paths:")
+	for _, path := range report.Paths {
+		fmt.Fprintln(w, " ", shell.Join([]string{path}))
+	}
+	for _, surface := range report.Surfaces {
+		fmt.Fprintf(w, "surface %s (%s):\n", surface.ID, surface.Status)
+		for _, command := range surface.Commands {
+			fmt.Fprintln(w, " ", shell.Join(command))
+		}
+	}
+	printCoverage(w, report.Coverage)
+}
+
+func printRerun(w io.Writer, report contract.RerunReport) {
+	if len(report.Validations) == 0 {
+		fmt.Fprintln(w, "no validation is pending")
+	}
+	for _, attempt := range report.Validations {
+		fmt.Fprintf(w, "%s %s %s: %s\n", attempt.ID, attempt.Target, attempt.Status, attempt.Explanation)
+		if attempt.Status != contract.Satisfied {
+			for line := range strings.Lines(attempt.Output) {
+				fmt.Fprintln(w, " ", strings.TrimRight(line, "\r\n"))
+			}
+		}
+	}
+	printCoverage(w, report.Coverage)
+}
+
+func printCoverage(w io.Writer, coverage contract.Coverage) {
+	if len(coverage.Uncovered) > 0 {
+		fmt.Fprintln(w, "no surface covers these paths, so nothing validates them:")
+		printSomePaths(w, coverage.Uncovered)
+	}
+	if coverage.Suggestion != "" {
+		fmt.Fprintf(w, "add a surface to .synthls.toml, with your own command:\n\n%s", coverage.Suggestion)
+	}
+}
+
+func printReconciled(w io.Writer, done app.Reconciled, newLedger bool) {
+	switch {
+	case done.SetAside != "":
+		fmt.Fprintf(w, "%s; review the whole workspace\n", done.SetAside)
+	case newLedger:
+		fmt.Fprintln(w, "the ledger is sound, and was kept")
+	case len(done.Committed) == 0:
+		fmt.Fprintln(w, "no ticket was pending")
+	}
+	for _, ticket := range done.Committed {
+		doubt := ""
+		if ticket.Uncertain {
+			doubt = "; its effect is uncertain, so review it"
+		}
+		fmt.Fprintf(w, "reconciled %s: %s%s\n", ticket.ID, ticket.Source, doubt)
+		printSomePaths(w, ticket.Paths)
+	}
+	fmt.Fprintln(w, done.Message)
+}
+
+func printExecuted(w io.Writer, result app.ExecResult) {
+	if result.Changed != nil {
+		fmt.Fprintf(w, "files changed: %d; effects outside the workspace are unknown\n", len(result.Changed))
+		printSomePaths(w, result.Changed)
+	}
+	fmt.Fprintln(w, result.Message)
+}
+
+func printSomePaths(w io.Writer, paths []string) {
+	for _, path := range paths[:min(len(paths), pathsShown)] {
+		fmt.Fprintln(w, " ", shell.Join([]string{path}))
+	}
+	if len(paths) > pathsShown {
+		fmt.Fprintf(w, "  and %d more\n", len(paths)-pathsShown)
+	}
+}

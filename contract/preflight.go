@@ -1,0 +1,134 @@
+package contract
+
+import (
+	"encoding/json"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+)
+
+// Preflight is a dry report of what is still owed: the changed paths, and what would validate them.
+type Preflight struct {
+	SessionID string        `json:"session_id"`
+	Paths     []string      `json:"paths"`
+	Surfaces  []SurfacePlan `json:"surfaces"`
+	Coverage
+}
+
+// SurfacePlan is one surface that has changes not yet validated.
+type SurfacePlan struct {
+	ID       string           `json:"id"`
+	Status   ObligationStatus `json:"status"` // Pending, or Failed, which runs only when asked again
+	Paths    []string         `json:"paths"`
+	Commands [][]string       `json:"commands"`
+
+	surface Surface
+	since   int64
+}
+
+// Coverage names the changed paths that nothing validates.
+type Coverage struct {
+	Uncovered  []string `json:"uncovered"`
+	Suggestion string   `json:"suggestion,omitempty"` // a surface for them, to add to the configuration
+}
+
+// Preflight reports in sorted order, and runs nothing. It works while a ticket is pending.
+func (o *Owner) Preflight() (report Preflight, err error) {
+	surfaces := o.surfaces()
+	err = o.view(func(s *state) error {
+		report = s.preflight(surfaces)
+		report.SessionID = o.session
+		return nil
+	})
+	return report, err
+}
+
+func (s *state) preflight(surfaces []Surface) Preflight {
+	report := Preflight{Surfaces: []SurfacePlan{}}
+	names := sortedNames(s.files)
+	covered := map[string]bool{}
+	owed := s.unreviewed()
+	for _, surface := range surfaces {
+		paths := surface.among(names)
+		for _, name := range paths {
+			covered[name] = true
+		}
+		if plan, ok := s.plan(surface, paths); ok {
+			report.Surfaces = append(report.Surfaces, plan)
+			for _, name := range plan.Paths {
+				owed[name] = true
+			}
+		}
+	}
+	slices.SortFunc(report.Surfaces, func(a, b SurfacePlan) int { return strings.Compare(a.ID, b.ID) })
+	report.Paths = append([]string{}, sortedNames(owed)...)
+	report.Uncovered = slices.DeleteFunc(slices.Clone(report.Paths), func(name string) bool { return covered[name] })
+	report.Suggestion = suggestSurface(report.Uncovered)
+	return report
+}
+
+// unreviewed returns the files that a pending review or unreserved write is about.
+func (s *state) unreviewed() map[string]bool {
+	names := map[string]bool{}
+	for _, o := range s.open() {
+		switch {
+		case o.Kind == Validation:
+		case o.Target != WholeWorkspace:
+			names[o.Target] = true
+		default:
+			for name, f := range s.files {
+				if f.Epoch >= o.Since && f.Epoch <= o.Epoch {
+					names[name] = true
+				}
+			}
+		}
+	}
+	return names
+}
+
+// plan returns what a surface has yet to validate among its files. That includes changes from before it was declared.
+func (s *state) plan(surface Surface, paths []string) (SurfacePlan, bool) {
+	last := s.obligations[s.latest[subject{Validation, surface.ID}]]
+	plan := SurfacePlan{ID: surface.ID, Status: Pending, Commands: surface.Commands, surface: surface, since: last.Epoch + 1}
+	open := last.Status == Pending || last.Status == Failed
+	if open {
+		plan.Status, plan.since = last.Status, last.Since
+	}
+	plan.Paths = []string{}
+	for _, name := range paths {
+		if s.files[name].Epoch >= plan.since {
+			plan.Paths = append(plan.Paths, name)
+		}
+	}
+	if surface.Check != nil {
+		present := slices.DeleteFunc(slices.Clone(plan.Paths), s.deleted)
+		plan.Commands = nil
+		for _, command := range surface.Commands {
+			plan.Commands = append(plan.Commands, slices.Concat(command, present))
+		}
+	}
+	return plan, open || len(plan.Paths) > 0
+}
+
+var escapeGlob = strings.NewReplacer("*", "?", "[", "?", "{", "?", `\`, "?")
+
+func suggestSurface(uncovered []string) string {
+	var globs []string
+	for _, name := range uncovered {
+		switch extension := path.Ext(name); {
+		case path.IsAbs(name):
+		case extension != "" && extension != path.Base(name):
+			globs = append(globs, "**/*"+escapeGlob.Replace(extension))
+		default:
+			globs = append(globs, escapeGlob.Replace(name))
+		}
+	}
+	if len(globs) == 0 {
+		return ""
+	}
+	slices.Sort(globs)
+	globs = slices.Compact(globs)
+	list, _ := json.Marshal(globs[:min(len(globs), 10)]) // Strings always encode, and as valid TOML.
+	return fmt.Sprintf("[[surfaces]]\nid = \"project\"\npaths = %s\ncommands = [[\"make\", \"test\"]]\n", list)
+}

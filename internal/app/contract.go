@@ -1,0 +1,69 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/synthls/synthls/contract"
+)
+
+// Obligations lists the session's contract.
+func (a *App) Obligations() (contract.ObligationList, error) {
+	return withOwner(a, (*contract.Owner).Obligations)
+}
+
+// Preflight reports what is owed and what would validate it. It runs nothing.
+func (a *App) Preflight() (contract.Preflight, error) {
+	return withOwner(a, (*contract.Owner).Preflight)
+}
+
+// Rerun runs the pending validations.
+func (a *App) Rerun(ctx context.Context, options contract.RerunOptions) (contract.RerunReport, error) {
+	return withOwner(a, func(o *contract.Owner) (contract.RerunReport, error) { return o.Rerun(ctx, options) })
+}
+
+// ReviewObligations satisfies the named reviews and unreserved writes, or all of them.
+func (a *App) ReviewObligations(ctx context.Context, all bool, ids ...string) (contract.ObligationList, error) {
+	return withOwner(a, func(o *contract.Owner) (contract.ObligationList, error) {
+		if all {
+			return o.ReviewAll(ctx)
+		}
+		return o.Review(ctx, ids...)
+	})
+}
+
+// Waive closes an obligation for a reason.
+func (a *App) Waive(ctx context.Context, id, reason string) (contract.ObligationList, error) {
+	return withOwner(a, func(o *contract.Owner) (contract.ObligationList, error) { return o.Waive(ctx, id, reason) })
+}
+
+// Reconciled is what reconciling did, and the status that it left.
+type Reconciled struct {
+	contract.Reconciliation
+	ContractStatus
+}
+
+// Reconcile commits every pending ticket and clears storage faults.
+func (a *App) Reconcile(_ context.Context, newLedger bool) (Reconciled, error) {
+	done, err := withOwner(a, func(o *contract.Owner) (contract.Reconciliation, error) { return o.Reconcile(newLedger) })
+	if err != nil {
+		return Reconciled{}, err
+	}
+	return Reconciled{done, a.ContractStatus()}, nil
+}
+
+// withOwner asks the session's owner. Having no contract in memory must not hide that one is saved.
+func withOwner[T any](a *App, ask func(*contract.Owner) (T, error)) (answer T, err error) {
+	owner, err := a.Contract()
+	if err != nil {
+		return answer, err
+	}
+	answer, err = ask(owner)
+	if config := a.Config(); errors.Is(err, contract.ErrNoContract) && !config.FileStore &&
+		contract.HasLedger(config.DataDirectory) {
+		err = fmt.Errorf("%w; a saved ledger in %s is not in use in memory mode",
+			err, contract.LedgerFolder(config.DataDirectory))
+	}
+	return answer, err
+}
