@@ -1,7 +1,187 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
 
-func workstreamCommand(*globals) *cobra.Command {
-	return group("workstream", "Review and apply proposals")
+	"github.com/spf13/cobra"
+
+	"github.com/synthls/synthls/internal/app"
+	"github.com/synthls/synthls/internal/mutate"
+	"github.com/synthls/synthls/synth/proposal"
+)
+
+func workstreamCommand(g *globals) *cobra.Command {
+	return group("workstream", "Review and apply proposals",
+		group("proposals", "Review and apply what synthesis selected",
+			proposalListCommand(g), proposalGetCommand(g), proposalDiffCommand(g),
+			proposalAcceptCommand(g), proposalRejectCommand(g), proposalApplyCommand(g)))
+}
+
+func proposalListCommand(g *globals) *cobra.Command {
+	var out printer
+	return out.register(&cobra.Command{
+		Use:     "list",
+		Short:   "List proposals, newest first",
+		Example: "  synthls workstream proposals list",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return g.withApp("", func(a *app.App) error {
+				list, err := a.ListProposals(cmd.Context(), "")
+				if err != nil {
+					return err
+				}
+				return out.print(list, func(w io.Writer) { printProposalList(w, list.Proposals) })
+			})
+		},
+	})
+}
+
+func printProposalList(w io.Writer, proposals []proposal.Proposal) {
+	if len(proposals) == 0 {
+		fmt.Fprintln(w, "No proposals.")
+		return
+	}
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	defer table.Flush()
+	fmt.Fprintln(table, "ID\tSTATUS\tSPEC\tCANDIDATE\tPATHS")
+	for _, p := range proposals {
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", p.ID, p.Status, p.SpecID, p.Selected, strings.Join(p.Paths, ", "))
+	}
+}
+
+func proposalGetCommand(g *globals) *cobra.Command {
+	var out printer
+	return out.register(&cobra.Command{
+		Use:     "get PROPOSAL_ID",
+		Short:   "Show a proposal with its digests and events",
+		Example: "  synthls workstream proposals get PROPOSAL_ID --json",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return g.withApp("", func(a *app.App) error {
+				history, err := a.GetProposal(cmd.Context(), args[0])
+				if err != nil {
+					return err
+				}
+				return out.print(history, func(w io.Writer) { printProposalHistory(w, history) })
+			})
+		},
+	})
+}
+
+func printProposalHistory(w io.Writer, h proposal.History) {
+	fmt.Fprintf(w, "%s is %s\n%s\n\n", h.ID, h.Status, h.Summary)
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	defer table.Flush()
+	for _, field := range [][2]string{
+		{"validation status", string(h.ValidationStatus)},
+		{"spec", fmt.Sprintf("%s (%s)", h.SpecID, h.SpecPath)},
+		{"contract ref", h.ContractRef},
+		{"session", h.SessionID},
+		{"producer", h.Producer},
+		{"revision of", h.RevisionOf},
+		{"paths", strings.Join(h.Paths, ", ")},
+		{"report", h.ReportPath},
+		{"spec digest", h.Spec},
+		{"source digest", h.Source},
+		{"candidate digest", h.Candidate},
+	} {
+		if field[1] != "" {
+			fmt.Fprintf(table, "%s\t%s\n", field[0], field[1])
+		}
+	}
+	fmt.Fprintln(table)
+	for _, event := range h.Events {
+		fmt.Fprintln(table, strings.TrimSuffix(event.At+"\t"+event.Kind+"\t"+event.Detail, "\t"))
+	}
+}
+
+func proposalDiffCommand(g *globals) *cobra.Command {
+	var out printer
+	return out.register(&cobra.Command{
+		Use:     "diff PROPOSAL_ID",
+		Short:   "Print a proposal's change as a diff that git can apply",
+		Example: "  synthls workstream proposals diff PROPOSAL_ID",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return g.withApp("", func(a *app.App) error {
+				diff, err := a.DiffProposal(cmd.Context(), args[0])
+				if err != nil {
+					return err
+				}
+				return out.print(diff, func(w io.Writer) { fmt.Fprint(w, diff.Diff) })
+			})
+		},
+	})
+}
+
+func proposalAcceptCommand(g *globals) *cobra.Command {
+	return proposalDecision(g, (*app.App).AcceptProposal, &cobra.Command{
+		Use:     "accept PROPOSAL_ID",
+		Short:   "Record approval of a proposal, without writing a file",
+		Example: "  synthls workstream proposals accept PROPOSAL_ID",
+	})
+}
+
+func proposalRejectCommand(g *globals) *cobra.Command {
+	return proposalDecision(g, (*app.App).RejectProposal, &cobra.Command{
+		Use:     "reject PROPOSAL_ID",
+		Short:   "Close a proposal that has not been applied",
+		Example: `  synthls workstream proposals reject PROPOSAL_ID --reason "too many retries"`,
+	})
+}
+
+type proposalDecider func(a *app.App, ctx context.Context, id, reason string) (proposal.History, error)
+
+func proposalDecision(g *globals, decide proposalDecider, command *cobra.Command) *cobra.Command {
+	var out printer
+	reason := command.Flags().String("reason", "", "keep `TEXT` on the event")
+	command.Args = cobra.ExactArgs(1)
+	command.RunE = func(cmd *cobra.Command, args []string) error {
+		return g.withApp("", func(a *app.App) error {
+			history, err := decide(a, cmd.Context(), args[0], *reason)
+			if err != nil {
+				return err
+			}
+			return out.print(history, func(w io.Writer) {
+				fmt.Fprintf(w, "%s is %s; no file has changed.\n", history.ID, history.Status)
+			})
+		})
+	}
+	return out.register(command)
+}
+
+func proposalApplyCommand(g *globals) *cobra.Command {
+	var out printer
+	return out.register(&cobra.Command{
+		Use:     "apply PROPOSAL_ID",
+		Short:   "Write an accepted proposal to the workspace",
+		Example: "  synthls workstream proposals apply PROPOSAL_ID",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return g.withApp("", func(a *app.App) error {
+				applied, err := a.ApplyProposal(cmd.Context(), args[0], nil)
+				if err != nil {
+					return err
+				}
+				return out.print(applied, func(w io.Writer) {
+					printWritten(cmd, applied.Result)
+					fmt.Fprintf(w, "%s is %s; parent verification remains required.\n", applied.ID, applied.Status)
+				})
+			})
+		},
+	})
+}
+
+// printWritten names the files of a write, and puts its notes on stderr.
+func printWritten(cmd *cobra.Command, result mutate.Result) {
+	for _, path := range result.Written {
+		fmt.Fprintln(cmd.OutOrStdout(), "Wrote", path)
+	}
+	for _, note := range result.Notes() {
+		fmt.Fprintln(cmd.ErrOrStderr(), note)
+	}
 }

@@ -2,9 +2,11 @@ package app
 
 import (
 	"context"
+	"errors"
 	"io"
 	"sync"
 
+	"github.com/synthls/synthls/internal/mutate"
 	"github.com/synthls/synthls/synth/proposal"
 )
 
@@ -18,6 +20,32 @@ func (s *stores) close() error { return s.proposals.close() }
 // Proposals returns the proposal store, which it creates if need be.
 func (a *App) Proposals(ctx context.Context) (*proposal.Store, error) {
 	return a.stores.proposals.get(func() (*proposal.Store, error) { return proposal.Open(ctx, a.Config().DataDirectory) })
+}
+
+// Writer returns the one way to write to the workspace.
+func (a *App) Writer() *mutate.Writer {
+	config := a.Config()
+	return mutate.New(mutate.Options{
+		Root:           a.Root,
+		DataDirectory:  config.DataDirectory,
+		SessionID:      a.SessionID,
+		Staging:        config.Staged,
+		AutoCheckpoint: config.AutoCheckpoint,
+		Gate:           a.SessionGate,
+		SettleProposal: a.settleProposal,
+	})
+}
+
+func (a *App) settleProposal(ctx context.Context, id string, conflict error) error {
+	store, err := a.Proposals(ctx)
+	if err != nil {
+		return err
+	}
+	// If the store has been deleted there is nothing to mark, and that must not block every later write.
+	if err := store.Settle(ctx, id, conflict); !errors.Is(err, proposal.ErrNotFound) {
+		return err
+	}
+	return nil
 }
 
 // lazy opens a store on first use. Unlike sync.OnceValues it tries again after a failure, which the user may mend.

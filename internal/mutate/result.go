@@ -48,11 +48,13 @@ func (t *turn) followUp(ctx context.Context, source string, result *Result) {
 	if len(inside) == 0 {
 		return
 	}
-	if t.Settings().AutoCheckpoint {
+	if t.AutoCheckpoint {
 		var err error
 		if result.Checkpoint, err = checkpoint(ctx, t.Root, source, inside); err != nil {
 			result.Warnings = append(result.Warnings, "Auto-checkpoint warning: "+err.Error())
 		}
 	}
-	result.Ripple = t.Ripple(ctx, inside)
+	if t.Ripple != nil {
+		result.Ripple = t.Ripple(ctx, inside)
+	}
 }

@@ -14,19 +14,24 @@ import (
 type Staged struct {
 	ID string `json:"id"`
 	// Status is "staged", or "pending_effect" for one that is written but whose aftercare is not committed.
-	Status    string         `json:"status"`
-	Source    string         `json:"source"`
-	Paths     []string       `json:"paths"`
-	CreatedAt string         `json:"created_at"`
-	Changes   []patch.Change `json:"-"`
+	Status    string   `json:"status"`
+	Source    string   `json:"source"`
+	Paths     []string `json:"paths"`
+	CreatedAt string   `json:"created_at"`
+
+	changes []patch.Change
 }
 
 // Acceptance says what became of staged writes. With an error, it holds those that were done before it.
 type Acceptance struct {
-	// Status is "accepted", or "reconciled" if only aftercare was asked for. It is empty after an error.
+	// Status is "accepted", or "reconciled" if only aftercare was asked for, or "partial" beside an error.
 	Status string   `json:"status"`
 	IDs    []string `json:"ids"`
 	Result
+}
+
+func newAcceptance() Acceptance {
+	return Acceptance{Status: "partial", IDs: []string{}, Result: Result{Written: []string{}}}
 }
 
 // AllStaged stands for every staged write where an id is asked for.
@@ -74,9 +79,25 @@ func (w *Writer) Staged(ctx context.Context, id string) ([]Staged, error) {
 	return list, err
 }
 
+// StagedDiff is what staged writes change, as a diff and as whole files.
+type StagedDiff struct {
+	Diff  string         `json:"diff"`
+	Files []patch.Change `json:"files"`
+}
+
+// DiffStaged returns what one staged write changes, or all of them.
+func (w *Writer) DiffStaged(ctx context.Context, id string) (StagedDiff, error) {
+	list, err := w.Staged(ctx, id)
+	files := []patch.Change{}
+	for _, staged := range list {
+		files = append(files, staged.changes...)
+	}
+	return StagedDiff{patch.Unified(files), files}, err
+}
+
 // AcceptStaged writes one staged write, or all of them in turn, each under a ticket of its own.
 func (w *Writer) AcceptStaged(ctx context.Context, id string) (Acceptance, error) {
-	acceptance := Acceptance{IDs: []string{}, Result: Result{Written: []string{}}}
+	acceptance := newAcceptance()
 	err := w.withStaged(ctx, id, func(t *turn, entries []*entry) error {
 		if i := slices.IndexFunc(entries, func(e *entry) bool { return e.state == written }); i >= 0 {
 			return pendingEffect(entries[i])
@@ -110,7 +131,7 @@ func (a *Acceptance) add(id string, result Result) {
 // RecoverStaged commits the pending ticket of one staged write, or of all that have one. It writes no file and runs
 // no follow-up.
 func (w *Writer) RecoverStaged(ctx context.Context, id string) (Acceptance, error) {
-	acceptance := Acceptance{IDs: []string{}, Result: Result{Written: []string{}}}
+	acceptance := newAcceptance()
 	err := w.withStaged(ctx, id, func(t *turn, entries []*entry) error {
 		for _, e := range entries {
 			if e.state == held && id != AllStaged {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/synthls/synthls/contract"
 	"github.com/synthls/synthls/internal/patch"
@@ -35,7 +34,7 @@ func (w *Writer) Write(ctx context.Context, request Request) (result Result, err
 		if e.changes, err = t.plan(request); err != nil {
 			return err
 		}
-		if t.Settings().Staged {
+		if t.Staging {
 			result, err = t.stage(ctx, e)
 		} else {
 			result, err = t.perform(ctx, e, t.SessionID, nil)
@@ -59,9 +58,14 @@ type Proposal struct {
 func (w *Writer) Apply(ctx context.Context, proposal Proposal) (result Result, err error) {
 	err = w.takeTurn(ctx, func(t *turn) error {
 		e := newEntry(proposalKind, "proposal apply")
-		e.proposal, e.changes = proposal.ID, slices.Clone(proposal.Changes)
-		if err := t.resolve(e.changes, false); err != nil {
-			return fmt.Errorf("apply refused: %w", err)
+		e.proposal, e.changes = proposal.ID, proposal.Changes
+		// What was measured, accepted and perhaps signed is these very paths, not where a link may now lead.
+		for _, change := range e.changes {
+			if target, err := t.tree.resolve(change.Path, false); err != nil {
+				return fmt.Errorf("apply refused: %w", err)
+			} else if target != change.Path {
+				return fmt.Errorf("apply refused: %s has become a link to %s", change.Path, target)
+			}
 		}
 		result, err = t.perform(ctx, e, proposal.SessionID, proposal.Ready)
 		return err
@@ -71,40 +75,27 @@ func (w *Writer) Apply(ctx context.Context, proposal Proposal) (result Result, e
 
 // plan turns a request into changes from what the files hold now.
 func (t *turn) plan(request Request) ([]patch.Change, error) {
-	changes := make([]patch.Change, len(request.Files))
-	for i, file := range request.Files {
-		changes[i] = patch.Change{Path: file.Path, After: file.Content}
-	}
-	if err := t.resolve(changes, request.AllowOutside); err != nil {
-		return nil, err
-	}
-	for i, file := range request.Files {
-		now, err := t.tree.read(changes[i].Path)
+	var changes []patch.Change
+	taken := map[string]bool{}
+	for _, file := range request.Files {
+		path, err := t.tree.resolve(file.Path, request.AllowOutside)
+		if err != nil {
+			return nil, err
+		}
+		if taken[path] {
+			return nil, fmt.Errorf("%s would be written twice; give each output a file of its own", path)
+		}
+		taken[path] = true
+		now, err := t.tree.read(path)
 		if err != nil {
 			return nil, err
 		}
 		if file.Was != nil && now != (image{*file.Was, true}) {
-			return nil, editedError([]string{changes[i].Path})
+			return nil, editedError([]string{path})
 		}
-		changes[i].Before, changes[i].Created = now.content, !now.exists
+		changes = append(changes, patch.Change{Path: path, Before: now.content, After: file.Content, Created: !now.exists})
 	}
 	return changes, nil
-}
-
-// resolve replaces each change's path with that of the file it stands for.
-func (t *turn) resolve(changes []patch.Change, allowOutside bool) error {
-	taken := map[string]bool{}
-	for i, change := range changes {
-		path, err := t.tree.resolve(change.Path, allowOutside)
-		if err != nil {
-			return err
-		}
-		if taken[path] {
-			return fmt.Errorf("%s would be written twice; give each output a file of its own", path)
-		}
-		changes[i].Path, taken[path] = path, true
-	}
-	return nil
 }
 
 // perform takes a write through its life: reserve, journal, replace the files, commit aftercare, follow up.

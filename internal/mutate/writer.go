@@ -21,20 +21,15 @@ type Options struct {
 	DataDirectory string
 	SessionID     string
 
+	Staging        bool // hold direct writes as diffs
+	AutoCheckpoint bool // commit each write with git
+
 	// Gate returns the way to a session's contract. Recovery works in the session of the write that it finishes.
 	Gate func(sessionID string) contract.Gate
-	// Settings is asked at each write, so that the answer can follow the configuration.
-	Settings func() Settings
-	// Ripple names what depends on root-relative paths.
+	// Ripple, if set, names what depends on root-relative paths.
 	Ripple func(ctx context.Context, paths []string) []Dependent
 	// SettleProposal records how a proposal's apply ended; conflict is nil if it ended well. It may be told twice.
 	SettleProposal func(ctx context.Context, id string, conflict error) error
-}
-
-// Settings are the user's choices about writes.
-type Settings struct {
-	Staged         bool // hold direct writes as diffs
-	AutoCheckpoint bool // commit each write with git
 }
 
 // Writer writes to one workspace. Goroutines and processes take turns through a lock in the data directory.
