@@ -37,6 +37,12 @@ func editGo(content string, op spec.Operation, plan func(*goFile, spec.Operation
 	return text.Apply(content, edits), nil
 }
 
+// draft returns a second tree for astutil to decide on, because it merges, moves and renumbers as it goes.
+func (f *goFile) draft() *goFile {
+	draft, _ := parseGo("", f.text) // the text has parsed once
+	return draft
+}
+
 func (f *goFile) offset(pos token.Pos) int { return f.set.File(f.tree.FileStart).Offset(pos) }
 
 func (f *goFile) span(node ast.Node) Range {

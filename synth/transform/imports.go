@@ -43,17 +43,15 @@ func (i Import) before(other Import) bool {
 	return i.Path < other.Path || i.Path == other.Path && i.Name < other.Name
 }
 
-// importDecls returns each import's declaration. It is taken before astutil merges and prunes them.
-func (f *goFile) importDecls() (owners map[*ast.ImportSpec]ast.GenDecl, last ast.Node) {
-	owners, last = map[*ast.ImportSpec]ast.GenDecl{}, f.tree.Name
+// importDecls returns each import's declaration, and the last of these, or else the package's name.
+func (f *goFile) importDecls() (owners map[ast.Spec]*ast.GenDecl, last ast.Node) {
+	owners, last = map[ast.Spec]*ast.GenDecl{}, f.tree.Name
 	for _, node := range f.tree.Decls {
 		if decl, ok := node.(*ast.GenDecl); ok && decl.Tok == token.IMPORT {
-			original := *decl
-			original.Specs = slices.Clone(decl.Specs)
 			for _, member := range decl.Specs {
-				owners[member.(*ast.ImportSpec)] = original
+				owners[member] = decl
 			}
-			last = &original
+			last = decl
 		}
 	}
 	return owners, last
@@ -68,20 +66,19 @@ func addImport(file *goFile, op spec.Operation) ([]diag.Edit, error) {
 	if added.Name != "" && added.Name != "." && !token.IsIdentifier(added.Name) {
 		return nil, fault("name", "%q cannot name an import; write a Go identifier, _ or .", op.Name)
 	}
-	owners, last := file.importDecls()
-	lastEnd := file.span(last).End
-
-	// astutil chooses the company; the tree that it leaves is never printed.
-	if !astutil.AddNamedImport(file.set, file.tree, added.Name, added.Path) {
+	draft := file.draft()
+	if !astutil.AddNamedImport(draft.set, draft.tree, added.Name, added.Path) {
 		return nil, nil
 	}
-	neighbour := file.importBefore(file.tree.Imports[len(file.tree.Imports)-1])
-	if neighbour == nil || added.Path == "C" {
-		return file.addDeclaration(lastEnd, added), nil
+	owners, last := file.importDecls()
+	index := draft.neighbourOfNewImport()
+	if index < 0 || added.Path == "C" {
+		return file.addDeclaration(file.span(last).End, added), nil
 	}
+	neighbour := file.tree.Imports[index]
 	decl := owners[neighbour]
 	if !decl.Lparen.IsValid() {
-		return file.addBeside(&decl, added.before(importOf(neighbour)), "import "+added.String()), nil
+		return file.addBeside(decl, added.before(importOf(neighbour)), "import "+added.String()), nil
 	}
 	block := file.blockOf(decl, neighbour)
 	place := block[0]
@@ -98,19 +95,19 @@ func illegalInPath(r rune) bool {
 	return !unicode.IsGraphic(r) || unicode.IsSpace(r) || strings.ContainsRune("!\"#$%&'()*,:;<=>?[\\]^`{|}\uFFFD", r)
 }
 
-func (f *goFile) importBefore(node *ast.ImportSpec) *ast.ImportSpec {
-	for _, decl := range f.tree.Decls {
-		if group, ok := decl.(*ast.GenDecl); ok {
-			if index := slices.Index(group.Specs, ast.Spec(node)); index > 0 {
-				return group.Specs[index-1].(*ast.ImportSpec)
-			}
-		}
+// neighbourOfNewImport returns the index of the import that astutil put the new one after, or -1.
+func (f *goFile) neighbourOfNewImport() int {
+	owners, _ := f.importDecls()
+	added := ast.Spec(f.tree.Imports[len(f.tree.Imports)-1])
+	members := owners[added].Specs
+	if place := slices.Index(members, added); place > 0 {
+		return slices.Index(f.tree.Imports, members[place-1].(*ast.ImportSpec))
 	}
-	return nil
+	return -1
 }
 
 // blockOf returns the imports on consecutive lines around one of them, which gofmt keeps sorted.
-func (f *goFile) blockOf(decl ast.GenDecl, member *ast.ImportSpec) []*ast.ImportSpec {
+func (f *goFile) blockOf(decl *ast.GenDecl, member *ast.ImportSpec) []*ast.ImportSpec {
 	var block []*ast.ImportSpec
 	for _, node := range decl.Specs {
 		if len(block) > 0 && f.linesBetween(block[len(block)-1], node) > 1 {

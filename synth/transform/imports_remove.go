@@ -12,8 +12,7 @@ import (
 )
 
 func removeImport(file *goFile, op spec.Operation) ([]diag.Edit, error) {
-	// astutil decides on a tree of its own, because it drops comments and renumbers lines as it goes.
-	pruned, _ := parseGo(op.Path, file.text)
+	pruned := file.draft()
 	if !astutil.DeleteNamedImport(pruned.set, pruned.tree, op.Name, op.Import) {
 		return nil, missingImport(file, op)
 	}
@@ -28,8 +27,8 @@ func removeImport(file *goFile, op spec.Operation) ([]diag.Edit, error) {
 			continue
 		}
 		var removed ast.Node = node
-		if decl := owners[node]; len(decl.Specs) == 1 && !file.holdsOtherComments(&decl, node) {
-			removed = &decl
+		if decl := owners[node]; len(decl.Specs) == 1 && !file.holdsOtherComments(decl, node) {
+			removed = decl
 		}
 		edit := file.remove(removed)
 		if len(edits) > 0 { // a repeated import may claim the same blank line

@@ -1,0 +1,152 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"strings"
+
+	"github.com/synthls/synthls/synth/spec"
+)
+
+// capture is the workspace as a run sees it. It is read once, so that later edits cannot reach a measurement.
+type capture struct {
+	files   []CapturedFile // sorted by path
+	content map[string]string
+	size    int
+}
+
+func (c *capture) file(path string) (File, error) {
+	content, ok := c.content[path]
+	if !ok {
+		return File{}, fmt.Errorf("%s is not a captured file", path)
+	}
+	return File{Path: path, Text: content}, nil
+}
+
+// Survey identifies the files that a list of clean files, folders and globs names under root, sorted by path.
+func Survey(ctx context.Context, root string, paths []string) ([]CapturedFile, error) {
+	folder, err := os.OpenRoot(root)
+	if err != nil {
+		return nil, err
+	}
+	defer folder.Close()
+	listed, err := spec.ExpandPaths(folder.FS(), paths)
+	if err != nil {
+		return nil, err
+	}
+	source, err := readFiles(ctx, folder, listed, spec.Limits{MaxSourceBytes: math.MaxInt, MaxFileBytes: spec.MaxSourceBytes})
+	if err != nil {
+		return nil, err
+	}
+	return source.files, nil
+}
+
+func (t *trial) capture(ctx context.Context) error {
+	root, err := os.OpenRoot(t.Root)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	listed, err := t.request.Expand(root.FS())
+	if err != nil {
+		return err
+	}
+	if t.source, err = readFiles(ctx, root, listed.All(), t.limits); err != nil {
+		return err
+	}
+	t.report.SourcePaths, t.report.OraclePaths = listed.Source, listed.Oracle
+	t.report.Source, t.report.SourceDigest = t.source.files, SourceDigest(t.source.files)
+	if omitted := t.request.Omitted(root.FS(), listed); len(omitted) > 0 {
+		t.warn("left out beside captured Go code, so no check sees them: %s", listSome(omitted))
+	}
+	return t.checkAliases(root)
+}
+
+func (t *trial) warn(format string, args ...any) {
+	t.report.Warnings = append(t.report.Warnings, fmt.Sprintf(format, args...))
+}
+
+// checkAliases refuses a second name for a file that may change. In the copy each name is a file of its own, so a
+// change that reaches both in the workspace is not the change that was measured.
+func (t *trial) checkAliases(root *os.Root) error {
+	mutable := map[string]fs.FileInfo{}
+	for _, path := range t.request.MutationPaths {
+		info, err := root.Stat(path)
+		if err != nil {
+			return err
+		}
+		mutable[path] = info
+	}
+	for _, file := range t.source.files {
+		info, err := root.Stat(file.Path)
+		if err != nil {
+			return err
+		}
+		for path, other := range mutable {
+			if path != file.Path && os.SameFile(info, other) {
+				return fmt.Errorf("the mutation path %s and the captured %s are one file; capture it under one name", path, file.Path)
+			}
+		}
+	}
+	return nil
+}
+
+func readFiles(ctx context.Context, root *os.Root, paths []string, limits spec.Limits) (*capture, error) {
+	source := &capture{content: make(map[string]string, len(paths))}
+	for _, path := range paths {
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		content, mode, err := readFile(root, path, limits.MaxFileBytes)
+		if err != nil {
+			return nil, err
+		}
+		if source.size += len(content); source.size > limits.MaxSourceBytes {
+			return nil, oversized("the captured files pass the max_source_bytes limit of %d at %s; capture fewer, or raise "+
+				"the limit or the resource profile", limits.MaxSourceBytes, path)
+		}
+		source.content[path] = content
+		source.files = append(source.files, CapturedFile{Path: path, Digest: sum(content), Mode: mode, Size: len(content)})
+	}
+	return source, nil
+}
+
+// readFile looks before it opens, since opening a pipe would wait for ever.
+func readFile(root *os.Root, path string, limit int) (string, fs.FileMode, error) {
+	info, err := root.Stat(path)
+	switch {
+	case err != nil:
+		return "", 0, err
+	case !info.Mode().IsRegular():
+		return "", 0, fmt.Errorf("%s is not a regular file", path)
+	case info.Size() > int64(limit):
+		return "", 0, oversized("%s has %d bytes, above the max_file_bytes limit of %d", path, info.Size(), limit)
+	}
+	file, err := root.Open(path)
+	if err != nil {
+		return "", 0, err
+	}
+	defer file.Close()
+	var content strings.Builder
+	content.Grow(int(info.Size()))
+	if _, err := io.Copy(&content, io.LimitReader(file, info.Size()+1)); err != nil {
+		return "", 0, err
+	}
+	if int64(content.Len()) != info.Size() {
+		return "", 0, fmt.Errorf("%s changed while it was being read", path)
+	}
+	return content.String(), info.Mode().Perm(), nil
+}
+
+// listSome names the first few of what may be thousands.
+func listSome(names []string) string {
+	const shown = 10
+	if len(names) <= shown {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+}

@@ -1,0 +1,85 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/synthls/synthls/internal/patch"
+	"github.com/synthls/synthls/synth/spec"
+)
+
+const composed = "composed"
+
+// AcceptedChanges returns the verified changes of a proposal, or an error if it is not an accepted one.
+type AcceptedChanges func(ctx context.Context, proposalID string) ([]Change, error)
+
+// Compose qualifies files of accepted proposals together, as one candidate. Finding that they do not qualify is an
+// error here, since the caller asked for this one change.
+func (e *Engine) Compose(ctx context.Context, path string, request *spec.Composition, accepted AcceptedChanges) (*Report, error) {
+	t := e.newTrial(OriginCompose, path, &request.Evaluation, request.Canonical())
+	t.report.SpecID, t.report.Inputs = request.ID, request.Inputs
+	parts, err := gather(ctx, request, accepted)
+	if err != nil {
+		return nil, t.refuse(err)
+	}
+	report, err := t.conduct(ctx, func(source *capture) ([]recipe, error) {
+		files := map[string]string{}
+		for _, part := range parts {
+			if source.content[part.Path] != part.Before {
+				return nil, fmt.Errorf("conflict: %s has changed since proposal %s was measured", part.Path, part.proposal)
+			}
+			files[part.Path] = part.After
+		}
+		return []recipe{fixedRecipe(composed, files)}, nil
+	})
+	if err == nil && report.Disposition == BoundedResidual {
+		err = t.retainedAt(report.shortfall(composed))
+	}
+	return report, err
+}
+
+// part is a change, and the proposal that it comes from.
+type part struct {
+	Change
+	proposal string
+}
+
+func gather(ctx context.Context, request *spec.Composition, accepted AcceptedChanges) ([]part, error) {
+	var parts []part
+	for _, input := range request.Inputs {
+		changes, err := accepted(ctx, input.ProposalID)
+		if err != nil {
+			return nil, err
+		}
+		offered := patch.Paths(changes)
+		for _, path := range input.Paths {
+			index := slices.Index(offered, path)
+			if index < 0 {
+				return nil, fmt.Errorf("proposal %s does not change %s; it changes %s", input.ProposalID, path, listSome(offered))
+			}
+			if !slices.Contains(request.Evaluation.MutationPaths, path) {
+				return nil, fmt.Errorf("%s, from proposal %s, is not among the evaluation's mutation_paths", path, input.ProposalID)
+			}
+			if parts, err = join(parts, part{changes[index], input.ProposalID}); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return parts, nil
+}
+
+func join(parts []part, next part) ([]part, error) {
+	index := slices.IndexFunc(parts, func(earlier part) bool { return earlier.Path == next.Path })
+	if index < 0 {
+		return append(parts, next), nil
+	}
+	switch earlier := parts[index]; {
+	case earlier.Before != next.Before:
+		return nil, fmt.Errorf("conflict: proposals %s and %s were measured on different preimages of %s",
+			earlier.proposal, next.proposal, next.Path)
+	case earlier.After != next.After:
+		return nil, fmt.Errorf("conflict: proposals %s and %s give %s different content", earlier.proposal, next.proposal, next.Path)
+	}
+	return parts, nil
+}

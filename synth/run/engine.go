@@ -1,0 +1,102 @@
+// Package run measures the candidates of a request and selects among them. It reads the workspace and never writes
+// to it: checkers run on copies, and what is selected is handed over to be kept as a proposal.
+package run
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/synthls/synthls/internal/text"
+	"github.com/synthls/synthls/synth/spec"
+	"github.com/synthls/synthls/synth/transform"
+)
+
+// Engine runs decoded requests against one workspace.
+//
+// Run, Compose and Import return no report if they refuse a request, which happens before anything is written or
+// started. Otherwise they return the report, with an error too if the run could not be finished.
+type Engine struct {
+	Root        string // the workspace
+	DataDir     string // absolute; gets reports under change-synthesis and working copies under scratch
+	Resources   Envelope
+	Passthrough []string // environment variables that checkers inherit
+
+	// Retain keeps a proposal. It is required.
+	Retain func(context.Context, Retention) error
+	// CheckModel serves the modality validator, whose outcome is unknown without it.
+	CheckModel ModelChecker
+	// Progress, if set, is called as each check starts and ends, by one goroutine at a time.
+	Progress func(Progress)
+}
+
+// Progress counts the checks of a run, and names the one that started last.
+type Progress struct {
+	Done, Total                int
+	Candidate, Scenario, Check string
+}
+
+func (p Progress) String() string {
+	return fmt.Sprintf("%d/%d checks: %q of %q in %q", p.Done, p.Total, p.Check, p.Candidate, p.Scenario)
+}
+
+// Run measures a spec's candidates, or only the one named, beside the unchanged state. The path is only recorded.
+func (e *Engine) Run(ctx context.Context, path string, request *spec.Spec, only string) (*Report, error) {
+	t := e.newTrial(OriginRun, path, request, request.Canonical())
+	t.report.NarrowedTo = only
+	candidates, err := narrow(request.Candidates, only)
+	if err != nil {
+		return nil, t.refuse(err)
+	}
+	return t.conduct(ctx, func(source *capture) ([]recipe, error) {
+		var recipes []recipe
+		for _, candidate := range candidates {
+			recipes = append(recipes, declaredRecipe(candidate.ID, request.Operations(candidate), source))
+		}
+		return recipes, nil
+	})
+}
+
+func narrow(candidates []spec.Candidate, only string) ([]spec.Candidate, error) {
+	if only == "" {
+		return candidates, nil
+	}
+	var ids []string
+	for _, candidate := range candidates {
+		if candidate.ID == only {
+			return []spec.Candidate{candidate}, nil
+		}
+		ids = append(ids, candidate.ID)
+	}
+	if only == spec.Unchanged {
+		return nil, nil
+	}
+	if likely := text.Suggest(only, ids); likely != "" {
+		return nil, fmt.Errorf("the spec has no candidate %q; did you mean %q?", only, likely)
+	}
+	return nil, fmt.Errorf("the spec has no candidate %q; it has %q", only, ids)
+}
+
+func declaredRecipe(id string, operations []spec.Operation, source *capture) recipe {
+	var paths []string
+	for _, op := range operations {
+		paths = append(paths, op.Path)
+	}
+	slices.Sort(paths)
+	return recipe{id: id, paths: slices.Compact(paths), make: func(ctx context.Context, path string) (string, error) {
+		content := source.content[path]
+		for index, op := range operations {
+			if op.Path != path {
+				continue
+			}
+			err := context.Cause(ctx)
+			if err != nil {
+				return "", err
+			}
+			if content, err = transform.Apply(content, op); err != nil {
+				return "", fmt.Errorf("operation %d (%s) cannot apply: %w", index+1, op.Kind, err)
+			}
+		}
+		return content, nil
+	}}
+}

@@ -1,0 +1,205 @@
+package run
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/synthls/synthls/internal/markdown"
+	"github.com/synthls/synthls/synth/spec"
+)
+
+// MarkdownPath returns where the report for people lies: beside the one for programs.
+func (r *Report) MarkdownPath() string { return filepath.Join(filepath.Dir(r.ReportPath), "report.md") }
+
+// Markdown returns the report for people.
+func (r *Report) Markdown() string {
+	page := &page{Report: r}
+	page.line("# Synthesis report: %s\n", markdown.Code(r.SpecID))
+	page.line("**%s.** %s\n", r.Disposition, markdown.Text(r.Summary()))
+	page.nextStep()
+	if len(r.Warnings) > 0 {
+		page.line("## Warnings\n")
+		for _, warning := range r.Warnings {
+			page.line("- Note: %s", markdown.Text(warning))
+		}
+		page.line("")
+	}
+	if standings := r.standings(); len(standings) > 0 {
+		page.table(standings)
+		page.line("## Why\n")
+		for _, standing := range standings {
+			page.line("- %s (%s): %s.", names(standing.State), standing.Place, markdown.Text(standing.Why))
+		}
+		page.line("")
+		for _, standing := range standings {
+			page.evidence(standing.State)
+		}
+	}
+	page.provenance()
+	return page.text.String()
+}
+
+// standings lists the states best first, and the ineligible ones last.
+func (r *Report) standings() []Standing {
+	states := r.ranking()
+	for index := range r.States {
+		if !r.States[index].Eligible {
+			states = append(states, &r.States[index])
+		}
+	}
+	standings := make([]Standing, len(states))
+	for index, s := range states {
+		standings[index], _ = r.Standing(s.name())
+	}
+	return standings
+}
+
+type page struct {
+	*Report
+	text strings.Builder
+}
+
+func (p *page) line(format string, args ...any) { fmt.Fprintf(&p.text, format+"\n", args...) }
+
+func (p *page) row(cells ...string) {
+	for _, cell := range cells {
+		p.text.WriteString("| " + strings.ReplaceAll(cell, "|", `\|`) + " ")
+	}
+	p.line("|")
+}
+
+func names(s *State) string {
+	var spans []string
+	for _, candidate := range s.Candidates {
+		spans = append(spans, markdown.Code(candidate))
+	}
+	return strings.Join(spans, " = ")
+}
+
+func (p *page) nextStep() {
+	switch {
+	case p.Disposition == CandidateReady:
+		p.line("No file has changed. Use the actions on the spec, or:\n")
+		p.line("%s", markdown.Fence("sh", fmt.Sprintf("synthls workstream proposals diff %s\n"+
+			"synthls workstream proposals accept %[1]s\nsynthls workstream proposals apply %[1]s", p.ProposalID)))
+	case p.ProposalID != "":
+		p.line("The worker's changes are held for inspection as proposal %s.\n", markdown.Code(p.ProposalID))
+	case len(p.Tied) > 0:
+		p.line("Add a check that tells them apart, or choose one and run it alone: `--candidate ID`, or the lens above it.\n")
+	}
+}
+
+func (p *page) table(standings []Standing) {
+	p.line("## Candidates\n")
+	header := []string{"Candidate", "Result"}
+	for _, scenario := range p.Scenarios {
+		header = append(header, markdown.Code(scenario))
+	}
+	header = append(header, "Worst loss", "Total loss", "Changed paths", "Changed bytes")
+	p.row(header...)
+	p.row(slices.Repeat([]string{"---"}, len(header))...)
+	for _, standing := range standings {
+		s := standing.State
+		cells := []string{names(s), string(standing.Place)}
+		if standing.Place == Won {
+			cells[1] = "**won**"
+		}
+		for _, scenario := range p.Scenarios {
+			cells = append(cells, scenarioCell(s, scenario))
+		}
+		figures := []string{s.WorstLoss.String(), s.TotalLoss.String(), strconv.Itoa(len(s.ChangedPaths)), strconv.Itoa(s.ChangedBytes)}
+		if !s.Complete {
+			figures[0], figures[1] = "unknown", "unknown"
+		}
+		if s.Digest == "" {
+			figures[2], figures[3] = "unknown", "unknown"
+		}
+		p.row(append(cells, figures...)...)
+	}
+	p.line("\nEach scenario shows its loss and the checks that did not pass. Eligible candidates are ordered by the last")
+	p.line("four columns, from left to right.\n")
+}
+
+func scenarioCell(s *State, scenario string) string {
+	if len(s.Evidence) == 0 && !s.Complete {
+		return "not run"
+	}
+	loss := s.Losses[scenario].String()
+	var notes []string
+	for _, evidence := range s.Evidence {
+		if evidence.Scenario != scenario || evidence.Outcome == Passed {
+			continue
+		}
+		if evidence.Outcome == Unknown {
+			loss = "unknown"
+		}
+		notes = append(notes, markdown.Code(evidence.Check)+" "+string(evidence.Outcome))
+	}
+	if len(notes) == 0 {
+		return loss
+	}
+	return fmt.Sprintf("%s (%s)", loss, strings.Join(notes, ", "))
+}
+
+// evidence shows all that did not pass, but for checks that a canceled run never started.
+func (p *page) evidence(s *State) {
+	validations := slices.DeleteFunc(slices.Clone(s.Validations), func(v Validation) bool { return v.Outcome == Passed })
+	checks := slices.DeleteFunc(slices.Clone(s.Evidence), func(e Evidence) bool {
+		return e.Outcome == Passed || e.Cause == Canceled && e.Output == ""
+	})
+	if len(validations)+len(checks) == 0 {
+		return
+	}
+	p.line("## What did not pass for %s\n", names(s))
+	for _, validation := range validations {
+		p.line("Validator %s: %s.\n", markdown.Code(validation.Validator), validation.Outcome)
+		p.line("%s", markdown.Fence("text", strings.Join(validation.Findings, "\n")))
+	}
+	for _, evidence := range checks {
+		p.line("Check %s in %s: %s.\n", markdown.Code(evidence.Check), markdown.Code(evidence.Scenario), describe(evidence))
+		if evidence.Output != "" {
+			p.line("%s", markdown.Fence("text", evidence.Output))
+		}
+	}
+}
+
+func describe(evidence Evidence) string {
+	switch {
+	case evidence.Outcome == Unknown:
+		return fmt.Sprintf("unknown (%s)", markdown.Text(evidence.Detail))
+	case evidence.Required:
+		return fmt.Sprintf("required, and failed with exit status %d", *evidence.ExitStatus)
+	}
+	return fmt.Sprintf("failed with exit status %d, for a loss of %s", *evidence.ExitStatus, evidence.Loss)
+}
+
+func (p *page) provenance() {
+	p.line("## What was measured\n")
+	p.line("Still unknown: %s. A selection is not the verification of the parent goal.\n", p.Unknown)
+	constraints := spec.ConstraintSource{}
+	if p.ConstraintSource != nil {
+		constraints = *p.ConstraintSource
+	}
+	for _, fact := range [][2]string{
+		{"Contract", p.ContractRef},
+		{"Narrowed to", p.NarrowedTo},
+		{"Producer", p.Producer},
+		{"Revision of", p.RevisionOf},
+		{"Constraints from", constraints.ID},
+		{"Constraints version", constraints.Version},
+		{"Source", listSome(p.SourcePaths)},
+		{"Oracles", listSome(p.OraclePaths)},
+		{"Resource profile", p.Resources.Profile},
+		{"Backend", p.Backend},
+		{"Spec digest", p.SpecDigest},
+		{"Source digest", p.SourceDigest},
+	} {
+		if fact[1] != "" {
+			p.line("- %s: %s", fact[0], markdown.Code(fact[1]))
+		}
+	}
+	p.line("- Every figure and output: %s", markdown.Link("report.json", "report.json"))
+}

@@ -1,0 +1,78 @@
+package run
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/synthls/synthls/synth/spec"
+)
+
+// Place is where a candidate stands after a run.
+type Place string
+
+// The places.
+const (
+	Won        Place = "won"
+	Tied       Place = "tied"
+	Lost       Place = "lost"
+	Ineligible Place = "ineligible"
+	Unranked   Place = "unranked" // eligible, in a run that did not finish
+)
+
+// Standing is one candidate's result, for people.
+type Standing struct {
+	Place Place
+	Why   string
+	State *State
+}
+
+// Standing returns the result of a candidate, or false if the run did not take it in.
+func (r *Report) Standing(candidate string) (Standing, bool) {
+	index := slices.IndexFunc(r.States, func(s State) bool { return s.has(candidate) })
+	if index < 0 {
+		return Standing{}, false
+	}
+	s := &r.States[index]
+	if !s.Eligible {
+		return Standing{Ineligible, strings.Join(s.Causes, "; "), s}, true
+	}
+	switch best := r.ranking()[0]; {
+	case slices.Contains(r.Tied, s.name()):
+		return Standing{Tied, "equal on every coordinate: " + strings.Join(r.Tied, ", "), s}, true
+	case r.Disposition == BoundedResidual && len(r.Tied) == 0:
+		return Standing{Unranked, r.Reason, s}, true
+	case s == best:
+		return Standing{Won, r.Reason, s}, true
+	default:
+		return Standing{Lost, fmt.Sprintf("behind %s on %s", best.name(), difference(s, best)), s}, true
+	}
+}
+
+// Summary says in one line how the run ended.
+func (r *Report) Summary() string {
+	switch {
+	case r.Disposition == CandidateReady:
+		return fmt.Sprintf("Selected %s as proposal %s: %s.", r.Selected, r.ProposalID, r.Reason)
+	case r.Disposition == NoChange:
+		return fmt.Sprintf("No change: %s.", r.Reason)
+	case len(r.Tied) > 0:
+		return fmt.Sprintf("Nothing selected: %s (%s).", r.Reason, strings.Join(r.Tied, ", "))
+	}
+	if last := len(r.States) - 1; r.Reason == reasonNoneEligible && last >= 0 {
+		return fmt.Sprintf("Nothing selected: %s (%s: %s).", r.Reason, r.States[last].name(), r.States[last].Causes[0])
+	}
+	return fmt.Sprintf("Nothing selected: %s.", r.Reason)
+}
+
+// shortfall says why the one candidate of a composition or an import was not selected.
+func (r *Report) shortfall(candidate string) error {
+	standing, _ := r.Standing(candidate)
+	switch {
+	case standing.State.has(spec.Unchanged):
+		return fmt.Errorf("the %s files equal the workspace's", candidate)
+	case r.Disposition == NoChange:
+		return fmt.Errorf("the %s change is not selected: %s", candidate, standing.Why)
+	}
+	return fmt.Errorf("%s: %s", r.Reason, standing.Why)
+}

@@ -1,0 +1,162 @@
+package run
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/synthls/synthls/synth/spec"
+)
+
+// trial is one run, from the request to the report.
+type trial struct {
+	*Engine
+	request   *spec.Spec
+	retention Retention
+	report    *Report
+	limits    spec.Limits
+	source    *capture
+	states    []*state
+}
+
+// proposer turns what an origin supplies into candidates. Its error refuses the request.
+type proposer func(*capture) ([]recipe, error)
+
+var subjects = map[Origin]string{OriginRun: "synthesis", OriginCompose: "composition", OriginImport: "local worker import"}
+
+func (e *Engine) newTrial(origin Origin, path string, request *spec.Spec, canonical []byte) *trial {
+	report := &Report{
+		Schema: ReportSchema, Origin: origin, Backend: Backend, Policy: request.Policy, Resources: e.Resources,
+		SpecID: request.ID, ContractRef: request.ContractRef, SpecDigest: sum(string(canonical)),
+		Unknown: "behavior outside the declared checks and scenarios",
+	}
+	if request.Constraints != nil {
+		report.ConstraintSource = &request.Constraints.Source
+	}
+	for _, scenario := range request.Scenarios {
+		report.Scenarios = append(report.Scenarios, scenario.ID)
+	}
+	return &trial{Engine: e, request: request, report: report,
+		retention: Retention{SpecPath: path, Spec: canonical, Report: report}}
+}
+
+// Refuse words the refusal of a request of this origin.
+func (o Origin) Refuse(cause error) error { return fmt.Errorf("%s refused: %w", subjects[o], cause) }
+
+func (t *trial) refuse(cause error) error { return t.report.Origin.Refuse(cause) }
+
+func (t *trial) retainedAt(cause error) error {
+	if t.report.Origin == OriginImport {
+		return fmt.Errorf("%s %s: %w (report: %s)", subjects[OriginImport], t.report.Disposition, cause, t.report.ReportPath)
+	}
+	return fmt.Errorf("%s retained at %s: %w", subjects[t.report.Origin], t.report.ReportPath, cause)
+}
+
+func (t *trial) conduct(ctx context.Context, propose proposer) (*Report, error) {
+	var err error
+	if t.limits, err = t.Resources.admit(t.request); err != nil {
+		return nil, t.refuse(err)
+	}
+	allowed := time.Duration(t.limits.RunTimeoutSeconds) * time.Second
+	ctx, cancel := context.WithTimeoutCause(ctx, allowed, fmt.Errorf("the run timed out after %s", allowed))
+	defer cancel()
+
+	// Everything that can refuse happens in memory, before there is a run directory.
+	failure := t.capture(ctx)
+	if errors.As(failure, new(oversizedError)) {
+		return nil, t.refuse(failure)
+	}
+	if failure == nil {
+		if err := t.plan(ctx, propose); err != nil {
+			return nil, t.refuse(err)
+		}
+	}
+	if err := t.makeRunDirectory(); err != nil {
+		return nil, t.refuse(err)
+	}
+	if failure == nil {
+		t.qualify(ctx)
+		failure = t.measure(ctx)
+	}
+	t.decide(failure)
+
+	// What was measured is recorded even if the caller has stopped waiting.
+	if failure = errors.Join(failure, t.record(context.WithoutCancel(ctx))); failure != nil {
+		return t.report, t.retainedAt(failure)
+	}
+	return t.report, nil
+}
+
+func (t *trial) makeRunDirectory() error {
+	folder := filepath.Join(t.DataDir, "change-synthesis", time.Now().UTC().Format("20060102T150405Z-")+randomName())
+	t.report.ReportPath = filepath.Join(folder, "report.json")
+	return os.MkdirAll(folder, 0o700)
+}
+
+func randomName() string { return strings.ToLower(rand.Text()[:10]) }
+
+func (t *trial) decide(failure error) {
+	for _, s := range t.states {
+		s.tally()
+		t.report.States = append(t.report.States, s.State)
+	}
+	if failure != nil {
+		t.report.abandon(failure)
+		return
+	}
+	t.report.rank()
+}
+
+// abandon withdraws any selection, because the run did not reach its end.
+func (r *Report) abandon(failure error) {
+	r.Disposition, r.Reason, r.Selected, r.ProposalID = BoundedResidual, failure.Error(), "", ""
+	if errors.Is(failure, context.Canceled) {
+		r.Reason = "the run was canceled: " + r.Reason
+	}
+}
+
+// record writes the report and hands over the proposal that it names.
+func (t *trial) record(ctx context.Context) error {
+	kept := t.stateToRetain()
+	if kept == nil {
+		return t.writeReport()
+	}
+	t.report.ProposalID = "p-" + randomName()
+	t.retention.ProposalID, t.retention.Held = t.report.ProposalID, t.report.Disposition != CandidateReady
+	var err error
+	if t.retention.Changes, err = kept.changes(ctx); err == nil {
+		err = t.writeReport()
+	}
+	if err == nil {
+		err = t.Retain(ctx, t.retention)
+	}
+	if err != nil {
+		err = fmt.Errorf("the proposal could not be kept: %w", err)
+		t.report.abandon(err)
+		return errors.Join(err, t.writeReport())
+	}
+	return nil
+}
+
+// stateToRetain returns the winner, or the changes of an import that is to be held, or nil.
+func (t *trial) stateToRetain() *state {
+	for _, s := range t.states {
+		if s.has(t.report.Selected) || t.report.Origin == OriginImport && !s.has(spec.Unchanged) {
+			return s
+		}
+	}
+	return nil
+}
+
+func (t *trial) writeReport() error {
+	t.retention.ReportJSON = t.report.JSON()
+	return errors.Join(
+		os.WriteFile(t.report.ReportPath, t.retention.ReportJSON, 0o600),
+		os.WriteFile(t.report.MarkdownPath(), []byte(t.report.Markdown()), 0o600),
+	)
+}

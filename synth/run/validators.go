@@ -1,0 +1,160 @@
+package run
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"go/format"
+	"go/parser"
+	"go/token"
+	"io"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/santhosh-tekuri/jsonschema/v5"
+
+	"github.com/synthls/synthls/internal/text"
+	"github.com/synthls/synthls/synth/spec"
+)
+
+// File is a captured file's root-relative path and text.
+type File struct{ Path, Text string }
+
+// ModelChecker checks the models of one file against rule files. It returns a finding for each rule that fails, or
+// an error if it cannot tell.
+type ModelChecker func(ctx context.Context, model File, rules []File) (findings []string, err error)
+
+// examiner returns what is wrong with a file, or an error if it cannot tell.
+type examiner func(context.Context, File) (findings []string, err error)
+
+func undecided(cause error) examiner {
+	return func(context.Context, File) ([]string, error) { return nil, cause }
+}
+
+// examinerFor takes schemas and rules from the capture, where no candidate can weaken them.
+func (t *trial) examinerFor(declared spec.Validator) examiner {
+	switch declared.Kind {
+	case spec.GoParse:
+		return examineGoSyntax
+	case spec.GoFormat:
+		return examineGoFormat
+	case spec.JSON:
+		return examineJSON
+	case spec.JSONSchema:
+		return schemaExaminer(t.source, declared.SchemaPath)
+	case spec.Modality:
+		return modelExaminer(t.source, declared.RulePaths, t.CheckModel)
+	}
+	return undecided(fmt.Errorf("no validator is called %q", declared.Kind))
+}
+
+func examineGoSyntax(_ context.Context, file File) ([]string, error) {
+	if _, err := parser.ParseFile(token.NewFileSet(), file.Path, file.Text, parser.SkipObjectResolution); err != nil {
+		return []string{err.Error()}, nil
+	}
+	return nil, nil
+}
+
+func examineGoFormat(ctx context.Context, file File) ([]string, error) {
+	// format.Source also takes fragments, which are not Go files.
+	if findings, _ := examineGoSyntax(ctx, file); findings != nil {
+		return findings, nil
+	}
+	content := strings.ReplaceAll(strings.TrimPrefix(file.Text, text.BOM), "\r\n", "\n")
+	formatted, err := format.Source([]byte(content))
+	if err != nil || string(formatted) == content {
+		return nil, err
+	}
+	same := 0
+	for same < min(len(content), len(formatted)) && content[same] == formatted[same] {
+		same++
+	}
+	return []string{findingAt(File{file.Path, content}, same, "gofmt would change this line")}, nil
+}
+
+// examineJSON also finds repeated keys, on whose meaning readers of JSON disagree.
+func examineJSON(_ context.Context, file File) ([]string, error) {
+	file.Text = strings.TrimPrefix(file.Text, text.BOM)
+	decoder := jsontext.NewDecoder(strings.NewReader(file.Text))
+	err := decoder.SkipValue()
+	end := int(decoder.InputOffset())
+	var syntax *jsontext.SyntacticError
+	switch {
+	case errors.As(err, &syntax):
+		return []string{findingAt(file, int(syntax.ByteOffset), "invalid JSON: "+syntax.Err.Error())}, nil
+	case err != nil:
+		return []string{findingAt(file, end, "invalid JSON: the file has no value")}, nil
+	}
+	if rest := strings.TrimLeft(file.Text[end:], " \t\r\n"); rest != "" {
+		return []string{findingAt(file, len(file.Text)-len(rest), "invalid JSON: text follows the value")}, nil
+	}
+	return nil, nil
+}
+
+func findingAt(file File, offset int, message string) string {
+	line, column := text.NewLines(file.Text).Position(offset)
+	return fmt.Sprintf("%s:%d:%d: %s", file.Path, line, column, message)
+}
+
+func schemaExaminer(source *capture, schemaPath string) examiner {
+	const scheme = "capture"
+	compiler := jsonschema.NewCompiler()
+	compiler.LoadURL = func(address string) (io.ReadCloser, error) {
+		target, err := url.Parse(address)
+		if err != nil || target.Scheme != scheme {
+			return nil, fmt.Errorf("%s is not a captured file, and a validator fetches nothing", address)
+		}
+		file, err := source.file(strings.TrimPrefix(target.Path, "/"))
+		return io.NopCloser(strings.NewReader(strings.TrimPrefix(file.Text, text.BOM))), err
+	}
+	schema, err := compiler.Compile((&url.URL{Scheme: scheme, Path: "/" + schemaPath}).String())
+	if err != nil {
+		return undecided(fmt.Errorf("the schema %s cannot be used: %w", schemaPath, err))
+	}
+	return func(ctx context.Context, file File) ([]string, error) {
+		if findings, _ := examineJSON(ctx, file); findings != nil {
+			return findings, nil
+		}
+		decoder := json.NewDecoder(strings.NewReader(strings.TrimPrefix(file.Text, text.BOM)))
+		decoder.UseNumber()
+		var value any
+		if err := decoder.Decode(&value); err != nil {
+			return nil, err
+		}
+		err := schema.Validate(value)
+		if violation := (*jsonschema.ValidationError)(nil); errors.As(err, &violation) {
+			return slices.Sorted(slices.Values(violations(file.Path, violation))), nil
+		}
+		return nil, err
+	}
+}
+
+// violations returns the leaves of the library's tree of errors, which are the ones that say what to change.
+func violations(path string, violation *jsonschema.ValidationError) []string {
+	if len(violation.Causes) == 0 {
+		return []string{fmt.Sprintf("%s#%s: %s", path, violation.InstanceLocation, violation.Message)}
+	}
+	var findings []string
+	for _, cause := range violation.Causes {
+		findings = append(findings, violations(path, cause)...)
+	}
+	return findings
+}
+
+func modelExaminer(source *capture, rulePaths []string, check ModelChecker) examiner {
+	if check == nil {
+		return undecided(errors.New("no model checker was supplied"))
+	}
+	var rules []File
+	for _, path := range rulePaths {
+		rule, err := source.file(path)
+		if err != nil {
+			return undecided(err)
+		}
+		rules = append(rules, rule)
+	}
+	return func(ctx context.Context, model File) ([]string, error) { return check(ctx, model, rules) }
+}
