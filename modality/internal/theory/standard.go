@@ -137,7 +137,7 @@ func (f *fact) excludes(g *fact) bool {
 
 // under reports whether path is parent or lies below it, by whole segments.
 func under(path, parent string) bool {
-	rest, found := strings.CutPrefix(path, strings.TrimSuffix(parent, "/"))
+	rest, found := strings.CutPrefix(path, strings.TrimRight(parent, "/"))
 	return found && (rest == "" || rest[0] == '/')
 }
 

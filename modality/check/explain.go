@@ -1,0 +1,197 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/synthls/synthls/modality/internal/core"
+	"github.com/synthls/synthls/modality/internal/theory"
+	"github.com/synthls/synthls/modality/syntax"
+)
+
+// explain gives a failed result its trace, places, words and fixes.
+func (e *evaluation) explain(result *Result, at int32) {
+	result.Fault, result.Place = result.Formula.Expr.Range, e.mention(at)
+	r := e.refute(at)
+	switch {
+	case r == nil:
+	case r.depth[0] != endless:
+		r.explainEnding(result)
+	default:
+		r.explainLoop(result)
+	}
+	if result.Message == "" {
+		result.Message = fmt.Sprintf("it is false at %s, and the check ended before a trace was found", e.model.States[at])
+	}
+	if result.PlaceMessage == "" {
+		result.PlaceMessage = result.Message
+	}
+}
+
+// mention returns the place that introduces a state.
+func (g *Graph) mention(state int32) syntax.Range {
+	if initials := g.model.Initials; len(initials) > 0 && initials[0].Index == state {
+		return initials[0].Range()
+	}
+	if i := slices.IndexFunc(g.model.Edges, func(e syntax.Edge) bool { return e.From.Index == state }); i >= 0 {
+		return g.model.Edges[i].From.Range()
+	}
+	return g.model.Edges[slices.IndexFunc(g.model.Edges, func(e syntax.Edge) bool { return e.To.Index == state })].To.Range()
+}
+
+func (r *refutation) explainLoop(result *Result) {
+	found, ok := r.lasso()
+	if !ok {
+		return
+	}
+	binder := r.nodeOf(found.binder)
+	result.Trace, result.Fault = slices.Concat(found.stem, found.loop), binder.Source.Range
+	if len(found.loop) == 0 {
+		result.Message = fmt.Sprintf("at %s, %s rests on itself with no commit in between, so it is never fulfilled",
+			r.stateOf(found.binder), formulaText(binder))
+		return
+	}
+	closing := found.loop[len(found.loop)-1]
+	result.Loop, result.Place = len(found.stem), r.model.Edges[closing].Range
+	say := func(edge string) string {
+		return fmt.Sprintf("commits can go round %s for ever, and %s is never fulfilled on the way. "+
+			"The loop is closed by %s", r.route(found.loop), formulaText(binder), edge)
+	}
+	result.Message, result.PlaceMessage = say(r.edgeName(closing)), say("this edge")
+}
+
+func (r *refutation) explainEnding(result *Result) {
+	trace, end := r.shortest()
+	result.Trace, result.Fault = trace, r.nodeOf(end.whole).Source.Range
+	if r.forbids(end.main) {
+		r.explainCommit(result, end)
+		return
+	}
+	why := r.cause(end.main) + r.otherCauses(end)
+	if len(trace) == 0 {
+		result.Message = why
+		return
+	}
+	last := trace[len(trace)-1]
+	result.Place = r.model.Edges[last].Range
+	result.Message = fmt.Sprintf("%s leads to %s, and %s", r.edgeName(last), r.stateOf(end.main), why)
+	result.PlaceMessage = fmt.Sprintf("this edge leads to %s, and %s", r.stateOf(end.main), why)
+}
+
+// explainCommit explains a trace whose last edge allows a commit that the formula forbids.
+func (r *refutation) explainCommit(result *Result, end ending) {
+	edge := result.Trace[len(result.Trace)-1]
+	offence := r.offence(edge, r.nodeOf(end.main).Labels)
+	rest := " " + r.conduct(offence.forbidden) + r.otherCauses(end) + ". " + offence.advice() +
+		r.neighbours(end, edge) + r.perCommit(end)
+	result.Place, result.Fixes = r.model.Edges[edge].Range, offence.fixes()
+	result.Message, result.PlaceMessage = "a commit on "+r.edgeName(edge)+rest, "a commit on this edge"+rest
+}
+
+// otherCauses says why the formula's other alternatives are no help.
+func (r *refutation) otherCauses(end ending) string {
+	others := slices.DeleteFunc(slices.Clone(end.causes), func(cause int32) bool {
+		return cause == end.main || r.nodeOf(cause).Op == core.False
+	})
+	switch {
+	case len(others) == 0:
+		return ""
+	case len(others) > 1:
+		return fmt.Sprintf(", and the formula's %d other alternatives fail at %s too", len(others), r.stateOf(end.main))
+	case r.forbids(end.main) && r.forbids(others[0]):
+		return fmt.Sprintf(", while %s, and the formula allows only one of the two from %s",
+			r.cause(others[0]), r.stateOf(end.main))
+	}
+	return ", while " + r.cause(others[0])
+}
+
+// neighbours warns that mending one edge is not enough, or that no labels can mend the state.
+func (r *refutation) neighbours(end ending, edge int) string {
+	var lines []string
+	for _, reason := range r.reasonsOf(end.main) {
+		other := int(reason.edge)
+		if other == edge {
+			continue
+		}
+		if len(r.offence(other, r.nodeOf(end.main).Labels).free) == 0 {
+			return fmt.Sprintf(". But %s does the same by its own labels, so it or the formula must change too", r.edgeName(other))
+		}
+		lines = append(lines, fmt.Sprint(r.lines().Index(r.model.Edges[other].Range.Start)+1))
+	}
+	switch len(lines) {
+	case 0:
+		return ""
+	case 1:
+		return fmt.Sprintf(". The edge from %s on line %s has the same fault", r.stateOf(end.main), lines[0])
+	}
+	return fmt.Sprintf(". The edges from %s on lines %s have the same fault", r.stateOf(end.main), list(lines))
+}
+
+// perCommit points out a common slip: [A] false | [B] false where [A B] false was meant.
+func (r *refutation) perCommit(end ending) string {
+	for _, cause := range end.causes {
+		if !r.forbids(cause) || !slices.ContainsFunc(r.nodeOf(cause).Labels, theory.Lit.Negative) {
+			return ""
+		}
+	}
+	if len(end.causes) < 2 {
+		return ""
+	}
+	return ". As written, all edges from a state must agree on one alternative; " +
+		"one box with all the labels, as in [-A -B] false, would let each commit choose its own"
+}
+
+func (r *refutation) stateOf(claim int32) string { return r.model.States[r.claims[claim].state] }
+
+// cause says in one clause why a claim is false.
+func (r *refutation) cause(claim int32) string {
+	node, state := r.nodeOf(claim), r.stateOf(claim)
+	switch node.Op {
+	case core.State:
+		return fmt.Sprintf("%s is not %s, which the formula requires there", state, node.Name)
+	case core.NotState:
+		return fmt.Sprintf("%s is a state that the formula excludes", state)
+	case core.Box:
+		edge := r.edgeName(int(r.step(claim).edge))
+		if r.forbids(claim) {
+			return fmt.Sprintf("a commit on %s %s", edge, r.conduct(node.Labels))
+		}
+		return fmt.Sprintf("%s is false after %s", formulaText(&r.nodes[node.Kids[0]]), edge)
+	case core.Diamond:
+		return r.noMove(claim)
+	case core.Lfp, core.Gfp:
+		return r.noPath(node, state)
+	}
+	return "the formula comes down to false at " + state
+}
+
+func (r *refutation) noMove(claim int32) string {
+	node, at := r.nodeOf(claim), r.claims[claim]
+	arcs, state := r.out.of(at.state), r.stateOf(claim)
+	switch {
+	case !r.table.Consistent(node.Labels):
+		return fmt.Sprintf("no commit can have %s, as these labels cannot be true together", r.labelText(node.Labels))
+	case len(arcs) == 0 && len(node.Labels) == 0:
+		return state + " is a dead end: no commit can follow"
+	case !slices.ContainsFunc(arcs, func(a arc) bool { return r.counts[at.node][a.set] }):
+		return fmt.Sprintf("no edge from %s allows %s", state, r.labelText(node.Labels))
+	case len(node.Labels) == 0:
+		return fmt.Sprintf("%s is false after every edge from %s", formulaText(&r.nodes[node.Kids[0]]), state)
+	}
+	return fmt.Sprintf("%s is false after every edge from %s that allows %s",
+		formulaText(&r.nodes[node.Kids[0]]), state, r.labelText(node.Labels))
+}
+
+func (r *refutation) noPath(binder *core.Node, state string) string {
+	if op := binder.Source.Op; binder.Op == core.Lfp && (op == syntax.OpEventually || op == syntax.OpAlways) {
+		goal := &r.nodes[r.nodes[binder.Kids[0]].Kids[0]]
+		switch {
+		case goal.Op == core.State:
+			return fmt.Sprintf("no path from %s reaches %s", state, goal.Name)
+		case goal.Op == core.Diamond && len(goal.Labels) > 0 && r.nodes[goal.Kids[0]].Op == core.True:
+			return fmt.Sprintf("no path from %s reaches an edge that allows %s", state, r.labelText(goal.Labels))
+		}
+		return fmt.Sprintf("no path from %s reaches a state where %s is true", state, formulaText(goal))
+	}
+	return fmt.Sprintf("no path from %s fulfils %s", state, formulaText(binder))
+}

@@ -1,0 +1,101 @@
+package check
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/synthls/synthls/modality/internal/core"
+	"github.com/synthls/synthls/modality/internal/theory"
+	"github.com/synthls/synthls/modality/syntax"
+)
+
+// mostListed keeps a message readable on a large model.
+const mostListed = 8
+
+func list(items []string) string {
+	switch n := len(items); {
+	case n > mostListed:
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:mostListed-1], ", "), n-mostListed+1)
+	case n > 1:
+		return strings.Join(items[:n-1], ", ") + " and " + items[n-1]
+	}
+	return strings.Join(items, "")
+}
+
+// route names the states along edges.
+func (g *Graph) route(edges []int) string {
+	names := []string{g.model.States[g.model.Edges[edges[0]].From.Index]}
+	for i, edge := range edges {
+		if i < mostListed || i == len(edges)-1 {
+			names = append(names, g.model.States[g.model.Edges[edge].To.Index])
+		} else if i == mostListed {
+			names = append(names, "…")
+		}
+	}
+	return strings.Join(names, " -> ")
+}
+
+// formulaText quotes the written formula that a node stands for.
+func formulaText(node *core.Node) string {
+	e := node.Source
+	if node.Negated {
+		e = &syntax.Expr{Op: syntax.OpNot, Operands: []*syntax.Expr{e}}
+	}
+	const longest = 120
+	written := []rune(e.String())
+	if len(written) > longest {
+		written = append(written[:longest], '…')
+	}
+	return "`" + string(written) + "`"
+}
+
+func (e *evaluation) labelText(lits []theory.Lit) string {
+	labels := make([]syntax.Label, len(lits))
+	for i, lit := range lits {
+		labels[i] = e.table.Label(lit)
+	}
+	return syntax.LabelText(labels)
+}
+
+// isMove reports whether a literal says what a commit does, and not who signs it or what it lacks.
+func (e *evaluation) isMove(lit theory.Lit) bool {
+	return !lit.Negative() && !theory.IsSignature(e.table.Label(lit).Name.Text)
+}
+
+// conduct says what a commit with these labels does, as in "may POST without signed_by(/a.id)".
+func (e *evaluation) conduct(lits []theory.Lit) string {
+	var does, with, without []string
+	for _, lit := range lits {
+		switch label := e.table.Label(lit); {
+		case lit.Negative():
+			without = append(without, label.Atom())
+		case e.isMove(lit):
+			does = append(does, verb(label))
+		default:
+			with = append(with, label.Atom())
+		}
+	}
+	if len(does) == 0 {
+		does = []string{"be made"}
+	}
+	phrase := "may " + list(does)
+	if len(with) > 0 {
+		phrase += " with " + list(with)
+	}
+	if len(without) > 0 {
+		phrase += " without " + list(without)
+	}
+	return phrase
+}
+
+func verb(label syntax.Label) string {
+	switch name, args := theory.Name(label.Name.Text), label.Args; {
+	case len(args) == 0:
+		return name
+	case name == "sets" && len(args) == 2:
+		return fmt.Sprintf("set %s to %s", args[0], args[1])
+	case name == "modifies" && len(args) == 1:
+		return "modify " + args[0].String()
+	}
+	return "satisfy " + label.Atom()
+}
