@@ -1,0 +1,56 @@
+package review
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"regexp"
+	"strings"
+
+	"github.com/synthls/synthls/internal/text"
+)
+
+const title = "Modality Synthesis Review Bundle"
+
+// Digest returns the SHA-256 that a bundle records for a text. It is that of the text saved with LF line breaks, a
+// final one and no BOM, so that a checkout on another system makes nothing stale.
+func Digest(content string) string {
+	sum := sha256.Sum256([]byte(plain(content)))
+	return hex.EncodeToString(sum[:])
+}
+
+var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+func plain(content string) string {
+	return strings.TrimSuffix(lineBreaks.Replace(strings.TrimPrefix(content, text.BOM)), "\n") + "\n"
+}
+
+// seal is a last line that holds the digest of all before it. It tells generated text from text that someone has
+// worked on. It is no signature: anyone can compute it.
+type seal struct{ before, after string }
+
+var (
+	witnessSeal = seal{before: "// Synthesized by synthls, which may replace this file until you edit it. sha256:"}
+	bundleSeal  = seal{before: "Written by synthls in bundle format 1. SHA-256 of the text above: `", after: "`"}
+
+	// Any format, so that a later version's bundle is not mistaken for source text.
+	bundleTitle = regexp.MustCompile(`\A\x{FEFF}?\s*# ` + title + `[ \t]*(?:[\r\n]|\z)`)
+)
+
+func (s seal) apply(content string) string {
+	return content + s.before + Digest(content) + s.after + "\n"
+}
+
+func (s seal) intact(content string) bool {
+	content = strings.TrimRight(plain(content), "\n")
+	lastLine := strings.LastIndexByte(content, '\n') + 1
+	return s.apply(content[:lastLine]) == content+"\n"
+}
+
+// IsUntouchedWitness reports whether a model file is just as synthesis wrote it. Any other model is a person's.
+func IsUntouchedWitness(content string) bool { return witnessSeal.intact(content) }
+
+// IsUntouchedBundle reports whether a text is a bundle that nobody has edited, so that replacing it loses nothing.
+func IsUntouchedBundle(content string) bool { return bundleSeal.intact(content) }
+
+// IsBundle reports whether a text is a review bundle, edited or not.
+func IsBundle(content string) bool { return bundleTitle.MatchString(content) }

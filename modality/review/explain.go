@@ -1,0 +1,159 @@
+package review
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/synthls/synthls/internal/markdown"
+	"github.com/synthls/synthls/modality/syntax"
+)
+
+// Explain reads a formula out as one English sentence, in Markdown. It follows the formula's structure and adds
+// parentheses wherever English would leave a scope in doubt.
+func Explain(formula *syntax.Expr) string {
+	sentence := statement(formula)
+	return strings.ToUpper(sentence[:1]) + sentence[1:] + "."
+}
+
+func statement(e *syntax.Expr) string {
+	switch e = e.Unparen(); e.Op {
+	case syntax.OpTrue:
+		return "nothing is required"
+	case syntax.OpFalse:
+		return "the impossible is required"
+	case syntax.OpName:
+		if e.Binder != nil {
+			return markdown.Code(e.Name.Text) + " holds again"
+		}
+		return "the contract is in state " + markdown.Code(e.Name.Text)
+	case syntax.OpNot:
+		if x := e.X().Unparen(); x.Op == syntax.OpDiamond && is(x.X(), syntax.OpTrue) {
+			return "no " + commit(x.Labels) + " is allowed"
+		}
+		return "it is not so that " + operand(e.X())
+	case syntax.OpAnd:
+		return connected(e.Operands, "both", "all of these hold:", "and")
+	case syntax.OpOr:
+		if first := e.X().Unparen(); len(e.Operands) == 2 && first.Op == syntax.OpNot {
+			return conditional(first.X(), e.Y())
+		}
+		return connected(e.Operands, "either", "at least one of these holds:", "or")
+	case syntax.OpImplies:
+		return conditional(e.X(), e.Y())
+	case syntax.OpAlways:
+		return "in every reachable state, " + statement(e.X())
+	case syntax.OpEventually:
+		return "the contract can, on some path, reach a state where " + statement(e.X())
+	case syntax.OpNext:
+		return "the contract can, on some path, step to a state where " + statement(e.X())
+	case syntax.OpUntil, syntax.OpUntilCall:
+		return until(e)
+	case syntax.OpGfp:
+		return fmt.Sprintf("%s holds, which may recur for ever and means that %s", markdown.Code(e.Name.Text), statement(e.X()))
+	case syntax.OpLfp:
+		return fmt.Sprintf("%s holds, which may not recur for ever and means that %s", markdown.Code(e.Name.Text), statement(e.X()))
+	case syntax.OpBad:
+		return "(something unfinished)"
+	}
+	if e.X() == nil {
+		return markdown.Code(e.String()) + " (which has no meaning on its own)"
+	}
+	return modal(e)
+}
+
+func modal(e *syntax.Expr) string {
+	if e.Op == syntax.OpBox {
+		if is(e.X(), syntax.OpFalse) {
+			return "no " + commit(e.Labels) + " is allowed"
+		}
+		return "after every " + commit(e.Labels) + ", " + statement(e.X())
+	}
+	allowed := "a " + commit(e.Labels) + " is allowed"
+	if e.Op == syntax.OpCommitted && len(e.Labels) > 0 {
+		allowed = "every allowed commit " + conditions(e.Labels) + " and there is such a commit"
+	}
+	if is(e.X(), syntax.OpTrue) {
+		return allowed
+	}
+	return allowed + ", after which, on some path, " + statement(e.X())
+}
+
+func until(e *syntax.Expr) string {
+	meanwhile := e.X()
+	if e.Op == syntax.OpUntil && meanwhile.Op == syntax.OpAlways {
+		return "on every path, " + operand(meanwhile.X()) + " for ever or until " + operand(e.Y())
+	}
+	if e.Op == syntax.OpUntil && meanwhile.Op == syntax.OpEventually {
+		meanwhile = meanwhile.X()
+	}
+	return "the contract can, on some path, reach a state where " + operand(e.Y()) + ", through states where " + operand(meanwhile)
+}
+
+func conditional(premise, conclusion *syntax.Expr) string {
+	return "if " + operand(premise) + ", then " + statement(conclusion)
+}
+
+func connected(operands []*syntax.Expr, ofTwo, ofMore, conjunction string) string {
+	parts := make([]string, len(operands))
+	for i, e := range operands {
+		parts[i] = "(" + statement(e) + ")"
+	}
+	opening := ofMore
+	if len(parts) == 2 {
+		opening = ofTwo
+	}
+	return opening + " " + series(parts, conjunction)
+}
+
+// operand is a statement that other words follow, so it needs parentheses unless its end is plain.
+func operand(e *syntax.Expr) string {
+	if e = e.Unparen(); e.X() == nil || e.IsModal() && e.X().Unparen().X() == nil {
+		return statement(e)
+	}
+	return "(" + statement(e) + ")"
+}
+
+func is(e *syntax.Expr, op syntax.Op) bool { return e != nil && e.Unparen().Op == op }
+
+func commit(labels []syntax.Label) string {
+	if len(labels) == 0 {
+		return "commit"
+	}
+	return "commit that " + conditions(labels)
+}
+
+func conditions(labels []syntax.Label) string {
+	parts := make([]string, len(labels))
+	for i, label := range labels {
+		parts[i] = condition(label)
+	}
+	return series(parts, "and")
+}
+
+func condition(label syntax.Label) string {
+	verb, negated, object := "satisfies", "does not satisfy", markdown.Code(label.Atom())
+	argument := func(i int) string { return markdown.Code(label.Args[i].String()) }
+	switch name, arity := label.Name.Text, len(label.Args); {
+	case arity == 0:
+		verb, negated = "does", "does not do"
+	case name == "signed_by" && arity == 1:
+		verb, negated, object = "is signed by", "is not signed by", argument(0)
+	case name == "modifies" && arity == 1:
+		verb, negated, object = "modifies", "does not modify", argument(0)
+	case name == "sets" && arity == 2:
+		verb, negated, object = "sets", "does not set", argument(0)+" to "+argument(1)
+	}
+	if label.Negative {
+		verb = negated
+	}
+	return verb + " " + object
+}
+
+// series joins words as "a, b and c".
+func series(parts []string, conjunction string) string {
+	last := len(parts) - 1
+	if last == 0 {
+		return parts[0]
+	}
+	return strings.Join(parts[:last], ", ") + " " + conjunction + " " + parts[last]
+}
