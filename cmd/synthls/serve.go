@@ -1,7 +1,33 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"os"
+	"os/signal"
+	"syscall"
 
-func serveCommand(*globals) *cobra.Command {
-	return group("serve", "Run the language server")
+	"github.com/spf13/cobra"
+
+	"github.com/synthls/synthls/lsp"
+)
+
+func serveCommand(g *globals) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "serve",
+		Short:   "Run the language server on standard input and output",
+		Example: "  synthls serve --stdio",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			// By default a write to a dead editor ends the process, before it can kill its checkers.
+			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+			return lsp.Serve(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), lsp.Options{
+				Root:          g.cwd,
+				DataDirectory: g.options.DataDirectory,
+				ConfigFile:    g.options.ConfigFile,
+				SessionID:     g.options.SessionID,
+				Version:       version(),
+			})
+		},
+	}
+	cmd.Flags().Bool("stdio", true, "accepted because editors pass it; there is no other transport")
+	return cmd
 }

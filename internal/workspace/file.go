@@ -25,6 +25,11 @@ type File struct {
 // HasLocation reports whether the file has a place on disk, and so a root and neighbours.
 func (f *File) HasLocation() bool { return filepath.IsAbs(f.Path) }
 
+// Edited returns a later version of the file.
+func (f *File) Edited(content string, version int32) *File {
+	return &File{Path: f.Path, Text: content, LanguageID: f.LanguageID, Version: version}
+}
+
 var lineIndex = Derive(func(f *File) *text.Lines { return text.NewLines(f.Text) })
 
 // Lines returns the file's line index.

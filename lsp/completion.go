@@ -1,0 +1,35 @@
+package lsp
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"go.lsp.dev/protocol"
+)
+
+func (s *server) Completion(ctx context.Context, params *protocol.CompletionParams) (protocol.CompletionResult, error) {
+	doc := s.documentAt(ctx, params.TextDocument.URI)
+	list := &protocol.CompletionList{Items: []protocol.CompletionItem{}}
+	for index, offer := range doc.language.Complete(ctx, doc.Document, doc.offset(params.Position)) {
+		edit := &protocol.TextEdit{Range: doc.toRange(offer.Replace), NewText: cmp.Or(offer.Text, offer.Label)}
+		item := protocol.CompletionItem{
+			Label:      offer.Label,
+			Kind:       kinds[offer.Kind].completion,
+			SortText:   protocol.NewOptional(fmt.Sprintf("%06d", index)),
+			FilterText: protocol.NewOptional(cmp.Or(offer.Filter, offer.Label)),
+			TextEdit:   edit,
+		}
+		if offer.Snippet != "" && s.editor.snippets {
+			edit.NewText, item.InsertTextFormat = offer.Snippet, protocol.InsertTextFormatSnippet
+		}
+		if offer.Detail != "" {
+			item.Detail = protocol.NewOptional(offer.Detail)
+		}
+		if offer.Documentation != "" {
+			item.Documentation = markdown(offer.Documentation)
+		}
+		list.Items = append(list.Items, item)
+	}
+	return list, nil
+}

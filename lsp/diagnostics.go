@@ -1,0 +1,71 @@
+package lsp
+
+import (
+	"context"
+	"slices"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"github.com/synthls/synthls/internal/diag"
+)
+
+// Diagnostic answers a pull.
+func (s *server) Diagnostic(ctx context.Context, params *protocol.DocumentDiagnosticParams) (protocol.DocumentDiagnosticReport, error) {
+	doc, findings, open := s.awaitFindings(ctx, pathOf(params.TextDocument.URI))
+	if !open {
+		doc = s.documentAt(ctx, params.TextDocument.URI)
+		findings = doc.language.Diagnostics(ctx, doc.Document)
+	}
+	return &protocol.RelatedFullDocumentDiagnosticReport{FullDocumentDiagnosticReport: protocol.FullDocumentDiagnosticReport{
+		Kind: string(protocol.DocumentDiagnosticReportKindFull), Items: s.shownDiagnostics(doc, findings),
+	}}, nil
+}
+
+// publish pushes what is true of path now: nothing while its analysis runs, and an empty list once it is closed. A
+// client that pulls gets no push, since it would show both.
+func (s *server) publish(path string, address uri.URI) {
+	if s.editor.pullsDiagnostics {
+		return
+	}
+	s.publishing.Lock()
+	defer s.publishing.Unlock()
+	params := &protocol.PublishDiagnosticsParams{URI: address, Diagnostics: []protocol.Diagnostic{}}
+	if a, open := s.latest(path); open {
+		if !a.valid {
+			return
+		}
+		params.Version = protocol.NewOptional(a.doc.Version)
+		params.Diagnostics = s.shownDiagnostics(s.newDocument(a.doc.Snapshot, a.doc.File), a.findings)
+	}
+	s.notify(protocol.MethodTextDocumentPublishDiagnostics, params)
+}
+
+// republish shows the diagnostics of all open documents again, after what contractDiagnostics says has changed.
+func (s *server) republish() {
+	s.background(func() {
+		for _, buffer := range s.workspace.Snapshot().Buffers() {
+			s.publish(buffer.Path, s.uriOf(buffer.Path))
+		}
+	})
+	s.refresh(diagnosticsView)
+}
+
+func (s *server) shownDiagnostics(doc *document, findings []diag.Diagnostic) []protocol.Diagnostic {
+	return translate(slices.Concat(s.contractDiagnostics(doc), findings), doc.diagnostic)
+}
+
+func (d *document) diagnostic(finding diag.Diagnostic) protocol.Diagnostic {
+	translated := protocol.Diagnostic{
+		Range:    d.toRange(finding.Range),
+		Severity: protocol.DiagnosticSeverity(finding.Severity), // the same numbers
+		Code:     protocol.String(finding.Code),
+		Source:   protocol.NewOptional("synthls"),
+		Message:  protocol.String(finding.Message),
+	}
+	for _, related := range finding.Related {
+		translated.RelatedInformation = append(translated.RelatedInformation,
+			protocol.DiagnosticRelatedInformation{Location: d.location(related.Path, related.Range), Message: related.Message})
+	}
+	return translated
+}

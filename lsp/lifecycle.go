@@ -1,0 +1,105 @@
+package lsp
+
+import (
+	"context"
+	"slices"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+)
+
+const (
+	phaseNew int32 = iota
+	phaseRunning
+	phaseShutDown
+)
+
+// admit enforces the order initialize, anything, shutdown, exit.
+func (s *server) admit(method string) error {
+	switch phase := s.phase.Load(); {
+	case method == protocol.MethodExit:
+	case phase == phaseShutDown:
+		return jsonrpc2.NewError(jsonrpc2.InvalidRequest, "the server has shut down")
+	case phase == phaseNew && method != protocol.MethodInitialize:
+		return jsonrpc2.NewError(jsonrpc2.ServerNotInitialized, "initialize must come first")
+	case phase == phaseRunning && method == protocol.MethodInitialize:
+		return jsonrpc2.NewError(jsonrpc2.InvalidRequest, "the server is already initialized")
+	}
+	return nil
+}
+
+func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams) (*protocol.InitializeResult, error) {
+	editor, err := describeEditor(params)
+	if err != nil {
+		return nil, err
+	}
+	s.editor = editor
+
+	folders, _ := params.WorkspaceFolders.Get()
+	if root := params.RootURI; len(folders) == 0 && root != nil { //nolint:staticcheck // many clients send only this
+		folders = []protocol.WorkspaceFolder{{URI: *root}}
+	}
+	s.workspace.SetFolders(folderPaths(folders))
+	s.phase.Store(phaseRunning)
+	return &protocol.InitializeResult{
+		Capabilities: s.capabilities(),
+		ServerInfo:   protocol.ServerInfo{Name: "synthls", Version: protocol.NewOptional(s.options.Version)},
+	}, nil
+}
+
+func (s *server) Initialized(context.Context, *protocol.InitializedParams) error {
+	s.background(s.watchFiles)
+	s.background(func() {
+		// Opening a root reports its readiness, and a broken configuration, before the user first saves.
+		snapshot := s.workspace.Snapshot()
+		for _, folder := range snapshot.Folders() {
+			_, _ = s.rootOf(snapshot, folder) // rootOf has told the user of an error
+		}
+	})
+	return nil
+}
+
+func (s *server) watchFiles() {
+	if !s.editor.watchesFiles {
+		return
+	}
+	options, err := protocol.Marshal(&protocol.DidChangeWatchedFilesRegistrationOptions{
+		Watchers: []protocol.FileSystemWatcher{{GlobPattern: protocol.Pattern("**/*")}},
+	})
+	if err == nil {
+		err = s.client.RegisterCapability(s.lifetime, &protocol.RegistrationParams{Registrations: []protocol.Registration{
+			{ID: "synthls/files", Method: protocol.MethodWorkspaceDidChangeWatchedFiles, RegisterOptions: options},
+		}})
+	}
+	if err != nil {
+		s.logf("changes made outside the editor will not be seen: %v", err)
+	}
+}
+
+func (s *server) DidChangeWorkspaceFolders(_ context.Context, params *protocol.DidChangeWorkspaceFoldersParams) error {
+	removed := folderPaths(params.Event.Removed)
+	folders := slices.Concat(s.workspace.Snapshot().Folders(), folderPaths(params.Event.Added))
+	s.workspace.SetFolders(slices.DeleteFunc(folders, func(folder string) bool { return slices.Contains(removed, folder) }))
+	s.reanalyseAll()
+	return nil
+}
+
+func folderPaths(folders []protocol.WorkspaceFolder) []string {
+	var paths []string
+	for _, folder := range folders {
+		if folder.URI.IsFile() {
+			paths = append(paths, pathOf(folder.URI))
+		}
+	}
+	return paths
+}
+
+func (s *server) Shutdown(context.Context) error {
+	s.phase.Store(phaseShutDown)
+	return nil
+}
+
+func (s *server) Exit(context.Context) error {
+	s.stop()
+	return nil
+}

@@ -1,0 +1,81 @@
+package lsp
+
+import (
+	"context"
+	"fmt"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/internal/ide/feature"
+)
+
+// occurrencesAt returns no places if the cursor is on no name.
+func (s *server) occurrencesAt(ctx context.Context, at protocol.TextDocumentPositionParams) (*document, feature.Occurrences) {
+	doc := s.documentAt(ctx, at.TextDocument.URI)
+	return doc, orZero(doc.language.Occurrences(ctx, doc.Document, doc.offset(at.Position)))
+}
+
+func (s *server) Definition(ctx context.Context, params *protocol.DefinitionParams) (protocol.DefinitionResult, error) {
+	doc, occurrences := s.occurrencesAt(ctx, params.TextDocumentPositionParams)
+	locations := protocol.LocationSlice{}
+	for _, place := range occurrences.Places {
+		if place.Definition {
+			locations = append(locations, doc.location(place.Path, place.Range))
+		}
+	}
+	if len(locations) > 0 {
+		return locations, nil
+	}
+	cursor := doc.offset(params.Position)
+	for _, link := range doc.language.Links(ctx, doc.Document) {
+		if link.Range.Touches(cursor) {
+			locations = append(locations, doc.linkTarget(link))
+		}
+	}
+	return locations, nil
+}
+
+func (s *server) References(ctx context.Context, params *protocol.ReferenceParams) ([]protocol.Location, error) {
+	doc, occurrences := s.occurrencesAt(ctx, params.TextDocumentPositionParams)
+	locations := []protocol.Location{}
+	for _, place := range occurrences.Places {
+		if !place.Definition || params.Context.IncludeDeclaration {
+			locations = append(locations, doc.location(place.Path, place.Range))
+		}
+	}
+	return locations, nil
+}
+
+func (s *server) DocumentHighlight(ctx context.Context, params *protocol.DocumentHighlightParams) ([]protocol.DocumentHighlight, error) {
+	doc, occurrences := s.occurrencesAt(ctx, params.TextDocumentPositionParams)
+	highlights := []protocol.DocumentHighlight{}
+	for _, place := range occurrences.Places {
+		if place.Path != "" && place.Path != doc.Path {
+			continue
+		}
+		kind := protocol.DocumentHighlightKindRead
+		if place.Definition {
+			kind = protocol.DocumentHighlightKindWrite
+		}
+		highlights = append(highlights, protocol.DocumentHighlight{Range: doc.toRange(place.Range), Kind: kind})
+	}
+	return highlights, nil
+}
+
+func (s *server) DocumentLink(ctx context.Context, params *protocol.DocumentLinkParams) ([]protocol.DocumentLink, error) {
+	doc := s.documentAt(ctx, params.TextDocument.URI)
+	return translate(doc.language.Links(ctx, doc.Document), func(link feature.Link) protocol.DocumentLink {
+		target := doc.linkTarget(link)
+		if start := target.Range.Start; link.Offset > 0 {
+			// A link's target has no range; this fragment is how VS Code names a position.
+			target.URI += uri.URI(fmt.Sprintf("#L%d,%d", start.Line+1, start.Character+1))
+		}
+		return protocol.DocumentLink{Range: doc.toRange(link.Range), Target: &target.URI, Tooltip: optional(link.Tooltip)}
+	}), nil
+}
+
+func (d *document) linkTarget(link feature.Link) protocol.Location {
+	return d.location(link.Path, diag.Range{Start: link.Offset, End: link.Offset})
+}

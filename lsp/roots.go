@@ -1,0 +1,99 @@
+package lsp
+
+import (
+	"errors"
+	"maps"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"go.lsp.dev/protocol"
+
+	"github.com/synthls/synthls/internal/app"
+	"github.com/synthls/synthls/internal/workspace"
+)
+
+// root is one workspace root in use. An editor's folder may hold several.
+type root struct {
+	// path is spelt as the client first spelt it, whereas app.Root has its links resolved.
+	path  string
+	app   *app.App
+	saves saves
+	runs  runs
+}
+
+// clientPath spells a root-relative path, or an absolute one from the app, as the client would.
+func (r *root) clientPath(path string) string {
+	if filepath.IsAbs(path) {
+		relative, inside := r.app.Relative(path)
+		if !inside {
+			return path
+		}
+		path = relative
+	}
+	return filepath.Join(r.path, filepath.FromSlash(path))
+}
+
+type roots struct {
+	mu         sync.Mutex
+	byRealPath map[string]*root
+	// told is the last problem shown for each root, so that it is shown once and not at every save.
+	told sync.Map
+}
+
+// rootOf returns the root of a file or folder, and opens it on first use.
+func (s *server) rootOf(snapshot *workspace.Snapshot, path string) (*root, error) {
+	r, opened, err := s.openRoot(snapshot.Root(path))
+	if opened {
+		s.watchContract(r)
+	}
+	return r, err
+}
+
+func (s *server) openRoot(path string) (r *root, opened bool, err error) {
+	s.roots.mu.Lock()
+	defer s.roots.mu.Unlock()
+	if realPath, err := filepath.EvalSymlinks(path); err == nil && s.roots.byRealPath[realPath] != nil {
+		return s.roots.byRealPath[realPath], false, nil
+	}
+	a, err := app.Open(path, app.Options{
+		DataDirectory: s.options.DataDirectory, ConfigFile: s.options.ConfigFile, SessionID: s.options.SessionID,
+	})
+	s.tellOnce(path, err, "Until this is mended, saves are unguarded and commands are refused.")
+	if err != nil {
+		return nil, false, err
+	}
+	if s.roots.byRealPath == nil {
+		s.roots.byRealPath = map[string]*root{}
+	}
+	s.roots.byRealPath[a.Root] = &root{path: path, app: a}
+	return s.roots.byRealPath[a.Root], true, nil
+}
+
+func (s *server) openRoots() []*root {
+	s.roots.mu.Lock()
+	defer s.roots.mu.Unlock()
+	return slices.Collect(maps.Values(s.roots.byRealPath))
+}
+
+func (s *server) reloadConfiguration() {
+	for _, r := range s.openRoots() {
+		s.tellOnce(r.path, r.app.Reload(), "The earlier configuration stays in force.")
+	}
+}
+
+func (s *server) tellOnce(rootPath string, problem error, consequence string) {
+	if problem == nil {
+		s.roots.told.Delete(rootPath)
+	} else if last, _ := s.roots.told.Swap(rootPath, problem.Error()); last != problem.Error() {
+		s.tell(protocol.MessageTypeError, problem.Error()+"\n"+consequence)
+	}
+}
+
+func (s *server) closeRoots() error {
+	var failures []error
+	for _, r := range s.openRoots() {
+		failures = append(failures, r.saves.close(), r.app.Close())
+	}
+	return errors.Join(failures...)
+}

@@ -1,0 +1,55 @@
+// Package lsp is the synthls language server. It translates: protocol in, byte offsets and use cases below,
+// protocol out.
+package lsp
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+
+	"github.com/synthls/synthls/internal/workspace"
+)
+
+// Options are the choices that outrank configuration files. The paths are absolute; all may be empty.
+type Options struct {
+	// Root is the workspace root of every file. Without it each file finds its own.
+	Root          string
+	DataDirectory string
+	ConfigFile    string
+	SessionID     string
+	// Version is reported to the client.
+	Version string
+}
+
+// Serve speaks LSP until the client exits or goes away, or ctx ends. When it returns, every command that it started
+// has stopped. The error is nil only if the client asked for shutdown first, as the protocol requires.
+func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+
+	conn := jsonrpc2.NewConn(newStream(in, out, stop), jsonrpc2.WithCodec(codec{}))
+	s := &server{
+		options:   options,
+		lifetime:  ctx,
+		stop:      stop,
+		conn:      conn,
+		client:    protocol.ClientDispatcher(conn),
+		workspace: &workspace.Workspace{FixedRoot: options.Root},
+	}
+	conn.Go(ctx, s.handler())
+	select {
+	case <-ctx.Done():
+	case <-conn.Done():
+	}
+	stop()
+	s.tasks.closeAndWait()
+
+	err := s.closeRoots()
+	if s.phase.Load() != phaseShutDown {
+		err = errors.Join(err, errors.New("the client left without asking for shutdown"))
+	}
+	return err
+}
