@@ -115,8 +115,9 @@ func (t *turn) perform(ctx context.Context, e *entry, session string, ready func
 	if intact, err := t.tree.replace(e.id, unwritten, t.step); intact && err != nil {
 		return Result{}, errors.Join(err, release(effect, err), t.withdraw(e))
 	} else if err != nil {
-		// The entry stays, for recovery to finish what could not be undone.
-		return Result{}, errors.Join(fmt.Errorf("the %s did not end cleanly: %w", e.source, err), effect.Fail(err))
+		// What could not be undone is finished, or declared a conflict, as after a kill.
+		unclean := fmt.Errorf("the %s did not end cleanly: %w", e.source, err)
+		return Result{}, errors.Join(unclean, effect.Fail(err), t.finish(ctx, e))
 	}
 
 	result := Result{Written: patch.Paths(unwritten), Warnings: t.notes}
