@@ -44,10 +44,16 @@ type roots struct {
 // rootOf returns the root of a file or folder, and opens it on first use.
 func (s *server) rootOf(snapshot *workspace.Snapshot, path string) (*root, error) {
 	r, opened, err := s.openRoot(snapshot.Root(path))
-	if opened {
-		s.watchContract(r)
+	if !opened {
+		return r, err
 	}
-	return r, err
+	if s.editor.trusted {
+		for _, note := range r.app.Recover(s.lifetime) {
+			s.tell(protocol.MessageTypeWarning, note)
+		}
+	}
+	s.watchContract(r)
+	return r, nil
 }
 
 func (s *server) openRoot(path string) (r *root, opened bool, err error) {

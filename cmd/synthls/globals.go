@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -16,8 +18,8 @@ import (
 type globals struct {
 	cwd     string
 	options app.Options
-	// running is set once the command line has been accepted: any error before that is one of usage.
-	running bool
+	// ctx is set once the command line has been accepted: any error before that is one of usage.
+	ctx context.Context
 }
 
 func (g *globals) register(root *cobra.Command) {
@@ -33,7 +35,7 @@ func (g *globals) start(cmd *cobra.Command) error {
 	if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
 		return err
 	}
-	g.running = true
+	g.ctx = cmd.Context()
 	for _, path := range []*string{&g.cwd, &g.options.DataDirectory, &g.options.ConfigFile} {
 		if *path != "" {
 			*path = absolute(*path)
@@ -62,9 +64,13 @@ func (g *globals) withApp(inHand string, use func(*app.App) error) error {
 	if err != nil {
 		return err
 	}
+	for _, note := range a.Recover(g.ctx) {
+		fmt.Fprintln(os.Stderr, note)
+	}
 	err = use(a)
-	if closeErr := a.Close(); closeErr != nil && (err == nil || errors.Is(err, errFindings)) {
-		return closeErr
+	if closeErr := a.Close(); closeErr != nil {
+		fmt.Fprintln(os.Stderr, closeErr)
+		return cmp.Or[error](err, errFindings)
 	}
 	return err
 }

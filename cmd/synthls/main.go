@@ -10,8 +10,12 @@ import (
 	"syscall"
 )
 
-// errFindings makes the exit status 1 for a result that has already been printed.
-var errFindings = errors.New("findings were reported")
+// exitCode ends a command whose result has already been printed.
+type exitCode int
+
+func (c exitCode) Error() string { return fmt.Sprint("exit status ", int(c)) }
+
+const errFindings exitCode = 1
 
 // usageError is a command line that makes no sense, as opposed to a finding or a refusal.
 type usageError struct{ error }
@@ -31,11 +35,11 @@ func exitStatus() int {
 	if err == nil {
 		return 0
 	}
-	if errors.Is(err, errFindings) {
-		return 1
+	if code, ok := errors.AsType[exitCode](err); ok {
+		return int(code)
 	}
 	fmt.Fprintln(os.Stderr, err)
-	if _, misused := errors.AsType[usageError](err); misused || !g.running {
+	if _, misused := errors.AsType[usageError](err); misused || g.ctx == nil {
 		fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", command.CommandPath())
 		return 2
 	}

@@ -4,6 +4,7 @@ package app
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -53,6 +54,16 @@ func Open(root string, options Options) (*App, error) {
 	}
 	a.config.Store(&loaded)
 	return a, nil
+}
+
+// Recover settles any write that a killed process left half done, and returns what to tell the user. A failure is
+// one more note, since the commands that mend it must still run.
+func (a *App) Recover(ctx context.Context) []string {
+	notes, err := a.Writer().Recover(ctx)
+	if err != nil {
+		notes = append(notes, err.Error())
+	}
+	return notes
 }
 
 // Config returns the configuration in force.
