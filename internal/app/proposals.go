@@ -3,6 +3,8 @@ package app
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/synthls/synthls/internal/mutate"
@@ -62,6 +64,15 @@ func (a *App) DiffProposal(ctx context.Context, id string) (ProposalDiff, error)
 	return ProposalDiff{id, retained.Diff, retained.Changes}, err
 }
 
+// SaveDiff puts the diff in the data directory, for an editor that can only open files, and returns its path.
+func (a *App) SaveDiff(diff ProposalDiff) (string, error) {
+	path := filepath.Join(a.Config().DataDirectory, "diffs", filepath.Base(diff.ProposalID)+".diff")
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return "", err
+	}
+	return path, os.WriteFile(path, []byte(diff.Diff), 0o600)
+}
+
 // AcceptProposal records approval.
 func (a *App) AcceptProposal(ctx context.Context, id, note string) (proposal.History, error) {
 	store, err := a.settledProposals(ctx)
@@ -86,8 +97,13 @@ type AppliedProposal struct {
 	mutate.Result
 }
 
-// ApplyProposal writes an accepted proposal. An editor passes unsaved, which reports whether the file at an absolute
-// path has changes that are not on disk.
+// Headline says what the apply did, and what it did not.
+func (p AppliedProposal) Headline() string {
+	return fmt.Sprintf("%s is applied to %s; parent verification remains required.", p.ID, strings.Join(p.Written, ", "))
+}
+
+// ApplyProposal writes an accepted proposal. An editor passes unsaved, which reports whether the file at a
+// root-relative path has changes that are not on disk.
 func (a *App) ApplyProposal(ctx context.Context, id string, unsaved func(path string) bool) (AppliedProposal, error) {
 	store, err := a.settledProposals(ctx)
 	if err != nil {
@@ -124,7 +140,7 @@ func (a *App) ProposalSession(p proposal.Proposal) string {
 func (a *App) refuseUnsaved(paths []string, unsaved func(path string) bool) error {
 	var dirty []string
 	for _, path := range paths {
-		if unsaved != nil && unsaved(a.Absolute(path)) {
+		if unsaved != nil && unsaved(path) {
 			dirty = append(dirty, path)
 		}
 	}

@@ -24,6 +24,8 @@ type File struct {
 	Content string
 	// Was, if set, is the text that Content was made from. The write is refused if the file no longer holds it.
 	Was *string
+	// New refuses the write if the file exists.
+	New bool
 }
 
 // Write gives all the files their content or none, creating folders and keeping modes. In staged mode it holds
@@ -90,7 +92,7 @@ func (t *turn) plan(request Request) ([]patch.Change, error) {
 		if err != nil {
 			return nil, err
 		}
-		if file.Was != nil && now != (image{*file.Was, true}) {
+		if file.Was != nil && now != (image{*file.Was, true}) || file.New && now.exists {
 			return nil, editedError([]string{path})
 		}
 		changes = append(changes, patch.Change{Path: path, Before: now.content, After: file.Content, Created: !now.exists})

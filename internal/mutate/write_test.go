@@ -165,6 +165,8 @@ func TestRefusalBeforeAnyWriteRetiresTheTicket(t *testing.T) {
 	stale := "an earlier text"
 	_, err = f.Write(t.Context(), Request{Files: []File{{Path: "a.txt", Content: "formatted", Was: &stale}}})
 	f.refused(err, "a.txt: edited in the meantime")
+	_, err = f.Write(t.Context(), Request{Files: []File{{Path: "a.txt", Content: "witness", New: true}}})
+	f.refused(err, "a.txt: edited in the meantime")
 
 	f.equal("files", f.files(), oldFiles)
 	f.equal("ready", f.ready(), true)

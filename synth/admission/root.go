@@ -1,0 +1,210 @@
+package admission
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/crypto/ssh"
+
+	"github.com/synthls/synthls/internal/database"
+	"github.com/synthls/synthls/schema"
+)
+
+// Contract is a desired state: an objective, and the obligations that a verifier must find met.
+type Contract struct {
+	Schema        string       `json:"schema"`
+	ID            string       `json:"id"`
+	Workspace     string       `json:"workspace"`
+	NotAfter      time.Time    `json:"not_after"`
+	Objective     string       `json:"objective"`
+	Obligations   []Obligation `json:"obligations"`
+	SourcePaths   []string     `json:"source_paths"`
+	MutationPaths []string     `json:"mutation_paths,omitempty"`
+	Profile       *Profile     `json:"synthesis_profile,omitempty"`
+}
+
+// Obligation is one thing that needs passing evidence.
+type Obligation struct {
+	ID          string `json:"id"`
+	Description string `json:"description,omitempty"`
+}
+
+// Profile pins the spec that RunSynthesis may run. Its declarations start nothing by themselves.
+type Profile struct {
+	SpecPath   string `json:"spec_path"`
+	SpecDigest string `json:"spec_digest"`
+	Automatic  bool   `json:"automatic"`
+	Route      Route  `json:"native_repair_route,omitempty"`
+}
+
+// Route says how far a repair may go without a person.
+type Route string
+
+// The routes. An absent route is RouteProposalOnly.
+const (
+	RouteProposalOnly Route = "proposal_only"
+	RouteApply        Route = "apply"
+)
+
+// Root is an admitted contract.
+type Root struct {
+	ID string `json:"root"`
+	// GrantHash is the SHA-256 of every signed byte.
+	GrantHash string   `json:"grant_hash"`
+	Signer    string   `json:"signer"`
+	Contract  Contract `json:"contract"`
+
+	key ssh.PublicKey
+}
+
+var (
+	errNoRoot  = errors.New("no contract is admitted under the id")
+	errExpired = errors.New("the contract has expired")
+	errForeign = errors.New("the contract is for another workspace")
+)
+
+// Admit verifies a contract and stores it under its id. Admitting the same bytes again changes nothing.
+func (c *Controller) Admit(ctx context.Context, contract Signed) (Root, error) {
+	root, err := readRoot(contract)
+	if err != nil {
+		return Root{}, err
+	}
+	err = database.Transact(ctx, c.db, func(tx *sql.Tx) error {
+		if err := c.inForce(ctx, tx, root); err != nil {
+			return err
+		}
+		switch admitted, err := storedContract(ctx, tx, root.ID); {
+		case errors.Is(err, errNoRoot):
+		case err != nil:
+			return err
+		case !bytes.Equal(admitted.Document, contract.Document):
+			return fmt.Errorf("the id %q is already used by a different contract (grant hash %s); give this one a new id",
+				root.ID, grantHash(admitted))
+		}
+		// The newer signature is kept, so that a contract outlives the key that first signed it.
+		_, err := tx.ExecContext(ctx, `INSERT INTO roots VALUES (?, ?, ?)
+			ON CONFLICT DO UPDATE SET signature = excluded.signature`, root.ID, contract.Document, contract.Signature)
+		return err
+	})
+	if err != nil {
+		return Root{}, err
+	}
+	return root, nil
+}
+
+// readRoot checks the signature before it reads a byte of the document as a contract.
+func readRoot(contract Signed) (Root, error) {
+	key, err := contract.signer()
+	if err != nil {
+		return Root{}, err
+	}
+	root := Root{GrantHash: grantHash(contract), Signer: ssh.FingerprintSHA256(key), key: key}
+	if err := schema.DesiredState.Decode(string(contract.Document), &root.Contract); err != nil {
+		return Root{}, err
+	}
+	root.ID = root.Contract.ID
+	return root, root.Contract.cleanPaths()
+}
+
+// cleanPaths spells each path as reports do, so that they can be compared.
+func (c *Contract) cleanPaths() error {
+	var faults []error
+	clean := func(field string, entry *string) {
+		if strings.Contains(*entry, `\`) || !filepath.IsLocal(*entry) {
+			faults = append(faults, fmt.Errorf("%s: %q must lie within the workspace, relative to its root and "+
+				"with forward slashes", field, *entry))
+		}
+		*entry = path.Clean(*entry)
+	}
+	for i := range c.SourcePaths {
+		clean("source_paths", &c.SourcePaths[i])
+	}
+	for i := range c.MutationPaths {
+		clean("mutation_paths", &c.MutationPaths[i])
+	}
+	if c.Profile != nil {
+		clean("spec_path", &c.Profile.SpecPath)
+	}
+	return errors.Join(faults...)
+}
+
+func grantHash(contract Signed) string { return fmt.Sprintf("%x", sha256.Sum256(contract.Document)) }
+
+// inForce returns why a contract grants nothing here and now, or nil.
+func (c *Controller) inForce(ctx context.Context, tx *sql.Tx, root Root) error {
+	allowed, err := loadSigners(ctx, tx)
+	if err != nil {
+		return err
+	}
+	if err := allowed.permit(root.key, contractRole); err != nil {
+		return err
+	}
+	if !sameFolder(root.Contract.Workspace, c.workspace) {
+		return fmt.Errorf("%w: it names %q, and this one is %q", errForeign, root.Contract.Workspace, c.workspace)
+	}
+	if c.now().After(root.Contract.NotAfter) {
+		return fmt.Errorf("%w: its not_after is %s", errExpired, root.Contract.NotAfter.Format(time.RFC3339))
+	}
+	return nil
+}
+
+// sameFolder sees through links. A relative name would match wherever the command happens to run, so it never does.
+func sameFolder(signed, workspace string) bool {
+	a, errA := os.Stat(signed)
+	b, errB := os.Stat(workspace)
+	return filepath.IsAbs(signed) && errA == nil && errB == nil && os.SameFile(a, b)
+}
+
+func storedContract(ctx context.Context, tx *sql.Tx, id string) (Signed, error) {
+	var contract Signed
+	err := tx.QueryRowContext(ctx, `SELECT document, signature FROM roots WHERE id = ?`, id).
+		Scan(&contract.Document, &contract.Signature)
+	if errors.Is(err, sql.ErrNoRows) {
+		return Signed{}, fmt.Errorf("%w %q; see `synthls protected-admission admit --help`", errNoRoot, id)
+	}
+	return contract, err
+}
+
+func storedRoot(ctx context.Context, tx *sql.Tx, id string) (Root, error) {
+	contract, err := storedContract(ctx, tx, id)
+	if err != nil {
+		return Root{}, err
+	}
+	root, err := readRoot(contract)
+	if err == nil && root.ID != id {
+		err = fmt.Errorf("it is the contract %q", root.ID)
+	}
+	if err != nil {
+		return Root{}, fmt.Errorf("the stored contract %q has been altered: %w", id, err)
+	}
+	return root, nil
+}
+
+// liveRoot returns a stored contract that is still in force.
+func (c *Controller) liveRoot(ctx context.Context, tx *sql.Tx, id string) (Root, error) {
+	root, err := storedRoot(ctx, tx, id)
+	if err != nil {
+		return Root{}, err
+	}
+	return root, c.inForce(ctx, tx, root)
+}
+
+func (c Contract) obligationIDs() []string {
+	ids := make([]string, len(c.Obligations))
+	for i, obligation := range c.Obligations {
+		ids[i] = obligation.ID
+	}
+	return ids
+}
+
+func (c Contract) obliges(id string) bool { return slices.Contains(c.obligationIDs(), id) }
