@@ -15,14 +15,19 @@ const manyFiles = 200
 // commit ingests a reservation's observation, retires it, and returns the files that need review: those that changed
 // or, with a doubt, all.
 func (d *draft) commit(r reservation, doubt string) []string {
-	changed := map[string]tree.Digest{}
+	changed, drifted := map[string]tree.Digest{}, map[string]tree.Digest{}
 	for name, after := range r.Observed.After {
-		if doubt != "" || !after.Same(r.Before[name]) {
+		_, recorded := d.file(name)
+		switch expected := d.expected(name); {
+		case doubt != "" || !after.Same(r.Before[name]):
 			changed[name] = after
-		} else if _, known := d.file(name); !known {
-			d.files[name] = file{Digest: after} // so that a watcher's echo of this write is recognised
+		case expected != "" && expected != after: // It changed before the reservation.
+			drifted[name] = after
+		case !recorded: // A watcher's echo of this write must be recognised, in any process.
+			d.files[name] = file{Digest: after}
 		}
 	}
+	d.oweUnreserved(drifted)
 	by := "by the " + r.Source
 	if r.Workspace {
 		d.UnknownEffects++
@@ -53,33 +58,48 @@ func (d *draft) ingest(changed map[string]tree.Digest, by, doubt string) {
 	d.recordChanges(changed)
 }
 
+// expected returns what a file held when it was last seen, or nothing if it never was.
+func (d *draft) expected(name string) tree.Digest {
+	if known, ok := d.file(name); ok {
+		return known.Digest
+	}
+	return d.glimpses[name]
+}
+
 // news returns those of the files whose content the contract does not already account for.
 func (d *draft) news(seen map[string]tree.Digest) map[string]tree.Digest {
 	changed := map[string]tree.Digest{}
 	for name, digest := range seen {
-		if known, _ := d.file(name); !known.Digest.Same(digest) {
+		if !d.expected(name).Same(digest) {
 			changed[name] = digest
 		}
 	}
 	return changed
 }
 
-// recordUnreserved records the news among the files. Several at once are a burst, and share one obligation.
+// recordUnreserved is a whole step that records the news among the files.
 func (d *draft) recordUnreserved(seen map[string]tree.Digest) error {
 	changed := d.news(seen)
-	names := sortedNames(changed)
-	if len(names) == 0 {
+	if len(changed) == 0 {
 		return errNothingToDo
 	}
 	d.nextEpoch()
-	if len(names) == 1 {
+	d.oweUnreserved(changed)
+	return nil
+}
+
+// oweUnreserved records changes that had no reservation. Several at once are a burst, and share one obligation.
+func (d *draft) oweUnreserved(changed map[string]tree.Digest) {
+	switch names := sortedNames(changed); len(names) {
+	case 0:
+		return
+	case 1:
 		d.oweReview(UnreservedWrite, names[0], whatHappened(changed[names[0]])+" with no reservation", "")
-	} else {
+	default:
 		explanation := fmt.Sprintf("%d files changed with no reservation: %s", len(names), listSome(names))
 		d.oweReview(UnreservedWrite, WholeWorkspace, explanation, "")
 	}
 	d.recordChanges(changed)
-	return nil
 }
 
 // recordChanges notes what the files hold at the current epoch, and owes a validation for each surface they touch.

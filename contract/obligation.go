@@ -115,6 +115,19 @@ func (o *Owner) Obligations() (list ObligationList, err error) {
 	return list, err
 }
 
+// PendingFor returns the pending review and unreserved write of one file. Its cost does not grow with the contract.
+func (o *Owner) PendingFor(path string) (pending []Obligation, err error) {
+	err = o.view(func(s *state) error {
+		for _, kind := range []Kind{Review, UnreservedWrite} {
+			if owed := s.obligations[s.latest[subject{kind, o.tree.Name(path)}]]; owed.Status == Pending {
+				pending = append(pending, owed.Obligation)
+			}
+		}
+		return nil
+	})
+	return pending, err
+}
+
 func (o *Owner) list(generation string, obligations map[int]obligation) ObligationList {
 	list := ObligationList{SessionID: o.session, GenerationID: generation, Obligations: []Obligation{}}
 	for _, number := range slices.Sorted(maps.Keys(obligations)) {

@@ -37,11 +37,12 @@ type Owner struct {
 	now      func() time.Time
 	patience time.Duration
 
-	mu      sync.Mutex
-	storage storage
-	state   state
-	faults  map[string]error // by the reservation whose aftercare met the fault; "" for any other step
-	changed chan struct{}    // closed and replaced at each change
+	mu       sync.Mutex
+	storage  storage
+	state    state
+	glimpses map[string]tree.Digest
+	faults   map[string]error // by the reservation whose aftercare met the fault; "" for any other step
+	changed  chan struct{}    // closed and replaced at each change
 }
 
 // NewMemoryOwner returns an owner whose contract, pending tickets included, ends with the process.
@@ -59,6 +60,7 @@ func newOwner(options Options, storage storage) *Owner {
 		patience: inFlightWait,
 		storage:  storage,
 		state:    newState(),
+		glimpses: map[string]tree.Digest{},
 		faults:   map[string]error{},
 		changed:  make(chan struct{}),
 	}
@@ -85,7 +87,7 @@ func (o *Owner) update(reservation string, step func(*draft) error) error {
 	generation := o.state.Generation
 	err := o.storage.write(&o.state, func() *change {
 		o.dropMootFaults(generation)
-		next = o.state.draft(surfaces)
+		next = o.state.draft(surfaces, o.glimpses)
 		if refused = step(next); refused != nil {
 			return nil
 		}

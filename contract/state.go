@@ -98,10 +98,11 @@ type draft struct {
 	base     *state
 	latest   map[subject]int
 	surfaces []Surface
+	glimpses map[string]tree.Digest
 }
 
-func (s *state) draft(surfaces []Surface) *draft {
-	d := &draft{change: newChange(s.head), base: s, latest: map[subject]int{}, surfaces: surfaces}
+func (s *state) draft(surfaces []Surface, glimpses map[string]tree.Digest) *draft {
+	d := &draft{change: newChange(s.head), base: s, latest: map[subject]int{}, surfaces: surfaces, glimpses: glimpses}
 	d.Tickets, d.Intents = slices.Clone(s.Tickets), slices.Clone(s.Intents)
 	d.Revision++
 	if d.Generation == "" {

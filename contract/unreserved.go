@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"path"
 	"slices"
 
 	"github.com/synthls/synthls/internal/tree"
@@ -20,7 +21,7 @@ func (o *Owner) RecordWatched(paths []string) (undecided []string, err error) {
 			}
 		}
 		seen := map[string]tree.Digest{}
-		for _, name := range o.names(paths) {
+		for _, name := range o.withLostFiles(d, paths) {
 			if slices.ContainsFunc(flying, func(r reservation) bool { return r.Workspace || r.declares(name) }) {
 				undecided = append(undecided, name)
 				continue
@@ -37,7 +38,7 @@ func (o *Owner) RecordWatched(paths []string) (undecided []string, err error) {
 
 // RecordUnreserved records files that are known to have been written with no reservation, as by an override.
 func (o *Owner) RecordUnreserved(paths []string) error {
-	return o.record(func(d *draft) error { return d.recordUnreserved(o.tree.Digests(o.names(paths))) })
+	return o.record(func(d *draft) error { return d.recordUnreserved(o.tree.Digests(o.withLostFiles(d, paths))) })
 }
 
 // RecordLate records an admitted effect that entered only after its ticket had been retired as unused.
@@ -51,6 +52,40 @@ func (o *Owner) RecordLate(source string, paths []string) error {
 		d.ingest(changed, "by the "+source+", which outlasted its ticket", "")
 		return nil
 	})
+}
+
+// Glimpse notes what a file holds now, so that a later report of a write which changed nothing is passed over. It is
+// not stored, and counts only while the contract has no record of the file.
+func (o *Owner) Glimpse(file string) {
+	name := o.tree.Name(file)
+	digest := o.tree.Digest(name)
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if _, ok := o.glimpses[name]; !ok {
+		o.glimpses[name] = digest
+	}
+}
+
+// withLostFiles names the paths, but for a folder, which may be gone, the files that the contract has seen in it.
+func (o *Owner) withLostFiles(d *draft, paths []string) []string {
+	names, folders := map[string]bool{}, map[string]bool{}
+	for _, name := range o.names(paths) {
+		if names[name] = true; !o.tree.HasFile(name) {
+			folders[name] = true
+		}
+	}
+	if len(folders) == 0 {
+		return sortedNames(names)
+	}
+	for name := range d.base.files {
+		for folder := path.Dir(name); folder != path.Dir(folder); folder = path.Dir(folder) {
+			if folders[folder] {
+				names[name] = true
+				delete(names, folder)
+			}
+		}
+	}
+	return sortedNames(names)
 }
 
 // record does not try storage again after a fault: that is for Reconcile.

@@ -18,8 +18,7 @@ type Digest string
 
 // The digests of paths that have no content to hash.
 const (
-	Absent  Digest = "absent"
-	Folder  Digest = "folder"
+	Absent  Digest = "absent"  // no file is there, though a folder may be
 	Unknown Digest = "unknown" // unreadable, or a device or pipe, whose reading could block
 )
 
@@ -49,6 +48,18 @@ func (t Tree) Path(name string) string {
 	return filepath.Join(t.Root, name)
 }
 
+// HasFile reports whether something other than a folder has the name.
+func (t Tree) HasFile(name string) bool {
+	info, err := os.Lstat(t.Path(name))
+	return err == nil && !info.IsDir()
+}
+
+// HasFolder reports whether a folder has the name.
+func (t Tree) HasFolder(name string) bool {
+	info, err := os.Lstat(t.Path(name))
+	return err == nil && info.IsDir()
+}
+
 // Digests looks at each of the named files.
 func (t Tree) Digests(names []string) map[string]Digest {
 	digests := make(map[string]Digest, len(names))
@@ -71,7 +82,7 @@ func (t Tree) Digest(name string) Digest {
 	case err != nil:
 		return Unknown
 	case info.IsDir():
-		return Folder
+		return Absent
 	case !info.Mode().IsRegular():
 		return Unknown
 	}

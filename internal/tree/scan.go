@@ -3,6 +3,7 @@ package tree
 import (
 	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -94,6 +95,16 @@ func (t Tree) WrittenSince(start time.Time) (names []string) {
 		}
 	}
 	return names
+}
+
+// RestedSince reports whether the named file exists and was last written before a time.
+func (t Tree) RestedSince(name string, start time.Time) bool {
+	info, err := os.Stat(t.Path(name))
+	if err != nil {
+		return false
+	}
+	changed, _ := changeTimeAndInode(info)
+	return changed < start.UnixNano()
 }
 
 // Files returns the files that count at or under a name, in order.

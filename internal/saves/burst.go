@@ -1,0 +1,133 @@
+package saves
+
+import (
+	"path"
+	"slices"
+	"time"
+)
+
+// An Event is a watcher's report of one file or folder.
+type Event struct {
+	Path    string
+	Created bool
+}
+
+// A sighting says how a name came to be in the burst.
+type sighting int
+
+const (
+	seen    sighting = iota + 1 // by the watcher
+	created                     // by the watcher, and first as new
+	certain                     // the editor wrote it with no ticket
+)
+
+// A burst gathers changes until they pause, so that a checkout is one obligation and not thousands. It also keeps
+// those that could not be recorded yet.
+type burst struct {
+	names map[string]sighting
+	began time.Time
+	timer alarm
+}
+
+func (u *burst) add(name string, how sighting) {
+	if len(u.names) == 0 {
+		u.names, u.began = map[string]sighting{}, time.Now()
+	}
+	if u.names[name] == 0 || how == certain {
+		u.names[name] = how
+	}
+}
+
+// take removes and returns the names that are, or are not, certain.
+func (u *burst) take(sure bool) (names map[string]sighting) {
+	names = map[string]sighting{}
+	for name, how := range u.names {
+		if (how == certain) == sure {
+			names[name] = how
+			delete(u.names, name)
+		}
+	}
+	return names
+}
+
+// Watched reports changes that a file watcher saw. They include the echoes of every ticketed write.
+func (b *Boundary) Watched(events []Event) {
+	if b.owner == nil {
+		return
+	}
+	b.queue.add(func() {
+		filter, counted := b.tree.Filter(), false
+		for _, event := range events {
+			name, _ := b.name(event.Path)
+			if isScratch(name) || !filter.Counts(name) {
+				continue
+			}
+			if counted = true; event.Created {
+				b.burst.add(name, created)
+			} else {
+				b.burst.add(name, seen)
+			}
+		}
+		if counted {
+			wait := min(b.timing.quiet, time.Until(b.burst.began.Add(b.timing.burst)))
+			b.burst.timer.set(&b.queue, wait, b.recordBurst)
+		}
+	})
+}
+
+func (b *Boundary) recordBurst() {
+	b.recordCertain()
+	filter := b.tree.Filter()
+	var names []string
+	for name, how := range b.burst.take(false) {
+		switch {
+		case b.tree.HasFile(name):
+			names = append(names, name)
+		case how == created: // a new folder, whose files some watchers leave out; or a file that came and went
+			names = append(names, slices.DeleteFunc(filter.Files(name), isScratch)...)
+		case !b.tree.HasFolder(name):
+			names = append(names, name)
+		}
+	}
+	if len(names) == 0 {
+		return
+	}
+	undecided, err := b.owner.RecordWatched(names)
+	if err != nil {
+		undecided = names
+	}
+	b.retry(undecided, seen)
+}
+
+func (b *Boundary) recordCertain() {
+	var names []string
+	for name := range b.burst.take(true) {
+		if !b.tree.HasFolder(name) {
+			names = append(names, name)
+		}
+	}
+	if len(names) > 0 && b.owner.RecordUnreserved(names) != nil {
+		b.retry(names, certain)
+	}
+}
+
+// retry keeps names until a ticket in flight has ended or a storage fault, which the owner shows, has been cleared.
+func (b *Boundary) retry(names []string, how sighting) {
+	for _, name := range names {
+		b.burst.add(name, how)
+	}
+	if len(names) > 0 {
+		b.burst.timer.set(&b.queue, b.timing.retry, b.recordBurst)
+	}
+}
+
+// scratchNames are files that synthls and editors make for a moment around a write: spares, backups, swap and lock
+// files, and Vim's test of whether a folder is writable.
+var scratchNames = []string{".synthls-*", "*~", ".*.sw[a-px]", ".#*", "#*#", "4913", "*.vsctmp"}
+
+func isScratch(name string) bool {
+	return slices.ContainsFunc(scratchNames, func(pattern string) bool {
+		matched, _ := path.Match(pattern, path.Base(name))
+		return matched
+	})
+}
