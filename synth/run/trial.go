@@ -83,6 +83,9 @@ func (t *trial) conduct(ctx context.Context, propose proposer) (*Report, error) 
 		t.qualify(ctx)
 		failure = t.measure(ctx)
 	}
+	if errors.Is(ctx.Err(), context.Canceled) {
+		failure = fmt.Errorf("the run was canceled: %w", context.Cause(ctx))
+	}
 	t.decide(failure)
 
 	// What was measured is recorded even if the caller has stopped waiting.
@@ -115,9 +118,6 @@ func (t *trial) decide(failure error) {
 // abandon withdraws any selection, because the run did not reach its end.
 func (r *Report) abandon(failure error) {
 	r.Disposition, r.Reason, r.Selected, r.ProposalID = BoundedResidual, failure.Error(), "", ""
-	if errors.Is(failure, context.Canceled) {
-		r.Reason = "the run was canceled: " + r.Reason
-	}
 }
 
 // record writes the report and hands over the proposal that it names.

@@ -1,0 +1,241 @@
+//go:build unix
+
+package run_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/synthls/synthls/synth/run"
+	"github.com/synthls/synthls/synth/spec"
+)
+
+func TestUnknownEvidenceDisqualifiesWithoutPenalty(t *testing.T) {
+	t.Parallel()
+	for name, test := range map[string]struct {
+		script string
+		cause  run.Cause
+	}{
+		"start":    {"", run.StartFailure},
+		"timeout":  {"sleep 60", run.Timeout},
+		"signal":   {"kill -9 $$", run.Killed},
+		"appended": {"echo >>b; exit 1", run.InputsChanged},
+		"rewrote":  {"echo B >b", run.InputsChanged},
+		"deleted":  {"rm b", run.InputsChanged},
+		"chmod":    {"chmod +x b", run.InputsChanged},
+		"piped":    {"rm b; mkfifo b", run.InputsChanged},
+		"all gone": {`rm -r "$PWD"`, run.InputsChanged},
+	} {
+		f := newFixture(t, map[string]string{"b": "b\n"})
+		f.limit(run.Ceilings{MaxParallelChecks: 1})
+		f.candidate("new", write("a", "new\n"))
+		f.require("changed", "grep new a")
+		check := f.penalise("optional", "5", "grep old a || { "+test.script+"; }")
+		if test.cause == run.Timeout {
+			check["timeout_seconds"] = 1
+		} else if test.cause == run.StartFailure {
+			check["command"] = []string{"no-such-checker"}
+		}
+		report := f.run()
+		state := f.state(report, "new")
+		got := state.Evidence[1]
+		if got.Outcome != run.Unknown || got.Cause != test.cause || got.Detail == "" || state.Eligible || state.Complete ||
+			!state.TotalLoss.IsZero() || report.Reason != "no candidate has complete hard-condition and risk evidence" {
+			t.Errorf("%s: %+v", name, state)
+		}
+	}
+}
+
+func TestATimeoutBesideOthersIsMeasuredAgainAlone(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, nil)
+	marker := filepath.Join(t.TempDir(), "marker")
+	f.candidate("new", write("a", "new\n"))
+	f.require("slow-once", fmt.Sprintf("grep new a || exit 1; test -e %s && exit; : >%[1]s; sleep 60", marker))["timeout_seconds"] = 2
+	report := f.run()
+	if evidence := f.state(report, "new").Evidence[0]; !evidence.Remeasured || evidence.Outcome != run.Passed || report.Selected != "new" {
+		t.Errorf("%+v", evidence)
+	}
+}
+
+func TestCancellationKillsCheckersAndStillReports(t *testing.T) {
+	f := newFixture(t, nil)
+	f.limit(run.Ceilings{MaxParallelChecks: 1})
+	pipe := filepath.Join(t.TempDir(), "pipe")
+	must(t, syscall.Mkfifo(pipe, 0o600))
+	f.candidate("done", write("a", "done\n"))
+	f.candidate("hangs", write("a", "hangs\n"))
+	f.candidate("waits", write("a", "waits\n"))
+	f.require("check", "if grep hangs a; then sleep 600 >"+pipe+" & wait; fi; grep done a")
+
+	// The pipe opens when the grandchild is there, and ends when it is dead.
+	ctx, cancel := context.WithCancel(t.Context())
+	var grandchild sync.WaitGroup
+	grandchild.Go(func() {
+		held, _ := os.Open(pipe)
+		defer held.Close()
+		cancel()
+		_, _ = held.Read(make([]byte, 1))
+	})
+	report, err := f.try(ctx)
+	grandchild.Wait()
+
+	expectError(t, err, "synthesis retained at "+report.ReportPath+": ")
+	stored, _ := os.ReadFile(report.ReportPath)
+	if !errors.Is(err, context.Canceled) || report.Disposition != run.BoundedResidual || string(stored) != string(report.JSON()) || f.kept != nil {
+		t.Errorf("%v\n%s", err, stored)
+	}
+	for _, candidate := range []string{"hangs", "waits"} {
+		if evidence := f.state(report, candidate).Evidence[0]; evidence.Outcome != run.Unknown || evidence.Cause != run.Canceled {
+			t.Errorf("%s: %+v", candidate, evidence)
+		}
+	}
+	if standing, _ := report.Standing("done"); standing.Place != run.Unranked {
+		t.Errorf("an unfinished run placed a candidate: %+v", standing)
+	}
+	if left := f.glob("scratch/*/*"); left != nil {
+		t.Errorf("scratch folders are left: %v", left)
+	}
+}
+
+func TestARunThatEndsEarlyIsReported(t *testing.T) {
+	t.Parallel()
+	canceled, cancel := context.WithCancel(t.Context())
+	cancel()
+	for message, spoil := range map[string]func(*fixture) context.Context{
+		"the run was canceled": func(*fixture) context.Context { return canceled },
+		"the run timed out after 1s": func(f *fixture) context.Context {
+			f.spec["limits"] = object{"run_timeout_seconds": 1}
+			f.require("slow", "sleep 60")
+			return t.Context()
+		},
+		"not a directory": func(f *fixture) context.Context {
+			writeFiles(t, f.DataDir, map[string]string{"scratch": ""})
+			return t.Context()
+		},
+		"the proposal could not be kept: disk full": func(f *fixture) context.Context {
+			f.Retain = func(context.Context, run.Retention) error { return errors.New("disk full") }
+			return t.Context()
+		},
+	} {
+		f := newFixture(t, nil)
+		f.candidate("new", write("a", "new\n"))
+		f.require("changed", "grep new a")
+		report, err := f.try(spoil(f))
+		expectError(t, err, "synthesis retained at ", message)
+		stored, _ := os.ReadFile(report.ReportPath)
+		if report.Disposition != run.BoundedResidual || report.Selected+report.ProposalID != "" ||
+			!strings.Contains(report.Reason, message) || string(stored) != string(report.JSON()) {
+			t.Errorf("%s: %s", message, stored)
+		}
+	}
+}
+
+func TestEachCheckGetsAFreshCopy(t *testing.T) {
+	script := "#!/bin/sh\nset -e\ntest -z \"$(find $HOME $TMPDIR -mindepth 1)\"\ntest ! -e litter\n" +
+		"mkdir -p litter/locked; chmod 500 litter; touch $HOME/x $TMPDIR/x\necho $PWD; cat a data/in; ls -l data/in\n"
+	f := newFixture(t, map[string]string{"check.sh": script, "data/in": "usual\n"})
+	must(t, os.Chmod(filepath.Join(f.Root, "data/in"), 0o460))
+	f.spec["oracle_paths"] = []string{"check.sh"}
+	f.limit(run.Ceilings{MaxParallelChecks: 8})
+	for index := range 20 {
+		f.candidate(fmt.Sprint("c", index), write("a", fmt.Sprintln(index)))
+	}
+	f.add("scenarios", object{"id": "other", "inputs": object{"data/in": "other\n"}})
+	f.add("checks", object{"id": "oracle", "command": []string{"./check.sh"}, "required": true})
+	var last run.Progress
+	f.Progress = func(progress run.Progress) { last = progress }
+
+	report := f.run()
+	for index := range 20 {
+		for scenario, input := range []string{"usual", "other"} {
+			got := f.state(report, fmt.Sprint("c", index)).Evidence[scenario]
+			if got.Outcome != run.Passed || !strings.Contains(got.Output, fmt.Sprintf("/work\n%d\n%s\n-r--rw----", index, input)) {
+				t.Fatalf("%+v", got)
+			}
+		}
+	}
+	if last.Done != 42 || last.Total != 42 || f.glob("scratch/*/*") != nil {
+		t.Errorf("progress ended at %v, leaving %v", last, f.glob("scratch/*/*"))
+	}
+}
+
+func TestBenchesAreStableAndNeverShared(t *testing.T) {
+	f := newFixture(t, nil)
+	f.limit(run.Ceilings{MaxParallelChecks: 1})
+	f.candidate("new", write("a", "new\n"))
+	f.require("where", "pwd")
+	where := func(report *run.Report) string { return report.States[0].Evidence[0].Output }
+
+	second, beside := *f.Engine, ""
+	f.Progress = func(run.Progress) {
+		report, err := second.Run(t.Context(), "", f.decode(spec.Decode), "")
+		if err != nil {
+			t.Error(err)
+		}
+		beside = where(report)
+	}
+	first := where(f.run())
+	f.Progress = nil
+	if again := where(f.run()); first != again || first == beside {
+		t.Errorf("a run used %q, its repeat %q, and one beside it %q", first, again, beside)
+	}
+}
+
+func TestEnvironment(t *testing.T) {
+	settings := filepath.Join(t.TempDir(), "env")
+	must(t, os.WriteFile(settings, []byte("GOCACHE=/from/file\nGOPATH=/first:/second\n"), 0o644))
+	for name, value := range map[string]string{"SECRET": "s", "SHARED": "yes", "REGION": "us", "GOENV": settings, "GOCACHE": "",
+		"GOMODCACHE": "", "GOPATH": ""} {
+		t.Setenv(name, value)
+	}
+	f := newFixture(t, nil)
+	f.limit(run.Ceilings{MaxParallelChecks: 1})
+	f.Passthrough = []string{"SHARED", "REGION", "HOME", "NOT_SET_ANYWHERE"}
+	f.spec["scenarios"] = []any{object{"id": "baseline", "env": object{"REGION": "eu"}}}
+	f.candidate("new", write("a", "new\n"))
+	f.add("checks", object{"id": "env", "command": []string{"env"}, "required": true})
+	f.add("checks", object{"id": "no-shell", "command": []string{"echo", "$HOME; *"}, "required": true})
+
+	evidence := f.run().States[0].Evidence
+	bench := filepath.Join(f.DataDir, "scratch", "0")
+	want := []string{"GOCACHE=/from/file", "GOENV=" + settings, "GOMODCACHE=/first/pkg/mod", "HOME=" + bench + "/home",
+		"PATH=" + os.Getenv("PATH"), "REGION=eu", "SHARED=yes", "TMPDIR=" + bench + "/tmp"}
+	if got := slices.Sorted(strings.SplitSeq(strings.TrimSpace(evidence[0].Output), "\n")); !slices.Equal(got, want) {
+		t.Errorf("environment:\n got %q\nwant %q", got, want)
+	}
+	if evidence[1].Output != "$HOME; *\n" {
+		t.Errorf("a shell read the command: %q", evidence[1].Output)
+	}
+}
+
+func TestOutputIsCapped(t *testing.T) {
+	f := newFixture(t, nil)
+	f.candidate("new", write("a", "new\n"))
+	f.require("loud", `printf 'first\377'; yes | head -c 3000000; echo last`)
+	got := f.run().States[0].Evidence[0]
+	if !got.Truncated || len(got.Output) > 40_000 || !strings.HasPrefix(got.Output, "first") || !strings.HasSuffix(got.Output, "last\n") {
+		t.Errorf("kept %d bytes, truncated %t", len(got.Output), got.Truncated)
+	}
+}
+
+func TestEditsDuringARunDoNotReachIt(t *testing.T) {
+	f := newFixture(t, nil)
+	f.candidate("new", object{"kind": "replace_text", "path": "a", "old": "old", "new": "new"})
+	f.require("changed", "grep new a")
+	f.Progress = func(run.Progress) { _ = os.WriteFile(filepath.Join(f.Root, "a"), []byte(time.Now().String()), 0o644) }
+	report := f.run()
+	if want := []run.Change{{Path: "a", Before: "old\n", After: "new\n"}}; !slices.Equal(f.kept[0].Changes, want) ||
+		f.state(report, "new").Digest != run.StateDigest(want) {
+		t.Errorf("retained %+v", f.kept[0].Changes)
+	}
+}
