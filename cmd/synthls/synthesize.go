@@ -1,7 +1,176 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
 
-func synthesizeCommand(*globals) *cobra.Command {
-	return group("synthesize", "Measure declared candidates and retain the best as a proposal")
+	"github.com/spf13/cobra"
+
+	"github.com/synthls/synthls/internal/app"
+	"github.com/synthls/synthls/internal/ide"
+	"github.com/synthls/synthls/internal/workspace"
+	"github.com/synthls/synthls/synth/run"
+)
+
+func synthesizeCommand(g *globals) *cobra.Command {
+	return group("synthesize", "Measure declared candidates and retain the best as a proposal",
+		synthesizeInspectCommand(g), synthesizeLimitsCommand(g), synthesizeRunCommand(g), synthesizeComposeCommand(g),
+		synthesizeImportCommand(g))
+}
+
+func synthesizeInspectCommand(g *globals) *cobra.Command {
+	return &cobra.Command{
+		Use:   "inspect SPEC",
+		Short: "Validate a spec, and print its digest and its parsed form",
+		Long: "Validate a spec, and print its digest and its parsed form. Nothing runs.\n" +
+			"What does not fit the workspace's present files is pointed out on stderr, and leaves the exit status 0.",
+		Example: "  synthls synthesize inspect retry.synth.json",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			request, err := readSynthesisRequest(args[0])
+			if err != nil {
+				return err
+			}
+			inspection, err := app.InspectSpec(request)
+			if err != nil {
+				return err
+			}
+			findings, err := ide.Check(cmd.Context(), g.snapshot(), args)
+			for _, finding := range findings {
+				fmt.Fprintln(cmd.ErrOrStderr(), finding)
+			}
+			return errors.Join(err, printJSON(cmd, inspection))
+		},
+	}
+}
+
+func synthesizeLimitsCommand(g *globals) *cobra.Command {
+	var profile resourceProfile
+	return profile.register(&cobra.Command{
+		Use:     "limits",
+		Short:   "Print the resource ceilings in force, and their ablation digest",
+		Example: "  synthls synthesize limits --resource-profile economy",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return g.withApp("", func(a *app.App) error {
+				limits, err := a.SynthesisLimits(string(profile))
+				if err != nil {
+					return err
+				}
+				return printJSON(cmd, limits)
+			})
+		},
+	})
+}
+
+func synthesizeRunCommand(g *globals) *cobra.Command {
+	var candidate string
+	cmd := measuringCommand(g, &cobra.Command{
+		Use:   "run SPEC",
+		Short: "Run a spec's checks on copies of its candidates, and retain the winner as a proposal",
+		Long: "Run a spec's checks on copies of its candidates, and retain the winner as a proposal. The workspace does " +
+			"not change.\nThe checks are commands that the spec names, and they run with your rights.",
+		Example: "  synthls synthesize run retry.synth.json\n  synthls synthesize run retry.synth.json --candidate backoff",
+	}, func(ctx context.Context, a *app.App, request app.SynthesisRequest) (*run.Report, error) {
+		request.Candidate = candidate
+		return a.Synthesize(ctx, request)
+	})
+	cmd.Flags().StringVar(&candidate, "candidate", "", "measure only the candidate `ID` and the unchanged state, as after a tie")
+	return cmd
+}
+
+func synthesizeComposeCommand(g *globals) *cobra.Command {
+	return measuringCommand(g, &cobra.Command{
+		Use:     "compose COMPOSITION",
+		Short:   "Qualify files of accepted proposals together, as a new proposal",
+		Example: "  synthls synthesize compose both.synth.json",
+	}, func(ctx context.Context, a *app.App, request app.SynthesisRequest) (*run.Report, error) {
+		return a.Compose(ctx, request)
+	})
+}
+
+func synthesizeImportCommand(g *globals) *cobra.Command {
+	var worker run.Worker
+	cmd := measuringCommand(g, &cobra.Command{
+		Use:   "import-local EVALUATION --worker-dir DIR --producer LABEL",
+		Short: "Qualify the changes made in a copy of the workspace, as a proposal",
+		Long: "Qualify the changes made in a copy of the workspace, as a proposal. The evaluation is a spec without " +
+			"programs and candidates.\nChanges that do not qualify are kept as a held proposal, and the exit status is 1.",
+		Example: "  synthls synthesize import-local evaluation.synth.json --worker-dir ../copy --producer nightly",
+		PreRunE: func(*cobra.Command, []string) error {
+			if worker.Dir == "" || strings.TrimSpace(worker.Producer) == "" {
+				return usagef("--worker-dir and --producer are required, and cannot be empty")
+			}
+			return nil
+		},
+	}, func(ctx context.Context, a *app.App, request app.SynthesisRequest) (*run.Report, error) {
+		return a.ImportLocal(ctx, request, worker)
+	})
+	cmd.Flags().StringVar(&worker.Dir, "worker-dir", "", "read the changed files from `DIR` (required)")
+	cmd.Flags().StringVar(&worker.Producer, "producer", "", "attribute the changes to `LABEL`, which grants nothing (required)")
+	cmd.Flags().StringVar(&worker.RevisionOf, "revision-of", "", "supersede the proposal `ID` if these changes qualify")
+	return cmd
+}
+
+type measureFunc func(context.Context, *app.App, app.SynthesisRequest) (*run.Report, error)
+
+// measuringCommand completes a command that takes one file and prints a report, even one that comes with an error.
+func measuringCommand(g *globals, cmd *cobra.Command, measure measureFunc) *cobra.Command {
+	var profile resourceProfile
+	cmd.Args = cobra.ExactArgs(1)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		request, err := readSynthesisRequest(args[0])
+		if err != nil {
+			return err
+		}
+		return g.withApp(request.Path, func(a *app.App) error {
+			meter := newCheckMeter(cmd.ErrOrStderr())
+			request.Profile, request.Progress = string(profile), meter.show
+			report, err := measure(cmd.Context(), a, request)
+			meter.erase()
+			if report == nil {
+				return err
+			}
+			_, printErr := cmd.OutOrStdout().Write(report.JSON())
+			for _, warning := range report.Warnings {
+				fmt.Fprintln(cmd.ErrOrStderr(), "warning:", warning)
+			}
+			if err == nil {
+				fmt.Fprintf(cmd.ErrOrStderr(), "%s\nReport: %s\n", report.Summary(), report.MarkdownPath())
+			}
+			return errors.Join(err, printErr)
+		})
+	}
+	return profile.register(cmd)
+}
+
+func readSynthesisRequest(path string) (app.SynthesisRequest, error) {
+	text, err := workspace.ReadFile(path)
+	return app.SynthesisRequest{Path: absolute(path), Text: text}, err
+}
+
+// resourceProfile is a flag that takes only a profile's name, or nothing for the configured one.
+type resourceProfile string
+
+var resourceProfiles = []string{"economy", "balanced", "deep"}
+
+func (p *resourceProfile) register(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().Var(p, "resource-profile", "economy, balanced or deep (default: the configured one, else balanced)")
+	_ = cmd.RegisterFlagCompletionFunc("resource-profile", // fails only for a flag that does not exist
+		cobra.FixedCompletions(resourceProfiles, cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
+
+func (p *resourceProfile) String() string { return string(*p) }
+func (p *resourceProfile) Type() string   { return "NAME" }
+
+func (p *resourceProfile) Set(name string) error {
+	if name != "" && !slices.Contains(resourceProfiles, name) {
+		return errors.New("choose economy, balanced or deep")
+	}
+	*p = resourceProfile(name)
+	return nil
 }

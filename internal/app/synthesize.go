@@ -1,0 +1,146 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/synthls/synthls/schema"
+	"github.com/synthls/synthls/synth/proposal"
+	"github.com/synthls/synthls/synth/run"
+	"github.com/synthls/synthls/synth/spec"
+)
+
+// SynthesisRequest is a spec, a composition or an evaluation, as text, and how to run it.
+type SynthesisRequest struct {
+	Path      string // absolute; it is named in errors and proposals, and never read
+	Text      string
+	Profile   string // empty is the configured one
+	Candidate string // if set, Synthesize measures only this one
+	Progress  func(run.Progress)
+}
+
+// Inspection is a valid spec and its digest.
+type Inspection struct {
+	Digest string     `json:"digest"`
+	Spec   *spec.Spec `json:"spec"`
+}
+
+// InspectSpec validates a spec. It needs no workspace.
+func InspectSpec(request SynthesisRequest) (Inspection, error) {
+	decoded, err := decodeRequest(request, spec.Decode)
+	if err != nil {
+		return Inspection{}, err
+	}
+	return Inspection{Digest: decoded.Digest(), Spec: decoded}, nil
+}
+
+// SynthesisLimits returns the ceilings in force under a profile; an empty one is the configured one.
+func (a *App) SynthesisLimits(profile string) (run.Envelope, error) { return a.Config().Envelope(profile) }
+
+// Synthesize runs a spec. Like Compose and ImportLocal, it may return a report together with an error.
+func (a *App) Synthesize(ctx context.Context, request SynthesisRequest) (*run.Report, error) {
+	decoded, err := decodeRequest(request, spec.Decode)
+	if err != nil {
+		return nil, err
+	}
+	engine, err := a.synthesisEngine(request)
+	if err != nil {
+		return nil, run.OriginRun.Refuse(err)
+	}
+	return engine.Run(ctx, a.recordedSpecPath(request.Path), decoded, request.Candidate)
+}
+
+// Compose qualifies files of accepted proposals together.
+func (a *App) Compose(ctx context.Context, request SynthesisRequest) (*run.Report, error) {
+	decoded, err := decodeRequest(request, spec.DecodeComposition)
+	if err != nil {
+		return nil, err
+	}
+	engine, err := a.synthesisEngine(request)
+	if err != nil {
+		return nil, run.OriginCompose.Refuse(err)
+	}
+	return engine.Compose(ctx, a.recordedSpecPath(request.Path), decoded, a.acceptedChanges)
+}
+
+// ImportLocal qualifies the changes in a worker's directory.
+func (a *App) ImportLocal(ctx context.Context, request SynthesisRequest, worker run.Worker) (*run.Report, error) {
+	decoded, err := decodeRequest(request, spec.DecodeEvaluation)
+	if err != nil {
+		return nil, err
+	}
+	engine, err := a.synthesisEngine(request)
+	if err == nil && worker.RevisionOf != "" {
+		var store *proposal.Store
+		if store, err = a.Proposals(ctx); err == nil {
+			err = store.CheckRevisable(ctx, worker.RevisionOf)
+		}
+	}
+	if err != nil {
+		return nil, run.OriginImport.Refuse(err)
+	}
+	return engine.Import(ctx, a.recordedSpecPath(request.Path), decoded, worker)
+}
+
+func decodeRequest[T any](request SynthesisRequest, decode func(string) (T, error)) (T, error) {
+	decoded, err := decode(request.Text)
+	if invalid, ok := errors.AsType[*schema.Error](err); ok {
+		invalid.Path = request.Path
+	}
+	return decoded, err
+}
+
+func (a *App) recordedSpecPath(path string) string {
+	relative, _ := a.Relative(path)
+	return cmp.Or(relative, path)
+}
+
+func (a *App) synthesisEngine(request SynthesisRequest) (*run.Engine, error) {
+	resources, err := a.SynthesisLimits(request.Profile)
+	if err != nil {
+		return nil, err
+	}
+	if err := a.checkSessionExists(); err != nil {
+		return nil, err
+	}
+	config := a.Config()
+	return &run.Engine{
+		Root: a.Root, DataDir: config.DataDirectory, Resources: resources, Passthrough: config.EnvPassthrough,
+		Retain: a.retainProposal, CheckModel: checkCandidateModel, Progress: request.Progress,
+	}, nil
+}
+
+// checkSessionExists keeps a misspelt --session-id from hiding a proposal in a session that nobody looks at.
+func (a *App) checkSessionExists() error {
+	if a.SessionID == DefaultSession {
+		return nil
+	}
+	used, err := a.SessionUsed(a.SessionID)
+	if err == nil && !used {
+		return fmt.Errorf("there is no session %q in this workspace; --session-id attaches only to one that has been used",
+			a.SessionID)
+	}
+	return err
+}
+
+func (a *App) retainProposal(ctx context.Context, kept run.Retention) error {
+	store, err := a.Proposals(ctx)
+	if err != nil {
+		return err
+	}
+	return store.Retain(ctx, kept, a.SessionID, kept.Report.RevisionOf)
+}
+
+func (a *App) acceptedChanges(ctx context.Context, id string) ([]run.Change, error) {
+	store, err := a.Proposals(ctx)
+	if err != nil {
+		return nil, err
+	}
+	retained, err := store.Verified(ctx, id)
+	if err == nil && retained.Status != proposal.Accepted {
+		return nil, fmt.Errorf("proposal %s is %s, and only accepted proposals can be composed", id, retained.Status)
+	}
+	return retained.Changes, err
+}
