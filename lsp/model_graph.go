@@ -3,10 +3,20 @@ package lsp
 import (
 	"context"
 
-	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/uri"
+
+	"github.com/synthls/synthls/internal/ide/contracts"
 )
 
-func (s *server) modelGraph(context.Context, uri.URI) (any, error) {
-	return nil, jsonrpc2.ErrMethodNotFound
+// modelGraph answers synthls/modelGraph, from which an editor draws the models of a file.
+func (s *server) modelGraph(ctx context.Context, address uri.URI) (any, error) {
+	type located struct {
+		contracts.Graph
+		URI uri.URI `json:"uri"`
+	}
+	models := []located{}
+	for _, graph := range contracts.Graphs(ctx, s.documentAt(ctx, address).Document) {
+		models = append(models, located{graph, s.uriOf(graph.Path)})
+	}
+	return map[string]any{"models": models}, ctx.Err()
 }

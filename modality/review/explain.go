@@ -157,3 +157,10 @@ func series(parts []string, conjunction string) string {
 	}
 	return strings.Join(parts[:last], ", ") + " " + conjunction + " " + parts[last]
 }
+
+// ExplainEdge reads an edge out as Explain does a formula.
+func ExplainEdge(model *syntax.Model, edge int) string {
+	e := &model.Edges[edge]
+	return fmt.Sprintf("In state %s, any %s is allowed, whatever else it does, and leads to %s.",
+		markdown.Code(model.States[e.From.Index]), commit(e.Labels), markdown.Code(model.States[e.To.Index]))
+}

@@ -13,6 +13,7 @@ const (
 	CodeMalformedFact  = "source/malformed-fact"
 	CodeRepeatedClause = "source/repeated-clause"
 	CodeUntracedClause = "source/untraced-clause"
+	CodeEncoding       = "source/encoding"
 )
 
 // maxRepairs bounds how many faults one fix mends.

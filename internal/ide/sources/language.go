@@ -1,10 +1,84 @@
-// Package sources serves one kind of file to the editor.
+// Package sources serves the texts around a contract: those that rules are written from, and review bundles. What it
+// shares with the comments of .modality files is in package contracts.
 package sources
 
-import "github.com/synthls/synthls/internal/ide/feature"
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
 
-// Language implements feature.Language.
-type Language struct{ feature.Plain }
+	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/internal/ide/contracts"
+	"github.com/synthls/synthls/internal/ide/contracts/outline"
+	"github.com/synthls/synthls/internal/ide/feature"
+	"github.com/synthls/synthls/internal/text"
+	"github.com/synthls/synthls/internal/workspace"
+	"github.com/synthls/synthls/modality/review"
+	"github.com/synthls/synthls/modality/source"
+)
+
+// Language implements feature.Language for source texts.
+type Language struct {
+	feature.Plain
+	contracts *contracts.Language
+}
 
 // New returns the language.
-func New() *Language { return &Language{} }
+func New() *Language { return &Language{contracts: contracts.New()} }
+
+var (
+	proseExtensions = []string{".txt", ".md", ".markdown"}
+	proseLanguages  = []string{"plaintext", "text", "markdown"}
+)
+
+// Serves takes a text that is named like a source, and any text or Markdown file with a source line, but no bundle.
+func (*Language) Serves(file *workspace.File) bool {
+	extension := strings.ToLower(filepath.Ext(file.Path))
+	if !slices.Contains(proseExtensions, extension) && !slices.Contains(proseLanguages, file.LanguageID) {
+		return false
+	}
+	namedLikeSource := extension == ".txt" && filepath.Base(filepath.Dir(file.Path)) == "source" ||
+		strings.HasSuffix(file.Path, "-source.txt")
+	return !review.IsBundle(file.Text) && (namedLikeSource || !contracts.SourceLines(file).IsEmpty())
+}
+
+// Diagnostics reports malformed facts, clauses without a formula, and stale bundles.
+func (*Language) Diagnostics(_ context.Context, doc feature.Document) []diag.Diagnostic {
+	if foreign := text.CheckEncoding(doc.Text, source.CodeEncoding); foreign != nil {
+		return foreign
+	}
+	findings := slices.Concat(contracts.SourceLines(doc.File).Diagnostics(), contracts.UntracedClauses(doc), contracts.StaleBundle(doc))
+	diag.Sort(findings)
+	return findings
+}
+
+// Hover gives the label of a fact or assumption, and the formula of a clause.
+func (l *Language) Hover(ctx context.Context, doc feature.Document, offset int) *feature.Hover {
+	return l.contracts.Hover(ctx, doc, offset)
+}
+
+// Occurrences finds a fact's label or path in the rules and the model too.
+func (l *Language) Occurrences(ctx context.Context, doc feature.Document, offset int) *feature.Occurrences {
+	return l.contracts.Occurrences(ctx, doc, offset)
+}
+
+// Symbols lists the clauses, facts and assumptions.
+func (*Language) Symbols(_ context.Context, doc feature.Document) []feature.Symbol {
+	return outline.LineSymbols(contracts.SourceLines(doc.File))
+}
+
+// Tokens colours the lines that a bundle will pick up, so that one it would miss stands out.
+func (*Language) Tokens(_ context.Context, doc feature.Document) []feature.Token {
+	return outline.LineTokens(contracts.SourceLines(doc.File), contracts.Mentions(doc.File))
+}
+
+// Hints shows the verdict of each clause's formula.
+func (*Language) Hints(ctx context.Context, doc feature.Document) []feature.Hint {
+	return contracts.ClauseHints(ctx, doc)
+}
+
+// Links lead from a clause to its formula.
+func (l *Language) Links(ctx context.Context, doc feature.Document) []feature.Link {
+	return l.contracts.Links(ctx, doc)
+}

@@ -1,0 +1,103 @@
+package review
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/synthls/synthls/modality/check"
+	"github.com/synthls/synthls/modality/syntax"
+)
+
+// Diagram is a model in Mermaid's language.
+type Diagram struct {
+	Model   string `json:"model"`
+	Mermaid string `json:"mermaid"`
+}
+
+// Draw returns a diagram of each model of a file.
+func Draw(file File) ([]Diagram, error) {
+	parsed, err := parseModels(file)
+	if err != nil {
+		return nil, err
+	}
+	var diagrams []Diagram
+	for _, model := range parsed.models() {
+		diagrams = append(diagrams, Diagram{Model: model.Title(), Mermaid: mermaid(model, nil)})
+	}
+	return diagrams, nil
+}
+
+const faultMark = "⚠"
+
+// mermaid draws a model, and marks the edges at the given places.
+func mermaid(model *syntax.Model, atFault map[Range]bool) string {
+	var out strings.Builder
+	out.WriteString("stateDiagram-v2\n")
+	ids := make([]string, len(model.States))
+	for index, name := range model.States {
+		if ids[index] = name; mermaidReserved.MatchString(name) {
+			ids[index] = fmt.Sprintf("s.%d", index) // no state's name has a dot
+			fmt.Fprintf(&out, "    state \"%s\" as %s\n", mermaidText(name), ids[index])
+		}
+	}
+	if start := check.NewGraph(model, check.Opaque).Start(); start >= 0 {
+		fmt.Fprintf(&out, "    [*] --> %s\n", ids[start])
+	}
+	for _, arrow := range arrows(model, atFault) {
+		fmt.Fprintf(&out, "    %s --> %s: %s\n", ids[arrow.from], ids[arrow.to], strings.Join(arrow.captions, "<br>or "))
+	}
+	return out.String()
+}
+
+type arrow struct {
+	from, to int32
+	captions []string
+}
+
+// arrows gives each edge an arrow, except that the loops of a state share one: Mermaid would draw only the last.
+func arrows(model *syntax.Model, atFault map[Range]bool) []*arrow {
+	var all []*arrow
+	loops := map[int32]*arrow{}
+	for i := range model.Edges {
+		edge := &model.Edges[i]
+		caption := mermaidText(syntax.LabelText(edge.Labels))
+		if caption == "" {
+			caption = "any commit"
+		}
+		if atFault[edge.Range] {
+			caption = faultMark + " " + caption
+		}
+		from, to := edge.From.Index, edge.To.Index
+		if loop := loops[from]; loop != nil && from == to {
+			loop.captions = append(loop.captions, caption)
+			continue
+		}
+		all = append(all, &arrow{from: from, to: to, captions: []string{caption}})
+		if from == to {
+			loops[from] = all[len(all)-1]
+		}
+	}
+	return all
+}
+
+var (
+	// Mermaid's keywords and the names of its own nodes. It finds "direction" anywhere in a line.
+	mermaidReserved = regexp.MustCompile(`(?i)^(?:state|stateDiagram|note|end|as|class|classDef|style|default|click|href|` +
+		`scale|hide|accTitle|accDescr|root|root_start|root_end|constructor|toString|valueOf)$|direction|^_|_$`)
+	// Words joined by underscores are matched only to be passed over.
+	mermaidMarkup = regexp.MustCompile(`[\pL\pN]+(?:_[\pL\pN]+)*|[^-+ ()/.,]`)
+	mermaidWord   = regexp.MustCompile(`^[\pL\pN]`)
+	direction     = regexp.MustCompile(`(?i)direction`)
+)
+
+// mermaidText writes as an entity each character that Mermaid, or the Markdown and HTML in its labels, would act on.
+func mermaidText(s string) string {
+	entity := func(char string) string { return fmt.Sprintf("#%d;", []rune(char)[0]) }
+	return mermaidMarkup.ReplaceAllStringFunc(s, func(found string) string {
+		if !mermaidWord.MatchString(found) {
+			return entity(found)
+		}
+		return direction.ReplaceAllStringFunc(found, func(word string) string { return entity(word) + word[1:] })
+	})
+}
