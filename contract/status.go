@@ -33,6 +33,8 @@ type Status struct {
 	Active       bool         `json:"active"`        // something has been ingested
 	Epoch        int64        `json:"epoch"`
 	Tickets      []OpenTicket `json:"tickets"`
+	// NeedsNewLedger says that the ledger is damaged, gone or too new, which plain reconciling cannot mend.
+	NeedsNewLedger bool `json:"needs_new_ledger,omitempty"`
 	// UnknownEffects counts the commands that were run under a ticket. What they did outside the root is unknown.
 	UnknownEffects int `json:"unknown_effects"`
 }
@@ -51,7 +53,7 @@ func (o *Owner) Status() Status {
 	defer o.mu.Unlock()
 	for judged, status := int64(-1), (Status{}); ; {
 		if err := o.refresh(); err != nil {
-			status = Status{SessionID: o.session, Tickets: []OpenTicket{}}
+			status = Status{SessionID: o.session, Tickets: []OpenTicket{}, NeedsNewLedger: unusable(err)}
 			status.Saves, status.Message = SavesUnguarded, err.Error()+unguardedSuffix
 			return status
 		}
@@ -87,6 +89,7 @@ func (o *Owner) status() Status {
 	switch {
 	case len(o.faults) > 0:
 		status.Saves, status.Message = SavesUnguarded, blocked.Error()+unguardedSuffix
+		status.NeedsNewLedger = unusable(blocked)
 	case !status.Ready:
 		status.Saves, status.Message = SavesRefused, blocked.Error()
 	case !s.Active:

@@ -3,6 +3,7 @@ package contract
 import (
 	"errors"
 	"fmt"
+	"maps"
 
 	"github.com/synthls/synthls/internal/tree"
 )
@@ -142,7 +143,11 @@ func (t *Ticket) step(failure error, act func(*draft, *reservation) error) error
 			return fmt.Errorf("%w: its ledger has been replaced", ErrStale)
 		case r == nil:
 			// The ticket lapsed and was reconciled. What its holder wrote after that had no reservation.
-			return d.recordUnreserved(o.moved(t.before))
+			seen := o.tree.Digests(sortedNames(t.before))
+			maps.DeleteFunc(seen, func(name string, now tree.Digest) bool {
+				return d.expected(name) == "" && now.Same(t.before[name])
+			})
+			return d.recordUnreserved(seen)
 		case r.Holder != t.holder:
 			return ErrNotHolder
 		default:

@@ -1,7 +1,169 @@
 package lsp
 
-import "context"
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"github.com/synthls/synthls/contract"
+	"github.com/synthls/synthls/internal/contracttext"
+	"github.com/synthls/synthls/internal/shell"
+)
+
+const contractPrefix = "synthls.contract."
 
 func (s *server) contractCommands() commandGroup {
-	return commandGroup{offers: func(context.Context, *document) []offer { return nil }}
+	return commandGroup{offers: s.contractOffers, commands: map[string]command{
+		contractPrefix + "status":      {readOnly: true, run: afterSaves(contractStatus)},
+		contractPrefix + "obligations": {readOnly: true, run: afterSaves(contractObligations)},
+		contractPrefix + "preflight":   {readOnly: true, run: afterSaves(contractPreflight)},
+		contractPrefix + "rerun":       {run: afterSaves(contractRerun)},
+		contractPrefix + "review":      {run: afterSaves(contractReview)},
+		contractPrefix + "waive":       {run: afterSaves(contractWaive)},
+		contractPrefix + "reconcile":   {run: afterSaves(contractReconcile)},
+	}}
+}
+
+// afterSaves makes a command see every write that the client reported before it.
+func afterSaves[T any](run func(context.Context, *call) (T, error)) func(context.Context, *call) (any, error) {
+	return func(ctx context.Context, c *call) (any, error) {
+		c.root.boundary().Flush(ctx)
+		result, err := run(ctx, c)
+		if err != nil {
+			return nil, err
+		}
+		return result, nil
+	}
+}
+
+func contractStatus(_ context.Context, c *call) (readiness, error) {
+	status := c.root.app.ContractStatus()
+	c.tell(severityOf(status.Ready), status.Message)
+	return readiness{status, uri.File(c.root.path)}, nil
+}
+
+func contractObligations(ctx context.Context, c *call) (contract.ObligationList, error) {
+	list, err := c.root.app.Obligations()
+	if err == nil {
+		status := c.root.app.ContractStatus()
+		c.showContractText(ctx, "obligations", status.Ready, status.Message,
+			func(w io.Writer) { contracttext.Obligations(w, list, "no obligations") })
+	}
+	return list, err
+}
+
+func contractPreflight(ctx context.Context, c *call) (contract.Preflight, error) {
+	report, err := c.root.app.Preflight()
+	if err == nil {
+		summary := fmt.Sprintf("Changed paths: %d; surfaces to validate: %d; nothing was run", len(report.Paths), len(report.Surfaces))
+		c.showContractText(ctx, "preflight", true, summary, func(w io.Writer) { contracttext.Preflight(w, report) })
+	}
+	return report, err
+}
+
+func contractRerun(ctx context.Context, c *call) (contract.RerunReport, error) {
+	c.beginProgress(ctx, "Running validations")
+	report, err := c.root.app.Rerun(ctx, contract.RerunOptions{
+		Again:    c.Again,
+		Progress: func(args []string) { c.reportProgress(shell.Brief(args), 0, 0) },
+	})
+	switch summary := contracttext.RerunSummary(report); {
+	case err != nil:
+	case report.Passed && len(report.Uncovered) == 0:
+		c.tell(protocol.MessageTypeInfo, summary)
+	default:
+		c.showContractText(ctx, "rerun", report.Passed, summary, func(w io.Writer) { contracttext.Rerun(w, report) })
+	}
+	return report, err
+}
+
+func contractReview(ctx context.Context, c *call) (contract.ObligationList, error) {
+	if c.All == (c.ID != "") {
+		return contract.ObligationList{}, invalidParams(`%sreview takes either "id" or "all": true`, contractPrefix)
+	}
+	list, err := c.root.app.ReviewObligations(ctx, c.All, c.ID)
+	if err == nil {
+		c.tell(protocol.MessageTypeInfo, fmt.Sprintf("Marked as reviewed: %d", len(list.Obligations)))
+	}
+	return list, err
+}
+
+func contractWaive(ctx context.Context, c *call) (contract.ObligationList, error) {
+	list, err := c.root.app.Waive(ctx, c.ID, c.Reason)
+	if err == nil {
+		c.tell(protocol.MessageTypeInfo, "Waived "+c.ID)
+	}
+	return list, err
+}
+
+func contractReconcile(ctx context.Context, c *call) (any, error) {
+	done, err := c.root.app.Reconcile(ctx, c.NewLedger)
+	if err == nil {
+		c.root.boundary().Flush(ctx) // Saves that went through during a storage fault can be recorded now.
+		done.ContractStatus = c.root.app.ContractStatus()
+		c.tell(severityOf(done.Ready), contracttext.ReconciledSummary(done))
+	}
+	return done, err
+}
+
+// showContractText opens a result as text. If that cannot be written, as on a full disk, the summary must do.
+func (c *call) showContractText(ctx context.Context, name string, well bool, summary string, write func(io.Writer)) {
+	if c.Quiet {
+		return
+	}
+	var text strings.Builder
+	write(&text)
+	if path, err := c.root.app.KeepView("contract-"+name+".txt", text.String()); err == nil {
+		c.showResult(ctx, path, severityOf(well), summary)
+	} else {
+		c.tell(severityOf(well), summary)
+	}
+}
+
+func severityOf(well bool) protocol.MessageType {
+	if well {
+		return protocol.MessageTypeInfo
+	}
+	return protocol.MessageTypeWarning
+}
+
+// contractOffers has a lens only for what needs attention: a block, or else the count of what is owed.
+func (s *server) contractOffers(_ context.Context, doc *document) (offers []offer) {
+	r, status := s.contractOf(doc)
+	if status == nil || status.Mode == "disabled" {
+		return nil
+	}
+	add := func(name, title string, args arguments) *offer {
+		offers = append(offers, offer{title: title, command: contractPrefix + name, arguments: args, noLens: true})
+		return &offers[len(offers)-1]
+	}
+	reconcile := add("reconcile", "Reconcile the change contract", arguments{})
+	if !status.Ready {
+		reconcile.fixes, reconcile.noLens = new(blockedDiagnostic(doc, status)), false
+	}
+	if status.NeedsNewLedger {
+		add("reconcile", "Set the ledger aside and start a new one", arguments{NewLedger: true}).fixes = offers[0].fixes
+	}
+	add("status", "Show the change contract's status", arguments{})
+	if list := add("obligations", "List obligations", arguments{}); status.Ready && status.PendingObligations > 0 {
+		list.title, list.noLens = fmt.Sprintf("List obligations (%d pending)", status.PendingObligations), false
+	}
+	add("preflight", "Show what validation would run", arguments{})
+	add("rerun", "Run pending validations", arguments{})
+	if status.FailedValidations > 0 {
+		add("rerun", "Run failed validations again", arguments{Again: true})
+	}
+	if status.PendingObligations > 0 {
+		for _, owed := range r.app.PendingFor(doc.Path) {
+			what := strings.ReplaceAll(string(owed.Kind), "_", " ") + " " + owed.ID
+			add("review", "Mark this file's change as reviewed ("+what+")", arguments{ID: owed.ID})
+			add("waive", `Waive `+what+` as "needs no review"`, arguments{ID: owed.ID, Reason: "needs no review"})
+		}
+	}
+	add("review", "Mark all changes as reviewed", arguments{All: true})
+	return offers
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/synthls/synthls/contract"
 	"github.com/synthls/synthls/internal/app"
+	"github.com/synthls/synthls/internal/contracttext"
 	"github.com/synthls/synthls/internal/shell"
 )
 
@@ -41,7 +42,7 @@ func contractStatusCommand(g *globals) *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return g.withContract(cmd, func(a *app.App) error {
 				status := a.ContractStatus()
-				err := out.print(status, func(w io.Writer) { printContractStatus(w, status) })
+				err := out.print(status, func(w io.Writer) { contracttext.Status(w, status) })
 				if err == nil && !status.Ready && status.Saves == contract.SavesUnguarded {
 					return errFindings
 				}
@@ -64,7 +65,7 @@ func contractObligationsCommand(g *globals) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return out.print(list, func(w io.Writer) { printObligations(w, list, "no obligations") })
+				return out.print(list, func(w io.Writer) { contracttext.Obligations(w, list, "no obligations") })
 			})
 		},
 	})
@@ -83,7 +84,7 @@ func contractPreflightCommand(g *globals) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return out.print(report, func(w io.Writer) { printPreflight(w, report) })
+				return out.print(report, func(w io.Writer) { contracttext.Preflight(w, report) })
 			})
 		},
 	})
@@ -109,7 +110,7 @@ func contractRerunCommand(g *globals) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				if err = out.print(report, func(w io.Writer) { printRerun(w, report) }); err == nil && !report.Passed {
+				if err = out.print(report, func(w io.Writer) { contracttext.Rerun(w, report) }); err == nil && !report.Passed {
 					return errFindings
 				}
 				return err
@@ -137,7 +138,7 @@ func contractReviewCommand(g *globals) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return out.print(list, func(w io.Writer) { printObligations(w, list, "nothing to review") })
+				return out.print(list, func(w io.Writer) { contracttext.Obligations(w, list, "nothing to review") })
 			})
 		},
 	}
@@ -162,7 +163,7 @@ func contractWaiveCommand(g *globals) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return out.print(list, func(w io.Writer) { printObligations(w, list, "") })
+				return out.print(list, func(w io.Writer) { contracttext.Obligations(w, list, "") })
 			})
 		},
 	}
@@ -184,7 +185,7 @@ func contractReconcileCommand(g *globals) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return out.print(done, func(w io.Writer) { printReconciled(w, done, newLedger) })
+				return out.print(done, func(w io.Writer) { contracttext.Reconciled(w, done, newLedger) })
 			})
 		},
 	}
@@ -212,9 +213,9 @@ func contractExecCommand(g *globals) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				err = out.print(result, func(io.Writer) { printExecuted(cmd.ErrOrStderr(), result) })
+				err = out.print(result, func(io.Writer) { contracttext.Executed(cmd.ErrOrStderr(), result) })
 				if err == nil && result.ExitStatus != 0 {
-					return errFindings
+					return exitCode(result.ExitStatus)
 				}
 				return err
 			})

@@ -5,6 +5,8 @@ import (
 	"sync"
 
 	"github.com/synthls/synthls/contract"
+	"github.com/synthls/synthls/internal/saves"
+	"github.com/synthls/synthls/internal/tree"
 )
 
 // ErrContractDisabled is the answer of every contract command but status when there is no owner.
@@ -39,6 +41,12 @@ func (a *App) SessionGate(session string) contract.Gate {
 		gate.Store = owner
 	}
 	return gate
+}
+
+// NewSaveBoundary returns the save boundary for one editor connection.
+func (a *App) NewSaveBoundary() *saves.Boundary {
+	owner, _ := a.Contract() // without one, every save is admitted unguarded
+	return saves.New(owner, tree.Tree{Root: a.Root, Exclude: a.excluded()}, a.Relative)
 }
 
 // SessionUsed reports whether the change contract has any record of a session. The default one always exists.

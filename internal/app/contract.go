@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 
 	"github.com/synthls/synthls/contract"
 )
@@ -21,6 +23,15 @@ func (a *App) Preflight() (contract.Preflight, error) {
 // Rerun runs the pending validations.
 func (a *App) Rerun(ctx context.Context, options contract.RerunOptions) (contract.RerunReport, error) {
 	return withOwner(a, func(o *contract.Owner) (contract.RerunReport, error) { return o.Rerun(ctx, options) })
+}
+
+// RerunSession is Rerun for a named session.
+func (a *App) RerunSession(ctx context.Context, id string, options contract.RerunOptions) (contract.RerunReport, error) {
+	owner, err := a.sessionOwner(id)
+	if err != nil {
+		return contract.RerunReport{}, err
+	}
+	return owner.Rerun(ctx, options)
 }
 
 // ReviewObligations satisfies the named reviews and unreserved writes, or all of them.
@@ -42,15 +53,21 @@ func (a *App) Waive(ctx context.Context, id, reason string) (contract.Obligation
 type Reconciled struct {
 	contract.Reconciliation
 	ContractStatus
+	Notes []string `json:"notes,omitempty"` // on writes that had been interrupted
 }
 
 // Reconcile commits every pending ticket and clears storage faults.
-func (a *App) Reconcile(_ context.Context, newLedger bool) (Reconciled, error) {
+func (a *App) Reconcile(ctx context.Context, newLedger bool) (Reconciled, error) {
+	// A write whose process has died must end under its own ticket. If it cannot, that must not keep the session blocked.
+	notes, err := a.Writer().Finish(ctx)
+	if err != nil {
+		notes = append(notes, err.Error())
+	}
 	done, err := withOwner(a, func(o *contract.Owner) (contract.Reconciliation, error) { return o.Reconcile(newLedger) })
 	if err != nil {
 		return Reconciled{}, err
 	}
-	return Reconciled{done, a.ContractStatus()}, nil
+	return Reconciled{done, a.ContractStatus(), notes}, nil
 }
 
 // withOwner asks the session's owner. Having no contract in memory must not hide that one is saved.
@@ -66,4 +83,20 @@ func withOwner[T any](a *App, ask func(*contract.Owner) (T, error)) (answer T, e
 			err, contract.LedgerFolder(config.DataDirectory))
 	}
 	return answer, err
+}
+
+// PendingFor returns what a file still owes a reviewer. A contract that cannot be read owes nothing that is known.
+func (a *App) PendingFor(path string) []contract.Obligation {
+	name, _ := a.Relative(path)
+	pending, _ := withOwner(a, func(o *contract.Owner) ([]contract.Obligation, error) { return o.PendingFor(name) })
+	return pending
+}
+
+// KeepView stores a text for an editor to show, in the data directory, and returns its path.
+func (a *App) KeepView(name, text string) (string, error) {
+	path := filepath.Join(a.Config().DataDirectory, "views", name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return "", err
+	}
+	return path, os.WriteFile(path, []byte(text), 0o600)
 }

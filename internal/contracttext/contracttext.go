@@ -1,8 +1,10 @@
-package main
+// Package contracttext writes the results of the contract commands for people, alike in a terminal and an editor.
+package contracttext
 
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -14,7 +16,8 @@ import (
 // pathsShown is the most paths that a summary lists; --json has them all.
 const pathsShown = 20
 
-func printContractStatus(w io.Writer, status app.ContractStatus) {
+// Status writes readiness, and the open tickets.
+func Status(w io.Writer, status app.ContractStatus) {
 	fmt.Fprintf(w, "%s\nsession: %s\nmode: %s\n", status.Message, status.SessionID, status.Mode)
 	for _, ticket := range status.Tickets {
 		state := "in flight"
@@ -22,14 +25,15 @@ func printContractStatus(w io.Writer, status app.ContractStatus) {
 			state = "pending"
 		}
 		fmt.Fprintf(w, "%s, %s: %s\n", ticket.ID, state, ticket.Source)
-		printSomePaths(w, ticket.Paths)
+		somePaths(w, ticket.Paths)
 	}
 	if status.UnknownEffects > 0 {
 		fmt.Fprintln(w, "commands run, with unknown effects outside the workspace:", status.UnknownEffects)
 	}
 }
 
-func printObligations(w io.Writer, list contract.ObligationList, ifEmpty string) {
+// Obligations writes a table, or the given line if there is nothing in it.
+func Obligations(w io.Writer, list contract.ObligationList, ifEmpty string) {
 	if len(list.Obligations) == 0 {
 		fmt.Fprintln(w, ifEmpty)
 	}
@@ -41,7 +45,8 @@ func printObligations(w io.Writer, list contract.ObligationList, ifEmpty string)
 	table.Flush()
 }
 
-func printPreflight(w io.Writer, report contract.Preflight) {
+// Preflight writes the paths, and the commands as they could be typed.
+func Preflight(w io.Writer, report contract.Preflight) {
 	if len(report.Paths)+len(report.Surfaces) == 0 {
 		fmt.Fprintln(w, "no changed path is waiting for review or validation")
 		return
@@ -56,10 +61,11 @@ func printPreflight(w io.Writer, report contract.Preflight) {
 			fmt.Fprintln(w, " ", shell.Join(command))
 		}
 	}
-	printCoverage(w, report.Coverage)
+	coverage(w, report.Coverage)
 }
 
-func printRerun(w io.Writer, report contract.RerunReport) {
+// Rerun writes each validation, with the output of those that did not pass.
+func Rerun(w io.Writer, report contract.RerunReport) {
 	if len(report.Validations) == 0 {
 		fmt.Fprintln(w, "no validation is pending")
 	}
@@ -71,20 +77,24 @@ func printRerun(w io.Writer, report contract.RerunReport) {
 			}
 		}
 	}
-	printCoverage(w, report.Coverage)
+	coverage(w, report.Coverage)
 }
 
-func printCoverage(w io.Writer, coverage contract.Coverage) {
-	if len(coverage.Uncovered) > 0 {
+func coverage(w io.Writer, c contract.Coverage) {
+	if len(c.Uncovered) > 0 {
 		fmt.Fprintln(w, "no surface covers these paths, so nothing validates them:")
-		printSomePaths(w, coverage.Uncovered)
+		somePaths(w, c.Uncovered)
 	}
-	if coverage.Suggestion != "" {
-		fmt.Fprintf(w, "add a surface to .synthls.toml, with your own command:\n\n%s", coverage.Suggestion)
+	if c.Suggestion != "" {
+		fmt.Fprintf(w, "add a surface to .synthls.toml, with your own command:\n\n%s", c.Suggestion)
 	}
 }
 
-func printReconciled(w io.Writer, done app.Reconciled, newLedger bool) {
+// Reconciled writes what reconciling did; newLedger says whether one was asked for.
+func Reconciled(w io.Writer, done app.Reconciled, newLedger bool) {
+	for _, note := range done.Notes {
+		fmt.Fprintln(w, note)
+	}
 	switch {
 	case done.SetAside != "":
 		fmt.Fprintf(w, "%s; review the whole workspace\n", done.SetAside)
@@ -99,24 +109,53 @@ func printReconciled(w io.Writer, done app.Reconciled, newLedger bool) {
 			doubt = "; its effect is uncertain, so review it"
 		}
 		fmt.Fprintf(w, "reconciled %s: %s%s\n", ticket.ID, ticket.Source, doubt)
-		printSomePaths(w, ticket.Paths)
+		somePaths(w, ticket.Paths)
 	}
 	fmt.Fprintln(w, done.Message)
 }
 
-func printExecuted(w io.Writer, result app.ExecResult) {
+// Executed writes what a command was seen to change.
+func Executed(w io.Writer, result app.ExecResult) {
 	if result.Changed != nil {
 		fmt.Fprintf(w, "files changed: %d; effects outside the workspace are unknown\n", len(result.Changed))
-		printSomePaths(w, result.Changed)
+		somePaths(w, result.Changed)
 	}
 	fmt.Fprintln(w, result.Message)
 }
 
-func printSomePaths(w io.Writer, paths []string) {
+func somePaths(w io.Writer, paths []string) {
 	for _, path := range paths[:min(len(paths), pathsShown)] {
 		fmt.Fprintln(w, " ", shell.Join([]string{path}))
 	}
 	if len(paths) > pathsShown {
 		fmt.Fprintf(w, "  and %d more\n", len(paths)-pathsShown)
 	}
+}
+
+// RerunSummary is a rerun in one line.
+func RerunSummary(report contract.RerunReport) string {
+	var outcomes []string
+	for _, attempt := range report.Validations {
+		outcomes = append(outcomes, fmt.Sprintf("%s %s", attempt.Target, attempt.Status))
+	}
+	summary := "No validation is pending"
+	if len(outcomes) > 0 {
+		summary = "Validation: " + strings.Join(outcomes, ", ")
+	}
+	if len(report.Uncovered) > 0 {
+		summary += fmt.Sprintf("; changed paths that no surface covers: %d", len(report.Uncovered))
+	}
+	return summary
+}
+
+// ReconciledSummary is a reconciliation in one line.
+func ReconciledSummary(done app.Reconciled) string {
+	parts := slices.Clone(done.Notes)
+	if done.SetAside != "" {
+		parts = append(parts, done.SetAside)
+	}
+	for _, ticket := range done.Committed {
+		parts = append(parts, "reconciled the "+ticket.Source)
+	}
+	return strings.Join(append(parts, done.Message), "; ")
 }

@@ -1,0 +1,119 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/synthls/synthls/internal/mutate"
+	"github.com/synthls/synthls/internal/tree"
+	"github.com/synthls/synthls/internal/workspace"
+	"github.com/synthls/synthls/modality/review"
+	"github.com/synthls/synthls/schema"
+	"github.com/synthls/synthls/synth/proposal"
+	"github.com/synthls/synthls/synth/spec"
+)
+
+// Ripple names what depends on written files, given by root-relative paths: paired models and rules, bundles now
+// stale, specs that capture them, and proposals whose preimage is gone. It is advice, so what it cannot read it omits.
+func (a *App) Ripple(ctx context.Context, written []string) []mutate.Dependent {
+	found := slices.Concat(a.pairedWith(written), a.strandedProposals(ctx, written))
+	data := resolveLinks(a.Config().DataDirectory)
+	_ = workspace.Walk(a.Root, func(path string) error {
+		switch name := (tree.Tree{Root: a.Root}).Name(path); {
+		case !workspace.Contains(data, a.Root) && workspace.Contains(data, path): // Reports hold copies of specs.
+		case strings.HasSuffix(name, ".md"):
+			found = append(found, a.staleBundle(name, written)...)
+		case strings.HasSuffix(name, ".json"):
+			found = append(found, a.capturingSpec(name, written)...)
+		}
+		return ctx.Err()
+	})
+	slices.SortFunc(found, func(a, b mutate.Dependent) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Message, b.Message))
+	})
+	return found
+}
+
+// pairedWith leaves out a partner that was written too.
+func (a *App) pairedWith(written []string) (found []mutate.Dependent) {
+	files := a.savedFiles()
+	add := func(kind, path, format, subject string) {
+		if name, ok := a.Relative(path); ok && !slices.Contains(written, name) {
+			found = append(found, mutate.Dependent{Kind: kind, Path: name, Message: fmt.Sprintf(format, name, subject)})
+		}
+	}
+	for _, name := range written {
+		path := a.Absolute(name)
+		if filepath.Ext(name) == ".modality" {
+			add("model", files.Pair(path).Model, "the model %s must satisfy the rules of %s", name)
+		}
+		for _, rule := range files.RulesOf(path) {
+			if files.Pair(rule).Bundle != path {
+				add("rule", rule, "the rules of %s are paired with %s", name)
+			}
+		}
+	}
+	return found
+}
+
+func (a *App) staleBundle(bundle string, written []string) (found []mutate.Dependent) {
+	content, err := workspace.ReadFile(a.Absolute(bundle))
+	if err != nil || !review.IsBundle(content) {
+		return nil
+	}
+	for _, record := range review.Read(content).Records {
+		path := filepath.Join(filepath.Dir(a.Absolute(bundle)), filepath.FromSlash(record.Link))
+		if name, _ := a.Relative(path); slices.Contains(written, name) {
+			if now, err := workspace.ReadFile(path); err != nil || !record.Matches(now) {
+				message := fmt.Sprintf("the bundle %s is stale, as %s has changed", bundle, name)
+				found = append(found, mutate.Dependent{Kind: "bundle", Path: bundle, Message: message})
+			}
+		}
+	}
+	return found
+}
+
+func (a *App) capturingSpec(name string, written []string) []mutate.Dependent {
+	if info, err := os.Stat(a.Absolute(name)); err != nil || info.Size() > schema.MaxBytes {
+		return nil
+	}
+	content, err := workspace.ReadFile(a.Absolute(name))
+	if err != nil || !strings.Contains(content, "bmo-change-") {
+		return nil
+	}
+	decoded, err := spec.Decode(content)
+	if err != nil {
+		return nil
+	}
+	captured := slices.DeleteFunc(slices.Clone(written), func(file string) bool {
+		return !spec.Covers(decoded.SourcePaths, file) && !spec.Covers(decoded.OraclePaths, file)
+	})
+	if len(captured) == 0 {
+		return nil
+	}
+	message := fmt.Sprintf("the spec %s captures %s", name, strings.Join(captured, ", "))
+	return []mutate.Dependent{{Kind: "spec", Path: name, Message: message}}
+}
+
+func (a *App) strandedProposals(ctx context.Context, written []string) (found []mutate.Dependent) {
+	if !proposal.Exists(a.Config().DataDirectory) {
+		return nil
+	}
+	store, err := a.Proposals(ctx)
+	if err != nil {
+		return nil
+	}
+	measuring, _ := store.Measuring(ctx, written)
+	for _, p := range measuring {
+		if retained, err := store.Verified(ctx, p.ID); err == nil && retained.CheckPreimage(a.Root) != nil {
+			message := fmt.Sprintf("the proposal %s can no longer be applied, as its preimage is gone", p.ID)
+			found = append(found, mutate.Dependent{Kind: "proposal", ID: p.ID, Message: message})
+		}
+	}
+	return found
+}
