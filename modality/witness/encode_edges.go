@@ -1,0 +1,113 @@
+package witness
+
+import (
+	"github.com/synthls/synthls/modality/internal/core"
+	"github.com/synthls/synthls/modality/internal/sat"
+	"github.com/synthls/synthls/modality/internal/theory"
+)
+
+// slot is the edge that a state has for a diamond, if the proof needs that diamond there. It gives a value to every
+// atom that a box asks about: an edge that leaves one free is as good as two edges that do not.
+type slot struct {
+	guard   int
+	exists  sat.Lit
+	targets []sat.Lit // by state
+	values  []sat.Lit // by index in goal.atoms
+}
+
+func (e *encoding) value(s slot, label theory.Lit) sat.Lit {
+	value := s.values[e.atomIndex[label.Atom()]]
+	if label.Negative() {
+		return value.Not()
+	}
+	return value
+}
+
+func (e *encoding) declareEdge(at position) {
+	n := e.nodes[at.node]
+	if n.op != core.Diamond {
+		return
+	}
+	s := slot{guard: n.guard, exists: e.claim(at).holds, targets: e.newVars(e.size)}
+	for _, taken := range s.targets {
+		e.implies(taken, s.exists)
+	}
+	e.solver.AddClause(append([]sat.Lit{s.exists.Not(), e.beyond}, s.targets...)...)
+	e.atMostOne(s.targets)
+
+	for _, atom := range e.atoms {
+		switch labels := e.guards[n.guard]; {
+		case e.table.Entails(labels, atom):
+			s.values = append(s.values, sat.True)
+		case e.table.Entails(labels, atom.Not()):
+			s.values = append(s.values, sat.False)
+		default:
+			s.values = append(s.values, e.solver.NewVar())
+		}
+	}
+	for _, clause := range e.clauses {
+		e.solver.AddClause(e.value(s, clause[0]), e.value(s, clause[1]))
+	}
+	e.slots[at.state] = append(e.slots[at.state], s)
+}
+
+func (e *encoding) proveBox(at position) {
+	n := e.nodes[at.node]
+	// reached says, by state, that an edge with the box's labels leads there.
+	var reached []sat.Lit
+	if n.kids[0] != falseNode {
+		reached = e.newVars(e.size)
+	}
+	var clause []sat.Lit
+	for _, s := range e.slots[at.state] {
+		clause = clause[:0]
+		for _, label := range e.guards[n.guard] {
+			clause = append(clause, e.value(s, label).Not())
+		}
+		if reached == nil {
+			e.solver.AddClause(append(clause, s.exists.Not(), e.claim(at).holds.Not())...)
+		}
+		for target, arrives := range reached {
+			e.solver.AddClause(append(clause, s.targets[target].Not(), arrives)...)
+		}
+	}
+	for target, arrives := range reached {
+		e.step(at, arrives, position{target, n.kids[0]}, sat.True)
+	}
+}
+
+// numberBreadthFirst makes the states take their numbers in the order in which a breadth-first search meets them.
+// That leaves one of the (size-1)! ways to number a witness, and makes the used states the reachable ones.
+func (e *encoding) numberBreadthFirst() bool {
+	met := make([]sat.Lit, e.size) // by state: an edge so far leads there
+	for state := 1; state < e.size; state++ {
+		met[state] = sat.False
+	}
+	for state, slots := range e.slots {
+		if state > 0 {
+			e.implies(met[state], e.used[state])
+			e.implies(e.used[state], met[state])
+			e.implies(e.used[state], e.used[state-1])
+			met[state] = sat.True
+		}
+		for _, s := range slots {
+			for target := e.size - 1; target > 0; target-- {
+				taken := s.targets[target]
+				e.implies(taken, e.used[target])
+				if target <= state {
+					continue
+				}
+				e.implies(taken, met[target-1])
+				now := e.solver.NewVar()
+				e.implies(taken, now)
+				e.implies(met[target], now)
+				e.solver.AddClause(now.Not(), taken, met[target])
+				met[target] = now
+			}
+			if e.abandoned() {
+				return false
+			}
+		}
+	}
+	return true
+}
