@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/synthls/synthls/synth/run"
@@ -31,7 +30,7 @@ func (r Retained) CheckPreimage(root string) error {
 	if len(moved) > 0 {
 		return fmt.Errorf("%w: %s; run the spec again on the present files", ErrMoved, strings.Join(moved, ", "))
 	}
-	return r.checkAliases(workspace)
+	return nil
 }
 
 // drift says how a file differs from its capture, or nothing.
@@ -52,21 +51,4 @@ func drift(workspace *os.Root, file run.CapturedFile) string {
 		return "changed"
 	}
 	return ""
-}
-
-// checkAliases refuses a change that would reach a second captured file through a link. The run measured copies, in
-// which the two were apart.
-func (r Retained) checkAliases(workspace *os.Root) error {
-	changed := make([]fs.FileInfo, len(r.Paths))
-	for i, path := range r.Paths {
-		changed[i], _ = workspace.Stat(path) // drift has just read it
-	}
-	for _, file := range r.Report.Source {
-		info, _ := workspace.Stat(file.Path)
-		i := slices.IndexFunc(changed, func(other fs.FileInfo) bool { return os.SameFile(info, other) })
-		if i >= 0 && r.Paths[i] != file.Path {
-			return fmt.Errorf("%s and %s are one file, but were measured as two; capture only one of them", r.Paths[i], file.Path)
-		}
-	}
-	return nil
 }

@@ -21,7 +21,7 @@ func Open(ctx context.Context, dataDir string) (*sql.DB, error) {
 // Now returns the present time as rows hold it.
 func Now() string { return time.Now().UTC().Format(time.RFC3339) }
 
-// A released migration never changes; testdata in synth/proposal holds a store of each version.
+// A released migration never changes; testdata holds a store of each version.
 var migrations = []string{`
 CREATE TABLE proposals (
 	seq       INTEGER PRIMARY KEY,
