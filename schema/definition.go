@@ -65,6 +65,17 @@ func (d *Definition) OfKind(kind string) *Definition {
 	return d
 }
 
+// Bounds says in words which numbers are allowed, or returns "" if the value is not a number.
+func (d *Definition) Bounds() string {
+	switch {
+	case d.minimum == "":
+		return ""
+	case len(d.maximum) == 0 || len(d.maximum) > 15: // only there to keep the number exact
+		return "from " + d.minimum
+	}
+	return "from " + d.minimum + " to " + d.maximum
+}
+
 // Example returns JSON to start a value from.
 func (d *Definition) Example() string {
 	switch {

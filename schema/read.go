@@ -19,7 +19,6 @@ const (
 
 	// Exact arithmetic on a number such as 1e999999999 would never end.
 	maxNumberLength = 400
-	maxExponent     = 400
 )
 
 // Parse reads JSON, with or without a byte order mark. It never fails: what is wrong with the text is among the
@@ -103,14 +102,12 @@ func kindOf(first byte) Kind {
 	return Number
 }
 
+// inRange reports whether a number would be short enough if it were written out with no exponent.
 func inRange(number string) bool {
-	if len(number) > maxNumberLength {
-		return false
-	}
 	e := strings.IndexAny(number, "eE")
 	if e < 0 {
-		return true
+		return len(number) <= maxNumberLength
 	}
-	exponent, err := strconv.Atoi(number[e+1:])
-	return err == nil && -maxExponent <= exponent && exponent <= maxExponent
+	exponent, err := strconv.ParseInt(number[e+1:], 10, 16)
+	return err == nil && e+len(".")+int(max(exponent, -exponent)) <= maxNumberLength
 }

@@ -96,31 +96,32 @@ func (r *recovery) container(kind Kind, closer string, element func() bool) {
 }
 
 func (r *recovery) elements(element func() bool) {
-	var comma, previous Range // each is empty unless it was the last thing read
+	var comma Range    // if one was the last thing read
+	var previous Value // if an element was
 	for r.skipBlanks(); !r.atEnd() && !r.sees("]}"); r.skipBlanks() {
 		if r.sees(",") {
-			if at := r.take(1); previous.End == 0 {
+			if at := r.take(1); previous.Exists() {
+				comma, previous = at, Value{}
+			} else {
 				r.report(diag.New(diag.Error, codeSyntax, at, "this comma follows nothing; remove it").
 					WithFix("Remove the comma", at, ""))
-			} else {
-				comma, previous = at, Range{}
 			}
 			continue
 		}
-		first, findings := len(r.nodes), len(r.findings)
-		start := r.nextCharacter()
+		first := Value{r.Document, int32(len(r.nodes))}
 		if !element() {
 			return
 		}
-		if previous.End != 0 && len(r.findings) == findings {
-			r.report(diag.New(diag.Error, codeSyntax, Value{r.Document, int32(first)}.Range(),
-				"expected a comma before this").WithFix("Add the comma", Range{Start: previous.End, End: previous.End}, ","))
-		}
 		last := first
-		for int(r.nodes[last].after) < len(r.nodes) {
-			last = int(r.nodes[last].after)
+		if after := first.node().after; int(after) < len(r.nodes) {
+			last.index = after // the value of a key
 		}
-		comma, previous = Range{}, Range{Start: start.Start, End: int(r.nodes[last].end)}
+		// Beside something broken, a missing comma is not news.
+		if end := previous.Range().End; previous.Kind() > Broken && last.Kind() > Broken {
+			r.report(diag.New(diag.Error, codeSyntax, first.Range(), "expected a comma before this").
+				WithFix("Add the comma", Range{Start: end, End: end}, ","))
+		}
+		comma, previous = Range{}, last
 	}
 	if comma.End != 0 && !r.atEnd() {
 		r.report(diag.New(diag.Error, "json/trailing-comma", comma, "JSON does not allow a trailing comma; remove it").

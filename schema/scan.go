@@ -196,7 +196,7 @@ func (r *recovery) bareValue() {
 		kind = kindOf(word[0])
 	case jsontext.Value(word).IsValid():
 		r.report(diag.New(diag.Error, "json/number-range", at,
-			"this number is past the limit of %d digits and an exponent of ±%d", maxNumberLength, maxExponent))
+			"written out, this number is longer than the limit of %d digits", maxNumberLength))
 	case lower == "true" || lower == "false" || lower == "null":
 		r.report(diag.New(diag.Error, codeSyntax, at, "write %s in lower case", lower).WithFix("Write "+lower, at, lower))
 	case strings.Trim(word, "+-.0123456789_") == "":

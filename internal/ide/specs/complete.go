@@ -1,0 +1,122 @@
+package specs
+
+import (
+	"context"
+	"strings"
+
+	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/internal/ide/feature"
+	"github.com/synthls/synthls/schema"
+)
+
+// Complete offers the keys or values that fit at the cursor.
+func (*Language) Complete(_ context.Context, doc feature.Document, offset int) []feature.Completion {
+	c := completer{cursor: cursorAt(doc.File, offset), doc: doc}
+	c.replace = diag.Range{Start: offset, End: offset}
+	if token := c.token(); token.Raw() != "" {
+		if token.Kind() >= schema.Array || !token.Inside().Touches(offset) {
+			return nil // beside something that is already written
+		}
+		c.replace, c.inQuotes = token.Range(), token.Raw()[0] == '"'
+		if c.inQuotes && token.Inside().End == token.Range().End {
+			c.replace.End = offset // with no closing quote, the rest of the line is not part of it
+		}
+	}
+	switch {
+	case !c.container.Exists():
+		c.offerWholeSpec(false)
+	case c.definition == nil:
+	case c.onKey:
+		c.offerKeys()
+	default:
+		c.offerValues()
+	}
+	return c.offers
+}
+
+type completer struct {
+	cursor
+	doc      feature.Document
+	replace  diag.Range
+	inQuotes bool
+	offers   []feature.Completion
+}
+
+// offer adds a completion whose text is whole JSON, quotes included, with the comma that the next element needs.
+func (c *completer) offer(completion feature.Completion, inserted template) {
+	completion.Replace = c.replace
+	if c.inQuotes {
+		completion.Filter = schema.Quote(completion.Label)
+	}
+	if next := strings.TrimLeft(c.doc.Text[c.replace.End:], " \t\r\n"); next != "" && strings.Contains(`"{[`, next[:1]) {
+		inserted += ","
+	}
+	completion.Text, completion.Snippet = inserted.render()
+	c.offers = append(c.offers, completion)
+}
+
+func (c *completer) offerKeys() {
+	if c.field == "scenarios.inputs" {
+		c.offerPaths()
+	}
+	if c.container == Parse(c.doc.File).Root() && strings.TrimSpace(c.container.Inside().In(c.doc.Text)) == "" {
+		c.offerWholeSpec(true)
+	}
+	for _, required := range []bool{true, false} {
+		for _, key := range c.definition.Keys {
+			if written, _ := c.container.Member(key.Name); key.Required == required && (!written.Exists() || written == c.key) {
+				c.offerKey(feature.Completion{Label: key.Name, Kind: feature.Property, Detail: summaryOf(key),
+					Documentation: key.Description}, skeleton(key))
+			}
+		}
+	}
+}
+
+// offerKey adds the value too, unless the key has a colon already.
+func (c *completer) offerKey(completion feature.Completion, value template) {
+	inserted := template(schema.Quote(completion.Label))
+	if !strings.HasPrefix(strings.TrimLeft(c.doc.Text[c.replace.End:], " \t"), ":") {
+		inserted += ": " + value
+	}
+	c.offer(completion, inserted)
+}
+
+func (c *completer) offerValues() {
+	for _, choice := range c.definition.Choices {
+		c.offerString(feature.Completion{Label: choice.Value, Kind: feature.Member, Documentation: choice.Description})
+	}
+	switch {
+	case c.definition.Type == "string":
+		c.offerFromWorkspace()
+	case c.inQuotes:
+	case c.definition.Type == "boolean":
+		c.offer(feature.Completion{Label: "true", Kind: feature.Keyword}, "true")
+		c.offer(feature.Completion{Label: "false", Kind: feature.Keyword}, "false")
+	case c.definition.Key("kind") != nil:
+		for _, kind := range c.definition.Key("kind").Choices {
+			c.offer(feature.Completion{Label: kind.Value, Kind: feature.Template, Documentation: kind.Description},
+				objectSkeleton(c.definition, kind.Value))
+		}
+	case c.definition.Type == "object" || c.definition.Type == "array":
+		inserted := skeleton(c.definition)
+		label, _ := inserted.render()
+		c.offer(feature.Completion{Label: label, Kind: feature.Template, Documentation: c.definition.Description}, inserted)
+	}
+}
+
+func (c *completer) offerString(completion feature.Completion) {
+	if c.onKey {
+		c.offerKey(completion, `"`+stop("")+`"`)
+	} else {
+		c.offer(completion, template(schema.Quote(completion.Label)))
+	}
+}
+
+func (c *completer) offerWholeSpec(betweenBraces bool) {
+	inserted := newSpec
+	if betweenBraces {
+		inserted = inserted[len("{") : len(inserted)-len("}")]
+	}
+	c.offer(feature.Completion{Label: "spec", Kind: feature.Template, Detail: "a new change-synthesis spec",
+		Documentation: schema.Spec.Definition().Description}, inserted)
+}
