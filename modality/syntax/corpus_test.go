@@ -35,6 +35,7 @@ func TestCurrentCorpusParses(t *testing.T) {
 		if _, findings := syntax.Parse(source); len(findings) > 0 {
 			t.Errorf("%s: %v", path, findings)
 		}
+		mustRoundTrip(t, source)
 	}
 }
 

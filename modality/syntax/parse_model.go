@@ -17,7 +17,7 @@ func (p *parser) topModel(b Block) *Block {
 type modelParser struct {
 	*parser
 	model  *Model
-	states map[string]int32
+	states *stateTable
 }
 
 func (p *parser) model(b Block) *Model {
@@ -25,8 +25,9 @@ func (p *parser) model(b Block) *Model {
 		// Every edge has an arrow. The bound keeps a text of nothing but arrows from claiming gigabytes.
 		p.edges = make([]Edge, 0, min(strings.Count(p.file.Text, "->"), 1<<20))
 	}
-	m := modelParser{p, &Model{Block: b, Source: p.file.Text}, map[string]int32{}}
+	m := modelParser{p, &Model{Block: b, Source: p.file.Text}, &stateTable{}}
 	p.block(&m.model.Block, m.item, m.atItem)
+	m.model.States = slices.Clip(m.states.names)
 	m.model.Edges, p.edges = slices.Clip(p.edges), p.edges[len(p.edges):]
 	return m.model
 }
@@ -88,13 +89,7 @@ func (m modelParser) noEdge(what string, keywords ...string) {
 }
 
 func (m modelParser) state(name Ident) StateRef {
-	index, known := m.states[name.Text]
-	if !known {
-		index = int32(len(m.model.States))
-		m.states[name.Text] = index
-		m.model.States = append(m.model.States, name.Text)
-	}
-	return StateRef{Index: index, start: int32(name.Range.Start), end: int32(name.Range.End)}
+	return StateRef{Index: m.states.index(name.Text), start: int32(name.Range.Start), end: int32(name.Range.End)}
 }
 
 func (m modelParser) edge() {
