@@ -1,0 +1,164 @@
+-- Sends the server's commands, whether they come from :Synthls, a code action or a lens.
+local files = require('synthls.files')
+local server = require('synthls.server')
+
+local M = {}
+
+local query_timeout_ms = 5000
+
+---The commands that look at unsaved text, write files or take a while, with what the statusline calls them.
+local activities = {
+  ['synthls.inspect'] = 'inspecting',
+  ['synthls.run'] = 'running',
+  ['synthls.reviewBundle'] = 'bundling',
+  ['synthls.proposal.apply'] = 'applying',
+  ['synthls.contract.rerun'] = 'validating',
+}
+
+---@class synthls.Calls The commands that one client is waiting on.
+---@field requests table<integer, string> Command names by request id.
+---@field lent string[] The URIs opened on the server for their sake.
+
+---@type table<integer, synthls.Calls>
+local calls_by_client = vim.defaulttable(function()
+  return { requests = {}, lent = {} }
+end)
+
+---@param client vim.lsp.Client
+local function take_back_buffers(client)
+  local calls = calls_by_client[client.id]
+  for _, uri in ipairs(calls.lent) do
+    client:notify('textDocument/didClose', { textDocument = { uri = uri } })
+  end
+  calls.lent = {}
+end
+
+---Shows the server the modified buffers that it is not attached to, such as Go files,
+---so that a run can point them out and an apply can refuse to write under them.
+---@param client vim.lsp.Client
+local function lend_buffers(client)
+  take_back_buffers(client)
+  for _, info in ipairs(vim.fn.getbufinfo({ bufmodified = 1 })) do
+    local buf = info.bufnr
+    local is_file = info.name ~= '' and vim.bo[buf].buftype == ''
+    if is_file and not client.attached_buffers[buf] and files.root(info.name) == client.root_dir then
+      local uri = vim.uri_from_bufnr(buf)
+      local text = table.concat(vim.api.nvim_buf_get_lines(buf, 0, -1, true), '\n') .. '\n'
+      client:notify('textDocument/didOpen', {
+        textDocument = { uri = uri, languageId = vim.bo[buf].filetype, version = 0, text = text },
+      })
+      table.insert(calls_by_client[client.id].lent, uri)
+    end
+  end
+end
+
+---@param client vim.lsp.Client
+---@param command string
+---@param arguments table[]?
+---@param on_result? fun(result: table)
+local function send(client, command, arguments, on_result)
+  local calls = calls_by_client[client.id]
+  lend_buffers(client)
+  local params = { command = command, arguments = arguments }
+  local _, id = client:request('workspace/executeCommand', params, function(err, result)
+    if err then
+      vim.notify(err.message, vim.log.levels.ERROR)
+    elseif on_result then
+      on_result(result)
+    end
+  end)
+  if id then
+    calls.requests[id] = command
+    vim.cmd.redrawstatus({ bang = true })
+  end
+end
+
+-- A cancelled request never reaches its handler, so the end of a command is taken from this event.
+vim.api.nvim_create_autocmd('LspRequest', {
+  group = vim.api.nvim_create_augroup('synthls.execute', {}),
+  callback = function(event)
+    local calls = rawget(calls_by_client, event.data.client_id)
+    if not calls or event.data.request.type ~= 'complete' or not calls.requests[event.data.request_id] then
+      return
+    end
+    calls.requests[event.data.request_id] = nil
+    if not next(calls.requests) then
+      take_back_buffers(assert(vim.lsp.get_client_by_id(event.data.client_id)))
+    end
+    vim.schedule(function()
+      vim.cmd.checktime() -- Reload what the command wrote.
+      vim.cmd.redrawstatus({ bang = true })
+    end)
+  end,
+})
+
+---Returns the file that a command is about: the current one, or else the working directory.
+---@return string
+local function subject()
+  local path = vim.api.nvim_buf_get_name(0)
+  return path ~= '' and vim.bo.buftype == '' and files.root(path) and path or vim.fn.getcwd()
+end
+
+---@param argument? table
+---@return vim.lsp.Client, table[]
+local function address(argument)
+  local path = server.attached(0) and vim.api.nvim_buf_get_name(0) or subject()
+  local client = server.await(path, query_timeout_ms)
+  if not client then
+    error('synthls is not running: see :checkhealth synthls, or try :Synthls restart', 0)
+  end
+  return client, { vim.tbl_extend('force', { uri = vim.uri_from_fname(path) }, argument or {}) }
+end
+
+---Runs a command on the current file without waiting for it.
+---@param command string
+---@param argument? table
+---@param on_result? fun(result: table)
+function M.run(command, argument, on_result)
+  local client, arguments = address(argument)
+  send(client, command, arguments, on_result)
+end
+
+---Returns the result of a command that only reads, and has the server show nothing.
+---@param command string
+---@return table result
+---@return string root The workspace that answered.
+function M.query(command)
+  local client, arguments = address({ quiet = true })
+  local params = { command = command, arguments = arguments }
+  local reply, failure = client:request_sync('workspace/executeCommand', params, query_timeout_ms)
+  if not reply or reply.err then
+    error(reply and reply.err.message or ('synthls did not answer: %s'):format(failure), 0)
+  end
+  return reply.result, client.root_dir or vim.fn.getcwd()
+end
+
+---Cancels every command under way.
+function M.cancel()
+  for _, client in ipairs(vim.lsp.get_clients({ name = 'synthls' })) do
+    for id in pairs(calls_by_client[client.id].requests) do
+      client:cancel_request(id)
+    end
+  end
+end
+
+---Returns a word for each long command that the client is waiting on.
+---@param client_id integer
+---@return string[]
+function M.running(client_id)
+  return vim.iter(pairs(calls_by_client[client_id].requests)):map(function(_, command)
+    return activities[command]
+  end):totable()
+end
+
+---Returns the `commands` of the LSP configuration, which bring code actions and lenses here.
+---@return table<string, fun(command: lsp.Command, ctx: lsp.HandlerContext)>
+function M.lsp_commands()
+  return vim.tbl_map(function()
+    return function(command, ctx)
+      send(assert(vim.lsp.get_client_by_id(ctx.client_id)), command.command, command.arguments)
+    end
+  end, activities)
+end
+
+return M

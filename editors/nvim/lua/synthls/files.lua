@@ -1,0 +1,92 @@
+-- Which files synthls serves, and which it guards.
+local M = {}
+
+M.filetypes = { 'modality', 'json', 'jsonc', 'text', 'markdown' }
+
+M.config_name = '.synthls.toml'
+
+local schema_key = vim.regex([[\v"schema"\s*:\s*"(bmo-change-|synthls-(desired-state|evidence))]])
+local source_line = vim.regex([[\v\c^\s*(([-*+•]|\d+[.)])\s+)?(source\s+fact|external\s+assumption)\s*:]])
+local bundle_title = '# Modality Synthesis Review Bundle'
+
+---The line that gives a file away as one for synthls, by filetype.
+---@type table<string, vim.regex>
+local telltales = { json = schema_key, jsonc = schema_key, text = source_line, markdown = source_line }
+
+---@param path string
+---@return boolean
+local function exists(path)
+  return vim.uv.fs_stat(path) ~= nil
+end
+
+---@param path string
+---@return boolean
+local function is_paired_source(path)
+  local folder, stem = vim.fs.dirname(path), vim.fs.basename(path):match('^(.+)%.txt$')
+  if not stem then
+    return false
+  end
+  local rules = { stem .. '.modality', (stem:gsub('%-source$', '-rule')) .. '.modality' }
+  if vim.fs.basename(folder) == 'source' then
+    table.insert(rules, vim.fs.joinpath('..', 'rules', stem .. '.modality'))
+  end
+  return vim.iter(rules):any(function(rule)
+    return exists(vim.fs.joinpath(folder, rule))
+  end)
+end
+
+---Returns the workspace root of a path, by the same rule as the server.
+---@param path string
+---@return string?
+function M.root(path)
+  return vim.fs.root(path, { { M.config_name, '.git' } })
+end
+
+---Reports whether the buffer's text marks it as a spec or a source text.
+---@param buf integer
+---@param only_line? integer Look at this line alone, counting from 1.
+---@return boolean
+function M.has_telltale(buf, only_line)
+  local telltale = telltales[vim.bo[buf].filetype]
+  if not telltale or vim.bo[buf].buftype ~= '' then
+    return false
+  end
+  for line = only_line or 1, only_line or vim.api.nvim_buf_line_count(buf) do
+    if telltale:match_line(buf, line - 1) then
+      return true
+    end
+  end
+  return false
+end
+
+---Reports whether the server has diagnostics and language features for the buffer.
+---@param buf integer
+---@return boolean
+function M.is_served(buf)
+  local path = vim.api.nvim_buf_get_name(buf)
+  if path == '' or vim.bo[buf].buftype ~= '' then
+    return false
+  end
+  return vim.bo[buf].filetype == 'modality'
+    or vim.endswith(path, '.synth.json')
+    or vim.api.nvim_buf_get_lines(buf, 0, 1, false)[1] == bundle_title
+    or is_paired_source(path)
+    or M.has_telltale(buf)
+end
+
+---Reports whether writing the buffer to path needs a ticket.
+---@param buf integer
+---@param path string An absolute path; the buffer's own, except for a command like `:w other`.
+---@return boolean
+function M.is_guarded(buf, path)
+  if path == '' or path:find('^%a[%w+.-]+://') or vim.fs.normalize(path):find('/.git/', 1, true) then
+    return false
+  end
+  local root = M.root(path)
+  if root and exists(vim.fs.joinpath(root, M.config_name)) then
+    return true
+  end
+  return path == vim.api.nvim_buf_get_name(buf) and M.is_served(buf)
+end
+
+return M

@@ -1,0 +1,104 @@
+local M = {}
+
+---@param group integer
+local function start_servers(group)
+  local server = require('synthls.server')
+  local files = require('synthls.files')
+
+  vim.lsp.enable('synthls')
+  vim.api.nvim_create_autocmd({ 'BufReadPost', 'BufNewFile' }, {
+    group = group,
+    desc = 'synthls: start the server that guards this file',
+    callback = function(event)
+      server.start_guarding(event.buf)
+    end,
+  })
+  vim.api.nvim_create_autocmd({ 'TextChanged', 'TextChangedI' }, {
+    group = group,
+    desc = 'synthls: attach once the text makes this a source or a spec',
+    callback = function(event)
+      local typed_line = event.event == 'TextChangedI' and vim.fn.line('.') or nil
+      if not server.attached(event.buf) and files.has_telltale(event.buf, typed_line) then
+        server.attach(event.buf)
+      end
+    end,
+  })
+  -- A plugin manager may load the plugin after the first files.
+  for _, buf in ipairs(vim.tbl_filter(vim.api.nvim_buf_is_loaded, vim.api.nvim_list_bufs())) do
+    if vim.endswith(vim.api.nvim_buf_get_name(buf), '.modality') and vim.bo[buf].filetype == '' then
+      vim.bo[buf].filetype = 'modality'
+    end
+    server.start_guarding(buf)
+  end
+end
+
+---@param group integer
+local function show_verdicts(group)
+  local config = require('synthls.config')
+  vim.api.nvim_create_autocmd('LspAttach', {
+    group = group,
+    desc = 'synthls: show lenses and hints',
+    callback = function(event)
+      if vim.lsp.get_client_by_id(event.data.client_id).name ~= 'synthls' then
+        return
+      end
+      if config.lenses then
+        vim.lsp.codelens.enable(true, { bufnr = event.buf })
+      end
+      if config.hints then
+        vim.lsp.inlay_hint.enable(true, { bufnr = event.buf })
+      end
+    end,
+  })
+end
+
+---Starts the plugin. It runs by itself when the plugin loads; call it again to change options.
+---@param options? synthls.Options
+function M.setup(options)
+  if vim.fn.has('nvim-0.12') == 0 then
+    vim.notify_once('synthls needs Neovim 0.12 or later', vim.log.levels.ERROR)
+    return
+  end
+  local config = require('synthls.config')
+  for name, value in pairs(options or {}) do
+    assert(config[name] ~= nil, ('synthls has no option %q: see :help synthls-options'):format(name))
+    vim.validate(name, value, type(config[name]))
+    config[name] = value
+  end
+
+  vim.filetype.add({ extension = { modality = 'modality' } })
+  local group = vim.api.nvim_create_augroup('synthls', {})
+  show_verdicts(group)
+  start_servers(group)
+  require('synthls.guard').setup(group)
+
+  vim.api.nvim_create_user_command('Synthls', function(command)
+    require('synthls.command').run(command.fargs)
+  end, {
+    nargs = '*',
+    desc = 'Run a synthls action',
+    complete = function(_, line, cursor)
+      return require('synthls.command').complete(line:sub(1, cursor))
+    end,
+  })
+end
+
+---Describes the buffer's workspace for a statusline; empty where synthls has no part.
+---@param buf? integer The current buffer by default.
+---@return string
+function M.status(buf)
+  buf = buf or vim.api.nvim_get_current_buf()
+  local state = require('synthls.readiness').of(vim.api.nvim_buf_get_name(buf))
+  if not state then
+    return vim.b[buf].synthls_guarded and 'synthls: unguarded' or ''
+  end
+
+  local parts = { ({ refused = 'blocked', unguarded = 'unguarded' })[state.saves] or 'ready' }
+  if state.pending_obligations > 0 then
+    table.insert(parts, state.pending_obligations .. ' pending')
+  end
+  vim.list_extend(parts, require('synthls.execute').running(state.client_id))
+  return 'synthls: ' .. table.concat(parts, ', ')
+end
+
+return M
