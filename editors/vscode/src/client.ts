@@ -1,0 +1,117 @@
+// The language client, narrowed so that synthls is invisible in files it does not serve.
+import { type LogOutputChannel, type TextDocument, Uri, commands, workspace } from 'vscode';
+import {
+  type DocumentSelector,
+  type DynamicFeature,
+  type Middleware,
+  type StaticFeature,
+  DidOpenTextDocumentNotification,
+  LanguageClient,
+  RevealOutputChannelOn,
+} from 'vscode-languageclient/node';
+import { isGuarded, isServed, servedLanguages } from './files';
+
+const schemes = ['file', 'untitled'];
+const everyFile = schemes.map((scheme) => ({ scheme }));
+const inLanguages = (languages: string[]) =>
+  schemes.flatMap((scheme) => languages.map((language) => ({ scheme, language })));
+
+/** Features that apply to other documents than the served languages. */
+const selectors = new Map<string, DocumentSelector>([
+  // An apply must see that a Go file has unsaved changes, and a blocked one shows why.
+  ['textDocument/didOpen', everyFile],
+  ['textDocument/didChange', everyFile],
+  ['textDocument/didClose', everyFile],
+  ['textDocument/diagnostic', everyFile],
+  ['textDocument/codeAction', everyFile],
+  // A second formatter for JSON or Markdown would stop format-on-save until the user picks one.
+  ['textDocument/formatting', inLanguages(['modality'])],
+]);
+
+/** Features that the extension provides itself: see guard.ts and commands.ts. */
+const replaced = new Set([
+  'textDocument/willSave',
+  'textDocument/willSaveWaitUntil',
+  'textDocument/didSave',
+  'workspace/executeCommand',
+]);
+
+export class Client extends LanguageClient {
+  constructor(program: string, outputChannel: LogOutputChannel) {
+    super('synthls', 'synthls', { command: program, args: ['serve'] }, {
+      documentSelector: inLanguages(servedLanguages),
+      initializationOptions: { trusted: workspace.isTrusted, show_results: false },
+      outputChannel,
+      revealOutputChannelOn: RevealOutputChannelOn.Never,
+      middleware: {
+        ...onlyOurDocuments((document) => this.announce(document)),
+        window: {
+          showDocument: async (params, token, show) => {
+            const uri = Uri.parse(params.uri);
+            // A report is for reading. A bundle is in the workspace, and opens as text for its links and warnings.
+            if (!uri.path.endsWith('.md') || workspace.getWorkspaceFolder(uri)) {
+              return show(params, token);
+            }
+            await commands.executeCommand('markdown.showPreviewToSide', uri);
+            return { success: true };
+          },
+        },
+      },
+    });
+  }
+
+  override registerFeature(feature: StaticFeature | DynamicFeature<unknown>): void {
+    const method = 'registrationType' in feature ? feature.registrationType.method : '';
+    if (replaced.has(method)) {
+      return;
+    }
+    const selector = selectors.get(method);
+    if (selector) {
+      const initialize = feature.initialize.bind(feature);
+      feature.initialize = (capabilities) => {
+        initialize(capabilities, selector);
+      };
+    }
+    super.registerFeature(feature);
+  }
+
+  private announce(document: TextDocument): Promise<void> {
+    const params = this.code2ProtocolConverter.asOpenTextDocumentParams(document);
+    return this.sendNotification(DidOpenTextDocumentNotification.type, params);
+  }
+}
+
+/**
+ * Keeps other documents from the server. A selector cannot do it, as a text file becomes ours
+ * in the middle of typing, with its first source line.
+ */
+function onlyOurDocuments(announce: (document: TextDocument) => Promise<void>): Middleware {
+  const open = new Set<string>();
+  const isOurs = (document: TextDocument) => isServed(document) || isGuarded(document);
+  return {
+    async didOpen(document, next) {
+      open.delete(document.uri.toString()); // A restarted server is told of every document afresh.
+      if (isOurs(document)) {
+        open.add(document.uri.toString());
+        await next(document);
+      }
+    },
+    async didChange(event, next) {
+      if (open.has(event.document.uri.toString())) {
+        await next(event);
+      } else if (isServed(event.document)) {
+        open.add(event.document.uri.toString());
+        await announce(event.document);
+      }
+    },
+    async didClose(document, next) {
+      if (open.delete(document.uri.toString())) {
+        await next(document);
+      }
+    },
+    async sendRequest(type, params, token, next) {
+      const uri = (params as { textDocument?: { uri: string } } | undefined)?.textDocument?.uri;
+      return uri === undefined || open.has(uri) ? next(type, params, token) : (null as never);
+    },
+  };
+}

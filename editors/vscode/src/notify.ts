@@ -1,0 +1,17 @@
+import { commands, window } from 'vscode';
+
+/** A notification turns `[text](command:…)` into a link, and messages quote file names and users' text. */
+const asText = (message: string) => message.replaceAll('](', ']\u200b(');
+
+/** Shows a message whose buttons run commands, given by title. */
+export function notify(severity: 'error' | 'warning', message: string, buttons: Record<string, string> = {}): void {
+  const titles = Object.keys(buttons);
+  const shown =
+    severity === 'error'
+      ? window.showErrorMessage(asText(message), ...titles)
+      : window.showWarningMessage(asText(message), ...titles);
+  void shown.then((title) => {
+    const command = title && buttons[title];
+    return command && commands.executeCommand(command);
+  });
+}

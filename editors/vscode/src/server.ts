@@ -1,0 +1,108 @@
+// The server's life, and what it last said about each workspace.
+import * as vscode from 'vscode';
+import { ExecuteCommandRequest, State } from 'vscode-languageclient/node';
+import { Client } from './client';
+import { contains } from './files';
+import type { CommandArgument, Readiness } from './protocol';
+
+export class Server {
+  private readonly log = vscode.window.createOutputChannel('synthls', { log: true });
+  private readonly changed = new vscode.EventEmitter<void>();
+  private readonly readinessByRoot = new Map<string, Readiness>();
+  private client: Client | undefined;
+  private starting: Promise<void> | undefined;
+
+  /** Fires when the server starts or stops, when readiness changes, and after each command. */
+  readonly onDidChange = this.changed.event;
+
+  constructor(private readonly extensionUri: vscode.Uri) {}
+
+  /** Whether a start was ever asked for. A window with nothing for synthls runs no server. */
+  get wanted(): boolean {
+    return this.starting !== undefined;
+  }
+
+  get state(): State {
+    return this.client?.state ?? State.Stopped;
+  }
+
+  get roots(): vscode.Uri[] {
+    return [...this.readinessByRoot.keys()].map((root) => vscode.Uri.parse(root));
+  }
+
+  /** Returns the state of the innermost workspace that holds uri. */
+  readinessOf(uri: vscode.Uri): Readiness | undefined {
+    return [...this.readinessByRoot.values()]
+      .filter(({ root }) => contains(vscode.Uri.parse(root), uri))
+      .sort((a, b) => b.root.length - a.root.length)[0];
+  }
+
+  /** Starts the server, once. It never rejects: the client reports a failure, and the state shows it. */
+  start(): Promise<void> {
+    return (this.starting ??= this.launch());
+  }
+
+  restart(): Promise<void> {
+    return (this.starting = this.stop().then(() => this.launch()));
+  }
+
+  async stop(): Promise<void> {
+    await this.starting;
+    await this.client?.dispose().catch((error: unknown) => {
+      this.log.warn('The server did not stop cleanly', error);
+    });
+  }
+
+  async request<Result>(method: string, params: object): Promise<Result> {
+    return (await this.connected()).sendRequest<Result>(method, params);
+  }
+
+  async notify(method: string, params: object): Promise<void> {
+    await (await this.connected()).sendNotification(method, params);
+  }
+
+  /** Runs a command that only reads, and has the server show nothing. */
+  query<Result>(command: string, argument: CommandArgument): Promise<Result> {
+    return this.request(ExecuteCommandRequest.method, { command, arguments: [{ ...argument, quiet: true }] });
+  }
+
+  async execute(command: string, argument: CommandArgument): Promise<unknown> {
+    try {
+      return await this.request(ExecuteCommandRequest.method, { command, arguments: [argument] });
+    } finally {
+      this.changed.fire();
+    }
+  }
+
+  private async connected(): Promise<Client> {
+    await this.start();
+    if (!this.client || this.state === State.Stopped || this.state === State.StartFailed) {
+      throw new Error('synthls is not running');
+    }
+    return this.client;
+  }
+
+  private async launch(): Promise<void> {
+    const bundled = vscode.Uri.joinPath(this.extensionUri, 'bin', process.platform === 'win32' ? 'synthls.exe' : 'synthls');
+    const configured = vscode.workspace.getConfiguration('synthls').get<string>('server.path', '');
+    this.client = new Client(configured || bundled.fsPath, this.log);
+    this.client.onNotification('synthls/readiness', (readiness: Readiness) => {
+      this.readinessByRoot.set(readiness.root, readiness);
+      this.changed.fire();
+    });
+    this.client.onDidChangeState(({ newState }) => {
+      if (newState !== State.Running) {
+        this.readinessByRoot.clear();
+      }
+      this.changed.fire();
+    });
+    await this.client.start().catch((error: unknown) => {
+      this.log.error('The server did not start', error);
+    });
+    this.changed.fire();
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
