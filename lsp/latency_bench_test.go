@@ -42,10 +42,15 @@ func corpusText(b *testing.B, name string) string {
 	return string(content)
 }
 
-// keystroke types a letter after the marker or deletes it again, and returns the time until the verdicts are back.
-func keystroke(e *lsptest.Editor, name, marker string, count int) time.Duration {
+// toggleLetter types a letter after the marker or, at an odd count, deletes it again.
+func toggleLetter(e *lsptest.Editor, name, marker string, count int) {
 	at := strings.Index(e.Text(name), marker) + len(marker)
 	e.Splice(name, at, at+count%2, "x"[count%2:])
+}
+
+// keystroke returns the time from an edit until its verdicts are back.
+func keystroke(e *lsptest.Editor, name, marker string, count int) time.Duration {
+	toggleLetter(e, name, marker, count)
 	started := time.Now()
 	e.Pull(name)
 	return time.Since(started)
@@ -118,8 +123,7 @@ func BenchmarkBurst(b *testing.B) {
 		}
 		e.Forget()
 		for count := range 1000 {
-			at := strings.Index(e.Text(name), "TYPED")
-			e.Splice(name, at, at+count%2, "x"[count%2:])
+			toggleLetter(e, name, "TYPED", count)
 		}
 		e.Sync()
 		started := time.Now()

@@ -52,7 +52,7 @@ func (s *server) DidOpen(_ context.Context, params *protocol.DidOpenTextDocument
 	s.lost.Delete(file.Path)
 	s.setBuffer(file)
 	if file.HasLocation() {
-		s.background(func() { _, _ = s.rootOf(s.workspace.Snapshot(), file.Path) }) // rootOf tells the user of an error
+		s.background(func() { s.noteOpened(file.Path) })
 	}
 	return nil
 }

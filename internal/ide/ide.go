@@ -14,7 +14,7 @@ import (
 	"github.com/synthls/synthls/internal/workspace"
 )
 
-var languages = []feature.Language{contracts.New(), specs.New(), sources.New()}
+var languages = []feature.Language{contracts.New(), specs.New(), sources.Bundles{}, sources.New()}
 
 // LanguageOf returns the language that serves file, or else feature.Plain.
 var LanguageOf = workspace.Derive(func(file *workspace.File) feature.Language {
