@@ -55,8 +55,7 @@ func NewGraph(model *syntax.Model, t Theory) *Graph {
 		}
 		return states
 	})
-	g.readLabels()
-	g.link()
+	g.link(g.readEdges())
 	g.findStart()
 	if model.Broken {
 		g.problem = fmt.Sprintf("model %s has a syntax error", model.Title())
@@ -64,22 +63,24 @@ func NewGraph(model *syntax.Model, t Theory) *Graph {
 	return g
 }
 
-func (g *Graph) readLabels() {
-	g.sets = [][]theory.Lit{nil}
+// readEdges gives each edge its label set, and returns its two states.
+func (g *Graph) readEdges() (ends [][2]int32) {
+	g.sets, ends = [][]theory.Lit{nil}, make([][2]int32, len(g.model.Edges))
 	written := map[string]int32{}
 	for i := range g.model.Edges {
-		labels := g.model.Edges[i].Labels
-		if len(labels) == 0 {
+		edge := &g.model.Edges[i]
+		if ends[i] = [2]int32{edge.From.Index, edge.To.Index}; len(edge.Labels) == 0 {
 			continue
 		}
-		spelling := g.model.Source[labels[0].Range.Start:labels[len(labels)-1].Range.End]
+		spelling := g.model.Source[edge.To.Range().End:edge.Range.End]
 		set, known := written[spelling]
 		if !known {
-			set = g.addSet(i, labels)
+			set = g.addSet(i, edge.Labels)
 			written[spelling] = set
 		}
 		g.setOf[i] = set
 	}
+	return ends
 }
 
 func (g *Graph) addSet(edge int, labels []syntax.Label) int32 {
@@ -102,13 +103,13 @@ func (g *Graph) addSet(edge int, labels []syntax.Label) int32 {
 }
 
 // link sorts the live edges by source and by target, by counting. Each first is kept one place ahead until it is done.
-func (g *Graph) link() {
-	n, edges := len(g.model.States), g.model.Edges
+func (g *Graph) link(ends [][2]int32) {
+	n := len(g.model.States)
 	out, in := make([]int32, n+2), make([]int32, n+2)
-	for i := range edges {
+	for i, end := range ends {
 		if g.setOf[i] != dead {
-			out[edges[i].From.Index+2]++
-			in[edges[i].To.Index+2]++
+			out[end[0]+2]++
+			in[end[1]+2]++
 		}
 	}
 	for state := range n {
@@ -116,8 +117,8 @@ func (g *Graph) link() {
 		in[state+2] += in[state+1]
 	}
 	g.out, g.in = adjacency{out[:n+1], make([]arc, out[n+1])}, adjacency{in[:n+1], make([]arc, in[n+1])}
-	for i := range edges {
-		if from, to, set := edges[i].From.Index, edges[i].To.Index, g.setOf[i]; set != dead {
+	for i, end := range ends {
+		if from, to, set := end[0], end[1], g.setOf[i]; set != dead {
 			g.out.arcs[out[from+1]], g.in.arcs[in[to+1]] = arc{to, set, int32(i)}, arc{from, set, int32(i)}
 			out[from+1]++
 			in[to+1]++

@@ -110,8 +110,8 @@ func (p *parser) parenthesised(e *Expr, inner func() *Expr) {
 }
 
 func (p *parser) bareAtom(e *Expr) {
-	if label := p.label(); label.Name.Text != "" {
-		e.Op, e.Labels = OpAtom, []Label{label}
+	if labels := make([]Label, 1); p.label(&labels[0]) {
+		e.Op, e.Labels = OpAtom, labels
 	}
 }
 

@@ -12,17 +12,15 @@ func (p *parser) someLabels() []Label {
 }
 
 func (p *parser) labelList() []Label {
-	var buffer [4]Label
-	labels := buffer[:0]
 	for p.atLabel() {
-		if label := p.label(); label.Name.Text != "" {
-			labels = append(labels, label)
+		if label := p.labels.add(); !p.label(label) {
+			p.labels.drop()
 		}
 		if p.acceptSeparator(TokenComma) && !p.atLabel() {
 			p.noLabel("a label after the comma")
 		}
 	}
-	return p.labels.keep(labels)
+	return p.labels.done()
 }
 
 func (p *parser) closeLabels(closing TokenKind, what string) {
@@ -44,11 +42,10 @@ func (p *parser) noLabel(what string) {
 		WithFix("Forbid it: -"+name, at, "-"+name))
 }
 
-// label reads an atom and the sign before it, if there is one.
-func (p *parser) label() Label {
+// label reads an atom and the sign before it, if there is one. It reports whether the atom has a name.
+func (p *parser) label(label *Label) bool {
 	start := p.token.Range.Start
-	label := Label{Negative: p.at(TokenMinus)}
-	if p.atLabel() {
+	if label.Negative = p.at(TokenMinus); p.atLabel() {
 		p.advance()
 		label.Name = p.name("a name after the sign")
 	} else {
@@ -56,26 +53,25 @@ func (p *parser) label() Label {
 	}
 	label.Args = p.arguments()
 	label.Range = p.since(start)
-	return label
+	return label.Name.Text != ""
 }
 
 func (p *parser) arguments() []Arg {
 	if !p.accept(TokenOpenParen) {
 		return nil
 	}
-	var buffer [3]Arg
-	args := p.args.keep(p.argumentList(buffer[:0]))
+	args := p.argumentList()
 	p.expect(TokenCloseParen, `"," or ")"`)
 	return args
 }
 
-func (p *parser) argumentList(args []Arg) []Arg {
+func (p *parser) argumentList() []Arg {
 	for more := true; more; more = p.accept(TokenComma) {
 		if arg, ok := p.argument(); ok {
-			args = append(args, arg)
+			*p.args.add() = arg
 		}
 	}
-	return args
+	return p.args.done()
 }
 
 func (p *parser) argument() (Arg, bool) {
@@ -92,10 +88,11 @@ func (p *parser) argument() (Arg, bool) {
 			return arg, false
 		}
 		if p.at(TokenOpenParen) {
-			if p.enter() {
+			outer := p.args // its list is not done
+			if p.args = (slab[Arg]{}); p.enter() {
 				arg.Args = p.arguments()
 			}
-			p.depth--
+			p.args, p.depth = outer, p.depth-1
 		}
 		arg.Range = p.since(arg.Range.Start)
 		return arg, true

@@ -129,7 +129,7 @@ func (p *parser) signer() *Expr {
 		if word == "signed_by_n" {
 			p.expect(TokenComma, `","`)
 			p.expect(TokenOpenBracket, `"[" and the signers`)
-			label.Args = p.argumentList(label.Args)
+			label.Args = append(label.Args, p.argumentList()...)
 			p.expect(TokenCloseBracket, `"," or "]"`)
 		}
 		p.expect(TokenCloseParen, `")"`)

@@ -176,23 +176,28 @@ func (p *parser) enter() bool {
 	return !p.at(tokenStuck)
 }
 
-// slab hands out slices that share a few large allocations.
+// slab builds lists, one at a time, in a few large allocations.
 type slab[T any] struct {
-	free  []T
-	chunk int
+	chunk []T
+	start int // of the list being built
 }
 
-func (s *slab[T]) keep(items []T) []T {
-	n := len(items)
-	if n == 0 {
+// add extends the current list, and returns its new item to be filled in.
+func (s *slab[T]) add() *T {
+	if len(s.chunk) == cap(s.chunk) {
+		list := s.chunk[s.start:]
+		s.chunk, s.start = append(make([]T, 0, max(min(2*len(s.chunk), 2048), 2*len(list), 1)), list...), 0
+	}
+	s.chunk = s.chunk[:len(s.chunk)+1]
+	return &s.chunk[len(s.chunk)-1]
+}
+
+func (s *slab[T]) drop() { s.chunk = s.chunk[:len(s.chunk)-1] }
+
+func (s *slab[T]) done() []T {
+	list := slices.Clip(s.chunk[s.start:])
+	if s.start = len(s.chunk); len(list) == 0 {
 		return nil
 	}
-	if n > len(s.free) {
-		s.chunk = min(2*s.chunk+16, 1024)
-		s.free = make([]T, max(n, s.chunk))
-	}
-	kept := s.free[:n:n]
-	s.free = s.free[n:]
-	copy(kept, items)
-	return kept
+	return list
 }

@@ -18,10 +18,13 @@ const (
 	codeUndecided = "modality/undecided"
 )
 
+var invalid = workspace.Derive(func(file *workspace.File) []diag.Diagnostic { return check.Validate(Parse(file)) })
+
 // Diagnostics reports syntax errors, source lines, lints, and the verdicts that concern the document from either side.
 func (*Language) Diagnostics(ctx context.Context, doc feature.Document) []diag.Diagnostic {
 	tree := Parse(doc.File)
-	findings := slices.Concat(parsed(doc.File).findings, check.Validate(tree), source.CheckContract(tree), uncheckable(doc))
+	findings := slices.Concat(
+		parsed(doc.File).findings, invalid(doc.File), source.CheckContract(tree), uncheckable(doc), StaleBundle(doc))
 	for _, v := range allVerdicts(ctx, doc) {
 		if !v.isQuery() {
 			findings = append(findings, v.findings(doc.File)...)
@@ -61,8 +64,9 @@ func (v verdict) findings(file *workspace.File) []diag.Diagnostic {
 			findings = append(findings, v.violation(file, v.Place, v.PlaceMessage))
 		}
 	case v.Verdict != check.Undecided || v.ruleFile != file:
-	case v.Formula.Broken || v.Model.Broken && v.modelFile == file:
-		// The syntax error says it all.
+	case v.Formula.Broken, v.Model.Broken && v.modelFile == file,
+		slices.ContainsFunc(invalid(file), func(d diag.Diagnostic) bool { return d.Range == v.Fault }):
+		// An error in this file says it already.
 	default:
 		findings = append(findings, diag.New(diag.Warning, codeUndecided, v.Fault,
 			"%s is undecided on model %s: %s", v.Formula.Title(), v.Model.Title(), v.Message))
