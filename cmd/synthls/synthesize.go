@@ -129,15 +129,13 @@ func measuringCommand(g *globals, cmd *cobra.Command, measure measureFunc) *cobr
 		return g.withApp(request.Path, func(a *app.App) error {
 			meter := newCheckMeter(cmd.ErrOrStderr())
 			request.Profile, request.Progress = string(profile), meter.show
+			request.Warn = func(warning string) { fmt.Fprintln(cmd.ErrOrStderr(), "warning:", warning) }
 			report, err := measure(cmd.Context(), a, request)
 			meter.erase()
 			if report == nil {
 				return err
 			}
 			_, printErr := cmd.OutOrStdout().Write(report.JSON())
-			for _, warning := range report.Warnings {
-				fmt.Fprintln(cmd.ErrOrStderr(), "warning:", warning)
-			}
 			if err == nil {
 				fmt.Fprintf(cmd.ErrOrStderr(), "%s\nReport: %s\n", report.Summary(), report.MarkdownPath())
 			}

@@ -5,6 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/synthls/synthls/schema"
 	"github.com/synthls/synthls/synth/proposal"
@@ -16,9 +21,11 @@ import (
 type SynthesisRequest struct {
 	Path      string // absolute; it is named in errors and proposals, and never read
 	Text      string
-	Profile   string // empty is the configured one
-	Candidate string // if set, Synthesize measures only this one
+	Profile   string   // empty is the configured one
+	Candidate string   // if set, Synthesize measures only this one
+	Unsaved   []string // root-relative files that differ in the editor
 	Progress  func(run.Progress)
+	Warn      func(warning string)
 }
 
 // Inspection is a valid spec and its digest.
@@ -36,8 +43,24 @@ func InspectSpec(request SynthesisRequest) (Inspection, error) {
 	return Inspection{Digest: decoded.Digest(), Spec: decoded}, nil
 }
 
+// SaveInspection writes an inspection to the data directory, for an editor to open, and returns its path.
+func (a *App) SaveInspection(inspection Inspection) (string, error) {
+	encoded, err := json.Marshal(inspection, json.Deterministic(true), jsontext.WithIndent("  "))
+	if err != nil {
+		return "", err
+	}
+	folder := filepath.Join(a.Config().DataDirectory, "inspections")
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return "", err
+	}
+	path := filepath.Join(folder, inspection.Digest[:12]+".json")
+	return path, os.WriteFile(path, append(encoded, '\n'), 0o600)
+}
+
 // SynthesisLimits returns the ceilings in force under a profile; an empty one is the configured one.
-func (a *App) SynthesisLimits(profile string) (run.Envelope, error) { return a.Config().Envelope(profile) }
+func (a *App) SynthesisLimits(profile string) (run.Envelope, error) {
+	return a.Config().Envelope(profile)
+}
 
 // Synthesize runs a spec. Like Compose and ImportLocal, it may return a report together with an error.
 func (a *App) Synthesize(ctx context.Context, request SynthesisRequest) (*run.Report, error) {
@@ -108,7 +131,8 @@ func (a *App) synthesisEngine(request SynthesisRequest) (*run.Engine, error) {
 	config := a.Config()
 	return &run.Engine{
 		Root: a.Root, DataDir: config.DataDirectory, Resources: resources, Passthrough: config.EnvPassthrough,
-		Retain: a.retainProposal, CheckModel: checkCandidateModel, Progress: request.Progress,
+		Retain: a.retainProposal, CheckModel: checkCandidateModel,
+		Unsaved: request.Unsaved, Progress: request.Progress, Warn: request.Warn,
 	}, nil
 }
 

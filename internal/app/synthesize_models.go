@@ -33,8 +33,8 @@ func checkCandidateModel(ctx context.Context, model run.File, rules []run.File) 
 		for _, result := range check.Model(ctx, declared, formulas, check.Standard, check.Options{}) {
 			verdict := fmt.Sprintf("%s on model %s: %s", result.Formula.Title(), declared.Title(), result.Message)
 			switch result.Verdict {
-			case check.Holds, check.HoldsAfterFirstCommit:
-			case check.Fails:
+			case check.Holds:
+			case check.Fails, check.HoldsAfterFirstCommit:
 				findings = append(findings, placeInCapture(model, result.Place.Start)+": "+verdict)
 			default:
 				doubts = append(doubts, errors.New("undecided: "+verdict))

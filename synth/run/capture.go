@@ -61,13 +61,22 @@ func (t *trial) capture(ctx context.Context) error {
 	t.report.SourcePaths, t.report.OraclePaths = listed.Source, listed.Oracle
 	t.report.Source, t.report.SourceDigest = t.source.files, SourceDigest(t.source.files)
 	if omitted := t.request.Omitted(root.FS(), listed); len(omitted) > 0 {
-		t.warn("left out beside captured Go code, so no check sees them: %s", listSome(omitted))
+		t.warn("no check sees these files, which are left out beside captured Go code: %s", listSome(omitted))
+	}
+	for _, path := range t.Unsaved {
+		if _, captured := t.source.content[path]; captured {
+			t.warn("%s has unsaved changes; the run measures the file on disk", path)
+		}
 	}
 	return t.checkAliases(root)
 }
 
 func (t *trial) warn(format string, args ...any) {
-	t.report.Warnings = append(t.report.Warnings, fmt.Sprintf(format, args...))
+	warning := fmt.Sprintf(format, args...)
+	t.report.Warnings = append(t.report.Warnings, warning)
+	if t.Warn != nil {
+		t.Warn(warning)
+	}
 }
 
 // checkAliases refuses a second name for a file that may change. In the copy each name is a file of its own, so a

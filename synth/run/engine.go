@@ -21,6 +21,7 @@ type Engine struct {
 	DataDir     string // absolute; gets reports under change-synthesis and working copies under scratch
 	Resources   Envelope
 	Passthrough []string // environment variables that checkers inherit
+	Unsaved     []string // root-relative files that differ in an editor; capturing one earns a warning
 
 	// Retain keeps a proposal. It is required.
 	Retain func(context.Context, Retention) error
@@ -28,6 +29,8 @@ type Engine struct {
 	CheckModel ModelChecker
 	// Progress, if set, is called as each check starts and ends, by one goroutine at a time.
 	Progress func(Progress)
+	// Warn, if set, gets each of the report's warnings before any check starts.
+	Warn func(warning string)
 }
 
 // Progress counts the checks of a run, and names the one that started last.

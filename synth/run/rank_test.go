@@ -38,8 +38,11 @@ func randomWorld(random *rand.Rand) world {
 	w.files[spec.Unchanged] = [2]string{scripts[0], ""}
 	for candidate := range 1 + random.IntN(5) {
 		w.files[fmt.Sprint("c", candidate)] = [2]string{
-			scripts[random.IntN(3)] + []string{"", "x\n", "y\n", "long\n"}[random.IntN(4)], []string{"", "", "b\n"}[random.IntN(3)],
+			scripts[random.IntN(3)] + []string{"", "x\n", "y\n", "x\n", "y\n", "long\n"}[random.IntN(6)], []string{"", "", "b\n"}[random.IntN(3)],
 		}
+	}
+	if random.IntN(2) == 0 { // or the unchanged state would win most worlds
+		w.files[spec.Unchanged] = [2]string{"f" + scripts[0][1:], ""}
 	}
 	return w
 }

@@ -27,6 +27,22 @@ type Standing struct {
 	State *State
 }
 
+// String gives the place and the coordinates, short enough to stand beside the candidate.
+func (s Standing) String() string {
+	if s.Place == Ineligible {
+		cause := s.State.Causes[0]
+		if short := fmt.Sprintf("%.100s", cause); short != cause {
+			cause = short + "…"
+		}
+		return fmt.Sprintf("%s: %s", s.Place, cause)
+	}
+	var figures []string
+	for _, coordinate := range coordinates {
+		figures = append(figures, coordinate.name+" "+coordinate.value(s.State))
+	}
+	return fmt.Sprintf("%s: %s", s.Place, strings.Join(figures, ", "))
+}
+
 // Standing returns the result of a candidate, or false if the run did not take it in.
 func (r *Report) Standing(candidate string) (Standing, bool) {
 	index := slices.IndexFunc(r.States, func(s State) bool { return s.has(candidate) })
@@ -53,7 +69,7 @@ func (r *Report) Standing(candidate string) (Standing, bool) {
 func (r *Report) Summary() string {
 	switch {
 	case r.Disposition == CandidateReady:
-		return fmt.Sprintf("Selected %s as proposal %s: %s.", r.Selected, r.ProposalID, r.Reason)
+		return fmt.Sprintf("Proposal %s is ready for review: %s.", r.ProposalID, r.Reason)
 	case r.Disposition == NoChange:
 		return fmt.Sprintf("No change: %s.", r.Reason)
 	case len(r.Tied) > 0:
