@@ -9,6 +9,8 @@ import (
 
 	"go.lsp.dev/protocol"
 
+	"github.com/synthls/synthls/internal/contracttext"
+	"github.com/synthls/synthls/internal/shell"
 	"github.com/synthls/synthls/internal/workspace"
 	"github.com/synthls/synthls/synth/proposal"
 )
@@ -96,7 +98,7 @@ func diffProposal(ctx context.Context, c *call) (any, error) {
 	if c.Quiet || !c.editor.wantsDiffs {
 		return diff, nil
 	}
-	path, err := c.root.app.SaveDiff(diff)
+	path, err := c.root.app.KeepView(filepath.Base(diff.ProposalID)+".diff", diff.Diff)
 	if err == nil {
 		c.showResult(ctx, path, protocol.MessageTypeInfo, "The diff of "+c.ProposalID+".")
 	}
@@ -128,12 +130,17 @@ func applyProposal(ctx context.Context, c *call) (any, error) {
 		return nil, err
 	}
 	c.diskChanged(translate(applied.Written, c.root.clientPath)...)
-	kind, lines := protocol.MessageTypeInfo, applied.Notes()
-	if len(applied.Warnings) > 0 {
-		kind = protocol.MessageTypeWarning
+	lines := append([]string{applied.Headline()}, applied.Notes()...)
+	well := len(applied.Warnings) == 0
+	if c.Rerun {
+		c.beginProgress(ctx, "Running validations")
+		err = c.root.app.RerunAfter(ctx, &applied, func(args []string) { c.reportProgress(shell.Brief(args), 0, 0) })
 	}
-	c.tell(kind, strings.Join(slices.Insert(lines, 0, applied.Headline()), " "))
-	return applied, nil
+	if applied.Rerun != nil {
+		lines, well = append(lines, contracttext.RerunSummary(*applied.Rerun)), well && applied.Rerun.Passed
+	}
+	c.tell(severityOf(well), strings.Join(lines, "\n"))
+	return applied, err
 }
 
 // hasUnsaved looks at the buffers as they are now, however the client spells their paths.

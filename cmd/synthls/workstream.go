@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -10,7 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/synthls/synthls/internal/app"
+	"github.com/synthls/synthls/internal/contracttext"
 	"github.com/synthls/synthls/internal/mutate"
+	"github.com/synthls/synthls/internal/shell"
 	"github.com/synthls/synthls/synth/proposal"
 )
 
@@ -156,24 +159,40 @@ func proposalDecision(g *globals, decide proposalDecider, command *cobra.Command
 
 func proposalApplyCommand(g *globals) *cobra.Command {
 	var out printer
-	return out.register(&cobra.Command{
-		Use:     "apply PROPOSAL_ID",
-		Short:   "Write an accepted proposal to the workspace",
-		Example: "  synthls workstream proposals apply PROPOSAL_ID",
+	command := &cobra.Command{
+		Use:   "apply PROPOSAL_ID",
+		Short: "Write an accepted proposal to the workspace",
+		Long: "Write an accepted proposal to the workspace, all of it or none, if every captured file is as it was measured.\n" +
+			"With --rerun the exit status is 1 while any validation is failed or pending; the files stay either way.",
+		Example: "  synthls workstream proposals apply PROPOSAL_ID\n  synthls workstream proposals apply PROPOSAL_ID --rerun",
 		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return g.withApp("", func(a *app.App) error {
-				applied, err := a.ApplyProposal(cmd.Context(), args[0], nil)
-				if err != nil {
-					return err
-				}
-				return out.print(applied, func(w io.Writer) {
-					printWritten(cmd, applied.Result)
-					fmt.Fprintf(w, "%s is %s; parent verification remains required.\n", applied.ID, applied.Status)
+	}
+	rerun := command.Flags().Bool("rerun", false, "then run the pending validations; in memory mode no later command can")
+	command.RunE = func(cmd *cobra.Command, args []string) error {
+		return g.withApp("", func(a *app.App) error {
+			applied, err := a.ApplyProposal(cmd.Context(), args[0], nil)
+			if err != nil {
+				return err
+			}
+			if *rerun {
+				err = a.RerunAfter(cmd.Context(), &applied, func(args []string) {
+					fmt.Fprintln(cmd.ErrOrStderr(), "running", shell.Brief(args))
 				})
-			})
-		},
-	})
+			}
+			err = errors.Join(err, out.print(applied, func(w io.Writer) {
+				fmt.Fprintln(w, applied.Headline())
+				printNotes(cmd, applied.Result)
+				if applied.Rerun != nil {
+					contracttext.Rerun(w, *applied.Rerun)
+				}
+			}))
+			if err == nil && applied.Rerun != nil && !applied.Rerun.Passed {
+				return errFindings
+			}
+			return err
+		})
+	}
+	return out.register(command)
 }
 
 // printWritten names the files of a write, and puts its notes on stderr.
@@ -181,6 +200,10 @@ func printWritten(cmd *cobra.Command, result mutate.Result) {
 	for _, path := range result.Written {
 		fmt.Fprintln(cmd.OutOrStdout(), "Wrote", path)
 	}
+	printNotes(cmd, result)
+}
+
+func printNotes(cmd *cobra.Command, result mutate.Result) {
 	for _, note := range result.Notes() {
 		fmt.Fprintln(cmd.ErrOrStderr(), note)
 	}

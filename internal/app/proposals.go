@@ -3,10 +3,9 @@ package app
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 
+	"github.com/synthls/synthls/contract"
 	"github.com/synthls/synthls/internal/mutate"
 	"github.com/synthls/synthls/internal/patch"
 	"github.com/synthls/synthls/synth/proposal"
@@ -64,15 +63,6 @@ func (a *App) DiffProposal(ctx context.Context, id string) (ProposalDiff, error)
 	return ProposalDiff{id, retained.Diff, retained.Changes}, err
 }
 
-// SaveDiff puts the diff in the data directory, for an editor that can only open files, and returns its path.
-func (a *App) SaveDiff(diff ProposalDiff) (string, error) {
-	path := filepath.Join(a.Config().DataDirectory, "diffs", filepath.Base(diff.ProposalID)+".diff")
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return "", err
-	}
-	return path, os.WriteFile(path, []byte(diff.Diff), 0o600)
-}
-
 // AcceptProposal records approval.
 func (a *App) AcceptProposal(ctx context.Context, id, note string) (proposal.History, error) {
 	store, err := a.settledProposals(ctx)
@@ -95,6 +85,7 @@ func (a *App) RejectProposal(ctx context.Context, id, reason string) (proposal.H
 type AppliedProposal struct {
 	proposal.History
 	mutate.Result
+	Rerun *contract.RerunReport `json:"rerun,omitempty"`
 }
 
 // Headline says what the apply did, and what it did not.
@@ -118,7 +109,7 @@ func (a *App) ApplyProposal(ctx context.Context, id string, unsaved func(path st
 			return measured()
 		}
 		applied.Result, err = a.Writer().Apply(ctx,
-			mutate.Proposal{ID: id, SessionID: a.ProposalSession(p.Proposal), Changes: p.Changes, Ready: ready})
+			mutate.Proposal{ID: id, SessionID: a.proposalSession(p.Proposal), Changes: p.Changes, Ready: ready})
 		return err
 	})
 	if err != nil {
@@ -128,9 +119,20 @@ func (a *App) ApplyProposal(ctx context.Context, id string, unsaved func(path st
 	return applied, err
 }
 
-// ProposalSession returns the session whose contract an apply enters: the one that the user names, or else the one
+// RerunAfter runs the pending validations of the contract that an apply entered, and adds their report. Whatever they
+// find, the files stay and the proposal keeps its status.
+func (a *App) RerunAfter(ctx context.Context, applied *AppliedProposal, progress func(command []string)) error {
+	report, err := a.RerunSession(ctx, a.proposalSession(applied.Proposal), contract.RerunOptions{Progress: progress})
+	if err != nil {
+		return fmt.Errorf("%s is applied, but its validation did not run: %w", applied.ID, err)
+	}
+	applied.Rerun = &report
+	return nil
+}
+
+// proposalSession returns the session whose contract an apply enters: the one that the user names, or else the one
 // to which the proposal is attached.
-func (a *App) ProposalSession(p proposal.Proposal) string {
+func (a *App) proposalSession(p proposal.Proposal) string {
 	if a.SessionID == DefaultSession && p.SessionID != "" {
 		return p.SessionID
 	}

@@ -7,15 +7,17 @@ import (
 	"sync"
 
 	"github.com/synthls/synthls/internal/mutate"
+	"github.com/synthls/synthls/synth/admission"
 	"github.com/synthls/synthls/synth/proposal"
 )
 
 // stores are what the app keeps in its data directory, apart from the change contract.
 type stores struct {
 	proposals lazy[*proposal.Store]
+	admission lazy[*admission.Controller]
 }
 
-func (s *stores) close() error { return s.proposals.close() }
+func (s *stores) close() error { return errors.Join(s.proposals.close(), s.admission.close()) }
 
 // Proposals returns the proposal store, which it creates if need be.
 func (a *App) Proposals(ctx context.Context) (*proposal.Store, error) {
@@ -32,6 +34,7 @@ func (a *App) Writer() *mutate.Writer {
 		Staging:        config.Staged,
 		AutoCheckpoint: config.AutoCheckpoint,
 		Gate:           a.SessionGate,
+		Ripple:         a.Ripple,
 		SettleProposal: a.settleProposal,
 	})
 }
