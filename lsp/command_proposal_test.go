@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"go.lsp.dev/uri"
 
 	"github.com/synthls/synthls/lsp/internal/lsptest"
 )
@@ -70,8 +71,11 @@ func TestProposalFromDiffToApply(t *testing.T) {
 	var diff struct{ Diff string }
 	wantProposalError(t, e.Run(offered["diff"], &diff), "")
 	shown := lsptest.Received[struct{ URI string }](e, "window/showDocument")
-	if len(shown) != 1 || !strings.HasSuffix(shown[0].URI, id+".diff") || e.Read(shown[0].URI) != diff.Diff {
-		t.Errorf("shown = %v", shown)
+	if len(shown) != 1 || !strings.HasSuffix(shown[0].URI, id+".diff") {
+		t.Fatalf("shown = %v", shown)
+	}
+	if opened, err := os.ReadFile(uri.URI(shown[0].URI).FsPath()); err != nil || string(opened) != diff.Diff {
+		t.Errorf("the opened diff is %q, %v", opened, err)
 	}
 	wantProposalError(t, e.Execute("synthls.proposal.apply", timeoutSpec, nil, nil), "must be accepted first")
 	wantProposalError(t, e.Run(offered["accept"], nil), "")
