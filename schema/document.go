@@ -187,7 +187,8 @@ func (v Value) Get(name string) Value {
 // Member returns an object's key of the given name, and its value.
 func (v Value) Member(name string) (key, value Value) {
 	for key, value := range v.Members() {
-		if key.Text() == name {
+		// The length rules out most keys without a look at the text.
+		if n := key.node(); (n.irregular || int(n.end-n.start) == len(name)+len(`""`)) && key.Text() == name {
 			return key, value
 		}
 	}

@@ -16,7 +16,12 @@ import (
 func (r *recovery) atEnd() bool { return r.offset == len(r.text) }
 
 func (r *recovery) sees(anyOf string) bool {
-	return !r.atEnd() && strings.IndexByte(anyOf, r.text[r.offset]) >= 0
+	for i := 0; i < len(anyOf) && !r.atEnd(); i++ { // for so few bytes, much faster than IndexByte
+		if anyOf[i] == r.text[r.offset] {
+			return true
+		}
+	}
+	return false
 }
 
 // seesKey reports whether a string and a colon come next.
@@ -24,8 +29,11 @@ func (r *recovery) seesKey() bool {
 	if !r.sees(`"`) {
 		return false
 	}
-	end, closed := r.endOfString()
-	return closed && strings.HasPrefix(strings.TrimLeft(r.text[end:], " \t"), ":")
+	end, closed, _ := r.endOfString()
+	for end < len(r.text) && (r.text[end] == ' ' || r.text[end] == '\t') {
+		end++
+	}
+	return closed && end < len(r.text) && r.text[end] == ':'
 }
 
 func (r *recovery) take(length int) Range {
@@ -105,26 +113,33 @@ func withLeadingBlanks(text string, at Range) Range {
 	return Range{Start: len(before), End: at.End}
 }
 
-// endOfString finds where the string at the offset ends. One that is not closed ends before the punctuation that ends
-// its line.
-func (r *recovery) endOfString() (end int, closed bool) {
-	quote := r.text[r.offset]
-	for end = r.offset + 1; end < len(r.text) && r.text[end] != '\n' && r.text[end] != '\r'; end++ {
-		switch next := r.text[end+1:]; {
-		case r.text[end] == quote:
-			return end + 1, true
-		case r.text[end] == '\\' && next != "" && (next[0] == quote || next[0] == '\\'):
+// endOfString finds where the string at the offset ends, and whether it is free of escapes and control characters. One
+// that is not closed ends before the punctuation that ends its line.
+func (r *recovery) endOfString() (end int, closed, plain bool) {
+	text, quote := r.text, r.text[r.offset]
+	plain = true
+	for end = r.offset + 1; end < len(text); end++ {
+		c := text[end]
+		if c == quote {
+			return end + 1, true, plain
+		}
+		if c >= ' ' && c != '\\' {
+			continue
+		}
+		if c == '\n' || c == '\r' {
+			break
+		}
+		if plain = false; c == '\\' && end+1 < len(text) && (text[end+1] == quote || text[end+1] == '\\') {
 			end++
 		}
 	}
-	return len(strings.TrimRight(r.text[:end], ",]} \t")), false
+	return len(strings.TrimRight(text[:end], ",]} \t")), false, false
 }
 
 func (r *recovery) quoted() Value {
-	end, closed := r.endOfString()
+	end, closed, plain := r.endOfString()
 	at := r.take(end - r.offset)
 	raw := at.In(r.text)
-	plain := closed && !strings.ContainsFunc(raw, func(c rune) bool { return c < ' ' || c == '\\' })
 	value := r.add(node{kind: String, irregular: !plain, unclosed: !closed}, at)
 	switch {
 	case !closed:
