@@ -2,6 +2,7 @@ package check_test
 
 import (
 	"context"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -224,5 +225,20 @@ func TestValidate(t *testing.T) {
 	got := check.Validate(parse(t, source))
 	if len(got) != 1 || got[0].Code != check.NegatedVariable || got[0].Range.Start != strings.Index(source, "X)") {
 		t.Errorf("findings = %+v", got)
+	}
+}
+
+func TestManualExample(t *testing.T) {
+	page, err := os.ReadFile("../../docs/modality.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	fenced := func(language string) string {
+		_, rest, _ := strings.Cut(string(page), "```"+language+"\n")
+		body, _, _ := strings.Cut(rest, "\n```")
+		return body
+	}
+	if got := checkText(t, fenced("modality"), check.Standard, check.Options{}); got.Message != fenced("text") {
+		t.Errorf("the manual shows %q, but the checker says %q", fenced("text"), got.Message)
 	}
 }

@@ -99,8 +99,12 @@ func (r *refutation) otherCauses(end ending) string {
 	case len(others) > 1:
 		return fmt.Sprintf(", and the formula's %d other alternatives fail at %s too", len(others), r.stateOf(end.main))
 	case r.forbids(end.main) && r.forbids(others[0]):
-		return fmt.Sprintf(", while %s, and the formula allows only one of the two from %s",
-			r.cause(others[0]), r.stateOf(end.main))
+		where := "the same edge"
+		if edge := r.step(others[0]).edge; edge != r.step(end.main).edge {
+			where = r.edgeName(int(edge))
+		}
+		return fmt.Sprintf(", one on %s %s, and the formula allows only one of the two from %s",
+			where, r.conduct(r.nodeOf(others[0]).Labels), r.stateOf(end.main))
 	}
 	return ", while " + r.cause(others[0])
 }
@@ -110,11 +114,12 @@ func (r *refutation) neighbours(end ending, edge int) string {
 	var lines []string
 	for _, reason := range r.reasonsOf(end.main) {
 		other := int(reason.edge)
-		if other == edge {
+		if other == edge || r.err != nil {
 			continue
 		}
 		if len(r.offence(other, r.nodeOf(end.main).Labels).free) == 0 {
-			return fmt.Sprintf(". But %s does the same by its own labels, so it or the formula must change too", r.edgeName(other))
+			return fmt.Sprintf(". But %s does the same by its own labels, so it must change too, or start at another state",
+				r.edgeName(other))
 		}
 		lines = append(lines, fmt.Sprint(r.lines().Index(r.model.Edges[other].Range.Start)+1))
 	}

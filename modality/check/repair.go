@@ -23,6 +23,7 @@ type offence struct {
 
 func (e *evaluation) offence(edge int, forbidden []theory.Lit) offence {
 	o := offence{evaluation: e, edge: &e.model.Edges[edge], own: e.sets[e.setOf[edge]], forbidden: forbidden}
+	e.spend(len(forbidden) * (len(forbidden) + len(o.own)))
 	for _, lit := range forbidden {
 		if !e.table.Entails(o.own, lit) && !slices.Contains(o.free, lit) {
 			o.free = append(o.free, lit)
@@ -49,7 +50,7 @@ func (r *refutation) ease(claim int32) int {
 	ease := 3
 	for _, reason := range r.reasonsOf(claim) {
 		free := r.offence(int(reason.edge), r.nodeOf(claim).Labels).free
-		if len(free) == 0 {
+		if len(free) == 0 || r.err != nil {
 			return 0
 		}
 		ease = min(ease, 3-r.harm(free[0]))
@@ -63,7 +64,7 @@ func (o offence) advice() string {
 		return "The formula allows no commit there"
 	}
 	if len(o.free) == 0 {
-		return "The edge's own labels demand that, so change them or remove the edge"
+		return "The edge's own labels demand that, so change them, start it at another state, or remove it"
 	}
 	remedy := o.table.Label(o.free[0].Not())
 	if o.isMove(o.free[0]) {

@@ -83,15 +83,16 @@ func everythingShown(t *testing.T, doc feature.Document) (all []shown) {
 		return file.Text
 	}
 	for _, d := range language.Diagnostics(t.Context(), doc) {
-		says := fmt.Sprintf("[%s] %s", d.Code, d.Message)
+		var says strings.Builder
+		fmt.Fprintf(&says, "[%s] %s", d.Code, d.Message)
 		for _, related := range d.Related {
-			says += fmt.Sprintf(" {%s: %s}", related.Message, related.Range.In(textOf(related.Path)))
+			fmt.Fprintf(&says, " {%s: %s}", related.Message, related.Range.In(textOf(related.Path)))
 		}
 		for _, fix := range d.Fixes {
 			fixed := text.Apply(textOf(fix.Edits[0].Path), fix.Edits)
-			says += fmt.Sprintf(" <%s> %s", fix.Title, marker.ReplaceAllString(fixed, ""))
+			fmt.Fprintf(&says, " <%s> %s", fix.Title, marker.ReplaceAllString(fixed, ""))
 		}
-		all = append(all, shown{d.Severity.String(), d.Range, says})
+		all = append(all, shown{d.Severity.String(), d.Range, says.String()})
 	}
 	for _, lens := range language.Lenses(t.Context(), doc) {
 		all = append(all, shown{"lens", lens.Range, lens.Title})

@@ -109,22 +109,18 @@ func (c commit) compares(label syntax.Label) bool {
 }
 
 func vocabulary(t *testing.T) *theory.Table {
-	written := "+POST +modifies(/) +amount_in_range(/a, 1, 2) +amount_in_range(/a, 2, 1) +amount_in_range(/a, 1, /ax)"
-	for _, path := range dataPaths {
-		written += strings.ReplaceAll(` +modifies(P) +post_to_path(P) +sets(P, 1) +sets(P, "2") +sets(P, /ax)
-			+text_eq(P, 1) +text_eq(P, 2) +text_eq(P, /ax) +bool_true(P) +bool_false(P)`, "P", path)
-	}
-	for _, comparison := range []string{"eq", "gt", "gte", "lt", "lte"} {
-		written += strings.ReplaceAll(" +num_C(/a, 1) +num_C(/a, 2) +num_C(/a, /ax) +num_C(/ax, 1)", "C", comparison)
-	}
-	for _, path := range keyPaths {
-		written += " +signed_by(" + path + ")"
-	}
-	for _, folder := range []string{"/", "/d", "/d/", "/d/e"} {
-		written += strings.ReplaceAll(" +any_signed(D) +all_signed(D) +threshold(0, D) +threshold(2, D)", "D", folder)
-	}
 	table := theory.New(theory.Standard)
-	table.Literals(labels(t, written))
+	add := func(template string, fillers ...string) {
+		for _, filler := range fillers {
+			table.Literals(labels(t, strings.ReplaceAll(template, "?", filler)))
+		}
+	}
+	add("+POST +modifies(/) +amount_in_range(/a, ?)", "1, 2", "2, 1", "1, /ax")
+	add(`+modifies(?) +post_to_path(?) +sets(?, 1) +sets(?, "2") +sets(?, /ax)`, dataPaths...)
+	add("+text_eq(?, 1) +text_eq(?, 2) +text_eq(?, /ax) +bool_true(?) +bool_false(?)", dataPaths...)
+	add("+num_?(/a, 1) +num_?(/a, 2) +num_?(/a, /ax) +num_?(/ax, 1)", "eq", "gt", "gte", "lt", "lte")
+	add("+signed_by(?)", keyPaths...)
+	add("+any_signed(?) +all_signed(?) +threshold(0, ?) +threshold(2, ?)", "/", "/d", "/d/", "/d/e")
 	return table
 }
 
