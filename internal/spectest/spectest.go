@@ -25,8 +25,8 @@ func pid() int { return os.Getpid() }
 {"clients": 1}
 `
 
-// TypeAfter stands once in a large spec, in a string half-way through it.
-const TypeAfter = "TYPED"
+// MiddleKey is a key that stands once in a large spec, about half-way through it.
+const MiddleKey = "contract_ref"
 
 // Large returns a valid spec of a little under size bytes. It has many small items of every kind, which is the most
 // work for each byte.
@@ -60,12 +60,12 @@ func Large(size int, schemaURI string) string {
   "source_paths": ["go.mod", "pool.go", "load.json"],
   "mutation_paths": ["pool.go"],
   "programs": [%s],
-  "contract_ref": %q,
+  %q: "LARGE-1",
   "candidates": [%s],
   "scenarios": [{"id": "baseline"}, %s],
   "checks": [{"id": "builds", "command": ["go", "build"], "required": true}, %s]
 }
-`, schema.Quote(schemaURI), spec.Schema, spec.Policy, list(programs), TypeAfter, list(candidates), list(scenarios), list(checks))
+`, schema.Quote(schemaURI), spec.Schema, spec.Policy, list(programs), MiddleKey, list(candidates), list(scenarios), list(checks))
 }
 
 const separator = ",\n    "
