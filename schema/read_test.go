@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -77,7 +78,7 @@ func TestTextsAtTheLimitsAreRead(t *testing.T) {
 func TestOneFaultDoesNotHideTheNext(t *testing.T) {
 	var codes []string
 	for _, finding := range Evidence.Validate(Parse(`{ // c
-		"schema": "synthls-evidence/v1", "root": "", "root": "r", obligation: "o", "source_digest": nil, "result": "pased",}`)) {
+		"schema": "synthls-evidence/v1", "root": "", "root": "r", obligation: "o", "source_digest": nil, "result": "maybe",}`)) {
 		codes = append(codes, finding.Code)
 	}
 	want := []string{"json/comment", codeValue, "json/duplicate-key", codeSyntax, codeSyntax, codeValue, "json/trailing-comma"}
@@ -95,8 +96,8 @@ func TestAppendAndRemoveKeepTheLayout(t *testing.T) {
 	} {
 		list := Parse(source).Root()
 		var first Value
-		for first = range list.Items() {
-			break
+		if items := slices.Collect(list.Items()); items != nil {
+			first = items[0]
 		}
 		got := [2]string{text.Apply(source, []Edit{list.Append("8", "9")}), text.Apply(source, []Edit{list.Remove(first)})}
 		if got != want {

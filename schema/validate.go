@@ -30,6 +30,9 @@ func (f *Format) Validate(d *Document) []Diagnostic {
 		for _, fault := range faults(failure) {
 			v.follow(root, strings.Split(fault.InstanceLocation, "/")[1:], path.Base(fault.KeywordLocation))
 		}
+		if len(v.findings) == 0 { // the verdict is the validator's, whether or not it could be put in better words
+			v.findings = []Diagnostic{diag.New(diag.Error, codeValue, root.head(), "%v", failure)}
+		}
 	}
 	diag.Sort(v.findings)
 	return v.findings

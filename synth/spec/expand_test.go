@@ -82,7 +82,7 @@ func TestExpandPaths(t *testing.T) {
 }
 
 func TestReviewFilesAgreesWithExpand(t *testing.T) {
-	workspace := onDisk(t, "links/judge -> ../judge", "links/out -> ../../beyond.txt")
+	workspace := onDisk(t, "links/judge -> ../judge", "links/out -> ../../beyond.txt", "pipe|")
 	mutable := func(file string) []string {
 		return pair(`"source_paths": [`, `"source_paths": ["links/judge", `, `"mutation_paths": [`, `"mutation_paths": [`+file+`, `)
 	}
@@ -96,6 +96,7 @@ func TestReviewFilesAgreesWithExpand(t *testing.T) {
 	}
 	expectFaults(t, sound, review, []fault{
 		{pair(`"judge"]`, `"judge", "confg/note.txt"]`), "spec/missing-file", `"confg/note.txt"`, `did you mean "config/notes.txt"?`, true},
+		{pair(`"judge"]`, `"judge", "pipe/x"]`), "spec/missing-file", `"pipe/x"`, "does not exist", true},
 		{pair(`"judge"]`, `"judge", "*.c"]`), "spec/missing-file", `"*.c"`, "matches no file", true},
 		{pair(`"judge"]`, `"judge", "links/out"]`), "spec/outside-root", `"links/out"`, "outside the workspace root", true},
 		{pair(`"config/load.json"`, `"config/lode.json"`), "spec/missing-file", `"config/lode.json"`, "does not exist", true},

@@ -92,9 +92,9 @@ func (f finding) fix(title string, edits ...schema.Edit) finding {
 	return f
 }
 
-func (f finding) replace(value schema.Value, replacement string) finding {
+func (f finding) replace(value schema.Value, replacement string) {
 	quoted := schema.Quote(replacement)
-	return f.fix("Change to "+quoted, schema.Edit{Range: value.Range(), NewText: quoted})
+	f.fix("Change to "+quoted, schema.Edit{Range: value.Range(), NewText: quoted})
 }
 
 // suggest offers the known word that a string misspells, if there is one.
@@ -109,22 +109,21 @@ func (f finding) suggest(value schema.Value, known func() []string) finding {
 	return f
 }
 
-func (f finding) remove(container, itemOrKey schema.Value) finding {
-	if !f.advised {
-		return f
+func (f finding) remove(container, itemOrKey schema.Value) {
+	if f.advised {
+		f.fix("Remove "+itemOrKey.Raw(), container.Remove(itemOrKey))
 	}
-	return f.fix("Remove "+itemOrKey.Raw(), container.Remove(itemOrKey))
 }
 
-func (f finding) addTo(list *pathList, entries ...string) finding {
-	if !f.advised || len(entries) == 0 {
-		return f
+func (f finding) addTo(list *pathList, entries ...string) {
+	if !f.advised {
+		return
 	}
 	title := fmt.Sprintf("Add %q to %s", entries[0], list.name)
 	if len(entries) > 1 {
 		title = fmt.Sprintf("Add these %d paths to %s", len(entries), list.name)
 	}
-	return f.fix(title, list.add(entries))
+	f.fix(title, list.add(entries))
 }
 
 func (f finding) see(other schema.Value, message string) finding {

@@ -137,13 +137,16 @@ func (f fileReview) refuse(value schema.Value, file string, err error) finding {
 func nearest(workspace fs.FS, file string) string {
 	meant := "."
 	for segment := range strings.SplitSeq(file, "/") {
+		if info, err := fs.Stat(workspace, meant); err != nil || !info.IsDir() || isGlob(segment) {
+			return "" // to list a pipe would block
+		}
 		entries, _ := fs.ReadDir(workspace, meant) // what cannot be listed suggests nothing
 		names := make([]string, len(entries))
 		for i, entry := range entries {
 			names[i] = entry.Name()
 		}
 		if !slices.Contains(names, segment) {
-			if segment = text.Suggest(segment, names); segment == "" || isGlob(file) {
+			if segment = text.Suggest(segment, names); segment == "" {
 				return ""
 			}
 		}

@@ -48,7 +48,7 @@ func (c *completer) offer(completion feature.Completion, inserted template) {
 	if c.inQuotes {
 		completion.Filter = schema.Quote(completion.Label)
 	}
-	if next := strings.TrimLeft(c.doc.Text[c.replace.End:], " \t\r\n"); next != "" && strings.Contains(`"{[`, next[:1]) {
+	if next := strings.TrimLeft(c.doc.Text[c.replace.End:], " \t\r\n"); next != "" && strings.ContainsAny(next[:1], `"{[`) {
 		inserted += ","
 	}
 	completion.Text, completion.Snippet = inserted.render()

@@ -96,6 +96,9 @@ func (c *completer) offerPaths() {
 		typed = c.doc.Text[c.token().Inside().Start:c.offset]
 	}
 	start, partial := path.Split(typed)
+	if info, err := f.root.Stat(path.Clean(start)); err != nil || !info.IsDir() {
+		return // to list a pipe would block
+	}
 	takesFolders := c.field == "source_paths" || c.field == "oracle_paths" || c.field == "validators.paths"
 	for folders := []string{start}; len(folders) > 0 && len(c.offers) < maxPathOffers; folders = folders[1:] {
 		entries, _ := fs.ReadDir(f.root.FS(), path.Clean(folders[0])) // a folder that cannot be read offers nothing
