@@ -37,7 +37,8 @@ type sample struct {
 type finding struct {
 	witness  *model
 	refuted  ruleSet
-	ruledOut int // no witness has this many states or fewer
+	ruledOut int   // no witness has this many states or fewer
+	goal     *goal // where the witness was found, if it is new
 }
 
 func (f finding) settled() bool { return f.witness != nil || f.refuted != nil }
@@ -49,13 +50,14 @@ func newSearch(ctx context.Context, p *problem, options Options) *search {
 // decide works on the rules, with ever larger budgets, until it has an answer or the rounds or the time are spent.
 func (s *search) decide(rules ruleSet, rounds int) finding {
 	found := s.recall(rules)
-	if found.settled() {
+	if found.settled() || s.tooWide() {
 		return found
 	}
 	g := newGoal(s.problem, rules, nil)
 	for conflicts := firstRoundConflicts; rounds > 0 && s.ctx.Err() == nil; rounds-- {
 		climbed, worthRetrying := s.climb(g, query{states: found.ruledOut + 1, conflicts: conflicts})
-		if found.witness, found.ruledOut = climbed.witness, max(found.ruledOut, climbed.ruledOut); found.witness != nil {
+		climbed.ruledOut = max(climbed.ruledOut, found.ruledOut)
+		if found = climbed; found.witness != nil {
 			s.samples = append(s.samples, sample{found.witness, found.witness.satisfied(s.ctx)})
 			break
 		}
@@ -97,7 +99,7 @@ func (s *search) climb(g *goal, q query) (found finding, spent bool) {
 	for top := min(s.bound, largestSize); q.states <= top; q.states = min(2*q.states, top) {
 		switch a := g.ask(s.ctx, q); {
 		case a.witness != nil:
-			found.witness = a.witness
+			found.witness, found.goal = a.witness, g
 			return found, spent
 		case a.anySize:
 			return finding{ruledOut: s.bound}, false

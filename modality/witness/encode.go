@@ -51,12 +51,13 @@ func encode(ctx context.Context, g *goal, size int) *encoding {
 	e.beyond, e.wanted = e.solver.NewVar(), e.newVars(len(g.wishes))
 	e.used = append([]sat.Lit{sat.True}, e.newVars(size-1)...)
 	e.claims, e.slots = make([][]claim, size), make([][]slot, size)
-	for _, pass := range []func(position){e.declare, e.declareEdge, e.prove, e.exclude} {
+	for _, pass := range []func(position){e.declare, e.declareEdge, e.prove, e.exclude, e.ground} {
 		if !e.each(pass) {
 			return nil
 		}
 	}
 	e.grantWishes()
+	e.shareTargets()
 	if !e.each(e.justify) || !e.numberBreadthFirst() {
 		return nil
 	}
@@ -186,6 +187,30 @@ func (e *encoding) step(from position, taken sat.Lit, to position, reason sat.Li
 	}
 }
 
+// ground says that a least fixed point that holds anywhere holds somewhere in its first round, and likewise within
+// the last round of each loop around it. If it cannot, the solver then sees so at once, and need not try every path
+// that fails to get there.
+func (e *encoding) ground(at position) {
+	n := e.nodes[at.node]
+	if n.op != core.Lfp || at.state > 0 || !e.roles[at.node].beyondStart {
+		return
+	}
+	for i, loop := range n.loops {
+		somewhere, ends := e.solver.NewVar(), e.newVars(e.size)
+		for state, end := range ends {
+			c := e.claim(position{state, at.node})
+			holds := c.holds
+			if loop != at.node {
+				holds = c.ranks[i][0]
+			}
+			e.implies(holds, somewhere)
+			e.implies(end, holds)
+			e.implies(end, c.ranks[len(n.loops)-1][1])
+		}
+		e.solver.AddClause(append(ends, somewhere.Not(), e.beyond)...)
+	}
+}
+
 // exclude keeps a claim apart from its negation. The other clauses imply as much, but only after a long search.
 func (e *encoding) exclude(at position) {
 	negation, known := e.negation(at.node)
@@ -222,7 +247,9 @@ func (e *encoding) grantWishes() {
 			if w.preference == NoDeadEnds {
 				ways := []sat.Lit{e.wanted[i].Not(), e.used[state].Not()}
 				for _, edge := range e.slots[state] {
-					ways = append(ways, edge.exists)
+					if ways = append(ways, edge.exists); edge.guard != anyLabels || edge.exists != c.holds {
+						e.implies(here, edge.exists.Not())
+					}
 				}
 				e.solver.AddClause(ways...)
 			}

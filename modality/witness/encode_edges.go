@@ -1,6 +1,8 @@
 package witness
 
 import (
+	"slices"
+
 	"github.com/synthls/synthls/modality/internal/core"
 	"github.com/synthls/synthls/modality/internal/sat"
 	"github.com/synthls/synthls/modality/internal/theory"
@@ -10,6 +12,7 @@ import (
 // atom that a box asks about: an edge that leaves one free is as good as two edges that do not.
 type slot struct {
 	guard   int
+	idle    bool // the diamond asks nothing of the target
 	exists  sat.Lit
 	targets []sat.Lit // by state
 	values  []sat.Lit // by index in goal.atoms
@@ -28,7 +31,7 @@ func (e *encoding) declareEdge(at position) {
 	if n.op != core.Diamond {
 		return
 	}
-	s := slot{guard: n.guard, exists: e.claim(at).holds, targets: e.newVars(e.size)}
+	s := slot{guard: n.guard, idle: n.kids[0] == trueNode, exists: e.claim(at).holds, targets: e.newVars(e.size)}
 	for _, taken := range s.targets {
 		e.implies(taken, s.exists)
 	}
@@ -73,6 +76,29 @@ func (e *encoding) proveBox(at position) {
 	}
 	for target, arrives := range reached {
 		e.step(at, arrives, position{target, n.kids[0]}, sat.True)
+	}
+}
+
+// shareTargets sends all idle edges of a state to one target. Where no box tells edges apart by their labels, what
+// suits one suits all. A wish for a move could need the others, to reach a state that allows it.
+func (e *encoding) shareTargets() {
+	if len(e.wishes) > 0 || slices.ContainsFunc(e.needed, func(id int) bool {
+		n := e.nodes[id]
+		return n.op == core.Box && n.guard != anyLabels && n.kids[0] != falseNode
+	}) {
+		return
+	}
+	for _, slots := range e.slots {
+		shared := e.newVars(e.size)
+		e.atMostOne(shared)
+		for _, s := range slots {
+			for target, taken := range s.targets {
+				if s.idle {
+					e.implies(taken, shared[target])
+					e.solver.AddClause(s.exists.Not(), shared[target].Not(), taken)
+				}
+			}
+		}
 	}
 }
 

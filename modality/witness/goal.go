@@ -97,6 +97,9 @@ func (g *goal) arrange() {
 			}
 		}
 	}
+	if g.tooWide() {
+		return
+	}
 	for _, clause := range g.theory() {
 		if g.asksAbout(clause[0]) && g.asksAbout(clause[1]) {
 			g.clauses = append(g.clauses, clause)
@@ -156,7 +159,7 @@ func (g *goal) encodingFor(ctx context.Context, states int) *encoding {
 			return e
 		}
 	}
-	if _, tried := g.encodings[states]; !tried {
+	if _, tried := g.encodings[states]; !tried && !g.tooWide() {
 		g.encodings[states] = encode(ctx, g, states)
 	}
 	return g.encodings[states]

@@ -10,8 +10,8 @@ import (
 
 // Conflict budgets of the preferences, for each size that is tried.
 const (
-	batchConflicts  = 1_000
-	wishConflicts   = 10_000
+	wishConflicts   = 8_000 // halved whenever a wish spends it, so that many hard wishes cost little more than one
+	quickConflicts  = 500   // the least, and also the budget for several wishes at once
 	shrinkConflicts = 20_000
 )
 
@@ -39,32 +39,51 @@ func (p *problem) wishesOf(rules ruleSet) []wish {
 // improvement trades a plain witness for better ones, a preference at a time.
 type improvement struct {
 	*search
-	goal     *goal
-	best     *model
-	granted  []int // indexes into goal.wishes
-	ruledOut int   // for witnesses that grant those
-	unmet    []Unmet
+	rules     ruleSet
+	goal      *goal
+	best      *model
+	granted   []int // indexes into goal.wishes
+	ruledOut  int   // for witnesses that grant those
+	conflicts int   // the budget of the next wish
+	unmet     []Unmet
 }
 
-// improve returns the best witness that the budgets allow. Only tidying goes on after the time for solving is up.
-func (s *search) improve(tidying context.Context, rules ruleSet, plain finding) (*model, []Unmet) {
-	im := improvement{search: s, best: plain.witness, ruledOut: plain.ruledOut}
-	im.goal = newGoal(s.problem, rules, s.wishesOf(rules))
-	indexes := make([]int, len(im.goal.wishes))
+func (s *search) improvement(rules ruleSet, plain *model, conflicts int) *improvement {
+	g := newGoal(s.problem, rules, s.wishesOf(rules))
+	im := &improvement{search: s, rules: rules, goal: g, best: plain, conflicts: conflicts}
+	indexes := make([]int, len(g.wishes))
 	for i := range indexes {
 		indexes[i] = i
 	}
 	takeMany(indexes, im.grant)
-	im.shrink()
+	return im
+}
 
-	var granted []wish
-	for _, i := range im.granted {
-		granted = append(granted, im.goal.wishes[i])
-	}
-	if !tidy(tidying, im.best, rules, granted) {
+// bestWitness meets the preferences as far as their budgets allow. Only tidying goes on once solving is out of time.
+func (s *search) bestWitness(tidying context.Context, plain finding) (*model, []Unmet) {
+	im := s.improvement(s.everyRule(), plain.witness, wishConflicts)
+	im.ruledOut = max(im.ruledOut, plain.ruledOut)
+	im.shrink(plain.goal)
+	if !tidy(tidying, im.best, im.rules, im.grantedWishes()) {
 		im.miss(NothingRemovable, "The witness may have needless edges or labels: time ran out while removing them.")
 	}
 	return im.best, im.unmet
+}
+
+// rejectedCandidate takes less trouble, as it is only there to be read.
+func (s *search) rejectedCandidate(tidying context.Context) *model {
+	plain := s.bestCandidate()
+	im := s.improvement(plain.satisfied, plain.model, quickConflicts)
+	tidy(tidying, im.best, im.rules, im.grantedWishes())
+	return im.best
+}
+
+func (im *improvement) grantedWishes() []wish {
+	wishes := make([]wish, len(im.granted))
+	for i, index := range im.granted {
+		wishes[i] = im.goal.wishes[index]
+	}
+	return wishes
 }
 
 func (im *improvement) miss(preference Preference, format string, args ...any) {
@@ -73,13 +92,16 @@ func (im *improvement) miss(preference Preference, format string, args ...any) {
 
 // grant tries to add wishes to those granted so far.
 func (im *improvement) grant(more []int) bool {
-	q := query{states: im.best.reachable().count(), wishes: slices.Concat(im.granted, more), conflicts: wishConflicts}
+	q := query{states: im.best.reachable().count(), wishes: slices.Concat(im.granted, more), conflicts: im.conflicts}
 	if len(more) > 1 {
-		q.conflicts = batchConflicts
+		q.conflicts = quickConflicts
 	}
 	found := finding{witness: im.best}
 	if slices.ContainsFunc(more, func(i int) bool { return !im.best.grants(im.goal.wishes[i]) }) {
-		found, _ = im.climb(im.goal, q)
+		var spent bool
+		if found, spent = im.climb(im.goal, q); spent && len(more) == 1 {
+			im.conflicts = max(im.conflicts/2, quickConflicts)
+		}
 	}
 	if found.witness != nil {
 		im.best, im.granted, im.ruledOut = found.witness, q.wishes, max(im.ruledOut, found.ruledOut)
@@ -103,18 +125,25 @@ func (im *improvement) refuse(w wish, refuted bool) {
 	}
 }
 
-// shrink asks for one state fewer until that is refuted.
-func (im *improvement) shrink() {
-	for size := im.best.reachable().count(); size-1 > im.ruledOut; size = im.best.reachable().count() {
-		switch a := im.goal.ask(im.ctx, query{states: size - 1, wishes: im.granted, conflicts: shrinkConflicts}); {
-		case a.witness != nil:
-			im.best = a.witness
+// shrink asks for one state fewer until that is refuted. It asks the plain goal while that gives useful answers,
+// since the wishes make a refutation harder.
+func (im *improvement) shrink(plain *goal) {
+	for fewer := im.best.reachable().count() - 1; fewer > im.ruledOut; fewer = im.best.reachable().count() - 1 {
+		g, q := plain, query{states: fewer, conflicts: shrinkConflicts}
+		if plain == nil {
+			g, q.wishes = im.goal, im.granted
+		}
+		switch a := g.ask(im.ctx, q); {
 		case a.refuted:
 			return
-		default:
+		case a.witness == nil:
 			im.miss(FewestStates, "The witness may not be minimal: the budget ran out in the search for one of %s.",
-				states(size-1))
+				states(fewer))
 			return
+		case plain != nil && slices.ContainsFunc(im.grantedWishes(), func(w wish) bool { return !a.witness.grants(w) }):
+			plain = nil
+		default:
+			im.best = a.witness
 		}
 	}
 }

@@ -146,6 +146,12 @@ func (p *problem) guardOf(labels []theory.Lit) int {
 	return guard
 }
 
+// tooWide reports whether comparing every atom with every atom and guard would take too long to be interrupted.
+func (p *problem) tooWide() bool {
+	const mostPairs = 1 << 24
+	return p.table.Len()*max(p.table.Len(), len(p.guards)) > mostPairs
+}
+
 // excludedBy returns the guards that cannot be true together with the label.
 func (p *problem) excludedBy(label theory.Lit) []int {
 	guards, known := p.excluded[label]

@@ -8,6 +8,7 @@ package witness
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -144,22 +145,20 @@ func (o Options) budget() time.Duration { return cmp.Or(o.Budget, DefaultBudget)
 
 // run returns the result without its text, and the model to show.
 func (s *search) run(tidying context.Context) (*Result, *model) {
-	all := s.everyRule()
-	found := s.decide(all, untilTheEnd)
+	found := s.decide(s.everyRule(), untilTheEnd)
 	result := &Result{MaxStates: s.bound, RuledOut: found.ruledOut}
 	var shown *model
 	switch {
 	case found.witness != nil:
 		result.Outcome = Found
-		shown, result.Unmet = s.improve(tidying, all, found)
+		shown, result.Unmet = s.bestWitness(tidying, found)
 	case found.refuted != nil:
 		conflict, minimal := s.minimalConflict(found.refuted)
 		result.Outcome, result.Conflict, result.Minimal = NoWitness, s.formulas(conflict), minimal
 		fallthrough
 	default:
 		result.tooLarge = s.ctx.Err() == nil
-		best := s.bestCandidate()
-		shown, _ = s.improve(tidying, best.satisfied, finding{witness: best.model})
+		shown = s.rejectedCandidate(tidying)
 	}
 	return result, shown
 }
@@ -180,6 +179,11 @@ func (r *Result) recheck(ctx context.Context, formulas []*syntax.Formula, theory
 		return ctx.Err()
 	case r.Outcome == Found && len(r.Violated) > 0:
 		return fmt.Errorf("internal error: the checker rejects the witness for %s", r.Violated[0].Title())
+	case r.Outcome == NoWitness && len(r.Violated) == 0:
+		return errors.New("internal error: the checker accepts a model of rules that the search refuted")
+	case r.Outcome == OutOfTime && len(r.Violated) == 0:
+		r.Outcome = Found // the candidate happens to be a witness
+		r.Unmet = []Unmet{{EveryMove, "The witness may not show every move: the search ended before improving it."}}
 	}
 	return nil
 }
