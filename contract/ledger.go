@@ -47,7 +47,31 @@ type ledger struct {
 	ledgerFile
 	slotLocks
 	session string
-	readAt  int // the connection through which the state was read
+	// The statements are prepared once for each connection: compiling them would cost a fifth of a save.
+	preparedFor                *sql.DB
+	version, selectNew, insert *sql.Stmt
+}
+
+// open connects, and starts the state afresh on a new connection, which may be to another file.
+func (l *ledger) open(s *state, create bool) error {
+	if err := l.connect(create); err != nil || l.db != nil && l.db == l.preparedFor {
+		return err
+	}
+	if *s = newState(); l.db == nil {
+		return nil
+	}
+	for statement, text := range map[**sql.Stmt]string{
+		&l.version:   "PRAGMA user_version",
+		&l.selectNew: "SELECT kind, key, value FROM entries WHERE session = ? AND revision > ?",
+		&l.insert:    "INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?)",
+	} {
+		var err error
+		if *statement, err = l.db.Prepare(text); err != nil {
+			return database.Explain(err)
+		}
+	}
+	l.preparedFor = l.db
+	return nil
 }
 
 func newLedger(dataDirectory, session string) *ledger {
@@ -57,49 +81,37 @@ func newLedger(dataDirectory, session string) *ledger {
 }
 
 func (l *ledger) read(s *state) error {
-	if err := l.connect(false); err != nil {
+	if err := l.open(s, false); err != nil || l.db == nil {
 		return l.explain(err)
 	}
-	if l.db == nil {
-		*s = newState()
-		return nil
-	}
-	return l.explain(database.Explain(l.catchUp(s, l.db)))
+	return l.explain(database.Explain(l.catchUp(s, l.selectNew)))
 }
 
 func (l *ledger) write(s *state, step func() *change) error {
-	if err := l.connect(true); err != nil {
+	if err := l.open(s, true); err != nil {
 		return l.explain(err)
 	}
 	return l.explain(database.Transact(context.Background(), l.db, func(tx *sql.Tx) error {
 		// A newer version may have upgraded the ledger since it was opened.
 		var version int
-		if err := tx.QueryRow("PRAGMA user_version").Scan(&version); err != nil {
+		if err := tx.Stmt(l.version).QueryRow().Scan(&version); err != nil {
 			return err
 		}
 		if version > len(migrations) {
 			return database.ErrNewer
 		}
-		if err := l.catchUp(s, tx); err != nil {
+		if err := l.catchUp(s, tx.Stmt(l.selectNew)); err != nil {
 			return err
 		}
 		if next := step(); next != nil {
-			return l.store(tx, next)
+			return l.store(tx.Stmt(l.insert), next)
 		}
 		return nil
 	}))
 }
 
-type querier interface {
-	Query(query string, args ...any) (*sql.Rows, error)
-}
-
-func (l *ledger) catchUp(s *state, from querier) error {
-	if l.readAt != l.connections {
-		*s, l.readAt = newState(), l.connections
-	}
-	rows, err := from.Query("SELECT kind, key, value FROM entries WHERE session = ? AND revision > ?",
-		l.session, s.Revision)
+func (l *ledger) catchUp(s *state, selectNew *sql.Stmt) error {
+	rows, err := selectNew.Query(l.session, s.Revision)
 	if err != nil {
 		return err
 	}
@@ -145,12 +157,7 @@ func (c *change) decode(kind, key string, value []byte) (err error) {
 	return err
 }
 
-func (l *ledger) store(tx *sql.Tx, c *change) error {
-	insert, err := tx.Prepare("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?)")
-	if err != nil {
-		return err
-	}
-	defer insert.Close()
+func (l *ledger) store(insert *sql.Stmt, c *change) (err error) {
 	put := func(kind, key string, value any) {
 		var encoded []byte
 		if err == nil {
@@ -179,7 +186,7 @@ func (l *ledger) reopen(replace bool) (setAside string, err error) {
 	}
 	if err == nil {
 		err = l.read(new(newState()))
-		l.readAt = 0
+		l.preparedFor = nil // so that the owner reads its own state afresh too
 	}
 	if replace && unusable(err) {
 		setAside, err = l.setAside()

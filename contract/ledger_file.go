@@ -39,7 +39,6 @@ type ledgerFile struct {
 	dataDirectory string
 	db            *sql.DB
 	identity      fs.FileInfo
-	connections   int
 }
 
 func (f *ledgerFile) path() string { return filepath.Join(LedgerFolder(f.dataDirectory), ledgerName) }
@@ -77,7 +76,6 @@ func (f *ledgerFile) connect(create bool) error {
 	if f.db, err = database.Open(context.Background(), f.path(), steps); err != nil {
 		return err
 	}
-	f.connections++
 	if f.identity, err = os.Stat(f.path()); err == nil && !marked {
 		err = os.WriteFile(f.marker(), nil, 0o600)
 	}

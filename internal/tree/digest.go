@@ -96,8 +96,11 @@ func (t Tree) Digest(name string) Digest {
 	return Digest(sum)
 }
 
+// openFile lets a test count the files that are read.
+var openFile = os.Open
+
 func hashFile(path string, size int64) (string, error) {
-	file, err := os.Open(path)
+	file, err := openFile(path)
 	if err != nil {
 		return "", err
 	}

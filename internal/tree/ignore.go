@@ -116,6 +116,9 @@ var escapeBraces = strings.NewReplacer("{", `\{`, "}", `\}`)
 
 // readRules parses an ignore file. Without a readable one nothing is ignored, which errs on the side of observing.
 func readRules(file, base string) (rules []rule) {
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
 	content, _ := os.ReadFile(file)
 	for line := range strings.Lines(strings.TrimPrefix(string(content), text.BOM)) {
 		line = strings.TrimRight(line, "\r\n")
