@@ -1,0 +1,207 @@
+//go:build unix
+
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/synthls/synthls/synth/run"
+	"github.com/synthls/synthls/synth/spec"
+)
+
+// synthesisBench runs the real command on a workspace whose candidates each change every one of some files.
+type synthesisBench struct {
+	*testing.B
+	root, data, specPath string
+}
+
+func newSynthesisBench(b *testing.B, files map[string]string) synthesisBench {
+	s := synthesisBench{B: b, root: b.TempDir(), data: b.TempDir(), specPath: filepath.Join(b.TempDir(), "spec.json")}
+	b.Setenv("XDG_CONFIG_HOME", b.TempDir())
+	for name, content := range files {
+		path := filepath.Join(s.root, name)
+		s.check(os.MkdirAll(filepath.Dir(path), 0o755))
+		s.check(os.WriteFile(path, []byte(content), 0o644))
+	}
+	return s
+}
+
+func (s synthesisBench) check(err error) {
+	if s.Helper(); err != nil {
+		s.Fatal(err)
+	}
+}
+
+func (s synthesisBench) declare(sources, mutable []string, candidates int, checks ...spec.Check) {
+	request := spec.Spec{Schema: spec.Schema, ID: "bench", ContractRef: "B-1", Policy: spec.Policy,
+		SourcePaths: sources, MutationPaths: mutable, Scenarios: []spec.Scenario{{ID: "baseline"}}, Checks: checks}
+	for index := range candidates {
+		program := spec.Program{ID: fmt.Sprint("c", index)}
+		for _, path := range mutable {
+			program.Operations = append(program.Operations,
+				spec.Operation{Kind: spec.ReplaceText, Path: path, Old: "package ", New: fmt.Sprintf("package/*%d*/", index)})
+		}
+		request.Programs = append(request.Programs, program)
+		request.Candidates = append(request.Candidates, spec.Candidate{ID: program.ID, Programs: []string{program.ID}})
+	}
+	request.Constraints = &spec.Constraints{Source: spec.ConstraintSource{ID: "bench", Version: "1"}, MaxChangedPaths: new(len(mutable))}
+	s.check(os.WriteFile(s.specPath, request.Canonical(), 0o644))
+}
+
+// timed returns a command's output and the time that it took.
+func (s synthesisBench) timed(cmd *exec.Cmd) ([]byte, time.Duration) {
+	var complaints strings.Builder
+	cmd.Stderr = &complaints
+	started := time.Now()
+	output, err := cmd.Output()
+	if err != nil {
+		s.Fatalf("%v: %s", err, &complaints)
+	}
+	return output, time.Since(started)
+}
+
+func (s synthesisBench) synthesize() (report run.Report, took time.Duration, peakMB float64) {
+	cmd := exec.Command("synthls", "--cwd", s.root, "--data-dir", s.data, "synthesize", "run", s.specPath, "--resource-profile", "deep")
+	output, took := s.timed(cmd)
+	s.check(json.Unmarshal(output, &report))
+	peakMB = float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1e6
+	if runtime.GOOS != "darwin" {
+		peakMB *= 1024
+	}
+	return report, took, peakMB
+}
+
+// shellLoop is what a person would write: a fresh copy, then the check, one at a time. It makes no edit and compares
+// no input afterwards, which is in its favour.
+func (s synthesisBench) shellLoop(runs int, check []string) time.Duration {
+	const loop = `i=0; while [ $i -lt $RUNS ]; do i=$((i+1))
+		cp -R "$ROOT" "$SCRATCH/$i" && (cd "$SCRATCH/$i" && exec "$@") >/dev/null || exit; rm -rf "$SCRATCH/$i"; done`
+	cmd := exec.Command("sh", append([]string{"-c", loop, "sh"}, check...)...)
+	cmd.Env = append(os.Environ(), "RUNS="+strconv.Itoa(runs), "ROOT="+s.root, "SCRATCH="+s.TempDir())
+	_, took := s.timed(cmd)
+	return took
+}
+
+func (s synthesisBench) requireEligible(report run.Report) {
+	for _, state := range report.States {
+		if !state.Eligible {
+			s.Fatalf("%v: %v %+v", state.Candidates, state.Causes, state.Evidence)
+		}
+	}
+}
+
+// BenchmarkSynthesisBesideShellLoop reports a run's time as a share of the loop's. On two cores the targets are 0.6
+// with a CPU-bound check and 1.0 with `true`.
+func BenchmarkSynthesisBesideShellLoop(b *testing.B) {
+	for _, test := range []struct {
+		name    string
+		files   int
+		command []string
+	}{
+		{"cpu-bound", 150, []string{"awk", "BEGIN { for (i = 0; i < 5e6; i++) sum += i }"}},
+		{"true/5-files", 5, []string{"true"}},
+		{"true/150-files", 150, []string{"true"}},
+	} {
+		b.Run(test.name, func(b *testing.B) {
+			files := map[string]string{"main.txt": "package main\n"}
+			for index := range test.files - 1 {
+				files[fmt.Sprintf("part%d/file%d.txt", index/15, index)] = strings.Repeat("a line of ordinary length\n", 200)
+			}
+			s := newSynthesisBench(b, files)
+			s.declare([]string{"**"}, []string{"main.txt"}, 15, spec.Check{ID: "check", Command: test.command, Required: true})
+			var ours, theirs time.Duration
+			for b.Loop() {
+				report, took, _ := s.synthesize()
+				s.requireEligible(report)
+				ours, theirs = ours+took, theirs+s.shellLoop(len(report.States), test.command)
+			}
+			b.ReportMetric(float64(ours.Milliseconds())/float64(b.N), "run-ms")
+			b.ReportMetric(ours.Seconds()/theirs.Seconds(), "run/shell-loop")
+		})
+	}
+}
+
+// BenchmarkSynthesisGoBuildCache runs `go test` on this module's Modality packages. A repeated run should compile nothing.
+func BenchmarkSynthesisGoBuildCache(b *testing.B) {
+	listed, err := spec.ExpandPaths(os.DirFS("../.."), []string{"go.mod", "go.sum", "internal", "modality"})
+	if err != nil {
+		b.Fatal(err)
+	}
+	files := map[string]string{}
+	for _, path := range listed {
+		content, err := os.ReadFile(filepath.Join("../..", path))
+		if err != nil {
+			b.Fatal(err)
+		}
+		files[path] = string(content)
+	}
+	files["internal/diag/edited.go"] = "package diag\n" // nearly everything depends on this package
+	s := newSynthesisBench(b, files)
+	command := []string{"sh", "-c", `go test -x -run '^$' ./modality/... >log 2>&1 || { tail log; exit 1; }; grep -c '/compile ' log; :`}
+	s.declare([]string{"**"}, []string{"internal/diag/edited.go"}, 1, spec.Check{ID: "tests", Command: command, Required: true})
+	measure := func() (compiles int, took time.Duration) {
+		report, took, _ := s.synthesize()
+		s.requireEligible(report)
+		for _, state := range report.States {
+			count, err := strconv.Atoi(strings.TrimSpace(state.Evidence[0].Output))
+			s.check(err)
+			compiles += count
+		}
+		return compiles, took
+	}
+
+	firstCompiles, first := measure()
+	loop := s.shellLoop(2, command)
+	for b.Loop() {
+		compiles, repeat := measure()
+		b.ReportMetric(float64(compiles), "repeat-compiles")
+		b.ReportMetric(repeat.Seconds()/first.Seconds(), "repeat/first")
+		b.ReportMetric(repeat.Seconds()/loop.Seconds(), "repeat/shell-loop")
+	}
+	b.ReportMetric(float64(firstCompiles), "first-compiles")
+	b.ReportMetric(float64(len(files)), "files")
+}
+
+// BenchmarkSynthesisMemory reports the command's peak resident memory. The target is under 200 MB.
+func BenchmarkSynthesisMemory(b *testing.B) {
+	b.Run("16MiB-32-candidates", func(b *testing.B) {
+		files := map[string]string{}
+		for index := range 16 {
+			files[fmt.Sprint("file", index)] = "package p\n" + strings.Repeat("a line of exactly 32 characters\n", 1<<15-1)
+		}
+		s := newSynthesisBench(b, files)
+		// Every candidate rewrites every file, and one of them wins, so that all 16 MiB are retained too.
+		s.declare([]string{"*"}, slices.Sorted(maps.Keys(files)), 32,
+			spec.Check{ID: "first", Command: []string{"grep", "-qF", "/*0*/", "file0"}, Required: true})
+		for b.Loop() {
+			report, _, peak := s.synthesize()
+			if report.Selected != "c0" {
+				b.Fatal(report.Reason)
+			}
+			b.ReportMetric(peak, "peak-MB")
+		}
+	})
+	b.Run("endless-output", func(b *testing.B) {
+		s := newSynthesisBench(b, map[string]string{"main.txt": "package main\n"})
+		s.declare([]string{"*"}, []string{"main.txt"}, 1, spec.Check{ID: "loud", Command: []string{"yes"}, TimeoutSeconds: 1})
+		for b.Loop() {
+			report, _, peak := s.synthesize()
+			if evidence := report.States[1].Evidence[0]; evidence.Cause != run.Timeout || !evidence.Truncated {
+				b.Fatal(evidence.Detail)
+			}
+			b.ReportMetric(peak, "peak-MB")
+		}
+	})
+}
