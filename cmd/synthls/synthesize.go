@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -126,6 +127,8 @@ func measuringCommand(g *globals, cmd *cobra.Command, measure measureFunc) *cobr
 		if err != nil {
 			return err
 		}
+		// The largest run holds about this much. Left alone, the collector would let as much again pile up as garbage.
+		debug.SetMemoryLimit(96 << 20)
 		return g.withApp(request.Path, func(a *app.App) error {
 			meter := newCheckMeter(cmd.ErrOrStderr())
 			request.Profile, request.Progress = string(profile), meter.show

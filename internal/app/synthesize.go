@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -49,12 +47,7 @@ func (a *App) SaveInspection(inspection Inspection) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	folder := filepath.Join(a.Config().DataDirectory, "inspections")
-	if err := os.MkdirAll(folder, 0o700); err != nil {
-		return "", err
-	}
-	path := filepath.Join(folder, inspection.Digest[:12]+".json")
-	return path, os.WriteFile(path, append(encoded, '\n'), 0o600)
+	return a.KeepView("spec-"+inspection.Digest[:12]+".json", string(encoded)+"\n")
 }
 
 // SynthesisLimits returns the ceilings in force under a profile; an empty one is the configured one.

@@ -17,6 +17,7 @@ import (
 type bench struct {
 	folder string
 	lock   *flock.Flock
+	buffer []byte // for reading files back
 }
 
 // claimBench locks the first free bench.
@@ -95,7 +96,8 @@ func writeCopy(path, text string, mode fs.FileMode) error {
 		syscall.ForkLock.RLock()
 		defer syscall.ForkLock.RUnlock()
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	// O_NONBLOCK means nothing for a regular file, but spares four system calls in which os would set and clear it.
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, 0o600)
 	if err != nil {
 		return err
 	}
@@ -116,7 +118,9 @@ func (b *bench) altered(files []CapturedFile, content func(path string) (string,
 		if err != nil {
 			return nil, err
 		}
-		if found, mode, err := readFile(root, file.Path, len(laid)); err != nil || found != laid || mode != file.Mode {
+		var mode fs.FileMode
+		b.buffer, mode, err = readInto(b.buffer, root, file.Path, len(laid))
+		if err != nil || string(b.buffer) != laid || mode != file.Mode {
 			altered = append(altered, file.Path)
 		}
 	}

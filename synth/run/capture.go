@@ -2,12 +2,16 @@ package run
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"math"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/synthls/synthls/synth/spec"
 )
@@ -55,6 +59,10 @@ func (t *trial) capture(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if data := t.dataFolder(); data != "" {
+		ours := func(path string) bool { return strings.HasPrefix(path, data+"/") && !slices.Contains(t.request.MutationPaths, path) }
+		listed.Source, listed.Oracle = slices.DeleteFunc(listed.Source, ours), slices.DeleteFunc(listed.Oracle, ours)
+	}
 	if t.source, err = readFiles(ctx, root, listed.All(), t.limits); err != nil {
 		return err
 	}
@@ -69,6 +77,18 @@ func (t *trial) capture(ctx context.Context) error {
 		}
 	}
 	return t.checkAliases(root)
+}
+
+// dataFolder returns the data directory as a path in the workspace, or "" if it lies elsewhere. A glob must not capture
+// it: every run changes it, so no proposal could be applied.
+func (t *trial) dataFolder() string {
+	root, rootErr := filepath.EvalSymlinks(t.Root)
+	data, dataErr := filepath.EvalSymlinks(t.DataDir)
+	relative, err := filepath.Rel(root, data)
+	if errors.Join(rootErr, dataErr, err) != nil || !filepath.IsLocal(relative) {
+		return ""
+	}
+	return filepath.ToSlash(relative)
 }
 
 func (t *trial) warn(format string, args ...any) {
@@ -124,31 +144,32 @@ func readFiles(ctx context.Context, root *os.Root, paths []string, limits spec.L
 	return source, nil
 }
 
-// readFile looks before it opens, since opening a pipe would wait for ever.
 func readFile(root *os.Root, path string, limit int) (string, fs.FileMode, error) {
-	info, err := root.Stat(path)
-	switch {
-	case err != nil:
-		return "", 0, err
-	case !info.Mode().IsRegular():
-		return "", 0, fmt.Errorf("%s is not a regular file", path)
-	case info.Size() > int64(limit):
-		return "", 0, oversized("%s has %d bytes, above the max_file_bytes limit of %d", path, info.Size(), limit)
-	}
-	file, err := root.Open(path)
+	content, mode, err := readInto(nil, root, path, limit)
+	return string(content), mode, err
+}
+
+// readInto reads a regular file of at most limit bytes, into buffer if that has room.
+func readInto(buffer []byte, root *os.Root, path string, limit int) ([]byte, fs.FileMode, error) {
+	file, err := root.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // or opening a pipe would wait for ever
 	if err != nil {
-		return "", 0, err
+		return nil, 0, err
 	}
 	defer file.Close()
-	var content strings.Builder
-	content.Grow(int(info.Size()))
-	if _, err := io.Copy(&content, io.LimitReader(file, info.Size()+1)); err != nil {
-		return "", 0, err
+	info, err := file.Stat()
+	switch {
+	case err != nil:
+		return nil, 0, err
+	case !info.Mode().IsRegular():
+		return nil, 0, fmt.Errorf("%s is not a regular file", path)
+	case info.Size() > int64(limit):
+		return nil, 0, oversized("%s has %d bytes, above the max_file_bytes limit of %d", path, info.Size(), limit)
 	}
-	if int64(content.Len()) != info.Size() {
-		return "", 0, fmt.Errorf("%s changed while it was being read", path)
+	buffer = slices.Grow(buffer[:0], int(info.Size()))[:info.Size()]
+	if _, err := io.ReadFull(file, buffer); err != nil {
+		return nil, 0, fmt.Errorf("read %s: %w", path, err)
 	}
-	return content.String(), info.Mode().Perm(), nil
+	return buffer, info.Mode().Perm(), nil
 }
 
 // listSome names the first few of what may be thousands.

@@ -31,6 +31,16 @@ func TestCaptureExpandsAndWarns(t *testing.T) {
 	}
 }
 
+func TestADataDirectoryInTheWorkspaceIsNotCaptured(t *testing.T) {
+	f := newFixture(t, nil)
+	f.DataDir = filepath.Join(f.Root, "data")
+	f.candidate("new", write("a", "new\n"))
+	f.require("runs", "true")
+	if first, second := f.run(), f.run(); first.SourceDigest != second.SourceDigest {
+		t.Errorf("the second run captured %v", second.SourcePaths)
+	}
+}
+
 func TestOversizedRequestsLeaveNoTrace(t *testing.T) {
 	for message, spoil := range map[string]func(*fixture){
 		"the number of candidates is 2, above the max_candidates ceiling of 1": func(f *fixture) { f.limit(run.Ceilings{MaxCandidates: 1}) },

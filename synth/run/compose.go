@@ -23,10 +23,10 @@ func (e *Engine) Compose(ctx context.Context, path string, request *spec.Composi
 	if err != nil {
 		return nil, t.refuse(err)
 	}
-	report, err := t.conduct(ctx, func(source *capture) ([]recipe, error) {
+	report, err := t.conduct(ctx, func(context.Context) ([]recipe, error) {
 		files := map[string]string{}
 		for _, part := range parts {
-			if source.content[part.Path] != part.Before {
+			if t.source.content[part.Path] != part.Before {
 				return nil, fmt.Errorf("conflict: %s has changed since proposal %s was measured", part.Path, part.proposal)
 			}
 			files[part.Path] = part.After

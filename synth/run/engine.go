@@ -51,10 +51,10 @@ func (e *Engine) Run(ctx context.Context, path string, request *spec.Spec, only 
 	if err != nil {
 		return nil, t.refuse(err)
 	}
-	return t.conduct(ctx, func(source *capture) ([]recipe, error) {
+	return t.conduct(ctx, func(context.Context) ([]recipe, error) {
 		var recipes []recipe
 		for _, candidate := range candidates {
-			recipes = append(recipes, declaredRecipe(candidate.ID, request.Operations(candidate), source))
+			recipes = append(recipes, declaredRecipe(candidate.ID, request.Operations(candidate), t.source))
 		}
 		return recipes, nil
 	})

@@ -36,12 +36,12 @@ func (e *Engine) Import(ctx context.Context, path string, evaluation *spec.Spec,
 		return nil, t.refuse(fmt.Errorf("the worker directory cannot be read: %w", err))
 	}
 	defer folder.Close()
-	report, err := t.conduct(ctx, func(*capture) ([]recipe, error) {
+	report, err := t.conduct(ctx, func(ctx context.Context) ([]recipe, error) {
 		candidate, err := t.readWorker(folder)
 		if err != nil {
 			return nil, err
 		}
-		added, err := t.surveyWorker(folder)
+		added, err := t.surveyWorker(ctx, folder)
 		if len(added) > 0 {
 			candidate.faults = append(candidate.faults, "the worker added "+listSome(added)+", and an import creates no file")
 		}
@@ -93,20 +93,22 @@ func isLink(root *os.Root, path string) bool {
 
 // surveyWorker returns the new files that the evaluation would have captured, and warns of other work that it leaves
 // behind.
-func (t *trial) surveyWorker(worker *os.Root) (added []string, err error) {
+func (t *trial) surveyWorker(ctx context.Context, worker *os.Root) (added []string, err error) {
 	workspace, err := os.OpenRoot(t.Root)
 	if err != nil {
 		return nil, err
 	}
 	defer workspace.Close()
 	var ignored []string
-	seen := 0
+	seen, data := 0, t.dataFolder()
 	err = fs.WalkDir(worker.FS(), ".", func(path string, entry fs.DirEntry, err error) error {
 		_, captured := t.source.content[path]
 		switch {
 		case err != nil:
 			return err
-		case entry.Name() == ".git" && entry.IsDir():
+		case ctx.Err() != nil:
+			return fs.SkipAll // the report will say that the run was cut short
+		case entry.IsDir() && (entry.Name() == ".git" || path == data):
 			return fs.SkipDir
 		case entry.Name() == ".git" || !entry.Type().IsRegular() || captured:
 		case spec.Covers(t.request.SourcePaths, path) || spec.Covers(t.request.OraclePaths, path):

@@ -12,7 +12,7 @@ import (
 
 // keptBytes bounds the changed text that a run holds in memory. Past it, a file is made again whenever it is needed,
 // for 32 candidates that each rewrite 16 MiB would otherwise hold 512 MiB.
-const keptBytes = 16 << 20
+const keptBytes = 8 << 20
 
 // recipe makes one candidate, a file at a time.
 type recipe struct {
@@ -76,7 +76,7 @@ func (s *state) disqualify(format string, args ...any) {
 
 // plan makes the candidates, and joins those with the same result in one state.
 func (t *trial) plan(ctx context.Context, propose proposer) error {
-	recipes, err := propose(t.source)
+	recipes, err := propose(ctx)
 	if err != nil {
 		return err
 	}

@@ -24,8 +24,8 @@ type trial struct {
 	states    []*state
 }
 
-// proposer turns what an origin supplies into candidates. Its error refuses the request.
-type proposer func(*capture) ([]recipe, error)
+// proposer turns what an origin supplies into candidates, once the source is captured. Its error refuses the request.
+type proposer func(context.Context) ([]recipe, error)
 
 var subjects = map[Origin]string{OriginRun: "synthesis", OriginCompose: "composition", OriginImport: "local worker import"}
 
