@@ -48,8 +48,9 @@ func printDecision(w io.Writer, decision admission.Decision) {
 }
 
 func printRootRecord(w io.Writer, record admission.Record) {
-	fmt.Fprintf(w, "%s: %s\nSigned by %s, with grant hash %s\nSource digest: %s\n", record.ID, record.Contract.Objective,
-		record.Signer, record.GrantHash, cmp.Or(record.SourceDigest, "none, as the source cannot be read"))
+	fmt.Fprintf(w, "%s: %s\nSigned by %s, with grant hash %s\nSource digest: %s\n", record.ID,
+		tableCell(record.Contract.Objective), record.Signer, record.GrantHash,
+		cmp.Or(record.SourceDigest, "none, as the source cannot be read"))
 	for _, repair := range record.Repairs {
 		fmt.Fprintf(w, "Repair at %s: %s\n", repair.At, describeRepair(repair))
 	}

@@ -76,7 +76,7 @@ func printStagedList(w io.Writer, list []mutate.Staged) {
 	defer table.Flush()
 	fmt.Fprintln(table, "ID\tSTATUS\tSOURCE\tPATHS")
 	for _, staged := range list {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", staged.ID, staged.Status, staged.Source, strings.Join(staged.Paths, ", "))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", staged.ID, staged.Status, staged.Source, tableCell(staged.Paths...))
 	}
 }
 
@@ -104,7 +104,7 @@ func stagedAcceptance(g *globals, command *cobra.Command) *cobra.Command {
 	recoveryOnly := command.Flags().Bool("recovery-only", false,
 		"only commit the ticket of a write whose aftercare failed; write nothing")
 	command.RunE = func(cmd *cobra.Command, args []string) error {
-		return g.withApp("", func(a *app.App) error {
+		return g.withContract(cmd, func(a *app.App) error {
 			accept := a.Writer().AcceptStaged
 			if *recoveryOnly {
 				accept = a.Writer().RecoverStaged

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 	"text/tabwriter"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -52,8 +54,18 @@ func printProposalList(w io.Writer, proposals []proposal.Proposal) {
 	defer table.Flush()
 	fmt.Fprintln(table, "ID\tSTATUS\tSPEC\tCANDIDATE\tPATHS")
 	for _, p := range proposals {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", p.ID, p.Status, p.SpecID, p.Selected, strings.Join(p.Paths, ", "))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", p.ID, p.Status,
+			tableCell(p.SpecID), tableCell(p.Selected), tableCell(p.Paths...))
 	}
+}
+
+// tableCell lists users' texts. Quoting keeps a tab, a line break or an escape sequence from passing for layout.
+func tableCell(texts ...string) string {
+	cell := strings.Join(texts, ", ")
+	if strings.ContainsFunc(cell, unicode.IsControl) {
+		return strconv.Quote(cell)
+	}
+	return cell
 }
 
 func proposalGetCommand(g *globals) *cobra.Command {
@@ -93,12 +105,12 @@ func printProposalHistory(w io.Writer, h proposal.History) {
 		{"candidate digest", h.Candidate},
 	} {
 		if field[1] != "" {
-			fmt.Fprintf(table, "%s\t%s\n", field[0], field[1])
+			fmt.Fprintf(table, "%s\t%s\n", field[0], tableCell(field[1]))
 		}
 	}
 	fmt.Fprintln(table)
 	for _, event := range h.Events {
-		fmt.Fprintln(table, strings.TrimSuffix(event.At+"\t"+event.Kind+"\t"+event.Detail, "\t"))
+		fmt.Fprintln(table, strings.TrimSuffix(event.At+"\t"+event.Kind+"\t"+tableCell(event.Detail), "\t"))
 	}
 }
 
@@ -169,7 +181,7 @@ func proposalApplyCommand(g *globals) *cobra.Command {
 	}
 	rerun := command.Flags().Bool("rerun", false, "then run the pending validations; in memory mode no later command can")
 	command.RunE = func(cmd *cobra.Command, args []string) error {
-		return g.withApp("", func(a *app.App) error {
+		return g.withContract(cmd, func(a *app.App) error {
 			applied, err := a.ApplyProposal(cmd.Context(), args[0], nil)
 			if err != nil {
 				return err

@@ -53,8 +53,12 @@ func listFiles(ctx context.Context, root string, paths []string, options ...stri
 }
 
 func git(ctx context.Context, root string, paths []string, args ...string) (string, error) {
+	command := slices.Concat([]string{"git"}, args, []string{"--"})
+	for _, path := range paths {
+		command = append(command, ":(literal)"+path) // --literal-pathspecs would reach the user's hooks too
+	}
 	result := process.Run(ctx, process.Command{
-		Args:        slices.Concat([]string{"git", "--literal-pathspecs"}, args, []string{"--"}, paths),
+		Args:        command,
 		Dir:         root,
 		Timeout:     gitTimeout,
 		OutputLimit: 16 << 20,

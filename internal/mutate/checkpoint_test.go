@@ -69,7 +69,7 @@ func TestNoCheckpointWhenOffOrWhenGitHasTheFile(t *testing.T) {
 
 func TestFailedCheckpointIsOnlyAWarning(t *testing.T) {
 	f := newRepository(t)
-	f.put("../.git/hooks/pre-commit", "#!/bin/sh\necho not today\nexit 1\n")
+	f.put("../.git/hooks/pre-commit", "#!/bin/sh\ngit diff --cached --quiet -- '*.txt' && exit\necho not today\nexit 1\n")
 	f.ok(os.Chmod(f.path("../.git/hooks/pre-commit"), 0o755))
 	result, err := f.Write(t.Context(), oneFile("new.txt", "new"))
 	f.ok(err)

@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/synthls/synthls/internal/patch"
 )
@@ -122,15 +123,17 @@ func (t tree) writeSpare(spare, name, content string) error {
 	if err := t.at(name).MkdirAll(path.Dir(name), 0o777); err != nil {
 		return err
 	}
-	file, err := t.at(name).OpenFile(spare, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	info, missing := t.at(name).Stat(name)
+	mode := fs.FileMode(0o666)
+	if missing == nil {
+		mode = info.Mode().Perm() // from the start, as the content may be secret
+	}
+	file, err := t.at(name).OpenFile(spare, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}
-	if info, missing := t.at(name).Stat(name); missing == nil {
-		err = file.Chmod(info.Mode())
-	}
-	if err == nil {
-		_, err = file.WriteString(content)
+	if _, err = file.WriteString(content); err == nil && missing == nil {
+		err = file.Chmod(info.Mode()) // the umask may have taken bits away
 	}
 	return errors.Join(err, file.Sync(), file.Close())
 }
@@ -156,7 +159,9 @@ func (t tree) syncFolders(changes []patch.Change) error {
 		if err != nil {
 			return err
 		}
-		if err := errors.Join(folder.Sync(), folder.Close()); err != nil {
+		// Some network and shared file systems cannot sync a folder.
+		err = errors.Join(folder.Sync(), folder.Close())
+		if err != nil && !errors.Is(err, syscall.EINVAL) && !errors.Is(err, errors.ErrUnsupported) {
 			return err
 		}
 	}

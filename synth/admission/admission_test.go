@@ -2,6 +2,7 @@ package admission
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -57,13 +58,8 @@ func (f *fixture) keygen(input string, args ...string) []byte {
 func (f *fixture) key(name string) string {
 	path := filepath.Join(f.keyFolder, name+".pub")
 	if _, err := os.Stat(path); err != nil {
-		kind := []string{"-t", "ed25519"}
-		if name == "rsa" {
-			kind = []string{"-t", "rsa", "-b", "2048"}
-		} else if name == "ecdsa" {
-			kind = []string{"-t", "ecdsa"}
-		}
-		f.keygen("", append(kind, "-q", "-N", "", "-C", name, "-f", name)...)
+		kind := cmp.Or(map[string]string{"rsa": "-t rsa -b 2048", "ecdsa": "-t ecdsa"}[name], "-t ed25519")
+		f.keygen("", append(strings.Fields(kind), "-q", "-N", "", "-C", name, "-f", name)...)
 	}
 	public, err := os.ReadFile(path)
 	f.OK(err)
@@ -72,11 +68,11 @@ func (f *fixture) key(name string) string {
 
 func (f *fixture) provision(owners, verifiers string) {
 	parse := func(names string) Keys {
-		var list string
+		var list strings.Builder
 		for name := range strings.FieldsSeq(names) {
-			list += f.key(name)
+			list.WriteString(f.key(name))
 		}
-		keys, err := ParseKeys(list)
+		keys, err := ParseKeys(list.String())
 		f.OK(err)
 		return keys
 	}

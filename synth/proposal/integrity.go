@@ -84,7 +84,7 @@ func (r *Retained) verify(report string) error {
 		return errors.New("digest mismatch in the retained diff")
 	case !slices.Equal(patch.Paths(r.Changes), r.Paths):
 		return errors.New("the retained candidate has a different path set")
-	case run.StateDigest(r.Changes) != r.Digests.Candidate:
+	case run.StateDigest(r.Changes) != r.Candidate:
 		return errors.New("digest mismatch in the retained candidate")
 	case patch.Unified(r.Changes) != r.Diff:
 		return errors.New("the retained diff does not lead to the retained candidate")
@@ -114,7 +114,7 @@ func (r *Retained) verifyAgainstReport() error {
 		return errors.New("the retained report is another proposal's")
 	case report.SpecDigest != r.Digests.Spec:
 		return errors.New("the retained spec is not the one in the report")
-	case report.SourceDigest != r.Digests.Source || run.SourceDigest(report.Source) != r.Digests.Source:
+	case report.SourceDigest != r.Source || run.SourceDigest(report.Source) != r.Source:
 		return errors.New("digest mismatch in the measured preimage")
 	case r.Events[0].Status == Held && r.Status != Accepted:
 		return nil // it has no selected state to compare with
@@ -125,7 +125,7 @@ func (r *Retained) verifyAgainstReport() error {
 		return errors.New("the retained report selected no candidate")
 	case !slices.Equal(report.States[i].ChangedPaths, r.Paths):
 		return errors.New("the report measured a different path set")
-	case report.States[i].Digest != r.Digests.Candidate:
+	case report.States[i].Digest != r.Candidate:
 		return errors.New("the retained candidate is not the one that the report selected")
 	}
 	return nil
