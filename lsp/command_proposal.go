@@ -113,7 +113,9 @@ func rejectProposal(ctx context.Context, c *call) (any, error) {
 	return c.decideProposal(ctx, c.root.app.RejectProposal)
 }
 
-func (c *call) decideProposal(ctx context.Context, decide func(context.Context, string, string) (proposal.History, error)) (any, error) {
+type proposalDecision func(ctx context.Context, id, reason string) (proposal.History, error)
+
+func (c *call) decideProposal(ctx context.Context, decide proposalDecision) (any, error) {
 	defer c.refresh(lensesView) // after a refusal too, whose cause may be a stale lens
 	history, err := decide(ctx, c.ProposalID, c.Reason)
 	if err != nil {
