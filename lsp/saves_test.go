@@ -1,0 +1,395 @@
+package lsp_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"go.lsp.dev/protocol"
+
+	"github.com/synthls/synthls/contract"
+	"github.com/synthls/synthls/lsp/internal/lsptest"
+)
+
+const (
+	ledgerMode     = "[options]\nchange_contract_store_mode = \"file\"\n"
+	ticketRefusal  = "change contract mutation admission: effect observation requires reconciliation"
+	guardedProject = `
+-- .synthls.toml --
+[[surfaces]]
+id = "go"
+paths = ["**/*.go"]
+commands = [["sh", "-c", "touch ran; grep good main.go"]]
+-- .gitignore --
+build/
+ran
+-- main.go --
+package main
+-- a.txt --
+one
+-- b.txt --
+two
+`
+)
+
+// saver is an editor with the vocabulary of the save boundary.
+type saver struct {
+	*lsptest.Editor
+	t *testing.T
+}
+
+func startSaver(t *testing.T, setup lsptest.Setup) saver {
+	if setup.Root == "" {
+		setup.Files = guardedProject + setup.Files
+	}
+	return saver{lsptest.Start(t, setup), t}
+}
+
+type saveAdmission struct {
+	Admitted bool
+	Message  string
+}
+
+func (e saver) reserve(name string) (answer saveAdmission) {
+	e.t.Helper()
+	e.Request("synthls/reserve", object{"uri": e.URI(name)}, &answer)
+	return answer
+}
+
+func (e saver) admit(name string) {
+	e.t.Helper()
+	if answer := e.reserve(name); answer != (saveAdmission{Admitted: true}) {
+		e.t.Fatalf("%s: %+v", name, answer)
+	}
+}
+
+func (e saver) willSave(name string) {
+	e.t.Helper()
+	var edits []lsptest.Edit
+	e.Request("textDocument/willSaveWaitUntil", object{"textDocument": object{"uri": e.URI(name)}, "reason": 1}, &edits)
+	if len(edits) > 0 {
+		e.t.Fatalf("edits: %v", edits)
+	}
+}
+
+func (e saver) finish(name, text string) {
+	e.t.Helper()
+	e.Write(name, text)
+	e.Notify("textDocument/didSave", e.In(name))
+}
+
+func (e saver) save(name, text string) {
+	e.t.Helper()
+	e.admit(name)
+	e.finish(name, text)
+}
+
+// strand leaves a ticket pending: a reserved file changes, and its save is never reported.
+func (e saver) strand(name string) {
+	e.t.Helper()
+	e.admit(name)
+	e.Write(name, "written, but never reported")
+	e.awaitSaves(contract.SavesRefused)
+}
+
+func (e saver) do(name string, arguments object, result any) {
+	e.t.Helper()
+	quiet := object{"quiet": true}
+	for key, value := range arguments {
+		quiet[key] = value
+	}
+	e.must(e.Execute("synthls.contract."+name, ".", quiet, result))
+}
+
+func (e saver) status() (status contract.Status) {
+	e.t.Helper()
+	e.do("status", nil, &status)
+	return status
+}
+
+// awaitReadiness waits until the newest notification satisfies a condition.
+func (e saver) awaitReadiness(holds func(contract.Readiness) bool) {
+	e.t.Helper()
+	e.Until("synthls/readiness", func() bool {
+		all := lsptest.Received[contract.Readiness](e.Editor, "synthls/readiness")
+		return len(all) > 0 && holds(all[len(all)-1])
+	})
+}
+
+func (e saver) awaitSaves(want contract.Saves) {
+	e.t.Helper()
+	e.awaitReadiness(func(r contract.Readiness) bool { return r.Saves == want })
+}
+
+// owes compares the pending obligations, each as "kind target".
+func (e saver) owes(want ...string) {
+	e.t.Helper()
+	var list contract.ObligationList
+	if e.status().Active {
+		e.do("obligations", nil, &list)
+	}
+	var got []string
+	for _, o := range list.Obligations {
+		if o.Status == contract.Pending {
+			got = append(got, fmt.Sprint(o.Kind, " ", o.Target))
+		}
+	}
+	if !slices.Equal(got, want) {
+		e.t.Fatalf("owed: %q, want %q", got, want)
+	}
+}
+
+func (e saver) tickets(want ...string) {
+	e.t.Helper()
+	var got []string
+	for _, ticket := range e.status().Tickets {
+		got = append(got, fmt.Sprint(ticket.Paths, " pending=", ticket.Pending))
+	}
+	if !slices.Equal(got, want) {
+		e.t.Fatalf("tickets: %q, want %q", got, want)
+	}
+}
+
+func (e saver) must(err error) {
+	e.t.Helper()
+	if err != nil {
+		e.t.Fatal(err)
+	}
+}
+
+func (e saver) says(message any, phrases ...string) {
+	e.t.Helper()
+	for _, phrase := range phrases {
+		if !strings.Contains(fmt.Sprint(message), phrase) {
+			e.t.Fatalf("%q does not say %q", message, phrase)
+		}
+	}
+}
+
+func (e saver) run(command *exec.Cmd) string {
+	e.t.Helper()
+	command.Dir = e.Root
+	output, err := command.CombinedOutput()
+	if err != nil {
+		e.t.Fatalf("%v: %v\n%s", command.Args, err, output)
+	}
+	return string(output)
+}
+
+// TestTheTableOfSaves has one case for each row of the table in docs/aftercare.md, under each owner.
+func TestTheTableOfSaves(t *testing.T) {
+	t.Parallel()
+	rows := map[string]func(e saver){
+		"reserved, then saved": func(e saver) {
+			e.OpenText("main.go", "the buffer is not observed")
+			e.willSave("main.go")
+			e.finish("main.go", "package changed")
+			e.save("né w/file.txt", "new")
+			e.owes("review main.go", "validation go", "review né w/file.txt")
+			e.tickets()
+			e.awaitReadiness(func(r contract.Readiness) bool { return r.Ready && r.PendingObligations == 3 })
+		},
+		"both reservation messages": func(e saver) {
+			e.admit("a.txt")
+			e.willSave("a.txt")
+			e.tickets("[a.txt] pending=false")
+			e.finish("a.txt", "new")
+			e.tickets()
+			e.owes("review a.txt")
+		},
+		"save all": func(e saver) {
+			e.willSave("a.txt")
+			e.willSave("b.txt")
+			e.finish("b.txt", "new")
+			e.tickets("[a.txt b.txt] pending=false")
+			e.finish("a.txt", "new")
+			e.tickets()
+			e.owes("review a.txt", "review b.txt")
+		},
+		"abandoned with the disk unchanged": func(e saver) {
+			e.admit("a.txt")
+			e.admit("b.txt")
+			e.finish("b.txt", "new")
+			e.awaitReadiness(func(r contract.Readiness) bool { return r.Ready && r.PendingObligations == 1 })
+			e.tickets()
+			e.finish("a.txt", "by a slow formatter")
+			e.owes("review b.txt", "review a.txt")
+		},
+		"written with no didSave, then a late one": func(e saver) {
+			e.strand("a.txt")
+			e.tickets("[a.txt] pending=true")
+			e.Notify("textDocument/didSave", e.In("a.txt"))
+			e.awaitSaves(contract.SavesGuarded)
+			e.owes("review a.txt")
+		},
+		"refused, overridden, reconciled": func(e saver) {
+			e.strand("a.txt")
+			e.says(e.reserve("b.txt"), "false", ticketRefusal)
+			e.willSave("a.txt")
+			e.says(e.Messages(), ticketRefusal, "recorded as unreserved")
+			e.finish("a.txt", "overridden")
+			e.tickets("[a.txt] pending=true")
+			e.owes("unreserved_write a.txt")
+			e.do("reconcile", nil, nil)
+			e.owes("unreserved_write a.txt", "review a.txt")
+			e.says(e.Read("a.txt"), "overridden")
+			e.admit("b.txt")
+		},
+		"no reservation": func(e saver) {
+			e.finish("a.txt", "by an editor without willSave")
+			e.Write("b.txt", "by another program")
+			e.Watched(protocol.FileChangeTypeChanged, "a.txt", "b.txt")
+			e.awaitReadiness(func(r contract.Readiness) bool { return r.PendingObligations == 2 })
+			e.owes("unreserved_write a.txt", "unreserved_write b.txt")
+			e.tickets()
+		},
+		"a burst": func(e saver) {
+			var names []string
+			for i := range 100 {
+				names = append(names, fmt.Sprintf("generated/%d.txt", i))
+				e.Write(names[i], "generated")
+			}
+			e.Watched(protocol.FileChangeTypeCreated, names...)
+			e.owes("unreserved_write .")
+		},
+		"files that never count": func(e saver) {
+			for _, name := range []string{".git/COMMIT_EDITMSG", "build/out.go", "../outside.txt"} {
+				e.save(name, "new")
+				e.Watched(protocol.FileChangeTypeChanged, name)
+			}
+			e.admit("untitled:one")
+			e.willSave("untitled:one")
+			e.Notify("textDocument/didSave", e.In("untitled:one"))
+			e.owes()
+		},
+		"no byte changed": func(e saver) {
+			e.save("a.txt", e.Read("a.txt"))
+			e.Watched(protocol.FileChangeTypeChanged, "a.txt")
+			e.Notify("textDocument/didSave", e.In("a.txt"))
+			e.owes()
+		},
+		"created, renamed, deleted": func(e saver) {
+			operate := func(operation string, file object, act func() error) {
+				e.Request("workspace/will"+operation+"Files", object{"files": []object{file}}, nil)
+				e.must(act())
+				e.Notify("workspace/did"+operation+"Files", object{"files": []object{file}})
+				e.tickets()
+			}
+			operate("Create", object{"uri": e.URI("old")}, func() error { return os.Mkdir(e.Path("old"), 0o755) })
+			operate("Create", object{"uri": e.URI("old/c")}, func() error { return os.WriteFile(e.Path("old/c"), nil, 0o644) })
+			operate("Rename", object{"oldUri": e.URI("old"), "newUri": e.URI("new")},
+				func() error { return os.Rename(e.Path("old"), e.Path("new")) })
+			operate("Delete", object{"uri": e.URI("main.go")}, func() error { return os.Remove(e.Path("main.go")) })
+			e.Watched(protocol.FileChangeTypeDeleted, "old", "main.go")
+			e.must(os.Remove(e.Path("a.txt")))
+			e.Notify("workspace/didDeleteFiles", object{"files": []object{{"uri": e.URI("a.txt")}, {"uri": "%"}}})
+			e.owes("review old/c", "review new/c", "review main.go", "validation go", "unreserved_write a.txt")
+		},
+	}
+	for name, row := range rows {
+		for mode, config := range map[string]string{"memory": "", "file": ledgerMode} {
+			t.Run(name+"/"+mode, func(t *testing.T) {
+				t.Parallel()
+				row(startSaver(t, lsptest.Setup{Config: config}))
+			})
+		}
+	}
+}
+
+func TestAnOrdinaryDayNeitherBlocksNorNags(t *testing.T) {
+	t.Parallel()
+	root := t.TempDir()
+	e := saver{lsptest.Start(t, lsptest.Setup{
+		Root: root, DataDirectory: filepath.Join(root, "data"), Files: guardedProject, Config: ledgerMode,
+	}), t}
+	git := func(args ...string) {
+		e.run(exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.invalid"}, args...)...))
+	}
+	echo := func() {
+		e.Watched(protocol.FileChangeTypeChanged, "a.txt", "b.txt", "main.go", ".git/index", "data/change-contracts/ledger.db")
+	}
+	git("init", "-q", "-b", "first")
+	git("add", "a.txt", "b.txt", "main.go")
+	git("commit", "-qm", "first")
+	git("checkout", "-qb", "second")
+
+	e.Open("main.go")
+	for i := range 20 {
+		e.Splice("main.go", 0, 0, fmt.Sprintln("// autosave", i))
+		e.Save("main.go")
+		e.Watched(protocol.FileChangeTypeChanged, "main.go")
+	}
+	e.admit("a.txt")
+	e.admit("b.txt")
+	e.Write("a.txt", "before its formatter")
+	e.finish("a.txt", "formatted")
+	e.finish("b.txt", "saved with it")
+	echo()
+	e.owes("review main.go", "validation go", "review a.txt", "review b.txt")
+
+	git("commit", "-qam", "second")
+	git("checkout", "-q", "first")
+	echo()
+	e.owes("review main.go", "validation go", "review a.txt", "review b.txt", "unreserved_write .")
+
+	for _, readiness := range lsptest.Received[contract.Readiness](e.Editor, "synthls/readiness") {
+		if !readiness.Ready {
+			t.Error(readiness.Message)
+		}
+	}
+	if _, err := os.Stat(e.Path("ran")); err == nil || len(e.Messages())+len(e.Pull("main.go")) > 0 {
+		t.Errorf("ran a surface: %v; messages: %q; diagnostics: %v", err == nil, e.Messages(), e.Pull("main.go"))
+	}
+}
+
+func TestASaveJustBeforeExitIsCommitted(t *testing.T) {
+	t.Parallel()
+	e := startSaver(t, lsptest.Setup{Config: ledgerMode})
+	e.save("a.txt", "new")
+	e.admit("b.txt")
+	e.must(e.Exit())
+
+	e = startSaver(t, lsptest.Setup{Root: e.Root, DataDirectory: e.DataDirectory, Config: ledgerMode})
+	e.tickets()
+	e.owes("review a.txt")
+}
+
+func TestSavesBehindASymbolicLink(t *testing.T) {
+	t.Parallel()
+	link := filepath.Join(t.TempDir(), "link")
+	if err := os.Symlink(t.TempDir(), link); err != nil {
+		t.Skip(err)
+	}
+	e := saver{lsptest.Start(t, lsptest.Setup{Root: link, Files: guardedProject}), t}
+	e.must(os.Symlink("a.txt", e.Path("alias.txt")))
+	e.save("alias.txt", "through the link")
+	e.Watched(protocol.FileChangeTypeChanged, "a.txt")
+	e.owes("review a.txt")
+	lsptest.Await(e.Editor, "synthls/readiness", func(r struct{ Root string }) bool { return r.Root == e.URI(".") })
+}
+
+func TestWithTheContractDisabledSavesAreUnguarded(t *testing.T) {
+	t.Parallel()
+	e := startSaver(t, lsptest.Setup{Config: "[options]\nchange_contract_enabled = false\n"})
+	e.awaitSaves(contract.SavesUnguarded)
+	e.save("a.txt", "new")
+	e.Watched(protocol.FileChangeTypeChanged, "a.txt")
+	e.says(e.status().Message, "unguarded")
+	e.says(e.Execute("synthls.contract.obligations", ".", nil, nil), "no active change contract for this session")
+}
+
+func TestAnActiveServerKeepsItsMode(t *testing.T) {
+	t.Parallel()
+	e := startSaver(t, lsptest.Setup{Config: ledgerMode})
+	e.save("a.txt", "new")
+	e.must(os.WriteFile(e.ConfigFile, nil, 0o600))
+	e.owes("review a.txt")
+	e.says(e.Messages(), "cannot change while synthls is active")
+
+	e = startSaver(t, lsptest.Setup{Root: e.Root, DataDirectory: e.DataDirectory})
+	e.says(e.status().Message, "a saved ledger", "1 pending obligation")
+}
