@@ -11,6 +11,8 @@ import (
 type editor struct {
 	trusted    bool // false where the user has not agreed to run the workspace's commands
 	wantsDiffs bool // false for a client that opens proposal diffs itself
+	// guardsServedOnly is for a client that, in a root with no .synthls.toml, reserves only the files synthls serves.
+	guardsServedOnly bool
 
 	utf8             bool
 	pullsDiagnostics bool
@@ -47,8 +49,9 @@ func describeEditor(params *protocol.InitializeParams) (editor, error) {
 	}
 
 	var options struct {
-		Trusted     *bool `json:"trusted"`
-		ShowResults *bool `json:"show_results"`
+		Trusted          *bool `json:"trusted"`
+		ShowResults      *bool `json:"show_results"`
+		GuardsServedOnly bool  `json:"guards_served_only"`
 	}
 	// Lua cannot tell an empty object from an empty list, so only an object is read.
 	if params.InitializationOptions.Kind() == '{' {
@@ -58,6 +61,7 @@ func describeEditor(params *protocol.InitializeParams) (editor, error) {
 	}
 	e.trusted = options.Trusted == nil || *options.Trusted
 	e.wantsDiffs = options.ShowResults == nil || *options.ShowResults
+	e.guardsServedOnly = options.GuardsServedOnly
 	return e, nil
 }
 

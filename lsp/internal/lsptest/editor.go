@@ -34,6 +34,8 @@ type Setup struct {
 	Initialize, Capabilities Object
 	// Process runs the server as a child process that can be killed, rather than in the test.
 	Process bool
+	// Server is the command line of another language server to run instead, for comparison.
+	Server []string
 	// Choose is the action with which the user answers every question. Without it they dismiss them.
 	Choose string
 }
@@ -100,7 +102,7 @@ func Connect(t testing.TB, setup Setup) *Editor {
 		e.Write(file.Name, string(file.Data))
 	}
 
-	output := e.launch(setup.Process)
+	output := e.launch(setup)
 	e.conn = jsonrpc2.NewConn(jsonrpc2.NewStream(struct {
 		io.Reader
 		io.WriteCloser

@@ -78,7 +78,7 @@ func (e *Editor) CLI(args ...string) *exec.Cmd {
 }
 
 // launch starts the server on operating-system pipes, and returns its output.
-func (e *Editor) launch(asProcess bool) io.Reader {
+func (e *Editor) launch(setup Setup) io.Reader {
 	serverIn, input, err := os.Pipe()
 	e.must(err)
 	output, serverOut, err := os.Pipe()
@@ -87,8 +87,12 @@ func (e *Editor) launch(asProcess bool) io.Reader {
 	e.t.Cleanup(func() { _ = output.Close() })
 	closeServerEnds := func() { _ = errors.Join(serverIn.Close(), serverOut.Close()) }
 
-	if asProcess {
+	if len(setup.Server) > 0 {
+		e.Command = exec.Command(setup.Server[0], setup.Server[1:]...)
+	} else if setup.Process {
 		e.Command = e.CLI("serve", "--stdio")
+	}
+	if e.Command != nil {
 		e.Command.Stdin, e.Command.Stdout = serverIn, serverOut
 		e.must(e.Command.Start())
 		closeServerEnds()
