@@ -1,0 +1,129 @@
+package lint
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/internal/text"
+	"github.com/synthls/synthls/modality/check"
+	"github.com/synthls/synthls/modality/syntax"
+)
+
+func (l *linter) model(model *syntax.Model, graph *check.Graph) {
+	for i := range model.Edges {
+		edge := &model.Edges[i]
+		l.calls(edge.Labels)
+		if graph.Live(i) {
+			l.repeatedLabel(edge.Labels)
+		} else {
+			l.deadEdge(model, edge)
+		}
+		if edge.Bracketed && len(edge.Labels) == 0 {
+			l.emptyBrackets(edge)
+		}
+	}
+	if reachable := graph.Reachable(); slices.Contains(reachable, false) {
+		l.unreachableStates(model, model.States[graph.Start()], reachable)
+	}
+}
+
+// canLoseEdges reports whether the model's start is independent of its edges.
+func canLoseEdges(model *syntax.Model) bool { return len(model.Initials) > 0 }
+
+func (l *linter) deadEdge(model *syntax.Model, edge *syntax.Edge) {
+	if !l.admit(deadEdge) {
+		return
+	}
+	clash := l.clashIn(edge.Labels)
+	f := l.report(deadEdge, edge.Range, "no commit can take this edge: %s", clash)
+	l.offerToResolve(f, clash, "so that commits can take the edge")
+	if canLoseEdges(model) {
+		f.fix("Remove the edge, which allows nothing", l.removeItem(edge.Range))
+	}
+}
+
+// unreachableStates reports each stranded part of a model once, at the state where it begins.
+func (l *linter) unreachableStates(model *syntax.Model, start string, reachable []bool) {
+	leaving := make([][]*syntax.Edge, len(model.States))
+	entered := make([]bool, len(model.States))
+	mention := make([]diag.Range, len(model.States))
+	for i := range slices.Backward(model.Edges) {
+		edge := &model.Edges[i]
+		mention[edge.To.Index], mention[edge.From.Index] = edge.To.Range(), edge.From.Range()
+		if from := edge.From.Index; !reachable[from] {
+			leaving[from] = append(leaving[from], edge)
+			entered[edge.To.Index] = entered[edge.To.Index] || edge.To.Index != from
+		}
+	}
+	explained := slices.Clone(reachable)
+	for _, onCycle := range []bool{false, true} {
+		for first := range model.States {
+			if explained[first] || entered[first] && !onCycle || mention[first] == (diag.Range{}) {
+				continue
+			}
+			stranded := []int32{int32(first)}
+			explained[first] = true
+			var edges []*syntax.Edge
+			for i := 0; i < len(stranded); i++ {
+				for _, edge := range leaving[stranded[i]] {
+					if edges = append(edges, edge); !explained[edge.To.Index] {
+						explained[edge.To.Index], stranded = true, append(stranded, edge.To.Index)
+					}
+				}
+			}
+			if l.admit(unreachableState) {
+				f := l.report(unreachableState, mention[first], "no commits lead from the start, %s, to %s%s",
+					start, model.States[first], alsoStranded(len(stranded)-1))
+				l.offerToReconnect(f, model, reachable, int32(first), edges)
+			}
+		}
+	}
+}
+
+func alsoStranded(count int) string {
+	switch count {
+	case 0:
+		return ""
+	case 1:
+		return " or to the state after it"
+	}
+	return fmt.Sprintf(" or to the %d states after it", count)
+}
+
+func (l *linter) offerToReconnect(f *finding, model *syntax.Model, reachable []bool, first int32, edges []*syntax.Edge) {
+	var respelt, removed []diag.Edit
+	meant := l.stateMeantBy(model, reachable, model.States[first])
+	for _, edge := range slices.SortedFunc(slices.Values(edges), func(a, b *syntax.Edge) int {
+		return a.Range.Start - b.Range.Start
+	}) {
+		removed = append(removed, l.removeItem(edge.Range))
+		for _, end := range []syntax.StateRef{edge.From, edge.To} {
+			if end.Index == first {
+				respelt = append(respelt, replace(end.Range(), meant))
+			}
+		}
+	}
+	if meant != "" && len(respelt) > 0 {
+		f.Message += "; did you mean " + meant + "?"
+		f.fix("Change to "+meant+", so that commits can take these edges", respelt...)
+	}
+	if canLoseEdges(model) && len(removed) > 0 {
+		f.fix("Remove the edges from here on, which no commit reaches", removed...)
+	}
+}
+
+// stateMeantBy returns the reachable state that a name misspells, or "". Numbered names are all close to each other.
+func (l *linter) stateMeantBy(model *syntax.Model, reachable []bool, name string) string {
+	const costOfSpelling = 20
+	if last := name[len(name)-1]; len(name) < 4 || '0' <= last && last <= '9' || !l.afford(costOfSpelling*len(reachable)) {
+		return ""
+	}
+	var known []string
+	for state, reached := range reachable {
+		if reached {
+			known = append(known, model.States[state])
+		}
+	}
+	return text.Suggest(name, known)
+}
