@@ -85,7 +85,8 @@ func quote(token string) string {
 
 // lookalikes are what word processors and web pages put in place of Modality's characters.
 var lookalikes = map[string]string{
-	"“": `"`, "”": `"`, "„": `"`, "–": "-", "—": "-", "−": "-", "→": "->", "\u00a0": " ", "µ": "μ", "∧": "&", "∨": "|", "¬": "!",
+	"“": `"`, "”": `"`, "„": `"`, "–": "-", "—": "-", "−": "-", "→": "->",
+	"\u00a0": " ", "µ": "μ", "∧": "&", "∨": "|", "¬": "!",
 }
 
 func invalid(found string, at Range, wanted string) Diagnostic {
