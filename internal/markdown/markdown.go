@@ -61,6 +61,14 @@ func Link(label, path string) string {
 	return "[" + label + "](" + strings.Join(segments, "/") + ")"
 }
 
+// LinkPath returns the path that Link made a destination from. A mistyped one stays as it is, and so names no file.
+func LinkPath(destination string) string {
+	if path, err := url.PathUnescape(destination); err == nil {
+		return path
+	}
+	return destination
+}
+
 // backticks returns a run of at least the given length that is longer than any in s.
 func backticks(s string, least int) string {
 	run := 0

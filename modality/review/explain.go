@@ -49,9 +49,9 @@ func statement(e *syntax.Expr) string {
 	case syntax.OpUntil, syntax.OpUntilCall:
 		return until(e)
 	case syntax.OpGfp:
-		return fmt.Sprintf("%s holds, which may recur for ever and means that %s", markdown.Code(e.Name.Text), statement(e.X()))
+		return fixedPoint(e, "may recur for ever")
 	case syntax.OpLfp:
-		return fmt.Sprintf("%s holds, which may not recur for ever and means that %s", markdown.Code(e.Name.Text), statement(e.X()))
+		return fixedPoint(e, "must stop recurring")
 	case syntax.OpBad:
 		return "(something unfinished)"
 	}
@@ -59,6 +59,10 @@ func statement(e *syntax.Expr) string {
 		return markdown.Code(e.String()) + " (which has no meaning on its own)"
 	}
 	return modal(e)
+}
+
+func fixedPoint(e *syntax.Expr, recurrence string) string {
+	return fmt.Sprintf("%s holds, where %[1]s (which %s) means that %s", markdown.Code(e.Name.Text), recurrence, statement(e.X()))
 }
 
 func modal(e *syntax.Expr) string {
@@ -70,12 +74,12 @@ func modal(e *syntax.Expr) string {
 	}
 	allowed := "a " + commit(e.Labels) + " is allowed"
 	if e.Op == syntax.OpCommitted && len(e.Labels) > 0 {
-		allowed = "every allowed commit " + conditions(e.Labels) + " and there is such a commit"
+		allowed = "every possible commit " + conditions(e.Labels) + ", and such a commit is allowed"
 	}
 	if is(e.X(), syntax.OpTrue) {
 		return allowed
 	}
-	return allowed + ", after which, on some path, " + statement(e.X())
+	return allowed + " and can lead to a state where " + statement(e.X())
 }
 
 func until(e *syntax.Expr) string {

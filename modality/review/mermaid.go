@@ -82,9 +82,11 @@ func arrows(model *syntax.Model, atFault map[Range]bool) []*arrow {
 }
 
 var (
-	// Mermaid's keywords and the names of its own nodes. It finds "direction" anywhere in a line.
+	// Mermaid's keywords, the names of its own nodes, and those that every JavaScript object has. It finds
+	// "direction" anywhere in a line.
 	mermaidReserved = regexp.MustCompile(`(?i)^(?:state|stateDiagram|note|end|as|class|classDef|style|default|click|href|` +
-		`scale|hide|accTitle|accDescr|root|root_start|root_end|constructor|toString|valueOf)$|direction|^_|_$`)
+		`scale|hide|accTitle|accDescr|root|root_start|root_end|constructor|toString|toLocaleString|valueOf|hasOwnProperty|` +
+		`isPrototypeOf|propertyIsEnumerable)$|direction|^_|_$`)
 	// Words joined by underscores are matched only to be passed over.
 	mermaidMarkup = regexp.MustCompile(`[\pL\pN]+(?:_[\pL\pN]+)*|[^-+ ()/.,]`)
 	mermaidWord   = regexp.MustCompile(`^[\pL\pN]`)

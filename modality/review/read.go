@@ -1,12 +1,12 @@
 package review
 
 import (
-	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/internal/markdown"
 	"github.com/synthls/synthls/internal/text"
 )
 
@@ -77,22 +77,14 @@ func Read(bundle string) Index {
 		} else if found := recordLine.FindStringSubmatchIndex(line); found != nil {
 			index.Records = append(index.Records, Record{
 				Range: within(found, 2), Role: Role(within(found, 1).In(bundle)),
-				Link: unescape(within(found, 3).In(bundle)), Digest: within(found, 4).In(bundle),
+				Link: markdown.LinkPath(within(found, 3).In(bundle)), Digest: within(found, 4).In(bundle),
 			})
 		} else if found := originLine.FindStringSubmatch(line); found != nil {
-			origin = unescape(found[1])
+			origin = markdown.LinkPath(found[1])
 		} else if found := citationLine.FindStringSubmatchIndex(line); found != nil && origin != "" {
 			cited, _ := strconv.Atoi(within(found, 2).In(bundle)) // the pattern allows nine digits
 			index.Citations = append(index.Citations, Citation{Range: within(found, 1), Link: origin, Line: cited})
 		}
 	}
 	return index
-}
-
-// unescape leaves a link that someone has mistyped as it is: it then names a file that does not exist.
-func unescape(link string) string {
-	if path, err := url.PathUnescape(link); err == nil {
-		return path
-	}
-	return link
 }

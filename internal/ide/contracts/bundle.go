@@ -31,9 +31,11 @@ func StaleRecords(bundle feature.Document) []diag.Diagnostic {
 		return nil
 	}
 	var findings []diag.Diagnostic
+	reported := map[string]bool{} // one file may be both the rules and the model
 	for _, record := range BundleIndex(bundle.File).Records {
 		path := LinkedPath(bundle.File, record.Link)
-		if change := changeOf(bundle.Snapshot, path, record); change != "" {
+		if change := changeOf(bundle.Snapshot, path, record); change != "" && !reported[path] {
+			reported[path] = true
 			finding := diag.New(diag.Warning, CodeStale, record.Range,
 				"this bundle is stale: %s; write it again before anyone signs from it", change)
 			finding.Related = []diag.Related{{Path: path, Message: "the file that was reviewed"}}
@@ -57,8 +59,7 @@ func changeOf(snapshot *workspace.Snapshot, path string, record review.Record) s
 }
 
 // StaleBundle tells a rule file that its bundle is stale, and a model or source text that it made a bundle so.
-// Editors do not send bundles to the server, so this is where people learn of it. It is only information, since every
-// edit causes it.
+// It is only information there, since every edit causes it.
 func StaleBundle(doc feature.Document) []diag.Diagnostic {
 	var findings []diag.Diagnostic
 	for _, rule := range ruleFilePaths(doc) {

@@ -187,7 +187,7 @@ func TestHoverExplains(t *testing.T) {
 	}{
 		{shopRules, "rule ‸signed", []string{signed, "✗ fails on Shop", `**F2**: The \*buyer\* signs`}},
 		{shopRules, "‸always", []string{signed}},
-		{shopRules, "‸<> X", []string{"<> X\n", "A commit is allowed, after which", "✓ holds on Shop"}},
+		{shopRules, "‸<> X", []string{"<> X\n", "A commit is allowed and can lead", "✓ holds on Shop"}},
 		{shopRules, "‸signed_by", []string{"signed_by(", "Reads "}},
 		{shopRules, "‸done", []string{"State `done` of model `Shop`", "done --> done: +SHIP"}},
 		{shopRules, "// ‸F2", []string{"signs every payment", signed}},

@@ -1,0 +1,67 @@
+package review
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/synthls/synthls/internal/markdown"
+	"github.com/synthls/synthls/modality/check"
+	"github.com/synthls/synthls/modality/witness"
+)
+
+// This file writes the sections about what the review leaves unproved.
+
+func (b *bundle) assumptions() {
+	b.item("An edge stands for every commit that fits its labels: what it does not mention is free.")
+	if b.theory == check.Opaque {
+		b.item("Labels are compared under the `opaque` theory, which knows only that `+p` excludes `-p`.")
+	} else {
+		b.item("Labels are compared under the `standard` theory, which knows how the standard predicates bear on each " +
+			"other: for one, a path cannot be set to two values at once.")
+	}
+	b.item("Whether a predicate is true of a real commit is decided when that commit is validated, not here.")
+	var external []string
+	for _, call := range slices.Sorted(maps.Keys(vocabularyOf(b.formulas()).external)) {
+		external = append(external, markdown.Code(call))
+	}
+	if external != nil {
+		b.item("Evidence from outside the contract has to be trusted for %s.", series(external, "and"))
+	}
+	if slices.ContainsFunc(b.notes, func(n notes) bool { return n.Assumptions != nil }) {
+		b.item("Everything under Source Assumptions is taken on trust.")
+	}
+}
+
+func (b *bundle) knownGaps() {
+	b.item("Nothing proves that the formulas are all that the source text means, or that the source text is complete.")
+	b.item("`eventually`, `next` and `until` say what can happen on some path. They oblige nobody to do it.")
+	switch {
+	case b.Search == nil:
+	case b.Search.Outcome == witness.Found:
+		b.item("The witness comes from a bounded explicit-state μ-calculus search of up to %s. "+
+			"Other models satisfy the same rules, and some may allow more.", count(b.Search.MaxStates, "state"))
+	case b.Search.Outcome == witness.NoWitness:
+		b.item("The bounded explicit-state μ-calculus search covers models of up to %s; a larger one may exist. "+
+			"Revise the rules, write a model yourself, or raise `--max-states`.", count(b.Search.MaxStates, "state"))
+	default:
+		b.item("The bounded explicit-state μ-calculus search did not finish, so a witness of up to %s may exist. "+
+			"Write a model yourself, or raise `--timeout`.", count(b.Search.MaxStates, "state"))
+	}
+	if b.obstacle != "" {
+		b.item("The bounded explicit-state μ-calculus search did not start.")
+	}
+	if !b.synthesized {
+		b.item("The verdicts are about this model alone. No bounded explicit-state μ-calculus search for another was made.")
+	}
+	if b.has(check.HoldsAfterFirstCommit) {
+		b.item("A rule that holds only after the first commit does not bind that commit, which may break it.")
+	}
+	if b.at != "" {
+		b.item("The verdicts are for state %s only.", markdown.Code(b.at))
+	}
+	for _, file := range b.authored() {
+		if len(file.tree.Tests)+len(file.tree.Contracts)+len(file.tree.CommitRules) > 0 {
+			b.item("The `test`, `contract` and `rule_for_this_commit` blocks of %s were parsed, not run.", markdown.Code(file.Name))
+		}
+	}
+}

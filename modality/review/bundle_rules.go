@@ -1,0 +1,108 @@
+package review
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/synthls/synthls/internal/markdown"
+	"github.com/synthls/synthls/internal/predicate"
+	"github.com/synthls/synthls/modality/lint"
+	"github.com/synthls/synthls/modality/syntax"
+)
+
+// This file writes the sections about what the rules say.
+
+func (b *bundle) ruleFiles() {
+	for _, rules := range b.rules {
+		b.quote(RuleFile, rules.File, "modality")
+	}
+}
+
+// vocabulary is what the formulas mention. Each set holds Modality text.
+type vocabulary struct{ actions, predicates, external, opaque map[string]bool }
+
+func vocabularyOf(formulas []*syntax.Formula) vocabulary {
+	v := vocabulary{map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}}
+	for _, formula := range formulas {
+		for e := range formula.Expr.All() {
+			if e.Op == syntax.OpAtom || e.Op == syntax.OpName && e.Binder == nil {
+				v.opaque[e.String()] = true
+			}
+			for _, label := range e.Labels {
+				v.add(label)
+			}
+		}
+	}
+	return v
+}
+
+func (v vocabulary) add(label syntax.Label) {
+	if len(label.Args) == 0 {
+		v.actions[label.String()] = true
+		return
+	}
+	v.predicates[label.String()] = true
+	// No validator can answer for a predicate that the catalogue lacks, so its evidence must come from outside too.
+	if entry, known := predicate.Lookup(label.Name.Text); !known || entry.Reads&predicate.External != 0 {
+		v.external[label.String()] = true
+	}
+}
+
+func (b *bundle) extractedFacts() {
+	b.paragraph("The parser read these from the formulas. Nothing was inferred from prose.")
+	v := vocabularyOf(b.formulas())
+	b.factList("Action labels", v.actions)
+	b.factList("Predicate calls", v.predicates)
+	b.factList("External evidence predicates", v.external)
+	b.factList("Opaque witness atoms", v.opaque)
+}
+
+func (b *bundle) factList(heading string, facts map[string]bool) {
+	b.item("%s:", heading)
+	for _, fact := range slices.Sorted(maps.Keys(facts)) {
+		b.subitem("%s", markdown.Code(fact))
+	}
+	if len(facts) == 0 {
+		b.subitem("none")
+	}
+}
+
+func (b *bundle) extractedFormulas() {
+	for _, rules := range b.rules {
+		b.origin(rules.File)
+		for _, formula := range rules.tree.Formulas {
+			b.item("On line %d, %s%s: %s", rules.Line(formula.Head().Start), markdown.Code(formula.Title()),
+				b.verdicts(formula), markdown.Code(formula.Expr.String()))
+			b.subitem("%s", Explain(formula.Expr))
+		}
+	}
+}
+
+func (b *bundle) parserResult() {
+	b.item("Parsed formulas: %d", len(b.formulas()))
+	b.item("Syntax errors: none (a file that has one gets no bundle)")
+}
+
+func (b *bundle) lints(ctx context.Context) {
+	clean := true
+	for _, file := range b.authored() {
+		options := lint.Options{Theory: b.theory}
+		if !b.synthesized && file != b.model {
+			options.Models = b.model.models()
+		}
+		findings := lint.File(ctx, file.tree, options)
+		for index, finding := range findings {
+			if clean = false; index == 0 {
+				b.origin(file.File)
+			}
+			severity := finding.Severity.String()
+			b.item("%s on line %d, `%s`: %s", strings.ToUpper(severity[:1])+severity[1:], file.Line(finding.Range.Start),
+				finding.Code, markdown.Text(finding.Message))
+		}
+	}
+	if clean {
+		b.item("No findings.")
+	}
+}

@@ -1,0 +1,269 @@
+// Package review checks a model against rules, or has a witness found for them, and writes the outcome as a Markdown
+// bundle that a reviewer can sign from. It also draws models and reads formulas out in English.
+package review
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/synthls/synthls/internal/text"
+	"github.com/synthls/synthls/modality/check"
+	"github.com/synthls/synthls/modality/source"
+	"github.com/synthls/synthls/modality/syntax"
+	"github.com/synthls/synthls/modality/witness"
+)
+
+// Request is what every review starts from.
+type Request struct {
+	Source *File // the text that the rules were written from, if any
+	Rules  []File
+	Theory check.Theory
+}
+
+// Outcome is what the verifier says of a review as a whole.
+type Outcome string
+
+// The outcomes, as bundles spell them.
+const (
+	Passed    Outcome = "passed"
+	Failed    Outcome = "failed"
+	Undecided Outcome = "undecided"
+	NotRun    Outcome = "not run"
+)
+
+// Review is the evidence for one bundle.
+type Review struct {
+	Outcome Outcome
+	// Results has the verdict of each formula on each model. It is empty if the verifier did not run.
+	Results []Result
+	// Search is nil unless a search was made.
+	Search *witness.Result
+	// Witness is the text of the model file to write. It is empty unless a witness was found.
+	Witness string
+
+	source      *File
+	rules       []*contract // the files that have formulas
+	model       *contract   // nil if there was nothing to search
+	theory      check.Theory
+	at          string
+	synthesized bool
+	obstacle    string // why there was nothing to search
+}
+
+// Result is a verdict, with the files that its ranges refer to.
+type Result struct {
+	check.Result
+	FormulaFile, ModelFile *File
+}
+
+// Check gives a verdict on each model of a file for each formula of that file and of the request. An empty at means
+// the start state.
+func Check(ctx context.Context, request Request, model File, at string) (*Review, error) {
+	r, err := newReview(request)
+	if err != nil {
+		return nil, err
+	}
+	if r.model, err = parseModels(model); err != nil {
+		return nil, err
+	}
+	if len(r.model.tree.Formulas) > 0 {
+		r.rules = slices.Insert(r.rules, 0, r.model)
+	}
+	if len(r.rules) == 0 {
+		return nil, fmt.Errorf("%w: %s has no rule or formula", ErrNoRules, model.Name)
+	}
+	if r.at = at; at != "" {
+		if err := requireState(r.model, at); err != nil {
+			return nil, err
+		}
+	}
+	return r, r.verify(ctx)
+}
+
+// ErrNoRules is the error for a review without a formula, which must not count as a pass.
+var ErrNoRules = errors.New("nothing to check")
+
+// SearchOptions are the choices of a synthesis. The zero value has the search's own defaults.
+type SearchOptions struct {
+	MaxStates int
+	Budget    time.Duration
+	Verify    bool
+	// Output is where the caller will put the witness, if anywhere. Its Text is not read.
+	Output File
+}
+
+// Synthesize looks for a witness of the request's rules. Finding none is an outcome, not an error.
+func Synthesize(ctx context.Context, request Request, options SearchOptions) (*Review, error) {
+	r, err := newReview(request)
+	if err != nil {
+		return nil, err
+	}
+	if len(r.rules) == 0 {
+		return nil, ErrNoRules
+	}
+	r.synthesized = true
+	r.Search, err = witness.Search(ctx, r.formulas(),
+		witness.Options{MaxStates: options.MaxStates, Budget: options.Budget, Theory: r.theory})
+	if undecided, ok := errors.AsType[*witness.UndecidedError](err); ok {
+		r.Outcome = Undecided
+		r.obstacle = r.fileOf(undecided.Formula).Place(undecided.Range.Start) + ": " + undecided.Error()
+		return r, nil
+	} else if err != nil {
+		return nil, err
+	}
+
+	model := File{Name: "candidate", Text: r.Search.Model}
+	if r.Search.Outcome == witness.Found {
+		r.Witness = witnessSeal.apply(r.Search.Model + "\n") // as the formatter would space it
+		model = File{Name: options.Output.Name, Link: options.Output.Link, Text: r.Witness}
+	}
+	if r.model, err = parseModels(model); err != nil {
+		return nil, fmt.Errorf("the search gave a model that cannot be read: %w", err)
+	}
+	if r.Witness != "" && !options.Verify {
+		r.Outcome = NotRun
+		return r, nil
+	}
+	if err := r.verify(ctx); err != nil {
+		return nil, err
+	}
+	switch {
+	case r.Search.Outcome == witness.NoWitness:
+		r.Outcome = Failed
+	case r.Search.Outcome == witness.OutOfTime:
+		r.Outcome = Undecided // the candidate fails, but a witness may exist
+	case r.Outcome != Passed:
+		r.Witness = ""
+	}
+	return r, nil
+}
+
+// Summary says in plain text what came of the review.
+func (r *Review) Summary() string {
+	switch {
+	case r.obstacle != "":
+		return r.obstacle
+	case r.Search == nil:
+		return r.tally()
+	case r.Search.Outcome == witness.NoWitness:
+		return "No satisfying witness found by bounded μ-calculus search. " + r.Search.Summary()
+	case r.Search.Outcome == witness.OutOfTime || r.Outcome == NotRun:
+		return r.Search.Summary()
+	}
+	return r.Search.Summary() + " " + r.tally()
+}
+
+func (r *Review) tally() string {
+	counts := map[check.Verdict]int{}
+	for _, result := range r.Results {
+		counts[result.Verdict]++
+	}
+	var parts []string
+	for _, verdict := range []check.Verdict{check.Fails, check.Undecided, check.HoldsAfterFirstCommit, check.Holds} {
+		if counts[verdict] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[verdict], phrase(verdict, counts[verdict])))
+		}
+	}
+	onModels := ""
+	if models := len(r.model.models()); models > 1 {
+		onModels = " on " + count(models, "model")
+	}
+	return fmt.Sprintf("Checked %s: %s.", count(len(r.formulas()), "formula")+onModels, series(parts, "and"))
+}
+
+// Phrase returns a verdict as words that follow the name of a formula.
+func Phrase(verdict check.Verdict) string { return phrase(verdict, 1) }
+
+func phrase(verdict check.Verdict, subjects int) string {
+	forms := map[check.Verdict][2]string{
+		check.Holds:                 {"holds", "hold"},
+		check.HoldsAfterFirstCommit: {"holds only after the first commit", "hold only after the first commit"},
+		check.Fails:                 {"fails", "fail"},
+		check.Undecided:             {"is undecided", "are undecided"},
+	}
+	return forms[verdict][min(subjects-1, 1)]
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+func newReview(request Request) (*Review, error) {
+	r := &Review{theory: request.Theory}
+	if request.Source != nil {
+		r.source = request.Source.indexed()
+		if err := r.source.refuse(text.CheckEncoding(r.source.Text, source.CodeEncoding)); err != nil {
+			return nil, err
+		}
+	}
+	for _, file := range request.Rules {
+		rules, err := parse(file)
+		if err != nil {
+			return nil, err
+		}
+		if len(rules.tree.Formulas) == 0 {
+			return nil, fmt.Errorf("%s has no rule or formula", file.Name)
+		}
+		r.rules = append(r.rules, rules)
+	}
+	return r, nil
+}
+
+func requireState(model *contract, name string) error {
+	var states []string
+	for _, m := range model.models() {
+		states = append(states, m.States...)
+	}
+	if slices.Contains(states, name) {
+		return nil
+	}
+	if near := text.Suggest(name, states); near != "" {
+		return fmt.Errorf("%s has no state %q; did you mean %q?", model.Name, name, near)
+	}
+	return fmt.Errorf("%s has no state %q; it has %s", model.Name, name, strings.Join(abridged(states), ", "))
+}
+
+func (r *Review) verify(ctx context.Context) error {
+	for _, model := range r.model.models() {
+		graph := check.NewGraph(model, r.theory)
+		for _, rules := range r.rules {
+			for _, formula := range rules.tree.Formulas {
+				result := graph.Check(ctx, formula, check.Options{At: r.at})
+				r.Results = append(r.Results, Result{Result: result, FormulaFile: rules.File, ModelFile: r.model.File})
+			}
+		}
+	}
+	switch {
+	case r.has(check.Fails):
+		r.Outcome = Failed
+	case r.has(check.Undecided):
+		r.Outcome = Undecided
+	default:
+		r.Outcome = Passed
+	}
+	return ctx.Err()
+}
+
+func (r *Review) has(verdict check.Verdict) bool {
+	return slices.ContainsFunc(r.Results, func(result Result) bool { return result.Verdict == verdict })
+}
+
+func (r *Review) formulas() []*syntax.Formula {
+	var all []*syntax.Formula
+	for _, rules := range r.rules {
+		all = append(all, rules.tree.Formulas...)
+	}
+	return all
+}
+
+func (r *Review) fileOf(formula *syntax.Formula) *File {
+	index := slices.IndexFunc(r.rules, func(c *contract) bool { return slices.Contains(c.tree.Formulas, formula) })
+	return r.rules[index].File
+}
