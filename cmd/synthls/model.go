@@ -1,7 +1,179 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"fmt"
+	"io"
 
-func modelCommand(*globals) *cobra.Command {
-	return group("model", "Check, synthesize and draw Modality models")
+	"github.com/spf13/cobra"
+
+	"github.com/synthls/synthls/internal/app"
+	"github.com/synthls/synthls/modality/check"
+	"github.com/synthls/synthls/modality/review"
+	"github.com/synthls/synthls/modality/witness"
+)
+
+func modelCommand(g *globals) *cobra.Command {
+	return group("model", "Check, synthesize and draw Modality models",
+		modelCheckCommand(g), modelSynthesizeCommand(g), modelMermaidCommand(g))
+}
+
+// reviewFlags are those that checking and synthesis share.
+type reviewFlags struct {
+	printer
+	request    app.ReviewRequest
+	sourceText string
+	theory     string
+}
+
+func (f *reviewFlags) register(cmd *cobra.Command) *cobra.Command {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.request.Rules, "rule", nil, "take the rules and formulas of `FILE`; may be repeated")
+	flags.StringVar(&f.request.SourceFile, "source-file", "", "preserve `FILE`, which the rules were written from, in the bundle")
+	flags.StringVar(&f.sourceText, "source-text", "", "preserve `TEXT` in the bundle instead")
+	flags.StringVar(&f.request.Bundle, "review-bundle", "", "write a Markdown review bundle to `FILE`")
+	flags.StringVar(&f.theory, "theory", check.Standard.String(), "compare labels under the `standard|opaque` theory")
+	cmd.MarkFlagsMutuallyExclusive("source-file", "source-text")
+	return f.printer.register(cmd)
+}
+
+// run completes the request, has use carry it out, and prints the report.
+func (f *reviewFlags) run(g *globals, inHand string, use func(*app.App) (*app.ModelReport, error)) (err error) {
+	if f.request.Theory, err = check.ParseTheory(f.theory); err != nil {
+		return usagef("--theory: %v", err)
+	}
+	if f.cmd.Flags().Changed("source-text") {
+		f.request.SourceText = &f.sourceText
+	}
+	f.request.Snapshot = g.snapshot()
+	return g.withApp(inHand, func(a *app.App) error {
+		report, err := use(a)
+		if report == nil {
+			return err
+		}
+		if printErr := f.print(report, func(w io.Writer) { printModelReport(w, f.cmd.ErrOrStderr(), report) }); err == nil {
+			err = printErr
+		}
+		if err == nil && !report.Succeeded() {
+			return errFindings
+		}
+		return err
+	})
+}
+
+func modelCheckCommand(g *globals) *cobra.Command {
+	var flags reviewFlags
+	var at string
+	cmd := flags.register(&cobra.Command{
+		Use:   "check MODEL",
+		Short: "Check a model against rules",
+		Long: "Check each model of a file against every rule and formula of that file and of each --rule file.\n" +
+			"The exit status is 1 if one fails or is undecided, or if there is none.",
+		Example: "  synthls model check model/expenses.modality --rule rules/expenses.modality\n" +
+			"  synthls model check model/expenses.modality --rule rules/expenses.modality \\\n" +
+			"    --source-file source/expenses.txt --review-bundle review/expenses.md",
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return flags.run(g, args[0], func(a *app.App) (*app.ModelReport, error) {
+				return a.CheckModel(cmd.Context(), flags.request, args[0], at)
+			})
+		},
+	})
+	cmd.Flags().StringVar(&at, "at", "", "give the verdicts for `STATE` instead of the start")
+	return cmd
+}
+
+func modelSynthesizeCommand(g *globals) *cobra.Command {
+	var flags reviewFlags
+	var request app.WitnessRequest
+	cmd := flags.register(&cobra.Command{
+		Use:   "synthesize --rule FILE",
+		Short: "Find a model that satisfies rules",
+		Long: "Find a witness: a small model that satisfies the rules. It is printed unless -o names a file.\n" +
+			"If none is found, the exit status is 1, -o is left alone, and the bundle says why.",
+		Example: "  synthls model synthesize --rule rules/expenses.modality --verify\n" +
+			"  synthls model synthesize --rule rules/expenses.modality --source-file source/expenses.txt --verify \\\n" +
+			"    --review-bundle review/witness.md -o witness.modality",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if request.MaxStates < 1 || request.Budget <= 0 {
+				return usagef("--max-states and --timeout must be above 0")
+			}
+			return flags.run(g, flags.request.Rules[0], func(a *app.App) (*app.ModelReport, error) {
+				request.ReviewRequest = flags.request
+				return a.SynthesizeModel(cmd.Context(), request)
+			})
+		},
+	})
+	cmd.Flags().StringVarP(&request.Output, "output", "o", "", "write the witness to `FILE`")
+	cmd.Flags().BoolVar(&request.Verify, "verify", false, "have the model checker give its verdict on the witness")
+	cmd.Flags().IntVar(&request.MaxStates, "max-states", witness.DefaultMaxStates, "search models of up to `N` states")
+	cmd.Flags().DurationVar(&request.Budget, "timeout", witness.DefaultBudget, "stop searching after `DURATION`")
+	cobra.CheckErr(cmd.MarkFlagRequired("rule"))
+	return cmd
+}
+
+func modelMermaidCommand(g *globals) *cobra.Command {
+	var out printer
+	return out.register(&cobra.Command{
+		Use:     "mermaid MODEL",
+		Short:   "Print a Mermaid diagram of each model of a file",
+		Example: "  synthls model mermaid model/expenses.modality",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			diagrams, err := app.DrawModel(g.snapshot(), args[0])
+			if err != nil {
+				return err
+			}
+			return out.print(map[string]any{"diagrams": diagrams}, func(w io.Writer) {
+				if len(diagrams) == 1 {
+					fmt.Fprint(w, diagrams[0].Mermaid)
+					return
+				}
+				for _, diagram := range diagrams {
+					fmt.Fprintf(w, "%%%% model %s\n%s\n", diagram.Model, diagram.Mermaid)
+				}
+			})
+		},
+	})
+}
+
+func printModelReport(w, aside io.Writer, report *app.ModelReport) {
+	switch {
+	case report.Witness != "" && report.WitnessPath == "":
+		fmt.Fprint(w, report.Witness)
+		w = aside // so that the output can be redirected into a model file
+		fallthrough
+	case report.Search != nil:
+		fmt.Fprintln(w, report.Summary)
+		for _, unmet := range report.Search.Unmet {
+			fmt.Fprintln(w, "Note:", unmet)
+		}
+	default:
+		for _, result := range report.Results {
+			printModelResult(w, result)
+		}
+		fmt.Fprintln(w, report.Summary)
+	}
+	for _, line := range report.Announcements() {
+		fmt.Fprintln(w, line)
+	}
+	if report.Write != nil {
+		for _, note := range report.Write.Notes() {
+			fmt.Fprintln(aside, note)
+		}
+	}
+}
+
+func printModelResult(w io.Writer, result app.ModelResult) {
+	fmt.Fprintf(w, "%s: %s %s on model %s\n", result.Place, result.Rule, review.Phrase(result.Verdict), result.Model)
+	if result.Message != "" {
+		fmt.Fprintf(w, "    %s\n", result.Message)
+	}
+	for index, step := range result.Trace {
+		loop := ""
+		if result.Loop != nil && index == *result.Loop {
+			loop = "  (the loop starts here)"
+		}
+		fmt.Fprintf(w, "    %s: %s%s\n", step.Place, step.Edge, loop)
+	}
 }

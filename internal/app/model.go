@@ -1,0 +1,226 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/synthls/synthls/internal/mutate"
+	"github.com/synthls/synthls/internal/workspace"
+	"github.com/synthls/synthls/modality/check"
+	"github.com/synthls/synthls/modality/review"
+)
+
+// ReviewRequest names the files of a review, as the user typed them. Only Rules may be required.
+type ReviewRequest struct {
+	Snapshot   *workspace.Snapshot
+	Rules      []string
+	SourceFile string
+	SourceText *string
+	Bundle     string
+	Theory     check.Theory
+}
+
+// WitnessRequest asks for a synthesis.
+type WitnessRequest struct {
+	ReviewRequest
+	Output    string
+	Verify    bool
+	MaxStates int
+	Budget    time.Duration
+}
+
+// CheckModel gives the verdicts on the models of a file, and writes their bundle if one is asked for. If only that
+// write fails, there is a report beside the error.
+func (a *App) CheckModel(ctx context.Context, request ReviewRequest, model, at string) (*ModelReport, error) {
+	job := &reviewJob{ReviewRequest: request, app: a}
+	return job.check(ctx, model, at)
+}
+
+// SynthesizeModel looks for a witness, and writes it and its bundle where asked. Without a witness, it writes only
+// the bundle. If only the write fails, there is a report beside the error.
+func (a *App) SynthesizeModel(ctx context.Context, request WitnessRequest) (*ModelReport, error) {
+	job := &reviewJob{ReviewRequest: request.ReviewRequest, app: a}
+	return job.synthesize(ctx, request)
+}
+
+// DrawModel returns a Mermaid diagram of each model of a file.
+func DrawModel(snapshot *workspace.Snapshot, model string) ([]review.Diagram, error) {
+	file, err := (&reviewJob{ReviewRequest: ReviewRequest{Snapshot: snapshot}}).read(model)
+	if err != nil {
+		return nil, err
+	}
+	return review.Draw(file)
+}
+
+// reviewJob reads the inputs of one review and writes its outputs.
+type reviewJob struct {
+	ReviewRequest
+	app    *App
+	inputs []string
+	// replaceable is set when synthls, not the user, chose the outputs. It holds the text that each existing one had
+	// when replacing it was found to lose nothing.
+	replaceable map[string]*string
+}
+
+func (j *reviewJob) check(ctx context.Context, model, at string) (*ModelReport, error) {
+	modelFile, err := j.read(model) // first, so that naming it as a rule file too changes nothing
+	if err != nil {
+		return nil, err
+	}
+	request, err := j.readRequest()
+	if err != nil {
+		return nil, err
+	}
+	r, err := review.Check(ctx, request, modelFile, at)
+	if errors.Is(err, review.ErrNoRules) {
+		return nil, fmt.Errorf("%w; %s", err, j.ruleAdvice(model))
+	} else if err != nil {
+		return nil, err
+	}
+	return j.finish(ctx, r, "")
+}
+
+func (j *reviewJob) ruleAdvice(model string) string {
+	var flags []string
+	for _, rule := range j.Snapshot.RulesOf(fromCurrentFolder(model)) {
+		if relative, err := filepath.Rel(fromCurrentFolder("."), rule); err == nil {
+			flags = append(flags, "--rule "+relative)
+		}
+	}
+	if flags == nil {
+		return "name its rules with --rule FILE"
+	}
+	return "add " + strings.Join(flags, " ")
+}
+
+func (j *reviewJob) synthesize(ctx context.Context, w WitnessRequest) (*ModelReport, error) {
+	request, err := j.readRequest()
+	if err != nil {
+		return nil, err
+	}
+	options := review.SearchOptions{MaxStates: w.MaxStates, Budget: w.Budget, Verify: w.Verify}
+	if w.Output != "" {
+		options.Output = j.describe(w.Output)
+	}
+	r, err := review.Synthesize(ctx, request, options)
+	if err != nil {
+		return nil, err
+	}
+	return j.finish(ctx, r, w.Output)
+}
+
+func (j *reviewJob) readRequest() (review.Request, error) {
+	request := review.Request{Theory: j.Theory}
+	for _, path := range j.Rules {
+		if j.isInput(path) {
+			continue
+		}
+		file, err := j.read(path)
+		if err != nil {
+			return request, err
+		}
+		request.Rules = append(request.Rules, file)
+	}
+	switch {
+	case j.SourceText != nil:
+		request.Source = &review.File{Name: "--source-text", Text: *j.SourceText}
+	case j.SourceFile != "":
+		file, err := j.read(j.SourceFile)
+		if err != nil {
+			return request, err
+		}
+		request.Source = &file
+	}
+	return request, nil
+}
+
+func (j *reviewJob) read(path string) (review.File, error) {
+	content, err := j.Snapshot.File(fromCurrentFolder(path))
+	if err != nil {
+		return review.File{}, err
+	}
+	j.inputs = append(j.inputs, path)
+	file := j.describe(path)
+	file.Text = content.Text
+	return file, nil
+}
+
+func (j *reviewJob) isInput(path string) bool {
+	for _, input := range j.inputs {
+		if resolveLinks(fromCurrentFolder(input)) == resolveLinks(fromCurrentFolder(path)) {
+			return true
+		}
+	}
+	return false
+}
+
+// describe says how the bundle names a file and where it finds it.
+func (j *reviewJob) describe(path string) review.File {
+	file := review.File{Name: filepath.ToSlash(filepath.Clean(path))}
+	if j.replaceable != nil {
+		file.Name = j.app.shortName(path)
+	}
+	if link, err := filepath.Rel(filepath.Dir(fromCurrentFolder(j.Bundle)), fromCurrentFolder(path)); err == nil {
+		file.Link = filepath.ToSlash(link)
+	}
+	return file
+}
+
+// finish writes the witness and the bundle together, so that neither is ever left without the other.
+func (j *reviewJob) finish(ctx context.Context, r *review.Review, witnessPath string) (*ModelReport, error) {
+	report := newModelReport(r)
+	if r.Witness == "" {
+		witnessPath = ""
+	}
+	var bundle string
+	var err error
+	if j.Bundle != "" {
+		if bundle, err = r.Bundle(ctx); err != nil {
+			return nil, err
+		}
+	}
+	write := mutate.Request{Source: "review bundle", AllowOutside: j.replaceable == nil}
+	if j.Bundle == "" {
+		write.Source = "witness model"
+	}
+	for _, output := range [][2]string{{witnessPath, r.Witness}, {j.Bundle, bundle}} {
+		path, content := output[0], output[1]
+		if path == "" {
+			continue
+		}
+		if j.isInput(path) {
+			return report, fmt.Errorf("%s is an input of this review, and would be lost; give the output a file of its own", path)
+		}
+		was := j.replaceable[path]
+		write.Files = append(write.Files, mutate.File{
+			Path: fromCurrentFolder(path), Content: content, Was: was, New: j.replaceable != nil && was == nil,
+		})
+	}
+	if write.Files == nil {
+		return report, nil
+	}
+	result, err := j.app.Writer().Write(ctx, write)
+	if err != nil {
+		return report, err
+	}
+	report.Write = &result
+	if witnessPath != "" {
+		report.WitnessPath = j.describe(witnessPath).Name
+	}
+	if j.Bundle != "" {
+		report.BundlePath = j.describe(j.Bundle).Name
+	}
+	return report, nil
+}
+
+// shortName returns a path relative to the root if it lies inside.
+func (a *App) shortName(path string) string {
+	if relative, inside := a.Relative(path); inside {
+		return relative
+	}
+	return path
+}
