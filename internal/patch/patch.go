@@ -27,20 +27,31 @@ func Paths(changes []Change) []string {
 
 // Unified returns one diff of all the changes, in order.
 func Unified(changes []Change) string {
-	var diff strings.Builder
+	var parts []string // joined once, as a growing buffer would need several times a large diff's size
 	for _, change := range changes {
 		if change.Before == change.After && !change.Created {
 			continue
 		}
 		from, to := label("a/"+change.Path), label("b/"+change.Path)
-		fmt.Fprintf(&diff, "diff --git %s %s\n", from, to)
+		parts = append(parts, fmt.Sprintf("diff --git %s %s\n", from, to))
 		if change.Created {
-			diff.WriteString("new file mode 100644\n")
+			parts = append(parts, "new file mode 100644\n")
 			from = "/dev/null"
 		}
-		diff.WriteString(udiff.Unified(delimit(from), delimit(to), change.Before, change.After))
+		parts = append(parts, udiff.Unified(delimit(from), delimit(to), change.Before, change.After))
 	}
-	return diff.String()
+	return strings.Join(parts, "")
+}
+
+// IsUnified reports whether diff is what Unified returns for the changes, without making a second copy of it.
+func IsUnified(diff string, changes []Change) bool {
+	for i := range changes {
+		var found bool
+		if diff, found = strings.CutPrefix(diff, Unified(changes[i:i+1])); !found {
+			return false
+		}
+	}
+	return diff == ""
 }
 
 // Size returns the bytes of the lines that Unified shows as removed or added.

@@ -86,7 +86,7 @@ func (r *Retained) verify(report string) error {
 		return errors.New("the retained candidate has a different path set")
 	case run.StateDigest(r.Changes) != r.Candidate:
 		return errors.New("digest mismatch in the retained candidate")
-	case patch.Unified(r.Changes) != r.Diff:
+	case !patch.IsUnified(r.Diff, r.Changes):
 		return errors.New("the retained diff does not lead to the retained candidate")
 	}
 	if err := json.Unmarshal([]byte(report), &r.Report, jsontext.AllowInvalidUTF8(true)); err != nil || r.Report == nil {

@@ -4,7 +4,9 @@ import (
 	"context"
 	"crypto/sha256"
 	"database/sql"
+	"encoding/hex"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/synthls/synthls/internal/database"
@@ -93,10 +95,13 @@ func mention(paths []string) string {
 }
 
 func insertContents(ctx context.Context, tx *sql.Tx, kept run.Retention, diff string) error {
-	_, err := tx.ExecContext(ctx, `INSERT INTO artifacts VALUES (?1, ?2, ?3), (?1, ?4, ?5), (?1, ?6, ?7)`, kept.ProposalID,
-		specArtifact, string(kept.Spec), reportArtifact, string(kept.ReportJSON), diffArtifact, diff)
-	if err != nil {
-		return err
+	for _, artifact := range [][2]string{
+		{specArtifact, string(kept.Spec)}, {reportArtifact, string(kept.ReportJSON)}, {diffArtifact, diff},
+	} {
+		_, err := tx.ExecContext(ctx, `INSERT INTO artifacts VALUES (?, ?, ?)`, kept.ProposalID, artifact[0], artifact[1])
+		if err != nil {
+			return err
+		}
 	}
 	for _, change := range kept.Changes {
 		_, err := tx.ExecContext(ctx, `INSERT INTO changes VALUES (?, ?, ?, ?, ?)`,
@@ -113,4 +118,9 @@ func insertContents(ctx context.Context, tx *sql.Tx, kept run.Retention, diff st
 	return nil
 }
 
-func sum(content string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(content))) }
+// sum hashes in pieces, since converting a large diff to bytes would copy it.
+func sum(content string) string {
+	hash := sha256.New()
+	_, _ = io.CopyN(hash, strings.NewReader(content), int64(len(content))) // neither end can fail
+	return hex.EncodeToString(hash.Sum(nil))
+}
