@@ -62,6 +62,7 @@ func BenchmarkSaveInMemory(b *testing.B) {
 		}
 	}
 	b.ReportMetric(percentile(times, 99)/float64(time.Millisecond), "p99-ms")
+	b.ReportMetric(percentile(times, 50)/float64(time.Microsecond), "median-µs")
 }
 
 // BenchmarkSaveInLedger alternates a save, which syncs twice, with two bare synced appends. The target is 2.

@@ -36,8 +36,6 @@ var ErrPersistence = errors.New("change contract persistence failed")
 // ErrNoContract means that nothing has been ingested. It does not prove that no reservation exists.
 var ErrNoContract = errors.New("no active change contract for this session")
 
-const reconcileHint = "run `synthls contract reconcile`"
-
 func storageFault(cause error) error {
 	return fmt.Errorf("change contract snapshot write failed: %w: %w", ErrPersistence, cause)
 }

@@ -33,6 +33,7 @@ var migrations = []string{`
 func NewFileOwner(dataDirectory string, options Options) *Owner {
 	owner := newOwner(options, nil)
 	owner.storage = newLedger(dataDirectory, sessionKey(options.Root, owner.session))
+	owner.advice += ", in an editor or with `synthls contract reconcile`" // which can see only a ledger
 	return owner
 }
 

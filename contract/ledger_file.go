@@ -59,8 +59,9 @@ func (f *ledgerFile) connect(create bool) error {
 	}
 	_, err := os.Stat(f.marker()) // before the ledger, which another process may be creating
 	marked := err == nil
+	known := marked || f.identity != nil // The marker may have gone with the whole data directory.
 	switch info, err := os.Stat(f.path()); {
-	case errors.Is(err, fs.ErrNotExist) && marked:
+	case errors.Is(err, fs.ErrNotExist) && known:
 		return errGone
 	case errors.Is(err, fs.ErrNotExist) && !create:
 		return nil
@@ -140,6 +141,7 @@ func (f *ledgerFile) setAside() (string, error) {
 	if err := os.Remove(f.marker()); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", err
 	}
+	f.identity = nil
 	return outcome, nil
 }
 
@@ -160,7 +162,7 @@ func (f *ledgerFile) explain(err error) error {
 			err = fmt.Errorf("%w: %w", database.ErrUnwritable, cause)
 		}
 	}
-	advice := "mend that, then " + reconcileHint
+	advice := "mend that, then reconcile"
 	switch {
 	case errors.Is(err, database.ErrNewer):
 		advice = "upgrade synthls, or set the ledger aside with `synthls contract reconcile --new-ledger`"
@@ -170,7 +172,7 @@ func (f *ledgerFile) explain(err error) error {
 		}
 		advice = "start a new one with `synthls contract reconcile --new-ledger`"
 	case errors.Is(err, database.ErrFull):
-		advice = "free some space, then " + reconcileHint
+		advice = "free some space, then reconcile"
 	}
 	return ledgerError{fmt.Errorf("ledger %s: %w; %s", f.path(), err, advice)}
 }

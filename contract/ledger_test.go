@@ -89,13 +89,13 @@ func TestALedgerDeletedUnderARunningOwner(t *testing.T) {
 	w.save(running, "a", "one")
 	ticket := w.reserve(running, "b")
 	w.write("b", "two")
-	w.must(os.Remove(w.ledgerPath()))
+	w.must(os.RemoveAll(w.data))
 	w.says(ticket.Settle(), "persist mutation aftercare", "deleted")
 
-	w.must(only(w.open().Reconcile(true)))
+	w.save(w.open(), "d", "to a process that starts now, the data directory is new")
 	w.is(ticket.Settle(), ErrStale)
 	w.save(running, "c", "it follows the new ledger")
-	w.wantObligations(w.open(), "review . pending", "review c pending")
+	w.wantObligations(w.open(), "review d pending", "review c pending")
 }
 
 func TestALedgerUpgradedUnderARunningOwner(t *testing.T) {

@@ -36,6 +36,7 @@ type Owner struct {
 	surfaces func() []Surface
 	now      func() time.Time
 	patience time.Duration
+	advice   string // what to do about a pending reservation
 
 	mu       sync.Mutex
 	storage  storage
@@ -58,6 +59,7 @@ func newOwner(options Options, storage storage) *Owner {
 		surfaces: options.Surfaces,
 		now:      time.Now,
 		patience: inFlightWait,
+		advice:   "reconcile it",
 		storage:  storage,
 		state:    newState(),
 		glimpses: map[string]tree.Digest{},
@@ -156,11 +158,11 @@ func (o *Owner) fault() error {
 func (o *Owner) pending(h *head) error {
 	for _, r := range h.Tickets {
 		if !o.inFlight(r) {
-			return refusal(ErrPendingTicket, "%s was never settled; %s", r.describe(), reconcileHint)
+			return refusal(ErrPendingTicket, "%s was never settled; %s", r.describe(), o.advice)
 		}
 	}
 	if len(h.Intents) > 0 {
-		return refusal(ErrPendingIntent, "observation %s was never ingested; %s", h.Intents[0], reconcileHint)
+		return refusal(ErrPendingIntent, "observation %s was never ingested; %s", h.Intents[0], o.advice)
 	}
 	return nil
 }

@@ -88,7 +88,7 @@ func TestRetiringNeedsProofOfNoEffect(t *testing.T) {
 		ticket := w.reserve(o, "a")
 		w.write("a", "new")
 		w.is(ticket.Retire(), ErrEffect)
-		w.says(w.tryWrite(o), pendingRefusal, "the edit of a", "synthls contract reconcile")
+		w.says(w.tryWrite(o), pendingRefusal, "the edit of a was never settled; reconcile it")
 	})
 }
 

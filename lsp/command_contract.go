@@ -31,7 +31,7 @@ func (s *server) contractCommands() commandGroup {
 // afterSaves makes a command see every write that the client reported before it.
 func afterSaves[T any](run func(context.Context, *call) (T, error)) func(context.Context, *call) (any, error) {
 	return func(ctx context.Context, c *call) (any, error) {
-		c.root.boundary().Flush(ctx)
+		c.boundaryOf(c.root).Flush(ctx)
 		result, err := run(ctx, c)
 		if err != nil {
 			return nil, err
@@ -103,7 +103,7 @@ func contractWaive(ctx context.Context, c *call) (contract.ObligationList, error
 func contractReconcile(ctx context.Context, c *call) (any, error) {
 	done, err := c.root.app.Reconcile(ctx, c.NewLedger)
 	if err == nil {
-		c.root.boundary().Flush(ctx) // Saves that went through during a storage fault can be recorded now.
+		c.boundaryOf(c.root).Flush(ctx) // Saves that went through during a storage fault can be recorded now.
 		done.ContractStatus = c.root.app.ContractStatus()
 		c.tell(severityOf(done.Ready), contracttext.ReconciledSummary(done))
 	}

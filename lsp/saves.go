@@ -22,8 +22,8 @@ type saves struct {
 	warned   atomic.Pointer[string]
 }
 
-func (r *root) boundary() *boundary.Boundary {
-	r.saves.once.Do(func() { r.saves.boundary = r.app.NewSaveBoundary() })
+func (s *server) boundaryOf(r *root) *boundary.Boundary {
+	r.saves.once.Do(func() { r.saves.boundary = r.app.NewSaveBoundary(s.editor.guardsServedOnly) })
 	return r.saves.boundary
 }
 
@@ -37,7 +37,7 @@ func (v *saves) close() error {
 // noteOpened also opens the file's root, which reports its readiness before the first save.
 func (s *server) noteOpened(path string) {
 	for r := range s.byRoot([]string{path}) {
-		r.boundary().Opened(path)
+		s.boundaryOf(r).Opened(path)
 	}
 }
 
@@ -51,12 +51,12 @@ func (s *server) reserve(ctx context.Context, address uri.URI) (any, error) {
 	if err != nil {
 		return boundary.Unguarded(err), nil
 	}
-	return r.boundary().Reserve(ctx, boundary.Intent{Source: "editor save", Paths: []string{path}}), nil
+	return s.boundaryOf(r).Reserve(ctx, boundary.Intent{Source: boundary.Save, Paths: []string{path}}), nil
 }
 
 // WillSaveWaitUntil never fails and never edits: after a few errors or slow answers, VS Code stops asking.
 func (s *server) WillSaveWaitUntil(ctx context.Context, params *protocol.WillSaveTextDocumentParams) ([]protocol.TextEdit, error) {
-	s.willWrite(ctx, "editor save", []string{pathOf(params.TextDocument.URI)}, nil)
+	s.willWrite(ctx, boundary.Save, []string{pathOf(params.TextDocument.URI)}, nil)
 	return []protocol.TextEdit{}, nil
 }
 
@@ -118,7 +118,7 @@ func pathOfText(text string) string {
 // willWrite reserves for a client that cannot be refused, and tells its user, once, if the write gets no ticket.
 func (s *server) willWrite(ctx context.Context, source string, paths []string, renames map[string]string) {
 	for r, paths := range s.byRoot(paths) {
-		admission := r.boundary().Reserve(ctx, boundary.Intent{Source: source, Paths: paths, Renames: renames})
+		admission := s.boundaryOf(r).Reserve(ctx, boundary.Intent{Source: source, Paths: paths, Renames: renames})
 		message := admission.Message
 		if !admission.Admitted {
 			message += "; this write goes through, and is recorded as unreserved"
@@ -132,7 +132,7 @@ func (s *server) willWrite(ctx context.Context, source string, paths []string, r
 func (s *server) didWrite(paths ...string) {
 	s.diskChanged(paths...) // first, as a saved configuration may declare surfaces
 	for r, paths := range s.byRoot(paths) {
-		r.boundary().Written(paths...)
+		s.boundaryOf(r).Written(paths...)
 	}
 }
 
@@ -163,7 +163,7 @@ func (s *server) DidChangeWatchedFiles(_ context.Context, params *protocol.DidCh
 		}
 	}
 	for r, events := range events {
-		r.boundary().Watched(events)
+		s.boundaryOf(r).Watched(events)
 	}
 	return nil
 }

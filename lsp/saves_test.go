@@ -8,10 +8,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"go.lsp.dev/protocol"
 
 	"github.com/synthls/synthls/contract"
+	"github.com/synthls/synthls/internal/saves"
 	"github.com/synthls/synthls/lsp/internal/lsptest"
 )
 
@@ -35,6 +37,8 @@ one
 two
 `
 )
+
+func init() { saves.AnswerWithin = time.Minute }
 
 // saver is an editor with the vocabulary of the save boundary.
 type saver struct {
@@ -344,6 +348,24 @@ func TestAnOrdinaryDayNeitherBlocksNorNags(t *testing.T) {
 	if _, err := os.Stat(e.Path("ran")); err == nil || len(e.Messages())+len(e.Pull("main.go")) > 0 {
 		t.Errorf("ran a surface: %v; messages: %q; diagnostics: %v", err == nil, e.Messages(), e.Pull("main.go"))
 	}
+}
+
+func TestAnEditorThatGuardsOnlyServedFiles(t *testing.T) {
+	t.Parallel()
+	e := startSaver(t, lsptest.Setup{
+		Root: t.TempDir(), Initialize: object{"initializationOptions": object{"guards_served_only": true}},
+	})
+	for _, name := range []string{"main.go", "notes.txt", "package.json", "rules/a.modality"} {
+		e.Write(name, "new")
+		e.Watched(protocol.FileChangeTypeChanged, name)
+	}
+	e.finish("other.go", "new")
+	e.owes("unreserved_write rules/a.modality", "validation synthls-check")
+
+	e.finish(".synthls.toml", "")
+	e.Watched(protocol.FileChangeTypeChanged, "main.go")
+	e.owes("unreserved_write rules/a.modality", "validation synthls-check",
+		"unreserved_write .synthls.toml", "unreserved_write main.go")
 }
 
 func TestASaveJustBeforeExitIsCommitted(t *testing.T) {

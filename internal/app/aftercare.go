@@ -2,6 +2,8 @@ package app
 
 import (
 	"errors"
+	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/synthls/synthls/contract"
@@ -43,10 +45,31 @@ func (a *App) SessionGate(session string) contract.Gate {
 	return gate
 }
 
-// NewSaveBoundary returns the save boundary for one editor connection.
-func (a *App) NewSaveBoundary() *saves.Boundary {
+// NewSaveBoundary returns the save boundary for one editor connection. With servedOnly, that editor reserves only the
+// files that synthls serves, unless the root has a .synthls.toml.
+func (a *App) NewSaveBoundary(servedOnly bool) *saves.Boundary {
 	owner, _ := a.Contract() // without one, every save is admitted unguarded
-	return saves.New(owner, tree.Tree{Root: a.Root, Exclude: a.excluded()}, a.Relative)
+	return saves.New(saves.Options{
+		Owner:  owner,
+		Tree:   tree.Tree{Root: a.Root, Exclude: a.excluded()},
+		Name:   a.Relative,
+		Guards: func(name string) bool { return !servedOnly || a.Config().HasWorkspaceFile || a.mayBeServed(name) },
+	})
+}
+
+// mayBeServed also holds for what is gone and had no extension, which may have been a folder of served files.
+func (a *App) mayBeServed(name string) bool {
+	switch path := a.Absolute(name); filepath.Ext(name) {
+	case ".modality":
+		return true
+	case ".json":
+		return strings.HasSuffix(name, ".synth.json") || a.isSpecByContent(name)
+	case ".txt":
+		return len(a.savedFiles().RulesOf(path)) > 0
+	case "":
+		return !a.savedFiles().Exists(path)
+	}
+	return false
 }
 
 // SessionUsed reports whether the change contract has any record of a session. The default one always exists.

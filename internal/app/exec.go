@@ -32,7 +32,8 @@ type ExecResult struct {
 
 // Exec runs a command under a ticket for the whole workspace. Whatever its exit status, what it changed is ingested.
 func (a *App) Exec(ctx context.Context, request ExecRequest) (ExecResult, error) {
-	effect, err := a.Gate().Admit(ctx, contract.Request{Source: "command " + shell.Brief(request.Args), Workspace: true})
+	source := "command " + shell.Brief(request.Args[:1]) // Its arguments may hold secrets, which a ledger would keep.
+	effect, err := a.Gate().Admit(ctx, contract.Request{Source: source, Workspace: true})
 	if err != nil {
 		return ExecResult{}, err
 	}

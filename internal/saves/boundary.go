@@ -5,6 +5,7 @@ package saves
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -12,30 +13,33 @@ import (
 	"github.com/synthls/synthls/internal/tree"
 )
 
-// timing is every wait of the boundary.
-type timing struct {
-	budget time.Duration // from a reservation to its save
-	grace  time.Duration // for the holder to retire a ticket before other processes take it for pending
-	late   time.Duration // how long after its budget a save still counts as the admitted one
-	answer time.Duration // for a reservation; editors give up after a second
-	quiet  time.Duration // the pause that ends a burst
-	burst  time.Duration // the longest burst, should the pause never come
-	retry  time.Duration // for changes that could not be recorded yet
-}
+const (
+	budget     = 2 * time.Second        // from a reservation to its save
+	grace      = 500 * time.Millisecond // for the holder to retire a ticket before others take it for pending
+	lateLimit  = time.Minute            // how long after its budget a save still counts as the admitted one
+	commitWait = 300 * time.Millisecond // how long a report of a write may hold up the editor's next message
+)
 
-var defaultTiming = timing{
-	budget: 2 * time.Second, grace: 500 * time.Millisecond, late: time.Minute, answer: 750 * time.Millisecond,
-	quiet: 300 * time.Millisecond, burst: 5 * time.Second, retry: 500 * time.Millisecond,
+// AnswerWithin is how long a reservation may take; editors give up after a second. Tests lengthen it, so that a
+// starved machine cannot turn their saves into unguarded ones.
+var AnswerWithin = 750 * time.Millisecond
+
+// Options connect a boundary to its root.
+type Options struct {
+	Owner *contract.Owner // nil if the contract is disabled
+	Tree  tree.Tree
+	// Name gives a path's root-relative name, or false if it lies outside the root.
+	Name func(path string) (string, bool)
+	// Guards reports whether the editor reserves its saves of a file. Another file counts only once it does so,
+	// or each ordinary save of it would come back from the watcher as an unreserved write.
+	Guards func(name string) bool
 }
 
 // A Boundary serves one editor connection on one root. Its methods take absolute paths, and take effect in the order
 // of their calls. Files outside the root, in .git, or ignored never count.
 type Boundary struct {
-	owner  *contract.Owner // nil if the contract is disabled
-	tree   tree.Tree
-	name   func(path string) (string, bool)
-	timing timing
-	queue  queue
+	Options
+	queue queue
 
 	// Only jobs on the queue touch these.
 	group *group
@@ -43,14 +47,15 @@ type Boundary struct {
 	burst burst
 }
 
-// New returns a boundary. name gives a path's root-relative name, or false if it lies outside the root.
-func New(owner *contract.Owner, root tree.Tree, name func(path string) (string, bool)) *Boundary {
-	return &Boundary{owner: owner, tree: root, name: name, timing: defaultTiming, late: map[string]time.Time{}}
-}
+// New returns a boundary.
+func New(options Options) *Boundary { return &Boundary{Options: options, late: map[string]time.Time{}} }
+
+// Save is the source of an intent to save a buffer.
+const Save = "editor save"
 
 // An Intent is what an editor is about to do.
 type Intent struct {
-	Source  string            // "editor save", "editor rename", …
+	Source  string            // Save, or a noun for another operation
 	Paths   []string          // files, or folders with all that is in them
 	Renames map[string]string // from old path to new
 }
@@ -70,7 +75,7 @@ var errSlow = errors.New("the change contract did not answer in time")
 
 // Reserve asks for a ticket, and answers at once whatever the state of storage. Only a pending ticket refuses.
 func (b *Boundary) Reserve(ctx context.Context, intent Intent) Admission {
-	if b.owner == nil {
+	if b.Owner == nil {
 		return Admission{Admitted: true}
 	}
 	answer := make(chan Admission, 1)
@@ -79,12 +84,12 @@ func (b *Boundary) Reserve(ctx context.Context, intent Intent) Admission {
 		if answered.Load() {
 			return
 		}
-		names := b.scope(intent)
+		names := slices.DeleteFunc(b.scope(intent), func(name string) bool { return intent.Source != Save && !b.Guards(name) })
 		if answer <- b.reserve(intent.Source, names); answered.Swap(true) {
 			b.disown(names)
 		}
 	})
-	ctx, cancel := context.WithTimeout(ctx, b.timing.answer)
+	ctx, cancel := context.WithTimeout(ctx, AnswerWithin)
 	defer cancel()
 	select {
 	case admission := <-answer:
@@ -100,12 +105,12 @@ func (b *Boundary) Reserve(ctx context.Context, intent Intent) Admission {
 // Written reports that the editor has saved, created, renamed or deleted files or folders. It waits a moment for the
 // commit, so that what the editor does next normally comes after it.
 func (b *Boundary) Written(paths ...string) {
-	if b.owner == nil {
+	if b.Owner == nil {
 		return
 	}
 	select {
 	case <-b.queue.add(func() { b.written(paths) }):
-	case <-time.After(b.timing.quiet):
+	case <-time.After(commitWait):
 	}
 }
 
@@ -114,17 +119,17 @@ var processStart = time.Now()
 
 // Opened notes what a file holds, so that an unreserved save which changes no byte can be seen as such.
 func (b *Boundary) Opened(path string) {
-	if b.owner == nil {
+	if b.Owner == nil {
 		return
 	}
 	// A recent write may have come after the editor's message was sent, and must not pass for the file's old state.
-	before := time.Now().Add(-b.timing.budget)
+	before := time.Now().Add(-budget)
 	if before.Before(processStart) {
 		before = processStart
 	}
 	b.queue.add(func() {
-		if name, ok := b.name(path); ok && b.tree.RestedSince(name, before) {
-			b.owner.Glimpse(name)
+		if name, ok := b.Name(path); ok && b.Tree.RestedSince(name, before) {
+			b.Owner.Glimpse(name)
 		}
 	})
 }
@@ -140,7 +145,7 @@ func (b *Boundary) Flush(ctx context.Context) {
 // Close ends every budget now, since no more saves will be reported, and records what is left.
 func (b *Boundary) Close() {
 	<-b.queue.add(func() {
-		b.advance(time.Now().Add(b.timing.budget))
+		b.advance(time.Now().Add(budget))
 		b.recordBurst()
 		b.queue.close()
 	})
@@ -148,15 +153,15 @@ func (b *Boundary) Close() {
 
 // scope returns the names that an intent may write.
 func (b *Boundary) scope(intent Intent) (names []string) {
-	filter := b.tree.Filter()
+	filter := b.Tree.Filter()
 	add := func(name string) {
 		if filter.Counts(name) {
 			names = append(names, name)
 		}
 	}
 	expand := func(path string) (name string, inside []string) {
-		name, _ = b.name(path)
-		if add(name); !b.tree.HasFile(name) {
+		name, _ = b.Name(path)
+		if add(name); !b.Tree.HasFile(name) {
 			inside = filter.Files(name)
 		}
 		names = append(names, inside...)

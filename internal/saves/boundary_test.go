@@ -25,15 +25,19 @@ type desk struct {
 func atDesk(t *testing.T, work func(d desk)) {
 	synctest.Test(t, func(t *testing.T) {
 		root := tree.Tree{Root: t.TempDir()}
-		name := func(path string) (string, bool) { return root.Name(path), true }
-		d := desk{New(contract.NewMemoryOwner(contract.Options{Root: root.Root}), root, name), t}
+		d := desk{t: t, Boundary: New(Options{
+			Owner:  contract.NewMemoryOwner(contract.Options{Root: root.Root}),
+			Tree:   root,
+			Name:   func(path string) (string, bool) { return root.Name(path), true },
+			Guards: func(string) bool { return true },
+		})}
 		defer d.Close()
 		work(d)
 	})
 }
 
 func (d desk) ask(names ...string) Admission {
-	return d.Reserve(d.t.Context(), Intent{Source: "editor save", Paths: names})
+	return d.Reserve(d.t.Context(), Intent{Source: Save, Paths: names})
 }
 
 func (d desk) admit(names ...string) {
@@ -45,8 +49,8 @@ func (d desk) admit(names ...string) {
 
 func (d desk) write(name, content string) {
 	d.t.Helper()
-	d.must(os.MkdirAll(filepath.Dir(d.tree.Path(name)), 0o755))
-	d.must(os.WriteFile(d.tree.Path(name), []byte(content), 0o644))
+	d.must(os.MkdirAll(filepath.Dir(d.Tree.Path(name)), 0o755))
+	d.must(os.WriteFile(d.Tree.Path(name), []byte(content), 0o644))
 }
 
 func (d desk) save(name, content string) {
@@ -69,11 +73,11 @@ func (d desk) want(ready bool, owed ...string) {
 	time.Sleep(10 * time.Second)
 	synctest.Wait()
 	var got []string
-	list, _ := d.owner.Obligations()
+	list, _ := d.Owner.Obligations()
 	for _, o := range list.Obligations {
 		got = append(got, fmt.Sprint(o.Kind, " ", o.Target))
 	}
-	if status := d.owner.Status(); status.Ready != ready || !slices.Equal(got, owed) {
+	if status := d.Owner.Status(); status.Ready != ready || !slices.Equal(got, owed) {
 		d.t.Fatalf("%s, with %q; want %q", status.Message, got, owed)
 	}
 }
@@ -85,7 +89,7 @@ func TestAnAbandonedSaveDoesNotHoldUpAutosave(t *testing.T) {
 			d.save("a", fmt.Sprint(i))
 			time.Sleep(900 * time.Millisecond)
 		}
-		if status := d.owner.Status(); len(status.Tickets) > 0 || !status.Active {
+		if status := d.Owner.Status(); len(status.Tickets) > 0 || !status.Active {
 			t.Errorf("%+v", status)
 		}
 		d.want(true, "review a")
@@ -143,7 +147,7 @@ func TestAnOverrideAfterReconcilingIsStillUnreserved(t *testing.T) {
 		d.admit("a")
 		d.write("a", "one")
 		d.want(false)
-		_, err := d.owner.Reconcile(false)
+		_, err := d.Owner.Reconcile(false)
 		d.must(err)
 		d.write("a", "two")
 		d.Written("a")
@@ -168,13 +172,34 @@ func TestSlowStorageNeverHoldsUpASave(t *testing.T) {
 
 func TestAReservationThatEndsAfterTheWriteDoesNotHideIt(t *testing.T) {
 	atDesk(t, func(d desk) {
-		name, stall := d.name, sync.OnceFunc(func() { time.Sleep(time.Second) })
-		d.name = func(path string) (string, bool) { stall(); return name(path) }
+		name, stall := d.Name, sync.OnceFunc(func() { time.Sleep(time.Second) })
+		d.Name = func(path string) (string, bool) { stall(); return name(path) }
 		d.ask("a")
 		d.write("a", "new")
 		d.Written("a")
 		d.want(true, "unreserved_write a")
 	})
+}
+
+func TestAnOpenFileSavedWithNoReservation(t *testing.T) {
+	defer func(start time.Time) { processStart = start }(processStart)
+	for age, owed := range map[time.Duration][]string{
+		time.Hour: {"unreserved_write changed"},
+		// What was written about when the editor opened it may already be the save.
+		-time.Hour: {"unreserved_write same", "unreserved_write changed"},
+	} {
+		processStart = time.Now().Add(age)
+		atDesk(t, func(d desk) {
+			for _, name := range []string{"same", "changed"} {
+				d.write(name, "same")
+				d.Opened(name)
+				synctest.Wait()
+				d.write(name, name)
+				d.Written(name)
+			}
+			d.want(true, owed...)
+		})
+	}
 }
 
 func TestABurstInManyMessagesIsOneObligation(t *testing.T) {
@@ -202,7 +227,7 @@ func TestTheLitterOfASaveIsNoWrite(t *testing.T) {
 
 func TestChangesDuringACommandAreItsEffect(t *testing.T) {
 	atDesk(t, func(d desk) {
-		ticket, err := d.owner.Reserve(d.t.Context(), contract.Request{Source: "command", Workspace: true})
+		ticket, err := d.Owner.Reserve(d.t.Context(), contract.Request{Source: "command", Workspace: true})
 		d.must(err)
 		d.write("generated", "new")
 		d.Watched([]Event{{"generated", true}})
@@ -216,9 +241,9 @@ func TestAFolderRenamedThroughTheEditor(t *testing.T) {
 	atDesk(t, func(d desk) {
 		d.write("old/deep/a", "kept")
 		d.Reserve(d.t.Context(), Intent{Renames: map[string]string{"old": "new"}})
-		d.must(os.Rename(d.tree.Path("old"), d.tree.Path("new")))
+		d.must(os.Rename(d.Tree.Path("old"), d.Tree.Path("new")))
 		d.Written("old", "new")
-		if tickets := d.owner.Status().Tickets; len(tickets) > 0 {
+		if tickets := d.Owner.Status().Tickets; len(tickets) > 0 {
 			t.Errorf("still open: %v", tickets)
 		}
 		d.Watched([]Event{{"old", false}, {"old/deep", false}, {"new", true}})

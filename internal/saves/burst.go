@@ -6,6 +6,12 @@ import (
 	"time"
 )
 
+const (
+	quietPause   = 300 * time.Millisecond // ends a burst
+	longestBurst = 5 * time.Second        // should that pause never come
+	retryEvery   = 500 * time.Millisecond // for changes that could not be recorded yet
+)
+
 // An Event is a watcher's report of one file or folder.
 type Event struct {
 	Path    string
@@ -52,13 +58,13 @@ func (u *burst) take(sure bool) (names map[string]sighting) {
 
 // Watched reports changes that a file watcher saw. They include the echoes of every ticketed write.
 func (b *Boundary) Watched(events []Event) {
-	if b.owner == nil {
+	if b.Owner == nil {
 		return
 	}
 	b.queue.add(func() {
-		filter, counted := b.tree.Filter(), false
+		filter, counted := b.Tree.Filter(), false
 		for _, event := range events {
-			name, _ := b.name(event.Path)
+			name, _ := b.Name(event.Path)
 			if isScratch(name) || !filter.Counts(name) {
 				continue
 			}
@@ -69,7 +75,7 @@ func (b *Boundary) Watched(events []Event) {
 			}
 		}
 		if counted {
-			wait := min(b.timing.quiet, time.Until(b.burst.began.Add(b.timing.burst)))
+			wait := min(quietPause, time.Until(b.burst.began.Add(longestBurst)))
 			b.burst.timer.set(&b.queue, wait, b.recordBurst)
 		}
 	})
@@ -77,22 +83,22 @@ func (b *Boundary) Watched(events []Event) {
 
 func (b *Boundary) recordBurst() {
 	b.recordCertain()
-	filter := b.tree.Filter()
+	filter := b.Tree.Filter()
 	var names []string
 	for name, how := range b.burst.take(false) {
 		switch {
-		case b.tree.HasFile(name):
+		case b.Tree.HasFile(name):
 			names = append(names, name)
 		case how == created: // a new folder, whose files some watchers leave out; or a file that came and went
 			names = append(names, slices.DeleteFunc(filter.Files(name), isScratch)...)
-		case !b.tree.HasFolder(name):
+		case !b.Tree.HasFolder(name):
 			names = append(names, name)
 		}
 	}
-	if len(names) == 0 {
+	if names = slices.DeleteFunc(names, func(name string) bool { return !b.Guards(name) }); len(names) == 0 {
 		return
 	}
-	undecided, err := b.owner.RecordWatched(names)
+	undecided, err := b.Owner.RecordWatched(names)
 	if err != nil {
 		undecided = names
 	}
@@ -102,11 +108,11 @@ func (b *Boundary) recordBurst() {
 func (b *Boundary) recordCertain() {
 	var names []string
 	for name := range b.burst.take(true) {
-		if !b.tree.HasFolder(name) {
+		if !b.Tree.HasFolder(name) {
 			names = append(names, name)
 		}
 	}
-	if len(names) > 0 && b.owner.RecordUnreserved(names) != nil {
+	if len(names) > 0 && b.Owner.RecordUnreserved(names) != nil {
 		b.retry(names, certain)
 	}
 }
@@ -117,7 +123,7 @@ func (b *Boundary) retry(names []string, how sighting) {
 		b.burst.add(name, how)
 	}
 	if len(names) > 0 {
-		b.burst.timer.set(&b.queue, b.timing.retry, b.recordBurst)
+		b.burst.timer.set(&b.queue, retryEvery, b.recordBurst)
 	}
 }
 

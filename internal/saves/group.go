@@ -47,10 +47,10 @@ func (b *Boundary) reserve(source string, names []string) Admission {
 	for _, name := range names {
 		m := b.group.members[name]
 		if m == nil {
-			m = &member{digest: b.tree.Digest(name)}
+			m = &member{digest: b.Tree.Digest(name)}
 			b.group.members[name] = m
 		}
-		m.deadline, m.awaited, m.disowned = time.Now().Add(b.timing.budget), true, false
+		m.deadline, m.awaited, m.disowned = time.Now().Add(budget), true, false
 	}
 	b.advance(time.Now())
 	return Admission{Admitted: true}
@@ -58,14 +58,13 @@ func (b *Boundary) reserve(source string, names []string) Admission {
 
 // join extends the ticket in flight, or else reserves a new one.
 func (b *Boundary) join(source string, names []string) error {
-	budget := b.timing.budget + b.timing.grace
 	if g := b.group; g != nil && !g.pending {
-		if err := g.ticket.Extend(names, budget); !errors.Is(err, contract.ErrNoTicket) {
+		if err := g.ticket.Extend(names, budget+grace); !errors.Is(err, contract.ErrNoTicket) {
 			return err
 		}
 	}
-	request := contract.Request{Source: source, Paths: names, Budget: budget, Concurrent: true}
-	ticket, err := b.owner.Reserve(context.Background(), request)
+	request := contract.Request{Source: source, Paths: names, Budget: budget + grace, Concurrent: true}
+	ticket, err := b.Owner.Reserve(context.Background(), request)
 	if err != nil {
 		return err
 	}
@@ -93,20 +92,22 @@ func (b *Boundary) written(paths []string) {
 		}
 		switch {
 		case m != nil && m.awaited && !m.disowned:
-			m.digest, m.awaited, m.saved, reserved = b.tree.Digest(name), false, true, true
+			m.digest, m.awaited, m.saved, reserved = b.Tree.Digest(name), false, true, true
 		case m != nil && !m.disowned && !b.group.pending:
-			m.digest = b.tree.Digest(name) // reported twice, with the ticket still in flight
+			m.digest = b.Tree.Digest(name) // reported twice, with the ticket still in flight
 		case time.Now().Before(b.late[name]):
 			late = append(late, name)
 			delete(b.late, name)
 		default:
 			if m != nil && !b.group.pending { // Its reservation came too late to see the preimage.
-				m.digest, m.awaited, m.saved, reserved = b.tree.Digest(name), false, true, true
+				m.digest, m.awaited, m.saved, reserved = b.Tree.Digest(name), false, true, true
 			}
-			b.burst.add(name, certain)
+			if m != nil || b.Guards(name) {
+				b.burst.add(name, certain)
+			}
 		}
 	}
-	if len(late) > 0 && b.owner.RecordLate("editor save", late) != nil {
+	if len(late) > 0 && b.Owner.RecordLate(Save, late) != nil {
 		for _, name := range late {
 			b.burst.add(name, certain)
 		}
@@ -126,8 +127,8 @@ func (b *Boundary) reported(paths []string) []string {
 		expected = slices.AppendSeq(expected, maps.Keys(b.group.members))
 	}
 	for _, path := range paths {
-		folder, ok := b.name(path)
-		if !ok || b.tree.HasFile(folder) {
+		folder, ok := b.Name(path)
+		if !ok || b.Tree.HasFile(folder) {
 			continue
 		}
 		for _, name := range expected {
@@ -155,7 +156,7 @@ func (b *Boundary) advance(now time.Time) {
 		used = used || m.saved
 	}
 	for name, m := range g.members {
-		if m.awaited && b.tree.Digest(name) != m.digest {
+		if m.awaited && b.Tree.Digest(name) != m.digest {
 			// If this fails, reconciling observes afresh. The owner shows the fault.
 			_ = g.ticket.Observe()
 			g.ticket.Abandon()
@@ -176,7 +177,7 @@ func (b *Boundary) advance(now time.Time) {
 	maps.DeleteFunc(b.late, func(_ string, until time.Time) bool { return now.After(until) })
 	for name, m := range g.members {
 		if m.awaited && !m.disowned {
-			b.late[name] = now.Add(b.timing.late)
+			b.late[name] = now.Add(lateLimit)
 		}
 	}
 	b.dissolve()

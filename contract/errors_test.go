@@ -1,0 +1,25 @@
+package contract
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/synthls/synthls/internal/database"
+)
+
+func TestEveryRefusalIsInTheManual(t *testing.T) {
+	page, err := os.ReadFile("../docs/refusals.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, refusal := range []error{
+		ErrAdmission, ErrPendingTicket, ErrPendingIntent, ErrBusy, ErrAftercare, ErrEvidence, ErrNotIngested, ErrStale,
+		ErrEffect, ErrNotHolder, ErrNoTicket, ErrIntentMissing, ErrDuplicateID, ErrPersistence, ErrNoContract, errGone,
+		database.ErrDamaged, database.ErrFull, database.ErrNewer, database.ErrUnwritable,
+	} {
+		if start := refusal.Error()[:strings.IndexAny(refusal.Error()+",", ",:")]; !strings.Contains(string(page), "`"+start) {
+			t.Errorf("docs/refusals.md lacks %q", start)
+		}
+	}
+}
