@@ -48,10 +48,7 @@ func (p Param) Expects() string {
 	return strings.Join(forms, " or ")
 }
 
-var (
-	wholeNumber = regexp.MustCompile(`^\d+$`)
-	number      = regexp.MustCompile(`^-?\d+(\.\d+|/0*[1-9]\d*)?$`)
-)
+var number = regexp.MustCompile(`^-?\d+(\.\d+|/0*[1-9]\d*)?$`)
 
 // Accepts reports whether an argument, without its quotes, suits the parameter.
 func (p Param) Accepts(argument string) bool {
@@ -60,15 +57,17 @@ func (p Param) Accepts(argument string) bool {
 		return true
 	case strings.HasPrefix(argument, "/"):
 		return p.Kind&Path != 0 && p.hasSuffix(argument)
-	case p.Kind&Number != 0:
-		return number.MatchString(argument)
+	case argument != "" && !strings.ContainsFunc(argument, func(r rune) bool { return r < '0' || r > '9' }):
+		return p.Kind&(WholeNumber|Number) != 0
 	}
-	return p.Kind&WholeNumber != 0 && wholeNumber.MatchString(argument)
+	return p.Kind&Number != 0 && number.MatchString(argument)
 }
 
 func (p Param) hasSuffix(path string) bool {
+	if len(p.Suffixes) == 0 || slices.ContainsFunc(p.Suffixes, func(s string) bool { return strings.HasSuffix(path, s) }) {
+		return true
+	}
 	// A variable in the last segment may bring the ending with it.
 	last := path[strings.LastIndexByte(path, '/'):]
-	return len(p.Suffixes) == 0 || strings.Contains(last, "$") && !strings.Contains(last, ".") ||
-		slices.ContainsFunc(p.Suffixes, func(suffix string) bool { return strings.HasSuffix(path, suffix) })
+	return strings.Contains(last, "$") && !strings.Contains(last, ".")
 }

@@ -73,6 +73,16 @@ func isInfix(e *syntax.Expr) bool {
 	return e.Op == syntax.OpAnd || e.Op == syntax.OpOr || e.Op == syntax.OpImplies || e.Op == syntax.OpUntil
 }
 
+// endsOpen reports whether an expression ends in a bare modality, which only -> may follow.
+func endsOpen(e *syntax.Expr) bool {
+	for end := e.Range.End; len(e.Operands) > 0; {
+		if e = e.Operands[len(e.Operands)-1]; e.Range.End != end {
+			return false
+		}
+	}
+	return e.IsModal()
+}
+
 func (l *linter) leadingNextBox(formula *syntax.Formula) {
 	e := formula.Expr.Unparen()
 	if formula.Rule == nil || e.Op != syntax.OpBox || len(e.Labels) > 0 || e.X() == nil ||
@@ -126,22 +136,24 @@ func afterEach(implication *syntax.Expr, labels string) diag.Edit {
 
 func (l *linter) implicationSugar(at place) {
 	// Bare atoms have a rewriting of their own.
-	if isBare(at.X()) || isBare(at.Y()) || !l.admit(implicationSugar) {
+	if isBare(at.X()) || isBare(at.Y()) || endsOpen(at.X()) || !l.admit(implicationSugar) {
 		return
 	}
 	left, right := at.X(), at.Y()
-	opening, middle, closing := "!", "|", ""
-	edits := []diag.Edit{{}}
+	opening, closing := "!", ""
+	var inner []diag.Edit
 	if isInfix(left) {
-		opening, edits = "!(", append(edits, insert(left.Range.End, ")"))
+		opening, inner = "!(", append(inner, insert(left.Range.End, ")"))
 	}
-	if edits = append(edits, replace(at.Operator, middle)); right.Op == syntax.OpImplies {
-		closing, edits = ")", append(edits, insert(right.Range.Start, "("))
+	inner = append(inner, replace(at.Operator, "|"))
+	if right.Op == syntax.OpImplies {
+		closing, inner = ")", append(inner, insert(right.Range.Start, "("))
 	}
 	if at.parent != nil && at.parent.Op == syntax.OpImplies {
 		opening, closing = "("+opening, closing+")"
 	}
-	if edits[0] = insert(left.Range.Start, opening); closing != "" {
+	edits := slices.Insert(inner, 0, insert(left.Range.Start, opening))
+	if closing != "" {
 		edits = append(edits, insert(right.Range.End, closing))
 	}
 	l.report(implicationSugar, at.Operator, "A %s B is short for !A | B, which shows a signer that it also holds "+
@@ -159,11 +171,13 @@ func (l *linter) implicationAmongAlternatives(or *syntax.Expr) {
 			l.report(mixedPrecedence.asHint(), operand.Operator, "| binds more loosely than ->, so a -> b | c is "+
 				"(a -> b) | c, which happens to mean the same as a -> (b | c)").fix("Add the parentheses"+sameMeaning, asRead...)
 		} else if i > 0 && l.admit(mixedPrecedence) {
-			l.report(mixedPrecedence, operand.Operator,
+			f := l.report(mixedPrecedence, operand.Operator,
 				"| binds more loosely than ->, so a | b -> c is a | (b -> c), and not (a | b) -> c").
-				fix("Write a | (b -> c)"+sameMeaning, asRead...).
-				fix("Write (a | b) -> c, so that every alternative is a condition",
+				fix("Write a | (b -> c)"+sameMeaning, asRead...)
+			if !endsOpen(operand.X()) {
+				f.fix("Write (a | b) -> c, so that every alternative is a condition",
 					enclose(or.Range.Start, operand.X().Range.End)...)
+			}
 		}
 	}
 }

@@ -66,7 +66,7 @@ func (l *linter) distinct(blocks []*syntax.Block) {
 		first[fresh] = block
 		edit := replace(block.Name.Range, fresh)
 		if keyword := block.Keyword.In(l.file.Text); isDefault(block) {
-			edit = replace(block.Keyword, map[bool]string{true: "rule ", false: "model "}[strings.HasSuffix(keyword, "rule")]+fresh)
+			edit = replace(block.Keyword, keyword[strings.LastIndexAny(keyword, " \t\r\n/")+1:]+" "+fresh)
 		}
 		l.report(duplicateName, block.Head(), "%s is declared more than once, so reports cannot tell which is meant",
 			brief(block.Title())).see(earlier.Head(), "the first declaration").fix("Rename this one to "+brief(fresh), edit)
