@@ -1,17 +1,21 @@
 -- Sends the server's commands, whether they come from :Synthls, a code action or a lens.
 local files = require('synthls.files')
 local server = require('synthls.server')
+local subject = require('synthls.subject')
 
 local M = {}
 
 local query_timeout_ms = 5000
 
----The commands that look at unsaved text, write files or take a while, with what the statusline calls them.
+---The commands that look at unsaved text, open a result or take a while, with what the statusline calls them.
 local activities = {
   ['synthls.inspect'] = 'inspecting',
   ['synthls.run'] = 'running',
   ['synthls.reviewBundle'] = 'bundling',
+  ['synthls.proposal.diff'] = 'comparing',
   ['synthls.proposal.apply'] = 'applying',
+  ['synthls.contract.obligations'] = 'listing',
+  ['synthls.contract.preflight'] = 'listing',
   ['synthls.contract.rerun'] = 'validating',
 }
 
@@ -54,18 +58,16 @@ end
 
 ---@param client vim.lsp.Client
 ---@param command string
----@param arguments table[]?
----@param on_result? fun(result: table)
-local function send(client, command, arguments, on_result)
+---@param arguments table[]
+local function send(client, command, arguments)
   local calls = calls_by_client[client.id]
   lend_buffers(client)
   local params = { command = command, arguments = arguments }
   local _, id = client:request('workspace/executeCommand', params, function(err, result)
     if err then
       vim.notify(err.message, vim.log.levels.ERROR)
-    elseif on_result then
-      on_result(result)
     end
+    subject.claim_result({ path = vim.uri_to_fname(arguments[1].uri), proposal_id = result and result.proposal_id })
   end)
   if id then
     calls.requests[id] = command
@@ -92,31 +94,29 @@ vim.api.nvim_create_autocmd('LspRequest', {
   end,
 })
 
----Returns the file that a command is about: the current one, or else the working directory.
----@return string
-local function subject()
-  local path = vim.api.nvim_buf_get_name(0)
-  return path ~= '' and vim.bo.buftype == '' and files.root(path) and path or vim.fn.getcwd()
-end
-
+---Returns the client for the current buffer's subject, and the arguments that name it.
+---@param command string
 ---@param argument? table
 ---@return vim.lsp.Client, table[]
-local function address(argument)
-  local path = server.attached(0) and vim.api.nvim_buf_get_name(0) or subject()
-  local client = server.await(path, query_timeout_ms)
+local function address(command, argument)
+  local about = subject.of(0)
+  local client = server.await(about.path, query_timeout_ms)
   if not client then
     error('synthls is not running: see :checkhealth synthls, or try :Synthls restart', 0)
   end
-  return client, { vim.tbl_extend('force', { uri = vim.uri_from_fname(path) }, argument or {}) }
+  local implied = { uri = vim.uri_from_fname(about.path) }
+  if vim.startswith(command, 'synthls.proposal.') then
+    implied.proposal_id = about.proposal_id
+  end
+  return client, { vim.tbl_extend('force', implied, argument or {}) }
 end
 
 ---Runs a command on the current file without waiting for it.
 ---@param command string
 ---@param argument? table
----@param on_result? fun(result: table)
-function M.run(command, argument, on_result)
-  local client, arguments = address(argument)
-  send(client, command, arguments, on_result)
+function M.run(command, argument)
+  local client, arguments = address(command, argument)
+  send(client, command, arguments)
 end
 
 ---Returns the result of a command that only reads, and has the server show nothing.
@@ -124,7 +124,7 @@ end
 ---@return table result
 ---@return string root The workspace that answered.
 function M.query(command)
-  local client, arguments = address({ quiet = true })
+  local client, arguments = address(command, { quiet = true })
   local params = { command = command, arguments = arguments }
   local reply, failure = client:request_sync('workspace/executeCommand', params, query_timeout_ms)
   if not reply or reply.err then

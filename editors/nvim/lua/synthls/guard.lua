@@ -10,12 +10,12 @@ local server = require('synthls.server')
 
 local M = {}
 
-local way_out = ':Synthls reconcile settles it; :Synthls override saves anyway.'
+local way_out = 'Run :Synthls reconcile, or :Synthls override.'
 
 ---Whether the write under way is the user's override.
 local overriding = false
 
----Why the write under way has no ticket, to be said once it has succeeded.
+---What to say once the write under way has succeeded, if it has no ticket.
 ---@type string?
 local unguarded
 
@@ -37,12 +37,12 @@ local function reserve(buf, path)
   end
   local client = server.await(path, config.reserve_timeout_ms)
   if not client then
-    unguarded = 'synthls is not running (:Synthls restart)'
+    unguarded = 'this save is unguarded: the server is not running (:Synthls restart)'
     return nil
   end
   local reply = client:request_sync('synthls/reserve', { uri = vim.uri_from_fname(path) }, config.reserve_timeout_ms)
   if not reply or reply.err then
-    unguarded = reply and reply.err.message or 'synthls did not answer in time'
+    unguarded = 'this save is unguarded: ' .. (reply and reply.err.message or 'the server did not answer in time')
   elseif not reply.result.admitted then
     return reply.result.message
   elseif (reply.result.message or '') ~= '' then
@@ -54,7 +54,9 @@ end
 ---@param refusal string
 local function ensure_shown(refusal)
   vim.schedule(function()
-    if not vim.fn.execute('1messages'):find(refusal, 1, true) then
+    if vim.fn.execute('1messages'):find(refusal, 1, true) then
+      vim.api.nvim_echo({ { 'Not saved. ' .. way_out, 'ErrorMsg' } }, false, {}) -- One line, for autosave's sake.
+    else
       vim.notify(refusal .. '\n' .. way_out, vim.log.levels.ERROR)
     end
   end)
@@ -70,7 +72,7 @@ local function report_write(event)
     client:notify('textDocument/didSave', { textDocument = { uri = vim.uri_from_fname(event.match) } })
   end
   if unguarded then
-    local message = 'Saved unguarded: ' .. unguarded
+    local message = 'synthls: ' .. unguarded
     vim.schedule(function()
       vim.cmd.redraw() -- Replace the "written" message rather than ask for Enter.
       vim.notify(message, vim.log.levels.WARN)

@@ -88,7 +88,7 @@ end
 ---@return string
 function M.status(buf)
   buf = buf or vim.api.nvim_get_current_buf()
-  local state = require('synthls.readiness').of(vim.api.nvim_buf_get_name(buf))
+  local state = require('synthls.readiness').of(require('synthls.subject').of(buf).path)
   if not state then
     return vim.b[buf].synthls_guarded and 'synthls: unguarded' or ''
   end
@@ -96,6 +96,9 @@ function M.status(buf)
   local parts = { ({ refused = 'blocked', unguarded = 'unguarded' })[state.saves] or 'ready' }
   if state.pending_obligations > 0 then
     table.insert(parts, state.pending_obligations .. ' pending')
+  end
+  if state.failed_validations > 0 then
+    table.insert(parts, state.failed_validations .. ' failed')
   end
   vim.list_extend(parts, require('synthls.execute').running(state.client_id))
   return 'synthls: ' .. table.concat(parts, ', ')

@@ -7,6 +7,7 @@ local M = {}
 ---@field saves 'guarded'|'refused'|'unguarded'
 ---@field message string
 ---@field pending_obligations integer
+---@field failed_validations integer
 ---@field client_id integer
 
 ---@type table<string, synthls.Readiness>
@@ -43,11 +44,9 @@ function M.of(path)
   if path == '' then
     return nil
   end
-  for folder in vim.fs.parents(path) do
-    if by_root[folder] then
-      return by_root[folder]
-    end
-  end
+  return by_root[path] or vim.iter(vim.fs.parents(path)):map(function(folder)
+    return by_root[folder]
+  end):next()
 end
 
 return M

@@ -1,0 +1,38 @@
+-- What a command typed in a buffer is about. In a report or a diff, that is the spec and the proposal behind it.
+local M = {}
+
+---@class synthls.Subject
+---@field path string A file, or the working directory.
+---@field proposal_id? string
+
+---The result that the server opened last, until its command ends.
+---@type integer?
+local opened
+
+---@param buf integer
+---@return synthls.Subject
+function M.of(buf)
+  local path = vim.api.nvim_buf_get_name(buf)
+  local is_file = path ~= '' and vim.bo[buf].buftype == ''
+  return vim.b[buf].synthls_subject or { path = is_file and path or vim.fn.getcwd() }
+end
+
+---Handles window/showDocument.
+---@type lsp.Handler
+function M.show_result(err, params, ctx)
+  local shown = vim.lsp.handlers['window/showDocument'](err, params, ctx)
+  opened = vim.uri_to_bufnr(params.uri)
+  return shown
+end
+
+---Ties the result that a command opened to its subject, unless it is a file of the workspace, as a bundle is.
+---@param subject synthls.Subject
+function M.claim_result(subject)
+  if opened and vim.api.nvim_buf_is_valid(opened) and not vim.b[opened].synthls_guarded then
+    vim.b[opened].synthls_subject = subject
+    vim.bo[opened].readonly = true
+  end
+  opened = nil
+end
+
+return M

@@ -1,0 +1,176 @@
+-- Drives a second, headless Neovim. Commands are typed: under an API call, errors stop writes that they
+-- would not stop for a user.
+local M = {}
+
+local patience_ms = tonumber(vim.env.SYNTHLS_PATIENCE_MS) or 60000
+local init = vim.fs.joinpath(vim.fs.dirname(debug.getinfo(1, 'S').source:sub(2)), 'init.lua')
+local channel ---@type integer
+local keystrokes = 0
+
+M.admission_error = 'change contract mutation admission: effect observation requires reconciliation'
+
+---Runs a function, which may use no upvalue, inside the editor.
+function M.eval(fn, ...)
+  return vim.rpcrequest(channel, 'nvim_exec_lua', 'return loadstring((...))(select(2, ...))', { string.dump(fn), ... })
+end
+
+---Waits until observe returns want, or text that contains it.
+---@param observe fun(): any
+function M.expect(observe, want)
+  local got
+  local arrived = vim.wait(patience_ms, function()
+    got = observe()
+    return vim.deep_equal(got, want) or (type(got) == 'string' and want ~= '' and got:find(want, 1, true) ~= nil)
+  end, 20)
+  if not arrived then
+    error(('wanted %s, got %s'):format(vim.inspect(want), vim.inspect(got)), 2)
+  end
+end
+
+function M.equal(got, want)
+  if not vim.deep_equal(got, want) then
+    error(('wanted %s, got %s'):format(vim.inspect(want), vim.inspect(got)), 2)
+  end
+end
+
+---Types keys, and returns once the editor has acted on them.
+function M.type(keys)
+  keystrokes = keystrokes + 1
+  vim.rpcrequest(channel, 'nvim_input', keys)
+  M.expect(function()
+    -- Sent again and again, since an error discards what was typed ahead.
+    vim.rpcrequest(channel, 'nvim_input', ('<Cmd>let g:typed = %d<CR>'):format(keystrokes))
+    return vim.rpcrequest(channel, 'nvim_eval', "get(g:, 'typed')")
+  end, keystrokes)
+end
+
+---Types the keys that end the editor, and waits for that.
+function M.quit(keys)
+  vim.rpcnotify(channel, 'nvim_input', keys)
+  M.equal(vim.fn.jobwait({ channel }, patience_ms), { 0 })
+end
+
+---Starts the editor on a file without waiting for the server.
+function M.launch(path)
+  channel = vim.fn.jobstart({ vim.v.progpath, '--embed', '--headless', '-i', 'NONE', '-u', init, path }, { rpc = true })
+end
+
+function M.start(path)
+  M.launch(path)
+  M.expect(M.status, 'synthls: ready')
+end
+
+function M.stop()
+  if channel then
+    vim.fn.jobstop(channel)
+    vim.fn.jobwait({ channel }, patience_ms)
+  end
+end
+
+---Returns a function that evaluates a Vimscript expression in the editor.
+function M.observe(expression)
+  return function()
+    return vim.rpcrequest(channel, 'nvim_eval', expression)
+  end
+end
+
+M.status = M.observe("v:lua.require'synthls'.status()")
+M.messages = M.observe("execute('messages')")
+M.text = M.observe([[join(getline(1, '$'), "\n")]])
+M.modified = M.observe('&modified')
+M.complaints = M.observe("luaeval('complaints')")
+M.attached = M.observe([[luaeval('#vim.lsp.get_clients({ name = "synthls", bufnr = 0 })')]])
+
+---Returns the current buffer's warnings and errors as "severity code: marked text".
+function M.diagnostics()
+  return M.eval(function()
+    return vim.tbl_map(function(d)
+      local marked = vim.api.nvim_buf_get_text(0, d.lnum, d.col, d.end_lnum, d.end_col, {})
+      return ('%s %s: %s'):format(vim.diagnostic.severity[d.severity], d.code, table.concat(marked, '\n'))
+    end, vim.diagnostic.get(0, { severity = { min = vim.diagnostic.severity.WARN } }))
+  end)
+end
+
+---Returns the titles of the current buffer's lenses and the labels of its hints.
+function M.annotations()
+  return M.eval(function()
+    local lines = {}
+    for _, found in ipairs(vim.lsp.codelens.get({ bufnr = 0 })) do
+      table.insert(lines, ('lens %d: %s'):format(found.lens.range.start.line + 1, found.lens.command.title))
+    end
+    for _, found in ipairs(vim.lsp.inlay_hint.get({ bufnr = 0 })) do
+      table.insert(lines, ('hint %d: %s'):format(found.inlay_hint.position.line + 1, found.inlay_hint.label))
+    end
+    return table.concat(lines, '\n')
+  end)
+end
+
+---Runs the code action at the cursor whose title matches a Vim pattern.
+function M.act(pattern)
+  vim.rpcrequest(channel, 'nvim_set_var', 'pick', pattern)
+  M.type('gra')
+end
+
+---Returns the open obligations as sorted "kind target", leaving out validations unless asked.
+function M.obligations(with_validations)
+  return M.eval(function(all)
+    local _, open = pcall(require('synthls.lists').open_obligations)
+    local found = {}
+    for _, obligation in ipairs(type(open) == 'table' and open or {}) do
+      if all or obligation.kind ~= 'validation' then
+        table.insert(found, obligation.kind .. ' ' .. obligation.target)
+      end
+    end
+    table.sort(found)
+    return found
+  end, with_validations or false)
+end
+
+---Returns a file's text, or "" if there is none.
+function M.disk(path)
+  return vim.uv.fs_stat(path) and vim.fn.readblob(path) or ''
+end
+
+---Runs a program in the workspace, as from another terminal.
+function M.shell(...)
+  local result = vim.system({ ... }, { text = true }):wait()
+  assert(result.code == 0, result.stderr)
+  return result.stdout
+end
+
+---Leaves a ticket pending, as a save does that is written but never reported.
+function M.strand_ticket()
+  M.eval(function(path)
+    local client = vim.lsp.get_clients({ name = 'synthls' })[1]
+    assert(client:request_sync('synthls/reserve', { uri = vim.uri_from_fname(path) }, 60000).result.admitted)
+    vim.fn.writefile({ 'Half a save.' }, path, 'a')
+  end, vim.fs.abspath('notes.md'))
+  M.expect(M.status, 'synthls: blocked')
+end
+
+---Makes the contract durable, so that the editor and the command line share it. Call it before start.
+function M.use_file_store()
+  local path = vim.fs.joinpath(vim.env.XDG_CONFIG_HOME, 'synthls', 'config.toml')
+  local data = ('data_directory = "%s/synthls"'):format(vim.env.XDG_DATA_HOME)
+  vim.fn.mkdir(vim.fs.dirname(path), 'p')
+  vim.fn.writefile({ '[options]', 'change_contract_store_mode = "file"', data }, path)
+end
+
+---Sends a signal to the editor's own server.
+function M.signal_server(signal)
+  local children = vim.api.nvim_get_proc_children(vim.fn.jobpid(channel))
+  local server = vim.iter(children):find(function(pid)
+    return (vim.api.nvim_get_proc(pid) or {}).name == 'synthls'
+  end)
+  assert(vim.uv.kill(assert(server, 'no server is running'), signal))
+end
+
+---Returns what the editor shows, for a failure's report.
+function M.describe()
+  local _, report = pcall(function()
+    return table.concat({ M.observe('@%')(), M.text(), M.status(), M.messages() }, '\n---\n')
+  end)
+  return report
+end
+
+return M

@@ -1,0 +1,26 @@
+-- The configuration of the editor under test.
+vim.opt.runtimepath:prepend(vim.fs.dirname(vim.fs.dirname(debug.getinfo(1, 'S').source:sub(2))))
+vim.o.swapfile = false
+vim.o.backupskip = '' -- Save by renaming, as happens outside the temporary directory.
+require('synthls').setup({ reserve_timeout_ms = 30000 }) -- A busy machine must not look like a dead server.
+
+-- A picker that takes the entry matching g:pick.
+vim.ui.select = function(items, options, on_choice)
+  local titles = vim.tbl_map(options.format_item, items)
+  for index, title in ipairs(titles) do
+    if vim.fn.match(title, vim.g.pick) >= 0 then
+      return on_choice(items[index], index)
+    end
+  end
+  error(('%s is not among: %s'):format(vim.g.pick, table.concat(titles, '; ')))
+end
+
+-- Every warning and error, to tell whether the user was nagged.
+_G.complaints = {}
+local notify = vim.notify
+vim.notify = function(message, level, options)
+  if (level or 0) >= vim.log.levels.WARN then
+    table.insert(_G.complaints, message)
+  end
+  notify(message, level, options)
+end

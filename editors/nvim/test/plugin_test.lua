@@ -1,0 +1,79 @@
+-- Attaching, highlighting, completion, health and help.
+local editor = require('editor')
+local expect, equal = editor.expect, editor.equal
+
+local T = {}
+
+function T.attaches_once_the_text_calls_for_it()
+  editor.start('notes.md')
+  equal(editor.attached(), 0)
+  editor.type('o- SOURCE FACT: +sets()')
+  expect(editor.attached, 1)
+  editor.type('<Esc>')
+  expect(function()
+    return table.concat(editor.diagnostics())
+  end, 'source/malformed-fact')
+
+  editor.type(':edit plan.json<CR>')
+  equal(editor.attached(), 0)
+  editor.type('i{"schema": "bmo-change-synthesis/v1"}<Esc>')
+  expect(function()
+    return table.concat(editor.diagnostics())
+  end, 'ERROR')
+end
+
+function T.highlights_and_shows_verdicts()
+  editor.start('escrow.modality')
+  local groups = editor.eval(function(words)
+    return vim.tbl_map(function(word)
+      local place = vim.fn.searchpos('\\V' .. word, 'cnw')
+      return vim.fn.synIDattr(vim.fn.synID(place[1], place[2], 1), 'name')
+    end, words)
+  end, { 'model', '-->', '-RELEASE', 'always', '/buyer.id)]', 'Source fact' })
+  equal(groups, {
+    'modalityDeclaration',
+    'modalityOperator',
+    'modalityLabel',
+    'modalityTemporal',
+    'modalityPath',
+    'modalitySourceLine',
+  })
+  expect(function()
+    return editor.annotations():match('lens %d+: [^\n]*fails') and editor.annotations():match('hint %d+: [^\n]*holds') ~= nil
+  end, true)
+end
+
+function T.completes_actions()
+  editor.start('retry.go')
+  equal(editor.observe("getcompletion('Synthls re', 'cmdline')")(), { 'reconcile', 'reject', 'rerun', 'restart', 'review' })
+  equal(editor.observe("getcompletion('Synthls rerun ', 'cmdline')")(), { '--again' })
+  editor.type(':Synthls recncile<CR>')
+  expect(editor.messages, 'no action "recncile"')
+  editor.type(':Synthls obligations<CR>')
+  expect(editor.messages, 'no active change contract')
+end
+
+function T.health()
+  editor.start('escrow.modality')
+  editor.type(':checkhealth synthls<CR>')
+  expect(editor.text, 'Every file under the root is guarded')
+  assert(not editor.text():find('ERROR') and not editor.text():find('WARNING'))
+
+  editor.type(":lua vim.lsp.config('synthls', { cmd = { 'no-such-synthls' } })<CR>:checkhealth synthls<CR>")
+  expect(editor.text, '`no-such-synthls` was not found')
+end
+
+function T.help_is_complete()
+  editor.launch('notes.md')
+  editor.type(':help :Synthls<CR>')
+  for _, action in ipairs(editor.observe("getcompletion('Synthls ', 'cmdline')")()) do
+    assert(editor.text():find('\n:Synthls %[?' .. action), action .. ' has no help')
+  end
+
+  local tags = editor.observe("expand('%:p:h') . '/tags'")()
+  local committed = editor.disk(tags)
+  editor.type(':helptags %:p:h<CR>')
+  equal(editor.disk(tags), committed)
+end
+
+return T

@@ -1,0 +1,118 @@
+-- From typing to applied change, without a terminal.
+local editor = require('editor')
+local expect, equal = editor.expect, editor.equal
+
+local T = {}
+
+function T.fact_quick_fix_bundle()
+  editor.start('source/post.txt')
+  editor.type('oSource fact: +sets(/posts/😀/body<Esc>')
+  expect(editor.diagnostics, { 'WARN source/malformed-fact: (/posts/😀/body' })
+
+  editor.act('Add the missing )')
+  expect(editor.text, 'Source fact: +sets(/posts/😀/body)')
+  expect(editor.diagnostics, {})
+  editor.type(':w<CR>')
+  expect(editor.obligations, { 'review source/post.txt' })
+
+  editor.act('\\cbundle')
+  expect(editor.text, '- Verifier result: passed')
+  expect(editor.text, '- Path-write source facts flagged: 1')
+  equal(editor.observe("expand('%:.')")(), 'review/post.md')
+  assert(editor.disk('model/post.modality'):find('+POST +signed_by(/users/editor.id)', 1, true))
+  equal(editor.complaints(), {})
+end
+
+function T.broken_spec()
+  editor.start('retry.synth.json')
+  editor.type(':%s/"programs": \\["one"/"programs": ["onw"/<CR>')
+  expect(function()
+    return table.concat(editor.diagnostics(), '\n'):match('ERROR [^:]+: ([^\n]*)')
+  end, '"onw"')
+  editor.type('u')
+  expect(editor.diagnostics, {})
+end
+
+function T.inspect_run_diff_accept_apply()
+  editor.start('retry.synth.json')
+  editor.type('Go<Esc>u')
+  editor.act('\\cinspect')
+  expect(editor.text, '"digest"')
+
+  editor.type(':edit retry.synth.json<CR>')
+  editor.act('^Run')
+  expect(editor.observe('&filetype'), 'markdown')
+  expect(editor.text, 'three-retries')
+  editor.type(':edit retry.synth.json<CR>')
+  expect(function()
+    return editor.annotations():match('lens 13: [^\n]*') -- Beside one-retry.
+  end, '40')
+
+  editor.type(':Synthls diff<CR>')
+  expect(editor.text, '-\treturn 0\n+\treturn 3')
+  expect(editor.observe('&readonly'), 1)
+  editor.type(':Synthls accept<CR>')
+  expect(editor.messages, 'ccepted')
+
+  editor.type(':edit retry.go<CR>A // unsaved<Esc>:edit retry.synth.json<CR>:Synthls apply<CR>')
+  expect(editor.messages, 'unsaved')
+  assert(editor.disk('retry.go'):find('return 0'))
+
+  editor.type(':edit retry.go<CR>:edit!<CR>:split retry.synth.json<CR>:Synthls apply<CR><C-w>p')
+  expect(editor.text, 'return 3')
+  editor.type(':Synthls proposals<CR>')
+  expect(editor.text, 'applied')
+end
+
+function T.bundle_refused_until_reconciled()
+  editor.start('rules/post.modality')
+  editor.strand_ticket()
+  editor.act('\\cbundle')
+  expect(editor.messages, editor.admission_error)
+  equal(editor.disk('review/post.md'), '')
+
+  expect(function()
+    return table.concat(editor.diagnostics())
+  end, 'contract/pending-ticket')
+  editor.act('\\creconcile')
+  expect(editor.status, 'synthls: ready')
+  expect(editor.diagnostics, {})
+  editor.type(':Synthls bundle<CR>')
+  expect(editor.text, '- Verifier result: passed')
+end
+
+function T.obligations_in_quickfix()
+  editor.start('retry.go')
+  editor.type('A // Package retry.<Esc>:w<CR>')
+  expect(editor.status, 'synthls: ready, 2 pending')
+  editor.type(':Synthls obligations<CR>')
+  equal(editor.observe('&buftype')(), 'quickfix')
+  assert(editor.text():find('retry.go|1| %S+ pending review'), editor.text())
+
+  editor.type(':Synthls review <Tab><CR>')
+  expect(editor.status, 'synthls: ready, 1 pending')
+  editor.type(':Synthls rerun<CR>')
+  expect(editor.status, 'synthls: ready')
+  expect(function()
+    return editor.obligations(true)
+  end, {})
+
+  editor.type(':cclose<CR>:edit retry.go<CR>A More.<Esc>:w<CR>')
+  expect(editor.status, 'synthls: ready, 2 pending')
+  editor.type(':Synthls waive <Tab> only a comment<CR>')
+  expect(editor.status, 'synthls: ready, 1 pending')
+  equal(editor.complaints(), {})
+end
+
+function T.cancelled_run()
+  editor.start('retry.synth.json')
+  editor.type(':%s/"grep", "-q", "^package", "retry.go"/"sleep", "600"/<CR>:Synthls run<CR>')
+  expect(editor.status, 'running')
+  editor.type(':Synthls cancel<CR>')
+  expect(editor.status, 'synthls: ready')
+  expect(function()
+    return editor.status():find('running') == nil
+  end, true)
+end
+
+return T

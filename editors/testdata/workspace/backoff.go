@@ -1,0 +1,3 @@
+package retry
+
+const firstDelayMillis = 50
