@@ -50,6 +50,7 @@ func TestSpelling(t *testing.T) {
 	for _, c := range [][2]string{
 		{markdown.Text(prose), prose},
 		{markdown.Text("a\n# b\u202e"), `a\\n# b\\u202e`},
+		{markdown.Message("so `<+a(\"`\")> X` fails on \"`b` <i>\""), "so ``<+a(\"`\")> X`` fails on \"\\`b\\` &lt;i>\""},
 		{markdown.Code("a\r\n# b"), "`a\\r\\n# b`"},
 		{markdown.Link("x", "../a b/(é):+.txt"), "[x](../a%20b/%28%C3%A9%29%3A%2B.txt)"},
 	} {

@@ -2,12 +2,9 @@ package review
 
 import (
 	"context"
-	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
+	"github.com/synthls/synthls/internal/diag"
 	"github.com/synthls/synthls/internal/markdown"
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/source"
@@ -16,9 +13,12 @@ import (
 
 // Bundle returns the review as a Markdown page. The same review always gives the same page.
 func (r *Review) Bundle(ctx context.Context) (string, error) {
-	b := newBundle(r)
+	b := newBundle(ctx, r)
 	b.WriteString("# " + title + "\n")
 	b.paragraph("%s", b.headline())
+	if concerns := b.concerns(); concerns != nil {
+		b.paragraph("**Look at these too:** %s.", series(concerns, "and"))
+	}
 	modelHeading := "Witness Model"
 	if r.Outcome == Failed || r.Outcome == Undecided {
 		modelHeading = "Candidate Witness Model"
@@ -36,7 +36,7 @@ func (r *Review) Bundle(ctx context.Context) (string, error) {
 		{"Review Checklist", b.checklist},
 		{"Extracted Formulas", b.extractedFormulas},
 		{"Parser Result", b.parserResult},
-		{"Formula Lint", func() { b.lints(ctx) }},
+		{"Formula Lint", b.formulaLint},
 		{"Verifier Result", b.verifierResult},
 		{modelHeading, b.witnessModel},
 		{"Assumptions", b.assumptions},
@@ -58,21 +58,22 @@ type bundle struct {
 	results map[*syntax.Formula][]Result
 }
 
-// notes are the structured lines of one file.
+// notes are the structured lines and the lints of one file.
 type notes struct {
 	*source.Document
-	file *File
+	file  *File
+	lints []diag.Diagnostic
 }
 
-func newBundle(r *Review) *bundle {
+func newBundle(ctx context.Context, r *Review) *bundle {
 	b := &bundle{Review: r, results: map[*syntax.Formula][]Result{}}
 	if r.source != nil {
-		b.notes = append(b.notes, notes{source.Parse(r.source.Text), r.source})
+		b.notes = append(b.notes, notes{Document: source.Parse(r.source.Text), file: r.source})
 	}
 	for _, file := range b.authored() {
 		comments := source.ParseContract(file.tree)
 		b.trace.Add(file.tree, comments)
-		b.notes = append(b.notes, notes{comments, file.File})
+		b.notes = append(b.notes, notes{Document: comments, file: file.File, lints: b.lint(ctx, file)})
 	}
 	for _, result := range r.Results {
 		b.results[result.Formula] = append(b.results[result.Formula], result)
@@ -113,55 +114,23 @@ func (b *bundle) headline() string {
 	return "**" + subject + " satisfies every rule.**" + caveat
 }
 
-// page builds Markdown. Formats are ours; whatever came from a user goes through package markdown first.
-type page struct {
-	strings.Builder
-	inList bool
-}
-
-func (p *page) paragraph(format string, args ...any) {
-	p.inList = false
-	fmt.Fprintf(p, "\n"+format+"\n", args...)
-}
-
-func (p *page) item(format string, args ...any) {
-	if !p.inList {
-		p.WriteString("\n")
-	}
-	p.inList = true
-	fmt.Fprintf(p, "- "+format+"\n", args...)
-}
-
-func (p *page) subitem(format string, args ...any) { fmt.Fprintf(p, "  - "+format+"\n", args...) }
-
-func (p *page) fence(language, content string) {
-	p.inList = false
-	p.WriteString("\n" + markdown.Fence(language, content))
-}
-
-// origin says which file the line numbers after it are in. Read relies on its form.
-func (p *page) origin(file *File) { p.paragraph("From %s:", file.mention()) }
-
-// imitation finds the lines that a script, searching the page without parsing it, could take for results.
-var imitation = regexp.MustCompile(`(?i)verifier result:|- status: .*--verify|(?:flagged|preserved(?: count)?|present|captured): *(?:\d|yes|no)`)
-
-// quote records a file and shows its text. Read relies on the form of the record.
-func (p *page) quote(role Role, file *File, language string) {
-	content := plain(file.Text)
-	if file.Link == "" {
-		p.item("In no file; SHA-256 `%s`", Digest(content))
-	} else {
-		p.item("%s: %s, SHA-256 `%s`", role, file.mention(), Digest(content))
-	}
-	var imitations []string
-	for index, line := range strings.Split(content, "\n") {
-		if strings.Contains(line, ":") && imitation.MatchString(line) {
-			imitations = append(imitations, strconv.Itoa(index+1))
+// concerns counts the warnings further down, which a reader who stops at the verdict would miss.
+func (b *bundle) concerns() []string {
+	var aboutSource, lints int
+	for _, n := range b.notes {
+		aboutSource += len(n.Diagnostics()) + len(b.trace.Untraced(n.Document))
+		for _, finding := range n.lints {
+			if finding.Severity == diag.Warning {
+				lints++
+			}
 		}
 	}
-	if imitations != nil {
-		p.item("**Take care:** this text imitates the bundle's own lines (at %s). It is quoted, and no result.",
-			series(abridged(imitations), "and"))
+	var concerns []string
+	if aboutSource > 0 {
+		concerns = append(concerns, count(aboutSource, "warning")+" about the source's clauses and facts")
 	}
-	p.fence(language, content)
+	if lints > 0 {
+		concerns = append(concerns, count(lints, "lint warning"))
+	}
+	return concerns
 }

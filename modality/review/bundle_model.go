@@ -32,7 +32,7 @@ func (b *bundle) verifierResult() {
 			b.item("A minimal set of rules without a witness: %s", series(titles(b.Search.Conflict), "and"))
 		}
 	case b.synthesized:
-		b.item("Verifier error: %s", markdown.Text(b.Summary()))
+		b.item("Verifier error: %s", markdown.Message(b.Summary()))
 	default:
 		b.item("%s", b.Summary())
 		b.item("Verifier error: the model is not shown to satisfy %s.", series(abridged(b.unproved()), "or"))
@@ -74,7 +74,7 @@ func (b *bundle) result(result Result) {
 		b.item("%s holds.", name)
 		return
 	}
-	b.item("%s **%s**: %s", name, Phrase(result.Verdict), markdown.Text(result.Message))
+	b.item("%s **%s**: %s", name, Phrase(result.Verdict), markdown.Message(result.Message))
 	if result.Verdict != check.Fails {
 		return
 	}
@@ -125,7 +125,7 @@ func (b *bundle) witnessModel() {
 	if b.Witness != "" && b.Search.Unmet != nil {
 		b.paragraph("Preferences that the search could not meet:")
 		for _, unmet := range b.Search.Unmet {
-			b.item("Unmet: %s", markdown.Text(unmet.Message))
+			b.item("Unmet: %s", markdown.Message(unmet.Message))
 		}
 	}
 }
@@ -163,7 +163,8 @@ func (b *bundle) moves(model *syntax.Model) {
 			if !graph.Live(index) || !reachable[edge.From.Index] || !table.Compatible(literals[index], []theory.Lit{wanted}) {
 				continue
 			}
-			step := "`" + model.States[edge.From.Index] + " --> " + model.States[edge.To.Index] + "`"
+			step := fmt.Sprintf("`%s --> %s` (line %d)",
+				model.States[edge.From.Index], model.States[edge.To.Index], b.model.Line(edge.Range.Start))
 			if slices.Contains(literals[index], wanted) {
 				named = append(named, step)
 			} else {
@@ -175,7 +176,7 @@ func (b *bundle) moves(model *syntax.Model) {
 }
 
 func whereAllowed(named, free []string) string {
-	list := func(steps []string) string { return series(abridged(slices.Compact(steps)), "and") }
+	list := func(steps []string) string { return series(abridged(steps), "and") }
 	switch {
 	case named == nil && free == nil:
 		return "nowhere"

@@ -4,8 +4,8 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
+	"github.com/synthls/synthls/internal/diag"
 	"github.com/synthls/synthls/internal/markdown"
 	"github.com/synthls/synthls/internal/predicate"
 	"github.com/synthls/synthls/modality/lint"
@@ -85,24 +85,20 @@ func (b *bundle) parserResult() {
 	b.item("Syntax errors: none (a file that has one gets no bundle)")
 }
 
-func (b *bundle) lints(ctx context.Context) {
-	clean := true
-	for _, file := range b.authored() {
-		options := lint.Options{Theory: b.theory}
-		if !b.synthesized && file != b.model {
-			options.Models = b.model.models()
-		}
-		findings := lint.File(ctx, file.tree, options)
-		for index, finding := range findings {
-			if clean = false; index == 0 {
-				b.origin(file.File)
-			}
-			severity := finding.Severity.String()
-			b.item("%s on line %d, `%s`: %s", strings.ToUpper(severity[:1])+severity[1:], file.Line(finding.Range.Start),
-				finding.Code, markdown.Text(finding.Message))
-		}
+func (b *bundle) lint(ctx context.Context, file *contract) []diag.Diagnostic {
+	options := lint.Options{Theory: b.theory}
+	if !b.synthesized && file != b.model {
+		options.Models = b.model.models()
 	}
-	if clean {
+	return lint.File(ctx, file.tree, options)
+}
+
+func (b *bundle) formulaLint() {
+	found := eachLine(b, func(n notes) []diag.Diagnostic { return n.lints }, func(file *File, finding diag.Diagnostic) {
+		b.item("%s on line %d, `%s`: %s", capitalized(finding.Severity.String()), file.Line(finding.Range.Start),
+			finding.Code, markdown.Message(finding.Message))
+	})
+	if !found {
 		b.item("No findings.")
 	}
 }

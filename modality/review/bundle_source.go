@@ -87,7 +87,7 @@ func (b *bundle) sourceAssumptions() {
 	}
 }
 
-// eachLine writes one kind of structured line, file by file, and reports whether there was any.
+// eachLine writes one kind of note, file by file, and reports whether there was any.
 func eachLine[L any](b *bundle, linesOf func(notes) []L, write func(*File, L)) (found bool) {
 	for _, n := range b.notes {
 		for index, line := range linesOf(n) {
@@ -132,7 +132,7 @@ func (b *bundle) checklist() {
 		}
 	}
 	yes := map[bool]string{true: "yes", false: "no"}
-	b.item("Original source captured: %s", yes[b.source != nil])
+	b.item("Original source captured: %s", yes[b.source != nil && strings.TrimSpace(plain(b.source.Text)) != ""])
 	b.item("Source-clause trace present: %s", yes[slices.ContainsFunc(b.notes, func(n notes) bool { return n.Clauses != nil })])
 	b.item("Prompt-to-facts trace: not automatic; compare each source clause with its formula yourself")
 	b.item("Source facts preserved: %s", yes[facts > 0])

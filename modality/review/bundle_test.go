@@ -157,10 +157,10 @@ func TestOnlyAProofIsAPass(t *testing.T) {
 	_, bundle = checked(t, request(signedPosts+bare, ""), "model M { a -> a [-POST] }", "")
 	wantIn(t, bundle, "Verifier Result", "Status: undecided", "`bare` **is undecided**", "not shown to satisfy `bare`.")
 
-	made, bundle = synthesized(t, request(impossible, ""), review.SearchOptions{Verify: true, Budget: time.Nanosecond})
-	if made.Outcome == review.Passed || made.Witness != "" {
-		t.Errorf("without time:\n%s", bundle)
-	}
+	const turns = "rule turns { formula { [+B] false & <+A> <+B> true } }"
+	_, bundle = synthesized(t, request(turns, " \n"), review.SearchOptions{Verify: true, Budget: -time.Second})
+	wantIn(t, bundle, "Review Checklist", "Verifier result: undecided\n", "captured: no")
+	wantIn(t, bundle, "Verifier Result", "ran out of time", "!no satisfying witness")
 }
 
 func TestBundleOfAPersonsModel(t *testing.T) {
@@ -169,7 +169,7 @@ func TestBundleOfAPersonsModel(t *testing.T) {
 	wantIn(t, bundle, "Review Checklist", fmt.Sprintf(postsChecklist, "failed"))
 	wantIn(t, bundle, "Verifier Result", "    1. Line 2: `a --> b: +OPEN -POST`\n    2. Line 3: `b --> b: +EDIT`\n",
 		"At fault: `[+POST -signed_by(/users/reviewer.id)] false`")
-	wantIn(t, bundle, "Candidate Witness Model", "b --> b: ⚠ +EDIT", "- `+POST`: **without being named**, on `b --> b`\n")
+	wantIn(t, bundle, "Candidate Witness Model", "b --> b: ⚠ +EDIT", "- `+POST`: **without being named**, on `b --> b` (line 3)\n")
 	wantIn(t, bundle, "Formula Lint", "From [`model.modality`]", "on line 4, `modality/unreachable-state`")
 }
 
@@ -196,6 +196,9 @@ func TestClausesAndFactsOfEveryFile(t *testing.T) {
 	wantIn(t, bundle, "Source Facts", "source.txt):\n\n- Line 5 [action label]: `-GO`", "rules.modality):\n\n- Line 1 [action label]: `+GO`")
 	wantIn(t, bundle, "Extracted Facts", "- External evidence predicates:\n  - `+custom(1)`\n  - `+oracle_attests(/o.id, \"x\")`\n")
 	wantIn(t, bundle, "Formula Lint", "on line 5, `modality/guarded-diamond`")
+	if opening, _, _ := strings.Cut(bundle, "\n## "); !strings.Contains(opening, "2 warnings about the source's clauses and facts and 2 lint warnings") {
+		t.Errorf("the opening hides the warnings:\n%s", opening)
+	}
 }
 
 func TestSavingOnAnotherSystemChangesNothing(t *testing.T) {

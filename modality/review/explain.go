@@ -10,10 +10,9 @@ import (
 
 // Explain reads a formula out as one English sentence, in Markdown. It follows the formula's structure and adds
 // parentheses wherever English would leave a scope in doubt.
-func Explain(formula *syntax.Expr) string {
-	sentence := statement(formula)
-	return strings.ToUpper(sentence[:1]) + sentence[1:] + "."
-}
+func Explain(formula *syntax.Expr) string { return capitalized(statement(formula)) + "." }
+
+func capitalized(words string) string { return strings.ToUpper(words[:1]) + words[1:] }
 
 func statement(e *syntax.Expr) string {
 	switch e = e.Unparen(); e.Op {

@@ -178,7 +178,7 @@ func reading(ctx context.Context, doc feature.Document, formula *syntax.Formula)
 	for _, v := range verdicts {
 		line := "**" + markdown.Text(v.summary()) + "**"
 		if v.Message != "" {
-			line += ": " + markdown.Text(v.Message)
+			line += ": " + markdown.Message(v.Message)
 		}
 		about = append(about, line)
 	}

@@ -1,0 +1,63 @@
+package review
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/synthls/synthls/internal/markdown"
+)
+
+// page builds Markdown. Formats are ours; whatever came from a user goes through package markdown first.
+type page struct {
+	strings.Builder
+	inList bool
+}
+
+func (p *page) paragraph(format string, args ...any) {
+	p.inList = false
+	fmt.Fprintf(p, "\n"+format+"\n", args...)
+}
+
+func (p *page) item(format string, args ...any) {
+	if !p.inList {
+		p.WriteString("\n")
+	}
+	p.inList = true
+	fmt.Fprintf(p, "- "+format+"\n", args...)
+}
+
+func (p *page) subitem(format string, args ...any) { fmt.Fprintf(p, "  - "+format+"\n", args...) }
+
+func (p *page) fence(language, content string) {
+	p.inList = false
+	p.WriteString("\n" + markdown.Fence(language, content))
+}
+
+// origin says which file the line numbers after it are in. Read relies on its form.
+func (p *page) origin(file *File) { p.paragraph("From %s:", file.mention()) }
+
+// imitation finds the lines that a script, searching the page without parsing it, could take for results.
+var imitation = regexp.MustCompile(`(?i)verifier result:|- status: .*--verify|(?:flagged|preserved(?: count)?|present|captured): *(?:\d|yes|no)`)
+
+// quote records a file and shows its text. Read relies on the form of the record.
+func (p *page) quote(role Role, file *File, language string) {
+	content := plain(file.Text)
+	if file.Link == "" {
+		p.item("In no file; SHA-256 `%s`", Digest(content))
+	} else {
+		p.item("%s: %s, SHA-256 `%s`", role, file.mention(), Digest(content))
+	}
+	var imitations []string
+	for index, line := range strings.Split(content, "\n") {
+		if strings.Contains(line, ":") && imitation.MatchString(line) {
+			imitations = append(imitations, strconv.Itoa(index+1))
+		}
+	}
+	if imitations != nil {
+		p.item("**Take care:** this text imitates the bundle's own lines (at %s). It is quoted, and no result.",
+			series(abridged(imitations), "and"))
+	}
+	p.fence(language, content)
+}
