@@ -88,6 +88,7 @@ func TestOffersSuitTheContext(t *testing.T) {
 		"formula f { gfp(X, lfp(Y, <> ‸":                     "Y X always …",
 		"formula f { lfp(Y, <> Y) & ‸ }":                     "always …",
 		"formula f { νZ. ([] ‸) }":                           "Z always …",
+		"formula f { true -‸ }":                              "",
 		"formula f { lfp(‸":                                  "",
 		"rule r { formula { always(<+A }\n ‸ }":              "formula starting_at",
 		"test { m = clone(‸) }":                              "Shop",

@@ -28,7 +28,7 @@ func (c *Cursor) offers(words vocabulary) []feature.Completion {
 	takesLabels := top.scope == inLabels || top.scope == inAction || top.labelling ||
 		top.scope == inFact && len(c.history) <= 1
 	switch {
-	case c.afterSign() && (takesLabels || c.blockScope() == inFormula):
+	case c.afterSign() && (takesLabels || c.blockScope() == inFormula && !c.before(2).endsOperand()):
 		return words.labels("")
 	case c.afterSign():
 		return nil // the start of an arrow
@@ -66,7 +66,7 @@ func (c *Cursor) inFormula(words vocabulary) []feature.Completion {
 		len(top.arguments) == 0 && (top.callee == "lfp" || top.callee == "gfp") {
 		return nil // the name of a new variable
 	}
-	if last.kind == syntax.TokenCloseParen || last.kind == syntax.TokenName && !slices.Contains(operatorWords, last.text) {
+	if last.endsOperand() {
 		return slices.Clone(connectives)
 	}
 	var variables offerList

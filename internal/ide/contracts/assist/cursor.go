@@ -26,6 +26,10 @@ type token struct {
 	label bool
 }
 
+func (t token) endsOperand() bool {
+	return t.kind == syntax.TokenCloseParen || t.kind == syntax.TokenName && !slices.Contains(operatorWords, t.text)
+}
+
 // scope is what a bracket holds.
 type scope int
 
