@@ -79,7 +79,7 @@ func synthesizeRunCommand(g *globals) *cobra.Command {
 		request.Candidate = candidate
 		return a.Synthesize(ctx, request)
 	})
-	cmd.Flags().StringVar(&candidate, "candidate", "", "measure only the candidate `ID` and the unchanged state, as after a tie")
+	cmd.Flags().StringVar(&candidate, "candidate", "", "measure only the candidate `ID` and the unchanged state")
 	return cmd
 }
 
@@ -111,7 +111,7 @@ func synthesizeImportCommand(g *globals) *cobra.Command {
 		return a.ImportLocal(ctx, request, worker)
 	})
 	cmd.Flags().StringVar(&worker.Dir, "worker-dir", "", "read the changed files from `DIR` (required)")
-	cmd.Flags().StringVar(&worker.Producer, "producer", "", "attribute the changes to `LABEL`, which grants nothing (required)")
+	cmd.Flags().StringVar(&worker.Producer, "producer", "", "attribute the changes to `LABEL` (required)")
 	cmd.Flags().StringVar(&worker.RevisionOf, "revision-of", "", "supersede the proposal `ID` if these changes qualify")
 	return cmd
 }

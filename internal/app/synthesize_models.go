@@ -54,7 +54,8 @@ func validatorRules(rules []run.File) ([]*syntax.Formula, error) {
 		if err != nil {
 			return nil, err
 		}
-		binding := slices.DeleteFunc(slices.Clone(file.Formulas), func(f *syntax.Formula) bool { return check.IsQuery(file, f) })
+		isQuery := func(formula *syntax.Formula) bool { return check.IsQuery(file, formula) }
+		binding := slices.DeleteFunc(slices.Clone(file.Formulas), isQuery)
 		if len(binding) == 0 {
 			return nil, fmt.Errorf("%s declares no rule", rule.Path)
 		}

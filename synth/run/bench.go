@@ -59,8 +59,7 @@ func (b *bench) clear() error {
 	return err
 }
 
-// lay replaces all that is on the bench with fresh copies of the files. Their new timestamps also keep `go test` from
-// answering for one scenario's inputs with another's cached result.
+// lay replaces all that is on the bench with fresh copies of the files.
 func (b *bench) lay(files []CapturedFile, content func(path string) (string, error)) error {
 	if err := b.clear(); err != nil {
 		return err

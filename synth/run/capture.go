@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,6 +30,8 @@ func (c *capture) file(path string) (File, error) {
 	return File{Path: path, Text: content}, nil
 }
 
+var surveyLimits = spec.Limits{MaxSourceBytes: spec.MaxSourceBytes, MaxFileBytes: spec.MaxSourceBytes}
+
 // Survey identifies the files that a list of clean files, folders and globs names under root, sorted by path.
 func Survey(ctx context.Context, root string, paths []string) ([]CapturedFile, error) {
 	folder, err := os.OpenRoot(root)
@@ -42,11 +43,15 @@ func Survey(ctx context.Context, root string, paths []string) ([]CapturedFile, e
 	if err != nil {
 		return nil, err
 	}
-	source, err := readFiles(ctx, folder, listed, spec.Limits{MaxSourceBytes: math.MaxInt, MaxFileBytes: spec.MaxSourceBytes})
-	if err != nil {
-		return nil, err
+	files := make([]CapturedFile, len(listed))
+	for index := range listed { // one at a time, so that a tree of any size fits in memory
+		one, err := readFiles(ctx, folder, listed[index:index+1], surveyLimits)
+		if err != nil {
+			return nil, err
+		}
+		files[index] = one.files[0]
 	}
-	return source.files, nil
+	return files, nil
 }
 
 func (t *trial) capture(ctx context.Context) error {
@@ -60,7 +65,9 @@ func (t *trial) capture(ctx context.Context) error {
 		return err
 	}
 	if data := t.dataFolder(); data != "" {
-		ours := func(path string) bool { return strings.HasPrefix(path, data+"/") && !slices.Contains(t.request.MutationPaths, path) }
+		ours := func(path string) bool {
+			return strings.HasPrefix(path, data+"/") && !slices.Contains(t.request.MutationPaths, path)
+		}
 		listed.Source, listed.Oracle = slices.DeleteFunc(listed.Source, ours), slices.DeleteFunc(listed.Oracle, ours)
 	}
 	if t.source, err = readFiles(ctx, root, listed.All(), t.limits); err != nil {
@@ -117,7 +124,8 @@ func (t *trial) checkAliases(root *os.Root) error {
 		}
 		for path, other := range mutable {
 			if path != file.Path && os.SameFile(info, other) {
-				return fmt.Errorf("the mutation path %s and the captured %s are one file; capture it under one name", path, file.Path)
+				return fmt.Errorf("the mutation path %s and the captured %s are one file; capture it under one name",
+					path, file.Path)
 			}
 		}
 	}

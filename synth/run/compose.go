@@ -16,7 +16,9 @@ type AcceptedChanges func(ctx context.Context, proposalID string) ([]Change, err
 
 // Compose qualifies files of accepted proposals together, as one candidate. Finding that they do not qualify is an
 // error here, since the caller asked for this one change.
-func (e *Engine) Compose(ctx context.Context, path string, request *spec.Composition, accepted AcceptedChanges) (*Report, error) {
+func (e *Engine) Compose(
+	ctx context.Context, path string, request *spec.Composition, accepted AcceptedChanges,
+) (*Report, error) {
 	t := e.newTrial(OriginCompose, path, &request.Evaluation, request.Canonical())
 	t.report.SpecID, t.report.Inputs = request.ID, request.Inputs
 	parts, err := gather(ctx, request, accepted)
@@ -56,10 +58,12 @@ func gather(ctx context.Context, request *spec.Composition, accepted AcceptedCha
 		for _, path := range input.Paths {
 			index := slices.Index(offered, path)
 			if index < 0 {
-				return nil, fmt.Errorf("proposal %s does not change %s; it changes %s", input.ProposalID, path, listSome(offered))
+				return nil, fmt.Errorf("proposal %s does not change %s; it changes %s",
+					input.ProposalID, path, listSome(offered))
 			}
 			if !slices.Contains(request.Evaluation.MutationPaths, path) {
-				return nil, fmt.Errorf("%s, from proposal %s, is not among the evaluation's mutation_paths", path, input.ProposalID)
+				return nil, fmt.Errorf("%s, from proposal %s, is not among the evaluation's mutation_paths",
+					path, input.ProposalID)
 			}
 			if parts, err = join(parts, part{changes[index], input.ProposalID}); err != nil {
 				return nil, err
@@ -79,7 +83,8 @@ func join(parts []part, next part) ([]part, error) {
 		return nil, fmt.Errorf("conflict: proposals %s and %s were measured on different preimages of %s",
 			earlier.proposal, next.proposal, next.Path)
 	case earlier.After != next.After:
-		return nil, fmt.Errorf("conflict: proposals %s and %s give %s different content", earlier.proposal, next.proposal, next.Path)
+		return nil, fmt.Errorf("conflict: proposals %s and %s give %s different content",
+			earlier.proposal, next.proposal, next.Path)
 	}
 	return parts, nil
 }

@@ -2,6 +2,7 @@ package run
 
 import (
 	"cmp"
+	"fmt"
 	"go/build"
 	"maps"
 	"os"
@@ -28,6 +29,20 @@ func (b *bench) environment(inherited []string, scenario map[string]string) []st
 		environment = append(environment, name+"="+scenario[name])
 	}
 	return append(environment, "PATH="+os.Getenv("PATH"), "HOME="+b.home(), "TMPDIR="+b.temp())
+}
+
+// keyGoTestCache keeps `go test` from answering with the cached result of other inputs. At a stable path it would, since
+// it does not notice what a subprocess reads, or a package before its tests start. It does always notice GODEBUG, in
+// which the runtime ignores keys that it does not know. The build cache is not affected.
+func keyGoTestCache(environment []string, inputs string) []string {
+	settings := ""
+	for _, variable := range environment {
+		if value, ok := strings.CutPrefix(variable, "GODEBUG="); ok {
+			settings = value + ","
+		}
+	}
+	key := sum(fmt.Sprintf("%q %s", environment, inputs))[:16]
+	return append(environment, "GODEBUG="+settings+"synthls="+key)
 }
 
 // goEnvironment names the user's Go settings and caches, which the go command would otherwise look for under the

@@ -78,7 +78,8 @@ func (t *trial) readWorker(worker *os.Root) (recipe, error) {
 			files[file.Path], size = content, size+len(content)
 		}
 		if size > t.limits.MaxSourceBytes {
-			return recipe{}, oversized("the worker's changed files pass the max_source_bytes limit of %d", t.limits.MaxSourceBytes)
+			return recipe{}, oversized("the worker's changed files pass the max_source_bytes limit of %d",
+				t.limits.MaxSourceBytes)
 		}
 	}
 	candidate := fixedRecipe(imported, files)

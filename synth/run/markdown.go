@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/synthls/synthls/internal/markdown"
@@ -110,7 +109,10 @@ func (p *page) table(standings []Standing) {
 		for _, scenario := range p.Scenarios {
 			cells = append(cells, scenarioCell(s, scenario))
 		}
-		figures := []string{s.WorstLoss.String(), s.TotalLoss.String(), strconv.Itoa(len(s.ChangedPaths)), strconv.Itoa(s.ChangedBytes)}
+		var figures []string
+		for _, coordinate := range coordinates {
+			figures = append(figures, coordinate.value(s))
+		}
 		if !s.Complete {
 			figures[0], figures[1] = "unknown", "unknown"
 		}

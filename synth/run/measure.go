@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -64,14 +65,15 @@ func (t *trial) measure(ctx context.Context) error {
 
 // jobs starts all evidence as unknown, which is what a canceled run then reports.
 func (t *trial) jobs() []job {
+	scenarios, checks := t.request.Scenarios, t.request.Checks
 	var jobs []job
 	for _, s := range t.states {
 		if len(s.Causes) > 0 {
 			continue
 		}
-		s.Evidence = make([]Evidence, len(t.request.Scenarios)*len(t.request.Checks))
+		s.Evidence = make([]Evidence, len(scenarios)*len(checks))
 		for index := range s.Evidence {
-			scenario, check := &t.request.Scenarios[index/len(t.request.Checks)], &t.request.Checks[index%len(t.request.Checks)]
+			scenario, check := &scenarios[index/len(checks)], &checks[index%len(checks)]
 			s.Evidence[index] = Evidence{Scenario: scenario.ID, Check: check.ID, Required: check.Required,
 				Outcome: Unknown, Cause: Canceled, Detail: "the run ended before the check started"}
 			jobs = append(jobs, job{s, scenario, check, &s.Evidence[index]})
@@ -151,6 +153,18 @@ var causes = map[process.Outcome]Cause{
 	process.NotStarted: StartFailure, process.TimedOut: Timeout, process.Canceled: Canceled, process.Killed: Killed,
 }
 
+func (m *measurement) command(bench *bench, j job) process.Command {
+	environment := bench.environment(m.environment, j.scenario.Env)
+	if slices.ContainsFunc(m.source.files, func(file CapturedFile) bool { return strings.HasSuffix(file.Path, "_test.go") }) {
+		inputs := fmt.Sprintf("%s %s %q", m.report.SourceDigest, j.state.Digest, j.scenario.Inputs)
+		environment = keyGoTestCache(environment, inputs)
+	}
+	return process.Command{
+		Args: j.check.Command, Dir: bench.work(), Env: environment, OutputLimit: m.outputLimit,
+		Timeout: time.Duration(cmp.Or(j.check.TimeoutSeconds, m.limits.CheckTimeoutSeconds)) * time.Second,
+	}
+}
+
 // observe runs one job and records its evidence.
 func (m *measurement) observe(ctx context.Context, bench *bench, j job) error {
 	content := func(path string) (string, error) {
@@ -162,10 +176,7 @@ func (m *measurement) observe(ctx context.Context, bench *bench, j job) error {
 	if err := bench.lay(m.source.files, content); err != nil {
 		return err
 	}
-	result := process.Run(ctx, process.Command{
-		Args: j.check.Command, Dir: bench.work(), Env: bench.environment(m.environment, j.scenario.Env),
-		Timeout: time.Duration(cmp.Or(j.check.TimeoutSeconds, m.limits.CheckTimeoutSeconds)) * time.Second, OutputLimit: m.outputLimit,
-	})
+	result := process.Run(ctx, m.command(bench, j))
 	evidence := j.evidence
 	*evidence = Evidence{Scenario: j.scenario.ID, Check: j.check.ID, Required: j.check.Required, Outcome: Unknown,
 		DurationMS: result.Duration.Milliseconds(), Output: result.Output, Truncated: result.Truncated,

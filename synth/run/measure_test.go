@@ -40,9 +40,10 @@ func TestUnknownEvidenceDisqualifiesWithoutPenalty(t *testing.T) {
 		f.candidate("new", write("a", "new\n"))
 		f.require("changed", "grep new a")
 		check := f.penalise("optional", "5", "grep old a || { "+test.script+"; }")
-		if test.cause == run.Timeout {
+		switch test.cause {
+		case run.Timeout:
 			check["timeout_seconds"] = 1
-		} else if test.cause == run.StartFailure {
+		case run.StartFailure:
 			check["command"] = []string{"no-such-checker"}
 		}
 		report := f.run()
@@ -237,5 +238,28 @@ func TestEditsDuringARunDoNotReachIt(t *testing.T) {
 	if want := []run.Change{{Path: "a", Before: "old\n", After: "new\n"}}; !slices.Equal(f.kept[0].Changes, want) ||
 		f.state(report, "new").Digest != run.StateDigest(want) {
 		t.Errorf("retained %+v", f.kept[0].Changes)
+	}
+}
+
+// Go's test cache does not notice what a package reads before its tests start.
+func TestGoTestNeverAnswersFromOtherInputs(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, map[string]string{"go.mod": "module m\n", "in": "good", "m_test.go": `package m
+import ("os"; "testing")
+var in, _ = os.ReadFile("in")
+var a, _ = os.ReadFile("a")
+var spoilt = os.Getenv("SPOILT")
+func Test(t *testing.T) { if string(in) + spoilt + string(a) != "goodold\n" { t.Fail() } }
+`})
+	f.limit(run.Ceilings{MaxParallelChecks: 1})
+	f.candidate("edited", write("a", "new\n"))
+	f.add("scenarios", object{"id": "file", "inputs": object{"in": "evil"}})
+	f.add("scenarios", object{"id": "variable", "env": object{"SPOILT": "yes"}})
+	f.require("tests", "go test -vet=off ./...")
+	report := f.run()
+	for index, evidence := range slices.Concat(report.States[0].Evidence, report.States[1].Evidence) {
+		if strings.Contains(evidence.Output, "FAIL: Test") != (index > 0) {
+			t.Errorf("check %d: %+v", index, evidence)
+		}
 	}
 }

@@ -119,7 +119,8 @@ func (v *validator) validate(ctx context.Context, s *state) {
 	if !v.RequiredCoverage {
 		return
 	}
-	missed := slices.DeleteFunc(slices.Clone(s.ChangedPaths), func(path string) bool { return slices.Contains(examined, path) })
+	covered := func(path string) bool { return slices.Contains(examined, path) }
+	missed := slices.DeleteFunc(slices.Clone(s.ChangedPaths), covered)
 	if len(missed) > 0 {
 		s.disqualify("validator %q requires coverage and did not examine %s", v.ID, listSome(missed))
 	}

@@ -25,15 +25,15 @@ func randomWorld(random *rand.Rand) world {
 	w := world{scenarios: 1 + random.IntN(2), tenths: []int{0, 1, 2, 3}[:2+random.IntN(3)], files: map[string][2]string{}}
 	var scripts []string
 	for range 3 {
-		script := ""
+		var script []byte
 		for cell := range w.scenarios * len(w.tenths) {
 			letters := "pppppppppppffffffffft"
 			if cell%len(w.tenths) == 0 {
 				letters = "pppppppf"
 			}
-			script += string(letters[random.IntN(len(letters))])
+			script = append(script, letters[random.IntN(len(letters))])
 		}
-		scripts = append(scripts, script+"\n")
+		scripts = append(scripts, string(script)+"\n")
 	}
 	w.files[spec.Unchanged] = [2]string{scripts[0], ""}
 	for candidate := range 1 + random.IntN(5) {

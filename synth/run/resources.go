@@ -40,7 +40,7 @@ func NewEnvelope(profile string, overrides Ceilings) (Envelope, error) {
 	default:
 		return Envelope{}, fmt.Errorf("unknown resource profile %q; choose economy, balanced or deep", profile)
 	}
-	identity := ""
+	var identity []byte
 	for _, ceiling := range []struct {
 		key            string
 		value          *int
@@ -58,9 +58,9 @@ func NewEnvelope(profile string, overrides Ceilings) (Envelope, error) {
 				ceiling.key, ceiling.override, ceiling.most)
 		}
 		*ceiling.value = cmp.Or(ceiling.override, *ceiling.value)
-		identity += fmt.Sprintf("%s=%d\n", ceiling.key, *ceiling.value)
+		identity = fmt.Appendf(identity, "%s=%d\n", ceiling.key, *ceiling.value)
 	}
-	envelope.AblationDigest = sum(identity)
+	envelope.AblationDigest = sum(string(identity))
 	return envelope, nil
 }
 

@@ -14,19 +14,21 @@ import (
 // for 32 candidates that each rewrite 16 MiB would otherwise hold 512 MiB.
 const keptBytes = 8 << 20
 
+// fileMaker returns the text of one file in some state.
+type fileMaker func(ctx context.Context, path string) (string, error)
+
 // recipe makes one candidate, a file at a time.
 type recipe struct {
 	id     string
 	paths  []string // those that it may change, sorted
-	make   func(ctx context.Context, path string) (string, error)
+	make   fileMaker
 	faults []string // why it is ineligible from the outset
 }
 
 // fixedRecipe is a candidate whose files are already known.
 func fixedRecipe(id string, files map[string]string) recipe {
-	return recipe{id: id, paths: slices.Sorted(maps.Keys(files)), make: func(_ context.Context, path string) (string, error) {
-		return files[path], nil
-	}}
+	known := func(_ context.Context, path string) (string, error) { return files[path], nil }
+	return recipe{id: id, paths: slices.Sorted(maps.Keys(files)), make: known}
 }
 
 // state is a State with the means to produce its files.
@@ -56,7 +58,7 @@ func (s *state) changes(ctx context.Context) ([]Change, error) {
 	return changesOf(ctx, s.source, s.ChangedPaths, s.content)
 }
 
-func changesOf(ctx context.Context, source *capture, paths []string, after func(context.Context, string) (string, error)) ([]Change, error) {
+func changesOf(ctx context.Context, source *capture, paths []string, after fileMaker) ([]Change, error) {
 	var changes []Change
 	for _, path := range paths {
 		content, err := after(ctx, path)
@@ -83,7 +85,8 @@ func (t *trial) plan(ctx context.Context, propose proposer) error {
 	room := keptBytes
 	sound := map[string]*state{}
 	for _, candidate := range slices.Concat([]recipe{{id: spec.Unchanged}}, recipes) {
-		s := &state{State: State{Candidates: []string{candidate.id}, Causes: candidate.faults}, source: t.source, recipe: candidate}
+		s := &state{source: t.source, recipe: candidate}
+		s.Candidates, s.Causes = []string{candidate.id}, candidate.faults
 		changes, err := changesOf(ctx, t.source, candidate.paths, candidate.make)
 		if err != nil {
 			s.disqualify("%v", err)
@@ -129,15 +132,13 @@ func (t *trial) checkSize(s *state, changes []Change) {
 // tally draws a state's losses and eligibility from its evidence.
 func (s *state) tally() {
 	s.Complete, s.Losses = len(s.Causes) == 0, map[string]spec.Loss{}
+	var failed, unknown []Evidence
 	for _, evidence := range s.Evidence {
 		loss := s.Losses[evidence.Scenario].Add(evidence.Loss)
 		s.Losses[evidence.Scenario], s.TotalLoss = loss, s.TotalLoss.Add(evidence.Loss)
 		if loss.Compare(s.WorstLoss) > 0 {
 			s.WorstLoss = loss
 		}
-	}
-	var failed, unknown []Evidence
-	for _, evidence := range s.Evidence {
 		switch {
 		case evidence.Outcome == Unknown:
 			unknown, s.Complete = append(unknown, evidence), false

@@ -33,8 +33,8 @@ func Functions(source string) []Function {
 func returnLiteral(file *goFile, op spec.Operation) ([]diag.Edit, error) {
 	value := strings.TrimSpace(op.Value)
 	if !isLiteralText(value) {
-		return nil, fault("value", `%s is not a Go literal; write one as source text, such as 3, -0.5, true, nil or "\"text\""`,
-			excerpt(op.Value))
+		return nil, fault("value",
+			`%s is not a Go literal; write one as source text, such as 3, -0.5, true, nil or "\"text\""`, excerpt(op.Value))
 	}
 	decl, err := findFunction(file, op)
 	if err != nil {
@@ -91,7 +91,8 @@ func findReturn(decl *ast.FuncDecl, op spec.Operation) (*ast.ReturnStmt, error) 
 	}
 	statement := returns[max(op.Occurrence, 1)-1]
 	if results := decl.Type.Results.NumFields(); results != 1 {
-		return nil, fault("function", "%s returns %d values, and a literal is one; use replace_text instead", op.Function, results)
+		return nil, fault("function", "%s returns %d values, and a literal is one; use replace_text instead",
+			op.Function, results)
 	}
 	if len(statement.Results) != 1 {
 		return nil, fault("function", "that return statement of %s has no single value to replace; use replace_text instead",

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"go/parser"
 	"go/token"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -69,14 +70,8 @@ var edits = map[string]struct {
 }
 
 func sides(marked string) (before, after string) {
-	drop := func(text, open, end string) string {
-		for strings.Contains(text, open) {
-			text = text[:strings.Index(text, open)] + text[strings.Index(text, end)+len(end):]
-		}
-		return text
-	}
-	unmark := strings.NewReplacer("«", "", "»", "", "‹", "", "›", "")
-	return unmark.Replace(drop(marked, "‹", "›")), unmark.Replace(drop(marked, "«", "»"))
+	added, removed := regexp.MustCompile(`‹[^›]*›|[«»]`), regexp.MustCompile(`«[^»]*»|[‹›]`)
+	return added.ReplaceAllString(marked, ""), removed.ReplaceAllString(marked, "")
 }
 
 func TestOperationsChangeOnlyTheirOwnBytes(t *testing.T) {
