@@ -15,7 +15,7 @@ import (
 var parser = goldmark.New(goldmark.WithExtensions(extension.Strikethrough, extension.Table))
 
 // shown returns the text that a reader sees, and fails unless the page is that text in the given elements.
-func shown(t rapid.TB, page, opening, closing string) string {
+func shown(t *testing.T, page, opening, closing string) string {
 	var out strings.Builder
 	if err := parser.Convert([]byte(page), &out); err != nil {
 		t.Fatal(err)
@@ -30,8 +30,9 @@ func shown(t rapid.TB, page, opening, closing string) string {
 
 func TestTextStaysText(t *testing.T) {
 	pieces := rapid.SampledFrom(strings.Split("a é 1 ` ``` * _ __ \\ [ ] ( ) ! <b> <!-- > & &amp; &#35; ; # ~~ | $ \t  ", " "))
-	rapid.Check(t, func(t *rapid.T) {
-		s := strings.Join(rapid.SliceOfN(rapid.OneOf(pieces, rapid.Just(" ")), 1, 12).Draw(t, "pieces"), "") + "."
+	lines := rapid.SliceOfN(rapid.OneOf(pieces, rapid.Just(" ")), 1, 12)
+	for seed := range 1000 {
+		s := strings.Join(lines.Example(seed), "") + "."
 		if got := shown(t, "x: "+markdown.Text(s), "<p>x: ", "</p>\n"); got != s {
 			t.Errorf("Text(%q) shows %q", s, got)
 		}
@@ -42,7 +43,7 @@ func TestTextStaysText(t *testing.T) {
 		if got := shown(t, markdown.Fence("", block)+"\nafter", "<pre><code>", "</code></pre>\n<p>after</p>\n"); got != block {
 			t.Errorf("Fence(%q) shows %q", block, got)
 		}
-	})
+	}
 }
 
 func TestSpelling(t *testing.T) {

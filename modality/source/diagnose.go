@@ -37,7 +37,7 @@ func (d *Document) malformed(fact Fact) Diagnostic {
 	finding := diag.New(diag.Warning, CodeMalformedFact, at, "%s: %s", Malformed, fact.Cause)
 	if fact.fault.trailing {
 		label := strings.TrimSpace(d.text[fact.Value.Start:at.Start])
-		rest := strings.TrimLeft(at.In(d.text), ",; \t")
+		rest := trimSpace(strings.TrimLeft(at.In(d.text), ",;"))
 		if shape, _ := classify(rest); shape != Malformed && rest != "" {
 			lead := d.text[fact.start:fact.Value.Start]
 			return finding.WithFix("Make the rest a source fact of its own", fact.Value, label+text.Newline(d.text)+lead+rest)

@@ -10,7 +10,6 @@ import (
 type Fact struct {
 	Line
 	Shape Shape
-	Name  Range  // of the action or predicate; empty if there is none
 	Cause string // why the fact is malformed
 
 	fault *fault
@@ -34,7 +33,7 @@ var (
 	leadingName = regexp.MustCompile(`^` + namePattern)
 	signedName  = regexp.MustCompile(`^[-+](` + namePattern + `)` + space + `*`)
 	// A dash from a word processor counts as a sign only before a label, since prose may open with a dash too.
-	dashedLabel = regexp.MustCompile(`^([` + typographicDashes + `])` + space + `*` + namePattern + space + `*(?:\(|$)`)
+	dashedLabel = regexp.MustCompile(`^[` + typographicDashes + `]` + space + `*` + namePattern + space + `*(?:\(|$)`)
 	pathFirst   = regexp.MustCompile(`^\(` + space + `*["']?/`)
 	pathWriters = []string{"sets", "post_to", "posts_to"}
 )
@@ -44,14 +43,11 @@ func newFact(line Line) Fact {
 	if fact.Shape, fact.fault = classify(line.Text); fact.fault != nil {
 		fact.Cause = fact.fault.cause
 	}
-	if found := signedName.FindStringSubmatchIndex(line.Text); found != nil {
-		fact.Name = Range{Start: line.Value.Start + found[2], End: line.Value.Start + found[3]}
-	}
 	return fact
 }
 
 func classify(value string) (Shape, *fault) {
-	if found := dashedLabel.FindStringSubmatchIndex(value); found != nil {
+	if dashedLabel.MatchString(value) {
 		return Malformed, typographic(value, 0)
 	}
 	if !strings.HasPrefix(value, "+") && !strings.HasPrefix(value, "-") {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
 
 	"github.com/synthls/synthls/internal/text"
 	"github.com/synthls/synthls/modality/source"
@@ -176,31 +177,41 @@ func TestRepeatedClauseIsKeptAndCanBeRenumbered(t *testing.T) {
 	}
 }
 
-// FuzzParse holds that findings lie on their own fact, and that every fix leaves one finding fewer.
 func FuzzParse(f *testing.F) {
 	for _, seed := range []string{
 		"Source fact: +sets(/posts/{post_id}/body", "\uFEFF- source fact: –a(“b”, {c\r\nF1: x\rF1. y",
-		"Source fact: +a(b(\"c), 'd',,) e", "// **External assumption:** DNS", "Source fact: +a -b", "Source fact: +a(\xff}",
+		"Source fact: +a(b(\"c), 'd',,) e", "// **External assumption:** DNS", "Source fact: +a,\u00a0+a(", "Source fact: +a(\xff}",
 	} {
 		f.Add(seed)
 	}
-	f.Fuzz(func(t *testing.T, src string) {
-		document := source.Parse(src)
-		for _, fact := range document.Facts {
-			if fact.Value.In(src) != fact.Text || (fact.Shape == source.Malformed) != (fact.Cause != "") {
-				t.Fatalf("inconsistent fact %+v", fact)
+	f.Fuzz(checkFindings)
+}
+
+func TestFixesOfScrambledFacts(t *testing.T) {
+	pieces := rapid.SampledFrom(strings.Split(`+a(|+a|-|–|(|)|{|}|,|"|'|“| |`+"\u00a0"+`|/|a|.|;`, "|"))
+	values := rapid.SliceOfN(pieces, 1, 8)
+	for seed := range 5000 {
+		checkFindings(t, "Source fact: "+strings.Join(values.Example(seed), ""))
+	}
+}
+
+// checkFindings holds that findings lie on characters of one line, and that every fix leaves one finding fewer.
+func checkFindings(t *testing.T, src string) {
+	document := source.Parse(src)
+	for _, fact := range document.Facts {
+		if fact.Value.In(src) != fact.Text || (fact.Shape == source.Malformed) != (fact.Cause != "") {
+			t.Fatalf("inconsistent fact %+v", fact)
+		}
+	}
+	findings := document.Diagnostics()
+	for _, finding := range findings {
+		if faulty := finding.Range.In(src); faulty == "" || strings.ContainsAny(faulty, "\r\n") {
+			t.Fatalf("%s is on %q", finding.Message, faulty)
+		}
+		for _, fix := range finding.Fixes {
+			if left := source.Parse(text.Apply(src, fix.Edits)).Diagnostics(); len(left) != len(findings)-1 {
+				t.Fatalf("in %q, %q leaves %v", src, fix.Title, left)
 			}
 		}
-		findings := document.Diagnostics()
-		for _, finding := range findings {
-			if faulty := finding.Range.In(src); faulty == "" || strings.ContainsAny(faulty, "\r\n") {
-				t.Fatalf("%s is on %q", finding.Message, faulty)
-			}
-			for _, fix := range finding.Fixes {
-				if left := source.Parse(text.Apply(src, fix.Edits)).Diagnostics(); len(left) != len(findings)-1 {
-					t.Fatalf("%q leaves %v", fix.Title, left)
-				}
-			}
-		}
-	})
+	}
 }
