@@ -366,7 +366,7 @@ func FuzzNavigation(f *testing.F) {
 	}
 	f.Add(`contract C { commit { model { a -> b } add_rule { [<+a>] -> +b until μX.X } do +a("/p } } rule_for_this_commit { signed_by_n(1, [/a]) }`)
 	f.Fuzz(func(t *testing.T, content string) {
-		checkNavigation(t, shopRules, content, 1+len(content)/50)
-		checkNavigation(t, shopSource, content, 1+len(content)/50)
+		checkNavigation(t, shopRules, content, 1+len(content)/3)
+		checkNavigation(t, shopSource, content, 1+len(content)/3)
 	})
 }

@@ -53,6 +53,16 @@ func (*Language) Diagnostics(_ context.Context, doc feature.Document) []diag.Dia
 	return findings
 }
 
+// Complete offers labels, predicates and paths in a fact.
+func (l *Language) Complete(ctx context.Context, doc feature.Document, offset int) []feature.Completion {
+	return l.contracts.Complete(ctx, doc, offset)
+}
+
+// Signature shows the parameters of a standard predicate in a fact.
+func (l *Language) Signature(ctx context.Context, doc feature.Document, offset int) *feature.Signature {
+	return l.contracts.Signature(ctx, doc, offset)
+}
+
 // Hover gives the label of a fact or assumption, and the formula of a clause.
 func (l *Language) Hover(ctx context.Context, doc feature.Document, offset int) *feature.Hover {
 	return l.contracts.Hover(ctx, doc, offset)
