@@ -200,7 +200,7 @@ func TestEveryReleasedFormatOpens(t *testing.T) {
 		w.must(err)
 		w.must(os.Mkdir(filepath.Dir(w.ledgerPath()), 0o700))
 		w.must(os.WriteFile(w.ledgerPath(), content, 0o600))
-		w.sql("UPDATE entries SET session = ?", sessionKey(w.root, DefaultSession))
+		w.sql("UPDATE entries SET session = ?", sessionKey(w.root, defaultSession))
 		w.write("café.txt", "observed")
 		w.write("b.go", "unreserved")
 

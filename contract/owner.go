@@ -12,10 +12,8 @@ import (
 	"github.com/synthls/synthls/internal/tree"
 )
 
-// DefaultSession is the session of a workspace unless another is named.
-const DefaultSession = "default"
-
 const (
+	defaultSession = "default"
 	// inFlightWait outlasts a save's budget, so that a write never fails because of a save.
 	inFlightWait = 3 * time.Second
 	retryEvery   = 10 * time.Millisecond
@@ -24,7 +22,7 @@ const (
 // Options describe a session.
 type Options struct {
 	Root     string           // absolute, with symbolic links resolved
-	Session  string           // DefaultSession if empty
+	Session  string           // "default" if empty
 	Exclude  []string         // absolute folders under Root whose files never count
 	Surfaces func() []Surface // asked at each step, so that the answer can follow the configuration; may be nil
 }
@@ -54,7 +52,7 @@ func newOwner(options Options, storage storage) *Owner {
 		options.Surfaces = func() []Surface { return nil }
 	}
 	return &Owner{
-		session:  cmp.Or(options.Session, DefaultSession),
+		session:  cmp.Or(options.Session, defaultSession),
 		tree:     tree.Tree{Root: options.Root, Exclude: options.Exclude},
 		surfaces: options.Surfaces,
 		now:      time.Now,

@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/synthls/synthls/internal/tree"
 )
 
 // Preflight is a dry report of what is still owed: the changed paths, and what would validate them.
@@ -102,10 +104,10 @@ func (s *state) plan(surface Surface, paths []string) (SurfacePlan, bool) {
 		}
 	}
 	if surface.Check != nil {
-		present := slices.DeleteFunc(slices.Clone(plan.Paths), s.deleted)
-		plan.Commands = nil
-		for _, command := range surface.Commands {
-			plan.Commands = append(plan.Commands, slices.Concat(command, present))
+		present := slices.DeleteFunc(slices.Clone(plan.Paths), func(name string) bool { return s.files[name].Digest == tree.Absent })
+		plan.Commands = [][]string{}
+		if len(present) > 0 {
+			plan.Commands = append(plan.Commands, slices.Concat(slices.Concat(surface.Commands...), present))
 		}
 	}
 	return plan, open || len(plan.Paths) > 0

@@ -10,7 +10,6 @@ import (
 
 	"github.com/synthls/synthls/internal/process"
 	"github.com/synthls/synthls/internal/shell"
-	"github.com/synthls/synthls/internal/tree"
 )
 
 // DefaultRerunTimeout is how long one validation command may run.
@@ -123,7 +122,10 @@ func (o *Owner) validate(ctx context.Context, plan SurfacePlan, options RerunOpt
 			passed = append(passed, shown)
 		}
 	}
-	if len(passed) == 0 {
+	switch {
+	case len(passed) == 0 && plan.surface.Check != nil:
+		return verdict{status: Satisfied, explanation: "nothing was checked, as none of its files is left"}
+	case len(passed) == 0:
 		return verdict{status: Pending, explanation: "unknown: its surface has no command"}
 	}
 	return verdict{Satisfied, "passed " + strings.Join(passed, ", "), output.String()}
@@ -164,5 +166,3 @@ func (o *Owner) conclude(generation string, begun obligation, result verdict) (n
 	})
 	return now, err
 }
-
-func (s *state) deleted(name string) bool { return s.files[name].Digest == tree.Absent }

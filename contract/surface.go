@@ -15,8 +15,8 @@ type Surface struct {
 
 	// Covers, if set, claims files that no glob can describe.
 	Covers func(path string) bool
-	// Check, if set, validates the changed files in process. Commands then only shows how to do the same by hand,
-	// with those files as further arguments. An error means that the outcome is unknown.
+	// Check, if set, validates the changed files in process. Commands is then the one command that does the same by
+	// hand, given those files as further arguments. An error means that the outcome is unknown.
 	Check func(ctx context.Context, paths []string) (passed bool, output string, err error)
 }
 

@@ -18,7 +18,7 @@ type root struct {
 	// path is spelt as the client first spelt it, whereas app.Root has its links resolved.
 	path  string
 	app   *app.App
-	saves saves
+	saves saveState
 	runs  runs
 }
 

@@ -10,24 +10,24 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/synthls/synthls/internal/app"
-	boundary "github.com/synthls/synthls/internal/saves"
+	"github.com/synthls/synthls/internal/saves"
 	"github.com/synthls/synthls/internal/workspace"
 )
 
-// saves is the save boundary of one root, and what the client was last told of it.
-type saves struct {
+// saveState is the save boundary of one root, and what the client was last told of it.
+type saveState struct {
 	once     sync.Once
-	boundary *boundary.Boundary
+	boundary *saves.Boundary
 	status   atomic.Pointer[app.ContractStatus]
 	warned   atomic.Pointer[string]
 }
 
-func (s *server) boundaryOf(r *root) *boundary.Boundary {
+func (s *server) boundaryOf(r *root) *saves.Boundary {
 	r.saves.once.Do(func() { r.saves.boundary = r.app.NewSaveBoundary(s.editor.guardsServedOnly) })
 	return r.saves.boundary
 }
 
-func (v *saves) close() error {
+func (v *saveState) close() error {
 	if v.boundary != nil {
 		v.boundary.Close()
 	}
@@ -45,18 +45,18 @@ func (s *server) noteOpened(path string) {
 func (s *server) reserve(ctx context.Context, address uri.URI) (any, error) {
 	path := pathOf(address)
 	if !filepath.IsAbs(path) {
-		return boundary.Admission{Admitted: true}, nil
+		return saves.Admission{Admitted: true}, nil
 	}
 	r, err := s.rootOf(s.snapshot(ctx), path)
 	if err != nil {
-		return boundary.Unguarded(err), nil
+		return saves.Unguarded(err), nil
 	}
-	return s.boundaryOf(r).Reserve(ctx, boundary.Intent{Source: boundary.Save, Paths: []string{path}}), nil
+	return s.boundaryOf(r).Reserve(ctx, saves.Intent{Source: saves.Save, Paths: []string{path}}), nil
 }
 
 // WillSaveWaitUntil never fails and never edits: after a few errors or slow answers, VS Code stops asking.
 func (s *server) WillSaveWaitUntil(ctx context.Context, params *protocol.WillSaveTextDocumentParams) ([]protocol.TextEdit, error) {
-	s.willWrite(ctx, boundary.Save, []string{pathOf(params.TextDocument.URI)}, nil)
+	s.willWrite(ctx, saves.Save, []string{pathOf(params.TextDocument.URI)}, nil)
 	return []protocol.TextEdit{}, nil
 }
 
@@ -118,7 +118,7 @@ func pathOfText(text string) string {
 // willWrite reserves for a client that cannot be refused, and tells its user, once, if the write gets no ticket.
 func (s *server) willWrite(ctx context.Context, source string, paths []string, renames map[string]string) {
 	for r, paths := range s.byRoot(paths) {
-		admission := s.boundaryOf(r).Reserve(ctx, boundary.Intent{Source: source, Paths: paths, Renames: renames})
+		admission := s.boundaryOf(r).Reserve(ctx, saves.Intent{Source: source, Paths: paths, Renames: renames})
 		message := admission.Message
 		if !admission.Admitted {
 			message += "; this write goes through, and is recorded as unreserved"
@@ -155,11 +155,11 @@ func (s *server) DidChangeWatchedFiles(_ context.Context, params *protocol.DidCh
 	s.diskChanged(paths...)
 	// A watcher opens no root but the editor's own folders: each repository vendored in them would be one.
 	s.byRoot(s.workspace.Snapshot().Folders())
-	roots, events := s.openRoots(), map[*root][]boundary.Event{}
+	roots, events := s.openRoots(), map[*root][]saves.Event{}
 	for i, path := range paths {
 		if r := innermost(roots, path); r != nil {
 			created := params.Changes[i].Type == protocol.FileChangeTypeCreated
-			events[r] = append(events[r], boundary.Event{Path: path, Created: created})
+			events[r] = append(events[r], saves.Event{Path: path, Created: created})
 		}
 	}
 	for r, events := range events {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,7 +12,6 @@ import (
 	"github.com/synthls/synthls/internal/tree"
 	"github.com/synthls/synthls/internal/workspace"
 	"github.com/synthls/synthls/modality/review"
-	"github.com/synthls/synthls/schema"
 	"github.com/synthls/synthls/synth/proposal"
 	"github.com/synthls/synthls/synth/spec"
 )
@@ -28,7 +26,7 @@ func (a *App) Ripple(ctx context.Context, written []string) []mutate.Dependent {
 		case !workspace.Contains(data, a.Root) && workspace.Contains(data, path): // Reports hold copies of specs.
 		case strings.HasSuffix(name, ".md"):
 			found = append(found, a.staleBundle(name, written)...)
-		case strings.HasSuffix(name, ".json"):
+		default:
 			found = append(found, a.capturingSpec(name, written)...)
 		}
 		return ctx.Err()
@@ -79,11 +77,8 @@ func (a *App) staleBundle(bundle string, written []string) (found []mutate.Depen
 }
 
 func (a *App) capturingSpec(name string, written []string) []mutate.Dependent {
-	if info, err := os.Stat(a.Absolute(name)); err != nil || info.Size() > schema.MaxBytes {
-		return nil
-	}
-	content, err := workspace.ReadFile(a.Absolute(name))
-	if err != nil || !strings.Contains(content, "bmo-change-") {
+	content, ok := a.readPossibleSpec(name)
+	if !ok || !strings.Contains(content, "bmo-change-") {
 		return nil
 	}
 	decoded, err := spec.Decode(content)

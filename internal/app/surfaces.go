@@ -13,6 +13,7 @@ import (
 	"github.com/synthls/synthls/contract"
 	"github.com/synthls/synthls/internal/ide"
 	"github.com/synthls/synthls/internal/workspace"
+	"github.com/synthls/synthls/schema"
 )
 
 // checkSurface is the ID of the built-in surface. A configured surface with this ID takes its place.
@@ -36,11 +37,20 @@ func (a *App) surfaces() (surfaces []contract.Surface) {
 }
 
 func (a *App) isSpecByContent(name string) bool {
+	content, ok := a.readPossibleSpec(name)
+	return ok && ide.Serves(&workspace.File{Path: a.Absolute(name), Text: content})
+}
+
+// readPossibleSpec leaves unread what no spec could be, such as a large data set.
+func (a *App) readPossibleSpec(name string) (string, bool) {
 	if path.Ext(name) != ".json" {
-		return false
+		return "", false
+	}
+	if info, err := os.Stat(a.Absolute(name)); err != nil || info.Size() > schema.MaxBytes {
+		return "", false
 	}
 	content, err := workspace.ReadFile(a.Absolute(name))
-	return err == nil && ide.Serves(&workspace.File{Path: a.Absolute(name), Text: content})
+	return content, err == nil
 }
 
 // checkSaved is `synthls check` on those of the files that still exist.
