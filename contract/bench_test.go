@@ -23,7 +23,7 @@ func newSaver(b *testing.B, file bool) *saver {
 	cache, err := os.UserCacheDir()
 	w.must(err)
 	w.must(os.MkdirAll(cache, 0o700))
-	w.data, err = os.MkdirTemp(cache, "synthls-benchmark")
+	w.data, err = os.MkdirTemp(cache, "synthls-benchmark") //nolint:usetesting // it must be on a real disk
 	w.must(err)
 	b.Cleanup(func() { os.RemoveAll(w.data) })
 	w.surfaces = []Surface{{ID: "go", Paths: []string{"**/*.go"}}}

@@ -104,7 +104,9 @@ func (s *state) plan(surface Surface, paths []string) (SurfacePlan, bool) {
 		}
 	}
 	if surface.Check != nil {
-		present := slices.DeleteFunc(slices.Clone(plan.Paths), func(name string) bool { return s.files[name].Digest == tree.Absent })
+		present := slices.DeleteFunc(slices.Clone(plan.Paths), func(name string) bool {
+			return s.files[name].Digest == tree.Absent
+		})
 		plan.Commands = [][]string{}
 		if len(present) > 0 {
 			plan.Commands = append(plan.Commands, slices.Concat(slices.Concat(surface.Commands...), present))

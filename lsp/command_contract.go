@@ -10,6 +10,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/synthls/synthls/contract"
+	"github.com/synthls/synthls/internal/app"
 	"github.com/synthls/synthls/internal/contracttext"
 	"github.com/synthls/synthls/internal/shell"
 )
@@ -59,7 +60,8 @@ func contractObligations(ctx context.Context, c *call) (contract.ObligationList,
 func contractPreflight(ctx context.Context, c *call) (contract.Preflight, error) {
 	report, err := c.root.app.Preflight()
 	if err == nil {
-		summary := fmt.Sprintf("Changed paths: %d; surfaces to validate: %d; nothing was run", len(report.Paths), len(report.Surfaces))
+		summary := fmt.Sprintf("Changed paths: %d; surfaces to validate: %d; nothing was run",
+			len(report.Paths), len(report.Surfaces))
 		c.showContractText(ctx, "preflight", true, summary, func(w io.Writer) { contracttext.Preflight(w, report) })
 	}
 	return report, err
@@ -100,12 +102,15 @@ func contractWaive(ctx context.Context, c *call) (contract.ObligationList, error
 	return list, err
 }
 
-func contractReconcile(ctx context.Context, c *call) (any, error) {
+func contractReconcile(ctx context.Context, c *call) (app.Reconciled, error) {
 	done, err := c.root.app.Reconcile(ctx, c.NewLedger)
 	if err == nil {
 		c.boundaryOf(c.root).Flush(ctx) // Saves that went through during a storage fault can be recorded now.
 		done.ContractStatus = c.root.app.ContractStatus()
-		c.tell(severityOf(done.Ready), contracttext.ReconciledSummary(done))
+		for _, note := range done.Notes {
+			c.tell(protocol.MessageTypeWarning, note)
+		}
+		c.tell(severityOf(done.Ready), contracttext.ReconciledSummary(done.Reconciliation, done.Message))
 	}
 	return done, err
 }

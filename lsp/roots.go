@@ -99,7 +99,8 @@ func (s *server) tellOnce(rootPath string, problem error, consequence string) {
 func (s *server) closeRoots() error {
 	var failures []error
 	for _, r := range s.openRoots() {
-		failures = append(failures, r.saves.close(), r.app.Close())
+		r.saves.close()
+		failures = append(failures, r.app.Close())
 	}
 	return errors.Join(failures...)
 }

@@ -27,11 +27,10 @@ func (s *server) boundaryOf(r *root) *saves.Boundary {
 	return r.saves.boundary
 }
 
-func (v *saveState) close() error {
+func (v *saveState) close() {
 	if v.boundary != nil {
 		v.boundary.Close()
 	}
-	return nil
 }
 
 // noteOpened also opens the file's root, which reports its readiness before the first save.

@@ -42,7 +42,7 @@ func contractStatusCommand(g *globals) *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return g.withContract(cmd, func(a *app.App) error {
 				status := a.ContractStatus()
-				err := out.print(status, func(w io.Writer) { contracttext.Status(w, status) })
+				err := out.print(status, func(w io.Writer) { contracttext.Status(w, status.Status, status.Mode) })
 				if err == nil && !status.Ready && status.Saves == contract.SavesUnguarded {
 					return errFindings
 				}
@@ -185,7 +185,13 @@ func contractReconcileCommand(g *globals) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return out.print(done, func(w io.Writer) { contracttext.Reconciled(w, done, newLedger) })
+				for _, note := range done.Notes {
+					fmt.Fprintln(cmd.ErrOrStderr(), note)
+				}
+				return out.print(done, func(w io.Writer) {
+					contracttext.Reconciled(w, done.Reconciliation, newLedger)
+					fmt.Fprintln(w, done.Message)
+				})
 			})
 		},
 	}
@@ -213,7 +219,12 @@ func contractExecCommand(g *globals) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				err = out.print(result, func(io.Writer) { contracttext.Executed(cmd.ErrOrStderr(), result) })
+				err = out.print(result, func(io.Writer) { // stdout is the command's
+					if result.Changed != nil {
+						contracttext.Executed(cmd.ErrOrStderr(), result.Changed)
+					}
+					fmt.Fprintln(cmd.ErrOrStderr(), result.Message)
+				})
 				if err == nil && result.ExitStatus != 0 {
 					return exitCode(result.ExitStatus)
 				}

@@ -4,12 +4,10 @@ package contracttext
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/synthls/synthls/contract"
-	"github.com/synthls/synthls/internal/app"
 	"github.com/synthls/synthls/internal/shell"
 )
 
@@ -17,8 +15,8 @@ import (
 const pathsShown = 20
 
 // Status writes readiness, and the open tickets.
-func Status(w io.Writer, status app.ContractStatus) {
-	fmt.Fprintf(w, "%s\nsession: %s\nmode: %s\n", status.Message, status.SessionID, status.Mode)
+func Status(w io.Writer, status contract.Status, mode string) {
+	fmt.Fprintf(w, "%s\nsession: %s\nmode: %s\n", status.Message, status.SessionID, mode)
 	for _, ticket := range status.Tickets {
 		state := "in flight"
 		if ticket.Pending {
@@ -91,10 +89,7 @@ func coverage(w io.Writer, c contract.Coverage) {
 }
 
 // Reconciled writes what reconciling did; newLedger says whether one was asked for.
-func Reconciled(w io.Writer, done app.Reconciled, newLedger bool) {
-	for _, note := range done.Notes {
-		fmt.Fprintln(w, note)
-	}
+func Reconciled(w io.Writer, done contract.Reconciliation, newLedger bool) {
 	switch {
 	case done.SetAside != "":
 		fmt.Fprintf(w, "%s; review the whole workspace\n", done.SetAside)
@@ -111,16 +106,12 @@ func Reconciled(w io.Writer, done app.Reconciled, newLedger bool) {
 		fmt.Fprintf(w, "reconciled %s: %s%s\n", ticket.ID, ticket.Source, doubt)
 		somePaths(w, ticket.Paths)
 	}
-	fmt.Fprintln(w, done.Message)
 }
 
 // Executed writes what a command was seen to change.
-func Executed(w io.Writer, result app.ExecResult) {
-	if result.Changed != nil {
-		fmt.Fprintf(w, "files changed: %d; effects outside the workspace are unknown\n", len(result.Changed))
-		somePaths(w, result.Changed)
-	}
-	fmt.Fprintln(w, result.Message)
+func Executed(w io.Writer, changed []string) {
+	fmt.Fprintf(w, "files changed: %d; effects outside the workspace are unknown\n", len(changed))
+	somePaths(w, changed)
 }
 
 func somePaths(w io.Writer, paths []string) {
@@ -148,14 +139,14 @@ func RerunSummary(report contract.RerunReport) string {
 	return summary
 }
 
-// ReconciledSummary is a reconciliation in one line.
-func ReconciledSummary(done app.Reconciled) string {
-	parts := slices.Clone(done.Notes)
+// ReconciledSummary is a reconciliation, and the status message that it left, in one line.
+func ReconciledSummary(done contract.Reconciliation, status string) string {
+	var parts []string
 	if done.SetAside != "" {
 		parts = append(parts, done.SetAside)
 	}
 	for _, ticket := range done.Committed {
 		parts = append(parts, "reconciled the "+ticket.Source)
 	}
-	return strings.Join(append(parts, done.Message), "; ")
+	return strings.Join(append(parts, status), "; ")
 }
