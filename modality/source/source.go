@@ -53,8 +53,8 @@ func (c Clause) Name() string { return "F" + strconv.Itoa(c.ID) }
 // The parts of a line before its value. Markdown emphasis around a keyword is as common as a bullet before it.
 const (
 	space    = `[\t\p{Zs}]`
-	bullet   = `(?:[-*+–—]` + space + `|[>•◦‣▪·●]|\d{1,9}[.)]` + space + `|\[[ xX]\])`
-	emphasis = `(?:\*\*|__)?`
+	bullet   = `(?:[-*+–—>•◦‣▪·●\x{F0B7}]|\(?\d{1,9}[.)]|\[[ xX]\])` // U+F0B7 is Word's bullet
+	emphasis = `[*_]{0,2}`
 	lead     = `^(?:` + space + `|` + bullet + `)*` + emphasis
 )
 
