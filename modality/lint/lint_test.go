@@ -125,7 +125,7 @@ func TestModelLints(t *testing.T) {
 		{unreachableState, "a -> b\r\nd -> e\r\n«c» -> d\r\n", []string{"a -> b\r\n"}},
 		{unreachableState, "a -> b\n«c» -> d\nd -> c\n", []string{"a -> b\n"}},
 		{unreachableState, "a -> «b» [+X -X]", nil},
-		{unreachableState, "a -> shipped\n«shiped» -> a\n", []string{"a -> shipped\nshipped -> a\n", "a -> shipped\n"}},
+		{unreachableState, "a -> shipped\n«shippd» -> a\n", []string{"a -> shipped\nshipped -> a\n", "a -> shipped\n"}},
 		{duplicateName, "part p { } part «p» { }", []string{"part p { } part p_2 { }"}},
 		{notPortable, "a -> a «[]»a -> a", []string{"a -> a a -> a"}},
 		{notPortable, "a -> a«;»\n", []string{"a -> a\n"}},

@@ -116,7 +116,7 @@ func TestFixesThatChangeTheMeaningDoAsTheirTitlesSay(t *testing.T) {
 }
 
 func TestModelFixesThatOpenEdgesDo(t *testing.T) {
-	for _, edges := range []string{"s -> done [+X +Y -X]", "s -> shipped shiped -> done"} {
+	for _, edges := range []string{"s -> done [+X +Y -X]", "s -> shipped shippd -> done"} {
 		source := "model M { initial s " + edges + " }"
 		if fixed := text.Apply(source, lintsOf(t, source)[0].Fixes[0].Edits); !slices.Contains(holdsAt(t, fixed), "done") {
 			t.Errorf("no commits reach done in %s", fixed)

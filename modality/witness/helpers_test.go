@@ -103,11 +103,11 @@ func signatures(moves int) []string {
 func pigeons(count int) []string {
 	var rules []string
 	for i := range count {
-		rule := fmt.Sprintf("<+P%d> true", i)
+		parts := []string{fmt.Sprintf("<+P%d> true", i)}
 		for other := range i {
-			rule += fmt.Sprintf(" & [+P%d] false", other)
+			parts = append(parts, fmt.Sprintf("[+P%d] false", other))
 		}
-		rules = append(rules, "eventually("+rule+")")
+		rules = append(rules, "eventually("+strings.Join(parts, " & ")+")")
 	}
 	return rules
 }

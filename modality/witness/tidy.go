@@ -37,7 +37,8 @@ func tidy(ctx context.Context, m *model, rules ruleSet, granted []wish) bool {
 		}
 	}
 	// The solver makes atoms true by chance. Left so, they would pass for moves and merge unrelated edges.
-	for t.changeLabels(t.deny) { //nolint:revive // the condition does the work
+	for changed := true; changed; {
+		changed = t.changeLabels(t.deny)
 	}
 	for changed := true; changed; {
 		changed = t.removeEdges()

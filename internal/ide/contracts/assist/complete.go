@@ -27,12 +27,13 @@ func (c *Cursor) offers(words vocabulary) []feature.Completion {
 	}
 	takesLabels := top.scope == inLabels || top.scope == inAction || top.labelling ||
 		top.scope == inFact && len(c.history) <= 1
+	mayStartEdge := top.labelling && c.before(1).label && c.startsLine()
 	switch {
 	case c.afterSign() && (takesLabels || c.blockScope() == inFormula && !c.before(2).endsOperand()):
 		return words.labels("")
 	case c.afterSign():
 		return nil // the start of an arrow
-	case takesLabels && !(top.labelling && c.before(1).label && c.startsLine()):
+	case takesLabels && !mayStartEdge:
 		return words.labels("+")
 	}
 	switch scope := c.blockScope(); scope {
