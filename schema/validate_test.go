@@ -95,6 +95,19 @@ func TestDecode(t *testing.T) {
 	}
 }
 
+func TestAContractsPathsStayInTheWorkspace(t *testing.T) {
+	for path, allowed := range map[string]bool{
+		".": true, "./a/": true, ".a/..b/**/*.go": true, "é x": true,
+		"": false, "/a": false, "..": false, "a/../b": false, `a\b`: false,
+	} {
+		findings := DesiredState.Validate(Parse(`{"schema": "synthls-desired-state/v1", "id": "i", "workspace": "/w", "objective": "o",
+			"not_after": "2031-05-06T07:08:09Z", "obligations": [{"id": "a"}], "source_paths": ["a", ` + Quote(path) + `]}`))
+		if (findings == nil) != allowed {
+			t.Errorf("%q: %v", path, findings)
+		}
+	}
+}
+
 func TestADocumentWrongThroughoutHasBoundedFindings(t *testing.T) {
 	for _, item := range []string{`1,`, `/**/`, `{"x":1},`, `a `} {
 		findings := Spec.Validate(Parse(`{"checks": [` + strings.Repeat(item, 100_000) + `{}]}`))
