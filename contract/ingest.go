@@ -50,7 +50,7 @@ func (d *draft) ingest(changed map[string]tree.Digest, by, doubt string) {
 		for _, name := range names {
 			verb := whatHappened(changed[name])
 			if doubt != "" {
-				verb = "reserved"
+				verb = "possibly changed"
 			}
 			d.oweReview(Review, name, verb+" "+by, doubt)
 		}
