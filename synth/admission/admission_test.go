@@ -260,9 +260,10 @@ func TestSignedPathsAndWorkspaceAreUnambiguous(t *testing.T) {
 	f := newFixture(t)
 	t.Chdir(f.Root)
 	for _, c := range [][3]string{
-		{`"b.*"`, `"../b.txt"`, "mutation_paths"},
+		{`"b.*"`, `"../b.txt"`, "within the workspace"},
+		{`"b.*"`, `"sub/../../b.txt"`, "within the workspace"},
 		{`"./*.txt"`, `"sub\\a.txt"`, "forward slashes"},
-		{synthtest.SpecPath, "/fix.synth.json", "spec_path"},
+		{synthtest.SpecPath, "/fix.synth.json", "within the workspace"},
 		{f.Root, ".", "another workspace"},
 	} {
 		_, err := f.Admit(t.Context(), f.sign("owner", strings.Replace(f.contract(), c[0], c[1], 1)))

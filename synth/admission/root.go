@@ -11,7 +11,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/crypto/ssh"
@@ -113,29 +112,17 @@ func readRoot(contract Signed) (Root, error) {
 		return Root{}, err
 	}
 	root.ID = root.Contract.ID
-	return root, root.Contract.cleanPaths()
+	root.Contract.cleanPaths()
+	return root, nil
 }
 
-// cleanPaths spells each path as reports do, so that they can be compared.
-func (c *Contract) cleanPaths() error {
-	var faults []error
-	clean := func(field string, entry *string) {
-		if strings.Contains(*entry, `\`) || !filepath.IsLocal(*entry) {
-			faults = append(faults, fmt.Errorf("%s: %q must lie within the workspace, relative to its root and "+
-				"with forward slashes", field, *entry))
+// cleanPaths spells each path as reports do, so that they can be compared. The schema keeps them within the root.
+func (c *Contract) cleanPaths() {
+	for _, entries := range [][]string{c.SourcePaths, c.MutationPaths} {
+		for i, entry := range entries {
+			entries[i] = path.Clean(entry)
 		}
-		*entry = path.Clean(*entry)
 	}
-	for i := range c.SourcePaths {
-		clean("source_paths", &c.SourcePaths[i])
-	}
-	for i := range c.MutationPaths {
-		clean("mutation_paths", &c.MutationPaths[i])
-	}
-	if c.Profile != nil {
-		clean("spec_path", &c.Profile.SpecPath)
-	}
-	return errors.Join(faults...)
 }
 
 func grantHash(contract Signed) string { return fmt.Sprintf("%x", sha256.Sum256(contract.Document)) }
