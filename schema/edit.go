@@ -4,12 +4,14 @@ import "strings"
 
 // Append returns the edit that adds items to an array, or members to an object, laid out like the last one.
 func (v Value) Append(added ...string) Edit {
-	elements := v.elements()
-	if len(elements) == 0 {
+	var last Range
+	for element := range v.elements {
+		last = element
+	}
+	if last == (Range{}) {
 		start := v.Inside().Start
 		return Edit{Range: Range{Start: start, End: start}, NewText: strings.Join(added, ", ")}
 	}
-	last := elements[len(elements)-1]
 	before := v.doc.text[:last.Start]
 	separator := before[len(strings.TrimRight(before, " \t\r\n")):]
 	if line := strings.LastIndexByte(separator, '\n'); line < 0 {
@@ -22,27 +24,30 @@ func (v Value) Append(added ...string) Edit {
 
 // Remove returns the edit that takes an item, or the member of a key, out of v together with its comma.
 func (v Value) Remove(itemOrKey Value) Edit {
-	elements := v.elements()
-	for i, element := range elements {
-		switch {
-		case element.Start != itemOrKey.Range().Start:
-		case i > 0:
-			return Edit{Range: Range{Start: elements[i-1].End, End: element.End}}
-		case len(elements) > 1:
-			return Edit{Range: Range{Start: element.Start, End: elements[1].Start}}
+	var previous Range
+	for element := range v.elements {
+		switch start := itemOrKey.Range().Start; {
+		case previous == Range{}:
+		case element.Start == start:
+			return Edit{Range: Range{Start: previous.End, End: element.End}}
+		case previous.Start == start:
+			return Edit{Range: Range{Start: previous.Start, End: element.Start}}
 		}
+		previous = element
 	}
 	return Edit{Range: v.Inside()}
 }
 
-// elements returns the range of each item, or of each key with its value.
-func (v Value) elements() []Range {
-	var elements []Range
+// elements yields the range of each item, or of each key with its value.
+func (v Value) elements(yield func(Range) bool) {
 	for item := range v.Items() {
-		elements = append(elements, item.Range())
+		if !yield(item.Range()) {
+			return
+		}
 	}
 	for key, value := range v.Members() {
-		elements = append(elements, Range{Start: key.Range().Start, End: value.Range().End})
+		if !yield(Range{Start: key.Range().Start, End: value.Range().End}) {
+			return
+		}
 	}
-	return elements
 }

@@ -31,6 +31,8 @@ func TestFaultsAreNamedAndFixed(t *testing.T) {
 		{"[\u00a01]", codeSyntax, "\u00a0", "U+00A0", "[ 1]"},
 		{`[True]`, codeSyntax, "True", "lower case", `[true]`},
 		{`[.5]`, codeSyntax, ".5", "not a JSON number", ""},
+		{`[-Infinity]`, codeSyntax, "-Infinity", "not a JSON number", ""},
+		{"```json\n{}\n```", codeSyntax, "```json", "expected a JSON object", ""},
 		{`[1e999999999]`, "json/number-range", "1e999999999", "limit", ""},
 		{`["src\util\new.go"]`, "json/backslash", `"src\util\new.go"`, "forward slashes", `["src/util/new.go"]`},
 		{"[\"a\tb\"]", codeSyntax, "\"a\tb\"", "control character", `["a\tb"]`},

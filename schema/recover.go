@@ -3,6 +3,8 @@ package schema
 import (
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/synthls/synthls/internal/diag"
 )
 
@@ -22,6 +24,9 @@ func (d *Document) recover(start int) {
 	if r.skipBlanks(); r.atEnd() {
 		r.damage(diag.New(diag.Error, codeSyntax, Range{Start: start, End: start},
 			"this document is empty; write a JSON object"))
+	} else if !r.sees("{[") && !jsontext.Value(r.text[r.offset:]).IsValid() {
+		r.damage(diag.New(diag.Error, codeSyntax, r.restOfLine(), `expected a JSON object, which starts with "{", found %s`,
+			excerpt(r.restOfLine().In(r.text))))
 	}
 	r.value(r.offset)
 	if r.skipBlanks(); !r.atEnd() {

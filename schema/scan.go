@@ -3,6 +3,7 @@ package schema
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -214,7 +215,7 @@ func (r *recovery) bareValue() {
 			"written out, this number is longer than the limit of %d digits", maxNumberLength))
 	case lower == "true" || lower == "false" || lower == "null":
 		r.report(diag.New(diag.Error, codeSyntax, at, "write %s in lower case", lower).WithFix("Write "+lower, at, lower))
-	case strings.Trim(word, "+-.0123456789_") == "":
+	case slices.Contains([]string{"", "nan", "infinity"}, strings.Trim(lower, "+-.0123456789_")):
 		r.report(diag.New(diag.Error, codeSyntax, at, "%s is not a JSON number; write one such as 40 or 0.5", excerpt(word)))
 	default:
 		r.report(needsQuotes("a value", word, at))

@@ -71,6 +71,8 @@ type validation struct {
 func (v *validation) follow(at place, steps []string, keyword string) {
 	switch {
 	case v.full() || at.value.Kind() == Broken:
+	case len(steps) == 0 && keyword == "type" && at.value.Kind() == Object && at.definition.Type == "object":
+		v.follow(at, []string{""}, keyword) // the validator leaves an empty key out of its locations
 	case len(steps) == 0:
 		v.explain(at, keyword)
 	case at.definition.Of(at.value).forbids(pointerStep(steps[0])) != nil:

@@ -43,6 +43,7 @@ func TestSchemaFindingsSayWhatToWrite(t *testing.T) {
 		{`"mutation_paths": ["a"]`, `"mutation_paths": "a"`, `"a"`, `must be a list`, `"mutation_paths": ["a"]`},
 		{`["true"]`, `"go test"`, `"go test"`, `for example ["go", "test", "./..."]`, ""},
 		{`"b/~ %": ""`, `"b/~ %": {}`, `{}`, `"b/~ %" must be a string, not an object`, ""},
+		{`"b/~ %": ""`, `"": 1`, `1`, `"" must be a string, not 1`, `"": "1"`},
 		{`"b"]`, `""]`, `""`, `this item of "source_paths" must not be empty`, ""},
 		{`["p"]`, `[]`, `[]`, `"programs" needs at least one item`, ""},
 		{`"failure_loss": 2`, `"failure_loss": -1e-390`, `-1e-390`, `must be at least 0`, ""},

@@ -41,7 +41,7 @@ func (r *review) readList(name string) *pathList {
 
 // covering returns the entry that takes in a file, or an absent value. It agrees with Covers.
 func (l *pathList) covering(file string) schema.Value {
-	for name := file; ; name = path.Dir(name) {
+	for name := file; len(name) <= maxPathBytes; name = path.Dir(name) {
 		if entry := l.written[name]; entry.Exists() {
 			return entry
 		}
@@ -68,6 +68,22 @@ func (l *pathList) add(entries []string) schema.Edit {
 	return l.value.Append(quoted...)
 }
 
+// These keep the matching of one path quick: that of braces takes time in the product of their alternatives.
+const (
+	maxPathBytes    = 4096
+	maxAlternatives = 1000
+)
+
+// alternatives returns at least the number of ways to read a glob's braces, or else some number past the limit.
+func alternatives(glob string) int {
+	_, groups, _ := strings.Cut(glob, "{")
+	product := 1
+	for group := range strings.SplitSeq(groups, "{") {
+		product = min(product*(1+strings.Count(group, ",")), maxAlternatives+1)
+	}
+	return product
+}
+
 // backslashes undoes what JSON made of a Windows path: "src\new.go" is valid, and holds a line break.
 var backslashes = strings.NewReplacer(`\`, "/", "\b", "/b", "\f", "/f", "\n", "/n", "\r", "/r", "\t", "/t")
 
@@ -79,6 +95,11 @@ func (r *review) path(value schema.Value) (string, bool) {
 	written := value.Text()
 	if written == "" {
 		return "", false // the schema has spoken
+	}
+	if len(written) > maxPathBytes || alternatives(written) > maxAlternatives {
+		r.fail("path", value.Range(), "a path is limited to %d bytes, and a glob to about %d alternatives in braces",
+			maxPathBytes, maxAlternatives)
+		return "", false
 	}
 	if strings.ContainsFunc(written, func(c rune) bool { return c == '\\' || unicode.IsControl(c) }) {
 		if written = backslashes.Replace(written); strings.ContainsFunc(written, unicode.IsControl) {

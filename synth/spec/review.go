@@ -12,8 +12,9 @@ import (
 
 // These bound the work on a document that is wrong throughout. A fix or a suggestion costs a pass over a list.
 const (
-	maxFindings = 1000
-	maxAdvised  = 100
+	maxFindings  = 1000
+	maxAdvised   = 100
+	maxSuggested = 200 // bytes of a word; to compare two takes time in the square of their length
 )
 
 // Review returns, in the order of the text, every finding about a spec, an evaluation or a composition that needs no
@@ -99,7 +100,7 @@ func (f finding) replace(value schema.Value, replacement string) {
 
 // suggest offers the known word that a string misspells, if there is one.
 func (f finding) suggest(value schema.Value, known func() []string) finding {
-	if !f.advised {
+	if !f.advised || len(value.Raw()) > maxSuggested {
 		return f
 	}
 	if meant := text.Suggest(value.Text(), known()); meant != "" {

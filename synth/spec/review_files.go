@@ -87,8 +87,8 @@ func (f fileReview) checkNamedFiles(captured []string) {
 		}
 	}
 	for _, value := range namedForReading(f.request) {
-		file := path.Clean(value.Text())
-		if fs.ValidPath(file) && file != "." && (f.source.covering(file).Exists() || f.oracle.covering(file).Exists()) {
+		file, ok := soundPath(value)
+		if ok && file != "." && (f.source.covering(file).Exists() || f.oracle.covering(file).Exists()) {
 			if err := checkNamed(f.workspace, captured, file, false); err != nil {
 				f.refuse(value, file, err)
 			}
@@ -102,15 +102,16 @@ func (f fileReview) checkValidatorsMatch(captured []string) {
 	}
 	for validator := range f.request.Get("validators").Items() {
 		for value := range validator.Get("paths").Items() {
-			entry := path.Clean(value.Text())
-			if fs.ValidPath(entry) && !strings.Contains(value.Raw(), `\`) &&
-				!slices.ContainsFunc(captured, func(file string) bool { return covers(entry, file) }) {
+			if entry, ok := soundPath(value); ok && !slices.ContainsFunc(captured, func(file string) bool { return covers(entry, file) }) {
 				f.warn("unmatched-validator", value.Range(), "%q matches no captured file, so the validator examines nothing there", entry).
 					suggest(value, func() []string { return captured })
 			}
 		}
 	}
 }
+
+// soundPath returns a path clean, and leaves what is wrong with its spelling for Review to say.
+func soundPath(value schema.Value) (string, bool) { return new(review).path(value) }
 
 // refuse reports why a path cannot be captured. If it is misspelt, one fix mends it everywhere.
 func (f fileReview) refuse(value schema.Value, file string, err error) finding {

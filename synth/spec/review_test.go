@@ -43,6 +43,7 @@ func pair(edits ...string) []string { return edits }
 func TestRulesAcrossFields(t *testing.T) {
 	oracle := func(entry string) []string { return pair(`"judge"]`, `"judge", `+entry+`]`) }
 	checker := func(word string) []string { return pair(`"./judge/run.sh"`, word) }
+	endless, deep := `"`+strings.Repeat("{,}", 64)+`x"`, `"`+strings.Repeat("a/", 400_000)+`"`
 	var many strings.Builder
 	for i := range MaxCandidates - 1 {
 		fmt.Fprintf(&many, `{"id": "c%d", "programs": ["eight"]}, `, i)
@@ -64,6 +65,8 @@ func TestRulesAcrossFields(t *testing.T) {
 		{oracle(`"sub/.Git/config"`), "spec/path", `"sub/.Git/config"`, "belongs to git", false},
 		{oracle(`"a\u0000"`), "spec/path", `"a\u0000"`, "control character", false},
 		{oracle(`"*.{c,h"`), "spec/path", `"*.{c,h"`, "not a valid glob", false},
+		{oracle(endless), "spec/path", endless, "1000 alternatives", false},
+		{oracle(deep), "spec/path", deep, "4096 bytes", false},
 		{oracle(`"src\new.go"`), "spec/backslash-path", `"src\new.go"`, `"src/new.go"`, true},
 		{pair(`"model/pool.modality"]`, `"model\\pool.modality"]`), "spec/backslash-path", `"model\\pool.modality"`, "forward slashes", true},
 		{pair(`"path": "pool.go"`, `"path": "pol.go"`), "spec/not-mutable", `"pol.go"`, `did you mean "pool.go"?`, true},
