@@ -197,6 +197,15 @@ func TestAnEditorThatGuardsOnlyServedFiles(t *testing.T) {
 		"unreserved_write .synthls.toml", "unreserved_write main.go")
 }
 
+func TestAWatchersEchoOfTheServersOwnWriteIsPassedOver(t *testing.T) {
+	t.Parallel()
+	e := startSaver(t, lsptest.Setup{Files: unmodelled})
+	writeBundle(t, e.Editor, ruleFile)
+	e.Watched(protocol.FileChangeTypeCreated, "model", modelFile, "review", bundleFile)
+	e.Watched(protocol.FileChangeTypeDeleted, "review/.synthls-spare.tmp")
+	e.owes("review "+modelFile, "review "+bundleFile, "validation synthls-check")
+}
+
 func TestASaveJustBeforeExitIsCommitted(t *testing.T) {
 	t.Parallel()
 	e := startSaver(t, lsptest.Setup{Config: ledgerMode})
