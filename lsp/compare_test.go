@@ -71,7 +71,7 @@ func (c *contender) session(b *testing.B, text string, keystrokes int) {
 	}
 
 	// The position is worked out once, as the client's search for it would weigh on both servers' times.
-	before := text[:strings.Index(text, spectest.MiddleKey)]
+	before, _, _ := strings.Cut(text, spectest.MiddleKey)
 	line, column := strings.Count(before, "\n"), len(before)-strings.LastIndex(before, "\n")-1
 	for count := range keystrokes {
 		mends := count % 2

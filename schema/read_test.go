@@ -137,6 +137,8 @@ func FuzzParse(f *testing.F) {
 			if !strings.Contains(finding.Message, "limit") {
 				t.Fatalf("valid JSON has the finding %v", finding)
 			}
+		}
+		if doc.findings != nil {
 			return
 		}
 		recovered := &Document{text: source}

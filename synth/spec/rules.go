@@ -68,10 +68,10 @@ func (r *review) checkScenarios() {
 		key, inputs := scenario.Member("inputs")
 		if replaced := r.checkScenarioInputs(inputs); first && replaced > 0 {
 			start := scenario.Range().Start
+			baseline := schema.Edit{Range: schema.Range{Start: start, End: start}, NewText: `{"id": "as-captured"}, `}
 			r.fail("first-scenario", key.Range(), "the first scenario is the baseline and cannot have counterfactual inputs; "+
 				"move them to a later scenario").
-				fix("Put a baseline scenario first", schema.Edit{Range: schema.Range{Start: start, End: start}, NewText: `{"id": "as-captured"}, `}).
-				remove(scenario, key)
+				fix("Put a baseline scenario first", baseline).remove(scenario, key)
 		}
 		first = false
 	}
