@@ -13,6 +13,7 @@ import (
 type slot struct {
 	guard   int
 	idle    bool // the diamond asks nothing of the target
+	detour  bool // no diamond asks for it
 	exists  sat.Lit
 	targets []sat.Lit // by state
 	values  []sat.Lit // by index in goal.atoms
@@ -38,8 +39,13 @@ func (e *encoding) declareEdge(at position) {
 	e.solver.AddClause(append([]sat.Lit{s.exists.Not(), e.beyond}, s.targets...)...)
 	e.atMostOne(s.targets)
 
+	e.label(&s)
+	e.slots[at.state] = append(e.slots[at.state], s)
+}
+
+func (e *encoding) label(s *slot) {
 	for _, atom := range e.atoms {
-		switch labels := e.guards[n.guard]; {
+		switch labels := e.guards[s.guard]; {
 		case e.table.Entails(labels, atom):
 			s.values = append(s.values, sat.True)
 		case e.table.Entails(labels, atom.Not()):
@@ -49,9 +55,8 @@ func (e *encoding) declareEdge(at position) {
 		}
 	}
 	for _, clause := range e.clauses {
-		e.solver.AddClause(e.value(s, clause[0]), e.value(s, clause[1]))
+		e.solver.AddClause(e.value(*s, clause[0]), e.value(*s, clause[1]))
 	}
-	e.slots[at.state] = append(e.slots[at.state], s)
 }
 
 func (e *encoding) proveBox(at position) {
@@ -120,8 +125,11 @@ func (e *encoding) numberBreadthFirst() bool {
 			for target := e.size - 1; target > 0; target-- {
 				taken := s.targets[target]
 				e.implies(taken, e.used[target])
-				if target <= state {
+				if target <= state || taken == sat.False {
 					continue
+				}
+				if s.detour {
+					e.implies(taken, met[target].Not())
 				}
 				e.implies(taken, met[target-1])
 				now := e.solver.NewVar()

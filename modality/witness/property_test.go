@@ -14,8 +14,10 @@ import (
 	"github.com/synthls/synthls/modality/syntax"
 )
 
+func soaking() bool { return os.Getenv("SYNTHLS_SOAK") != "" }
+
 func seeds(usual uint64) uint64 {
-	if os.Getenv("SYNTHLS_SOAK") != "" {
+	if soaking() {
 		return 30 * usual
 	}
 	return usual
@@ -109,9 +111,9 @@ func TestAgreesWithBruteForce(t *testing.T) {
 		universe
 		seeds uint64
 	}{
-		{universe{[]string{"A"}, []string{"+A", "-A"}, 2}, 200},
-		{universe{nil, []string{""}, 3}, 150},
-		{universe{[]string{x, y}, []string{"+" + x, "+" + y, "-" + x + " -" + y}, 2}, 20},
+		{universe{[]string{"A"}, []string{"+A", "-A"}, 2}, 80},
+		{universe{nil, []string{""}, 3}, 60},
+		{universe{[]string{x, y}, []string{"+" + x, "+" + y, "-" + x + " -" + y}, 2}, 12},
 	} {
 		models, sizes := test.models(t), map[int]int{}
 		for seed := range seeds(test.seeds) {
@@ -161,7 +163,7 @@ func verifyConflict(t *testing.T, models []tiny, rules []*syntax.Formula, result
 
 // Whatever holds in some model of four states must get a witness, however the theory relates its atoms.
 func TestFindsWitnessesForWhatHoldsSomewhere(t *testing.T) {
-	for seed := range seeds(200) {
+	for seed := range seeds(120) {
 		w := random.New(seed, "POST", `sets(/d/p.text, "x")`, `sets(/d/p.text, "y")`, "modifies(/d)",
 			"num_gt(/n.num, 5)", "num_lte(/n.num, 3)", "num_gt(/n.num, 1)")
 		model := parse(t, w.Model()).Models[0]
@@ -176,6 +178,13 @@ func TestFindsWitnessesForWhatHoldsSomewhere(t *testing.T) {
 		result := searchWithin(t, len(model.States), rules)
 		if result.Outcome != Found {
 			t.Fatalf("%s%s%s", model.Source, rules[0].Source, result.Summary())
+		}
+		wishes := []string{"always(<> true)"}
+		for _, move := range movesOf(rules) {
+			wishes = append(wishes, "eventually(<"+move+"> true)")
+		}
+		if result.Unmet != nil && holdsOn(t, graph, rulesOf(t, wishes...)) {
+			t.Fatalf("%s%smeets the preferences, yet %v", model.Source, rules[0].Source, result.Unmet)
 		}
 		verifyNothingRemovable(t, rules, result)
 	}

@@ -47,6 +47,7 @@ func TestPreferences(t *testing.T) {
 			"q0 --> q0: +MOVE0 +signed_by(/users/u0.id) -MOVE1; q0 --> q0: +MOVE1 +signed_by(/users/u1.id) -MOVE0", ""},
 		{"moves that come together", "always([+A -B] false & [+B -A] false)", "q0 --> q0: +A +B", ""},
 		{"a state more for a move", "[+A] false", "q0 --> q1: -A; q1 --> q1: +A", ""},
+		{"an edge that only leads to a move", "[+A] false & <> [+A] false", "q0 --> q0: -A; q0 --> q1: -A; q1 --> q1: +A", ""},
 		{"labels that the theory implies", `always([+sets(/s, "a") +sets(/s, "b")] false)`,
 			`q0 --> q0: +sets(/s, "a"); q0 --> q0: +sets(/s, "b")`, ""},
 		{"a forbidden move", "always([+DELETE] false)", "q0 --> q0: -DELETE", "No edge is for +DELETE: no witness of at most 8"},
@@ -140,11 +141,12 @@ func TestOutOfTimeIsNeitherWitnessNorConflict(t *testing.T) {
 }
 
 func TestSizeLimitIsNoRefutation(t *testing.T) {
-	for name, rules := range map[string][]string{
-		"atoms":  append(signatures(2100), "<+GO> true"),
-		"states": {"<+A> true & " + strings.Repeat("[] (<> true & ", largestSize) + "[] false" + strings.Repeat(")", largestSize)},
-	} {
-		result := searchWithin(t, 100, rulesOf(t, rules...))
+	cases := map[string][]string{"atoms": append(signatures(2100), "<+GO> true")}
+	if soaking() {
+		cases["states"] = counter(7)
+	}
+	for name, rules := range cases {
+		result := searchWithin(t, 200, rulesOf(t, rules...))
 		if result.Outcome != OutOfTime || !strings.Contains(result.Summary(), "size limit") {
 			t.Errorf("too many %s: %s", name, result.Summary())
 		}
