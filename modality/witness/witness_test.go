@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -24,16 +26,14 @@ func edgesOf(model string) string {
 	return strings.Join(edges, "; ")
 }
 
-func TestWitnessForm(t *testing.T) {
-	result := searchWithin(t, 0, rulesOf(t, "always([+POST -signed_by(/users/reviewer.id)] false)"))
-	const want = `model Contract {
-  initial q0
-  part flow {
-    q0 --> q0: +POST +signed_by(/users/reviewer.id)
-  }
-}
-`
-	if result.Model != want || result.Summary() != "Found a witness of 1 state." || result.Unmet != nil {
+func TestWitnessOfTheManual(t *testing.T) {
+	page, err := os.ReadFile("../../docs/witness-search.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	blocks := regexp.MustCompile("```modality\n([^`]*)```").FindAllStringSubmatch(string(page), -1)
+	result := searchWithin(t, 0, parse(t, blocks[0][1]).Formulas)
+	if result.Model != blocks[1][1] || result.Summary() != "Found a witness of 1 state." || result.Unmet != nil {
 		t.Errorf("%s %v\n%s", result.Summary(), result.Unmet, result.Model)
 	}
 }
