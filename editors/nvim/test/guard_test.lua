@@ -14,7 +14,7 @@ local function assert_refused(command, path)
   assert(editor.modified() == 1, command .. ' left the buffer unmodified')
 end
 
-local writes = { ':w', ':w!', ':wa', ':wq', ':wq!', ':x', ':wqa', ':update', ':silent! w', ':silent! wa', ':1w!', ':w >>' }
+local writes = vim.split(':w,:w!,:wa,:wq,:wq!,:x,:wqa,:update,:silent! w,:silent! wa,:1w!,:w >>', ',')
 
 for name, path in pairs({ contract = 'escrow.modality', go_file = 'retry.go' }) do
   T['blocked_' .. name] = function()
@@ -113,6 +113,27 @@ function T.only_served_files_without_a_config()
   assert_refused(':w', 'escrow.modality')
   editor.type(':edit retry.go<CR>O// An edit.<Esc>:w<CR>')
   equal(editor.modified(), 0)
+end
+
+function T.folder_with_no_root_marker()
+  vim.fs.rm('.synthls.toml')
+  vim.fs.rm('.git', { recursive = true })
+  editor.start('escrow.modality')
+  editor.strand_ticket()
+  editor.type('O// An edit.<Esc>')
+  assert_refused(':silent! w', 'escrow.modality')
+  editor.type(':Synthls reconcile<CR>')
+  expect(editor.status, 'synthls: ready')
+end
+
+function T.workspace_behind_a_symlink()
+  assert(vim.uv.fs_symlink(vim.fn.getcwd(), '../link'))
+  editor.start(vim.env.HOME .. '/link/retry.go')
+  editor.type('O// An edit.<Esc>:w<CR>')
+  expect(editor.obligations, { 'review retry.go' })
+  editor.strand_ticket()
+  editor.type('O// Another.<Esc>')
+  assert_refused(':w', 'retry.go')
 end
 
 function T.server_dies_while_blocked()

@@ -10,6 +10,10 @@ local function assert_undisturbed()
   expect(editor.status, 'synthls: ready')
 end
 
+local function await_watcher()
+  expect(editor.observe([[luaeval('next(vim.lsp.get_clients()[1].registrations) ~= nil')]]), true)
+end
+
 ---Attaches a second language server, which formats on save and also edits in willSaveWaitUntil.
 local function attach_formatter(delay_ms)
   local function prepend(text)
@@ -98,7 +102,7 @@ function T.checkout_of_another_branch()
   editor.shell('git', 'switch', 'main')
 
   editor.start('retry.go')
-  expect(editor.observe([[luaeval('next(vim.lsp.get_clients()[1].registrations) ~= nil')]]), true)
+  await_watcher()
   editor.shell('git', 'switch', 'other')
   expect(function()
     return table.concat(editor.obligations(), '\n')
@@ -118,6 +122,28 @@ function T.save_before_the_server_is_up()
   editor.launch('retry.go')
   editor.type('O// An edit.<Esc>:w<CR>')
   expect(editor.obligations, { 'review retry.go' })
+  assert_undisturbed()
+end
+
+function T.unguarded_files_owe_nothing()
+  vim.fs.rm('.synthls.toml')
+  editor.start('escrow.modality')
+  await_watcher()
+  editor.type(':edit retry.go<CR>O// An edit.<Esc>:w<CR>:edit escrow.modality<CR>')
+  vim.fn.writefile({ '// From outside.' }, 'rules/post.modality', 'a')
+  expect(editor.obligations, { 'unreserved_write rules/post.modality' })
+  assert_undisturbed()
+end
+
+function T.bom_and_crlf_survive()
+  vim.fn.writefile({ '\239\187\191F1: Café.\r', '\tSource fact: +sets(/café\r' }, 'source/post.txt')
+  editor.start('source/post.txt')
+  expect(editor.diagnostics, { 'WARN source/malformed-fact: (/café' })
+  editor.type('G')
+  editor.act('Add the missing )')
+  expect(editor.diagnostics, {})
+  editor.type(':w<CR>')
+  equal(editor.disk('source/post.txt'), '\239\187\191F1: Café.\r\n\tSource fact: +sets(/café)\r\n')
   assert_undisturbed()
 end
 

@@ -38,14 +38,14 @@ function T.highlights_and_shows_verdicts()
     'modalityPath',
     'modalitySourceLine',
   })
-  expect(function()
-    return editor.annotations():match('lens %d+: [^\n]*fails') and editor.annotations():match('hint %d+: [^\n]*holds') ~= nil
-  end, true)
+  expect(editor.annotations, 'lens 14: ✗ fails')
+  expect(editor.annotations, 'hint 22: ✓ holds')
 end
 
 function T.completes_actions()
   editor.start('retry.go')
-  equal(editor.observe("getcompletion('Synthls re', 'cmdline')")(), { 'reconcile', 'reject', 'rerun', 'restart', 'review' })
+  local offered = editor.observe("getcompletion('Synthls re', 'cmdline')")()
+  equal(offered, { 'reconcile', 'reject', 'rerun', 'restart', 'review' })
   equal(editor.observe("getcompletion('Synthls rerun ', 'cmdline')")(), { '--again' })
   editor.type(':Synthls recncile<CR>')
   expect(editor.messages, 'no action "recncile"')

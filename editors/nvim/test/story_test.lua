@@ -64,6 +64,16 @@ function T.inspect_run_diff_accept_apply()
   expect(editor.text, 'applied')
 end
 
+function T.bundle_follows_its_source()
+  editor.start('rules/post.modality')
+  editor.type(':Synthls bundle<CR>')
+  expect(editor.text, '- Source facts preserved count: 0')
+  editor.type(':edit source/post.txt<CR>oSource fact: +POST<Esc>:w<CR>:Synthls bundle<CR>')
+  expect(editor.text, '- Source facts preserved count: 1')
+  expect(editor.attached, 1)
+  equal(editor.diagnostics(), {})
+end
+
 function T.bundle_refused_until_reconciled()
   editor.start('rules/post.modality')
   editor.strand_ticket()

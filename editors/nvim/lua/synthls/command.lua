@@ -56,7 +56,7 @@ end
 ---@return synthls.Action
 local function on_proposal(verb)
   return forward('synthls.proposal.' .. verb, 'proposal_id', function()
-    return ids((lists.proposals()))
+    return ids(lists.proposals())
   end)
 end
 
@@ -82,7 +82,7 @@ local actions = {
     choices = function()
       local reviewable = vim.tbl_filter(function(obligation)
         return obligation.kind ~= 'validation'
-      end, (lists.open_obligations()))
+      end, lists.open_obligations())
       return vim.list_extend(ids(reviewable), { '--all' })
     end,
     run = function(id)
@@ -94,7 +94,7 @@ local actions = {
   },
   waive = {
     choices = function()
-      return ids((lists.open_obligations()))
+      return ids(lists.open_obligations())
     end,
     run = function(id, reason)
       if reason == '' then

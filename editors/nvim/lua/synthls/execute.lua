@@ -121,8 +121,7 @@ end
 
 ---Returns the result of a command that only reads, and has the server show nothing.
 ---@param command string
----@return table result
----@return string root The workspace that answered.
+---@return table
 function M.query(command)
   local client, arguments = address(command, { quiet = true })
   local params = { command = command, arguments = arguments }
@@ -130,7 +129,7 @@ function M.query(command)
   if not reply or reply.err then
     error(reply and reply.err.message or ('synthls did not answer: %s'):format(failure), 0)
   end
-  return reply.result, client.root_dir or vim.fn.getcwd()
+  return reply.result
 end
 
 ---Cancels every command under way.

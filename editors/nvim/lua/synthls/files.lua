@@ -9,6 +9,9 @@ local schema_key = vim.regex([[\v"schema"\s*:\s*"(bmo-change-|synthls-(desired-s
 local source_line = vim.regex([[\v\c^\s*(([-*+•]|\d+[.)])\s+)?(source\s+fact|external\s+assumption)\s*:]])
 local bundle_title = '# Modality Synthesis Review Bundle'
 
+---The search repeats at every edit, so it leaves out logs and data dumps.
+local max_searched_bytes = 1024 * 1024
+
 ---The line that gives a file away as one for synthls, by filetype.
 ---@type table<string, vim.regex>
 local telltales = { json = schema_key, jsonc = schema_key, text = source_line, markdown = source_line }
@@ -48,10 +51,11 @@ end
 ---@return boolean
 function M.has_telltale(buf, only_line)
   local telltale = telltales[vim.bo[buf].filetype]
-  if not telltale or vim.bo[buf].buftype ~= '' then
+  local lines = vim.api.nvim_buf_line_count(buf)
+  if not telltale or vim.bo[buf].buftype ~= '' or vim.api.nvim_buf_get_offset(buf, lines) > max_searched_bytes then
     return false
   end
-  for line = only_line or 1, only_line or vim.api.nvim_buf_line_count(buf) do
+  for line = only_line or 1, only_line or lines do
     if telltale:match_line(buf, line - 1) then
       return true
     end

@@ -160,7 +160,10 @@ function M.setup(group)
     callback = report_write,
   })
   vim.api.nvim_create_autocmd('User', { group = group, pattern = 'SynthlsReadiness', callback = raise_barriers })
-  vim.api.nvim_create_autocmd({ 'BufReadPost', 'BufNewFile' }, { group = group, callback = raise_barriers })
+  vim.api.nvim_create_autocmd({ 'BufReadPost', 'BufNewFile', 'LspAttach' }, {
+    group = group,
+    callback = raise_barriers,
+  })
 end
 
 return M

@@ -37,11 +37,12 @@ local function show_verdicts(group)
   local config = require('synthls.config')
   vim.api.nvim_create_autocmd('LspAttach', {
     group = group,
-    desc = 'synthls: show lenses and hints',
+    desc = 'synthls: show the status, lenses and hints',
     callback = function(event)
       if vim.lsp.get_client_by_id(event.data.client_id).name ~= 'synthls' then
         return
       end
+      vim.b[event.buf].synthls_guarded = true
       if config.lenses then
         vim.lsp.codelens.enable(true, { bufnr = event.buf })
       end

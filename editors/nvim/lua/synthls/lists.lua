@@ -17,20 +17,21 @@ local M = {}
 ---@field summary string
 
 ---Returns the obligations that are pending or have failed.
----@return synthls.Obligation[] obligations
----@return string root
+---@return synthls.Obligation[]
 function M.open_obligations()
-  local result, root = execute.query('synthls.contract.obligations')
   return vim.tbl_filter(function(obligation)
     return obligation.status == 'pending' or obligation.status == 'failed'
-  end, result.obligations), root
+  end, execute.query('synthls.contract.obligations').obligations)
 end
 
----@return synthls.Proposal[] proposals
----@return string root
+---@return synthls.Proposal[]
 function M.proposals()
-  local result, root = execute.query('synthls.proposal.list')
-  return result.proposals, root
+  return execute.query('synthls.proposal.list').proposals
+end
+
+---@return string
+local function workspace_root()
+  return vim.uri_to_fname(execute.query('synthls.contract.status').root)
 end
 
 ---Returns a quickfix item that jumps to target if that is a file, and otherwise only names it.
@@ -46,9 +47,10 @@ local function item(root, target, text)
   return { module = target, text = text }
 end
 
+---@param root string
 ---@param what string
 ---@param items vim.quickfix.entry[]
-local function show(what, items)
+local function show(root, what, items)
   local title = 'synthls ' .. what
   local is_current = vim.fn.getqflist({ title = true }).title == title
   vim.fn.setqflist({}, is_current and 'r' or ' ', { title = title, items = items })
@@ -56,21 +58,22 @@ local function show(what, items)
     vim.notify('No ' .. what)
   else
     vim.cmd('botright copen ' .. math.min(#items, 10))
+    vim.b.synthls_subject = { path = root } -- The working directory may be another workspace.
   end
 end
 
 function M.show_obligations()
-  local obligations, root = M.open_obligations()
-  show('open obligations', vim.tbl_map(function(o)
+  local root = workspace_root()
+  show(root, 'open obligations', vim.tbl_map(function(o)
     return item(root, o.target, ('%s %s %s: %s'):format(o.id, o.status, o.kind, o.explanation))
-  end, obligations))
+  end, M.open_obligations()))
 end
 
 function M.show_proposals()
-  local proposals, root = M.proposals()
-  show('proposals', vim.tbl_map(function(p)
+  local root = workspace_root()
+  show(root, 'proposals', vim.tbl_map(function(p)
     return item(root, p.spec_path, ('%s %s: %s'):format(p.id, p.status, p.summary))
-  end, proposals))
+  end, M.proposals()))
 end
 
 return M

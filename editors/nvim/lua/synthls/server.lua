@@ -62,7 +62,6 @@ function M.attach(buf)
   local path = vim.api.nvim_buf_get_name(buf)
   local client = path ~= '' and M.for_path(path)
   if client then
-    vim.b[buf].synthls_guarded = true
     vim.lsp.buf_attach_client(buf, client.id)
   end
 end
