@@ -10,6 +10,7 @@ import (
 	"github.com/synthls/synthls/internal/ide/feature"
 	"github.com/synthls/synthls/internal/workspace"
 	"github.com/synthls/synthls/modality/check"
+	"github.com/synthls/synthls/modality/lint"
 	"github.com/synthls/synthls/modality/source"
 )
 
@@ -22,9 +23,8 @@ var invalid = workspace.Derive(func(file *workspace.File) []diag.Diagnostic { re
 
 // Diagnostics reports syntax errors, source lines, lints, and the verdicts that concern the document from either side.
 func (*Language) Diagnostics(ctx context.Context, doc feature.Document) []diag.Diagnostic {
-	tree := Parse(doc.File)
-	findings := slices.Concat(
-		parsed(doc.File).findings, invalid(doc.File), source.CheckContract(tree), uncheckable(doc), StaleBundle(doc))
+	findings := slices.Concat(parsed(doc.File).findings, invalid(doc.File), source.CheckContract(Parse(doc.File)),
+		lints(ctx, doc), uncheckable(doc), StaleBundle(doc))
 	for _, v := range allVerdicts(ctx, doc) {
 		if !v.isQuery() {
 			findings = append(findings, v.findings(doc.File)...)
@@ -32,6 +32,14 @@ func (*Language) Diagnostics(ctx context.Context, doc feature.Document) []diag.D
 	}
 	diag.Sort(findings)
 	return findings
+}
+
+func lints(ctx context.Context, doc feature.Document) []diag.Diagnostic {
+	options := lint.Options{Graphs: graphsOf(doc.File)}
+	if modelFile, _ := modelFileOf(doc); modelFile != nil && modelFile != doc.File {
+		options.Models = Parse(modelFile).Models
+	}
+	return lint.File(ctx, Parse(doc.File), options)
 }
 
 // uncheckable warns when a paired model file yields no model, since silence would look like success.
