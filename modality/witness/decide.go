@@ -97,6 +97,7 @@ func (s *search) recall(rules ruleSet) finding {
 // result says whether one did.
 func (s *search) climb(g *goal, q query) (found finding, spent bool) {
 	for top := min(s.bound, largestSize); q.states <= top; q.states = min(2*q.states, top) {
+		q.generalise = q.states < s.bound
 		switch a := g.ask(s.ctx, q); {
 		case a.witness != nil:
 			found.witness, found.goal = a.witness, g

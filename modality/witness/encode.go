@@ -50,6 +50,7 @@ func encode(ctx context.Context, g *goal, size int) *encoding {
 	e := &encoding{goal: g, solver: sat.New(), ctx: ctx, size: size}
 	e.beyond, e.wanted = e.solver.NewVar(), e.newVars(len(g.wishes))
 	e.used = append([]sat.Lit{sat.True}, e.newVars(size-1)...)
+	e.implies(e.beyond, e.used[size-1])
 	e.claims, e.slots = make([][]claim, size), make([][]slot, size)
 	if !e.each(e.declare, e.declareEdge) {
 		return nil

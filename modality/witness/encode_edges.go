@@ -122,6 +122,8 @@ func (e *encoding) numberBreadthFirst() bool {
 			met[state] = sat.True
 		}
 		for _, s := range slots {
+			// An edge leaves the encoded states only once they have all been met.
+			e.solver.AddClause(append([]sat.Lit{s.exists.Not(), met[e.size-1]}, s.targets...)...)
 			for target := e.size - 1; target > 0; target-- {
 				taken := s.targets[target]
 				e.implies(taken, e.used[target])

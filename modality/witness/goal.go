@@ -114,9 +114,10 @@ func (g *goal) asksAbout(label theory.Lit) bool {
 
 // query asks for a witness of at most so many states that grants some of the goal's wishes.
 type query struct {
-	states    int
-	wishes    []int // indexes into goal.wishes, sorted
-	conflicts int   // the budget
+	states     int
+	wishes     []int // indexes into goal.wishes, sorted
+	conflicts  int   // the budget
+	generalise bool  // try to extend a refutation to every size
 }
 
 // answer has a witness, or a refutation, or neither.
@@ -147,7 +148,10 @@ func (g *goal) ask(ctx context.Context, q query) answer {
 	case sat.Satisfiable:
 		return answer{witness: e.decode()}
 	case sat.Unsatisfiable:
-		return answer{refuted: true, anySize: !slices.ContainsFunc(assumptions[:limits], e.solver.Failed)}
+		// The refutation may have used the limits on size only because they were there.
+		const conflicts = 100
+		return answer{refuted: true, anySize: !slices.ContainsFunc(assumptions[:limits], e.solver.Failed) ||
+			q.generalise && e.solver.Solve(ctx, conflicts, assumptions[limits:]...) == sat.Unsatisfiable}
 	}
 	return answer{}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/synthls/synthls/modality/internal/theory"
+	"github.com/synthls/synthls/modality/syntax"
 )
 
 // Conflict budgets of the preferences, for each size that is tried.
@@ -39,7 +40,7 @@ func (p *problem) wishesOf(rules ruleSet) []wish {
 // improvement trades a plain witness for better ones, a preference at a time.
 type improvement struct {
 	*search
-	rules     ruleSet
+	chosen    ruleSet
 	goal      *goal
 	best      *model
 	granted   []int // indexes into goal.wishes
@@ -50,13 +51,33 @@ type improvement struct {
 
 func (s *search) improvement(rules ruleSet, plain *model, conflicts int) *improvement {
 	g := newGoal(s.problem, rules, s.wishesOf(rules))
-	im := &improvement{search: s, rules: rules, goal: g, best: plain, conflicts: conflicts}
-	indexes := make([]int, len(g.wishes))
-	for i := range indexes {
-		indexes[i] = i
+	im := &improvement{search: s, chosen: rules, goal: g, best: plain, conflicts: conflicts}
+	var open []int
+	for i, w := range g.wishes {
+		if by := im.forbidder(w); by != nil {
+			im.miss(EveryMove, "No edge is for %s: %s forbids it.", s.table.Label(w.move), by.Title())
+		} else {
+			open = append(open, i)
+		}
 	}
-	takeMany(indexes, im.grant)
+	takeMany(open, im.grant)
 	return im
+}
+
+// forbidder returns a rule that bans a wished move outright, or nil.
+func (im *improvement) forbidder(w wish) *syntax.Formula {
+	if w.preference != EveryMove || im.ctx.Err() != nil {
+		return nil
+	}
+	avoidable := func(label theory.Lit) bool { return !im.table.Implies(w.move, label) }
+	for _, r := range im.chosen {
+		for _, guard := range im.rules[r].bans {
+			if !slices.ContainsFunc(im.guards[guard], avoidable) {
+				return im.rules[r].formula
+			}
+		}
+	}
+	return nil
 }
 
 // bestWitness meets the preferences as far as their budgets allow. Only tidying goes on once solving is out of time.
@@ -64,9 +85,10 @@ func (s *search) bestWitness(tidying context.Context, plain finding) (*model, []
 	im := s.improvement(s.everyRule(), plain.witness, wishConflicts)
 	im.ruledOut = max(im.ruledOut, plain.ruledOut)
 	im.shrink(plain.goal)
-	if !tidy(tidying, im.best, im.rules, im.grantedWishes()) {
+	if !tidy(tidying, im.best, im.chosen, im.grantedWishes()) {
 		im.miss(NothingRemovable, "The witness may have needless edges or labels: time ran out while removing them.")
 	}
+	slices.SortStableFunc(im.unmet, func(a, b Unmet) int { return int(a.Preference - b.Preference) })
 	return im.best, im.unmet
 }
 
@@ -74,7 +96,7 @@ func (s *search) bestWitness(tidying context.Context, plain finding) (*model, []
 func (s *search) rejectedCandidate(tidying context.Context) *model {
 	plain := s.bestCandidate()
 	im := s.improvement(plain.satisfied, plain.model, quickConflicts)
-	tidy(tidying, im.best, im.rules, im.grantedWishes())
+	tidy(tidying, im.best, im.chosen, im.grantedWishes())
 	return im.best
 }
 

@@ -53,6 +53,7 @@ type rule struct {
 	root       int
 	atStart    []int
 	everywhere []int
+	bans       []int  // the guards L of those that are [L] false
 	unfolded   []int  // the "always" nodes that everywhere stands for
 	moves      []wish // one for each + atom
 }
@@ -87,6 +88,11 @@ func (p *problem) add(formula *syntax.Formula) error {
 	}
 	r.root = p.insert(lowered)
 	p.takeApart(&r, r.root, &r.atStart)
+	for _, id := range r.everywhere {
+		if n := p.nodes[id]; n.op == core.Box && n.kids[0] == falseNode {
+			r.bans = append(r.bans, n.guard)
+		}
+	}
 	p.rules = append(p.rules, r)
 	return nil
 }
@@ -164,110 +170,4 @@ func (p *problem) excludedBy(label theory.Lit) []int {
 		p.excluded[label] = guards
 	}
 	return guards
-}
-
-// insertion adds one lowered formula. Two subformulas have the same shape if they differ only in variable names.
-type insertion struct {
-	*problem
-	tree             core.Formula
-	guard, ids       []int // by index in tree
-	shape, negations []int
-}
-
-func (p *problem) insert(tree core.Formula) int {
-	column := func() []int { return make([]int, len(tree)) }
-	in := insertion{p, tree, column(), column(), column(), column()}
-	for i, n := range tree {
-		in.guard[i] = p.guardOf(n.Labels)
-		if n.Op == core.Var {
-			in.shape[i] = p.shapeOf(n.Op, n.Binder-i, nil, nil)
-			in.negations[i] = in.shape[i]
-			continue
-		}
-		in.shape[i] = p.shapeOf(n.Op, in.guard[i], n.Kids, in.shape)
-		in.negations[i] = p.shapeOf(n.Op^1, in.guard[i], n.Kids, in.negations)
-	}
-	return in.node(tree.Root(), nil)
-}
-
-func (p *problem) shapeOf(op core.Op, detail int, kids, shapes []int) int {
-	key := binary.AppendVarint([]byte{byte(op)}, int64(detail))
-	for _, kid := range kids {
-		key = binary.AppendVarint(key, int64(shapes[kid]))
-	}
-	shape, known := p.numbers[string(key)]
-	if !known {
-		shape, p.numbers[string(key)] = p.shapeCount, p.shapeCount
-		p.shapeCount++
-	}
-	return shape
-}
-
-func (in insertion) node(i int, loops []int) int {
-	n := in.tree[i]
-	switch {
-	case n.Op == core.Var:
-		return in.ids[n.Binder]
-	case n.Op == core.Box && (in.guard[i] == contradictory || in.tree[n.Kids[0]].Op == core.True):
-		return trueNode
-	case n.Op == core.Diamond && (in.guard[i] == contradictory || in.tree[n.Kids[0]].Op == core.False):
-		return falseNode
-	}
-	id := len(in.nodes)
-	if !n.Open {
-		if shared, known := in.byShape[in.shape[i]]; known {
-			return shared
-		}
-		in.byShape[in.shape[i]], loops = id, nil
-	}
-	if n.Op == core.Lfp {
-		loops = append(slices.Clip(loops), id)
-	}
-	in.ids[i] = id
-	kids := make([]int, len(n.Kids))
-	in.nodes = append(in.nodes, node{n.Op, kids, in.guard[i], n.Open, loops, in.negations[i]})
-	for k, kid := range n.Kids {
-		kids[k] = in.node(kid, loops)
-	}
-	return id
-}
-
-// negation returns the node that is true exactly where a closed node is false, if the rules have one.
-func (p *problem) negation(id int) (int, bool) {
-	negation, known := p.byShape[p.nodes[id].opposite]
-	return negation, known && !p.nodes[id].open
-}
-
-// ruleSet is a sorted list of indexes into problem.rules.
-type ruleSet []int
-
-func (p *problem) everyRule() ruleSet {
-	all := make(ruleSet, len(p.rules))
-	for i := range all {
-		all[i] = i
-	}
-	return all
-}
-
-func (p *problem) formulas(set ruleSet) []*syntax.Formula {
-	formulas := make([]*syntax.Formula, len(set))
-	for i, r := range set {
-		formulas[i] = p.rules[r].formula
-	}
-	return formulas
-}
-
-func (s ruleSet) has(r int) bool {
-	_, found := slices.BinarySearch(s, r)
-	return found
-}
-
-func (s ruleSet) within(other ruleSet) bool {
-	return !slices.ContainsFunc(s, func(r int) bool { return !other.has(r) })
-}
-
-func (s ruleSet) without(other ruleSet) ruleSet { return slices.DeleteFunc(slices.Clone(s), other.has) }
-
-func (s ruleSet) with(other ruleSet) ruleSet {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(s, other))))
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/synthls/synthls/modality/internal/core"
 	"github.com/synthls/synthls/modality/internal/theory"
 )
 
@@ -16,7 +15,7 @@ type tidier struct {
 	rules      ruleSet
 	noDeadEnds bool
 	moves      map[theory.Lit]bool // each must stay on some edge
-	forbidden  map[int]bool        // the guards L of always([L] false), for which no edge may count
+	forbidden  map[int]bool        // guards for which no edge may count
 }
 
 // tidy reports whether it finished.
@@ -30,10 +29,8 @@ func tidy(ctx context.Context, m *model, rules ruleSet, granted []wish) bool {
 		}
 	}
 	for _, r := range rules {
-		for _, id := range m.rules[r].everywhere {
-			if n := m.nodes[id]; n.op == core.Box && n.kids[0] == falseNode {
-				t.forbidden[n.guard] = true
-			}
+		for _, guard := range m.rules[r].bans {
+			t.forbidden[guard] = true
 		}
 	}
 	// The solver makes atoms true by chance. Left so, they would pass for moves and merge unrelated edges.

@@ -50,7 +50,8 @@ func TestPreferences(t *testing.T) {
 		{"an edge that only leads to a move", "[+A] false & <> [+A] false", "q0 --> q0: -A; q0 --> q1: -A; q1 --> q1: +A", ""},
 		{"labels that the theory implies", `always([+sets(/s, "a") +sets(/s, "b")] false)`,
 			`q0 --> q0: +sets(/s, "a"); q0 --> q0: +sets(/s, "b")`, ""},
-		{"a forbidden move", "always([+DELETE] false)", "q0 --> q0: -DELETE", "No edge is for +DELETE: no witness of at most 8"},
+		{"a forbidden move", "always([+DELETE] false)", "q0 --> q0: -DELETE", "No edge is for +DELETE: r1 forbids it."},
+		{"a move that two bans rule out", "always([+A -B] false & [+A +B] false)", "q0 --> q0: +B -A", "+A: no witness of at most 8"},
 		{"a forced dead end", "<+END> [] false", "q0 --> q1: +END", "has a dead end, as has every witness"},
 		{"no edge at all", "[] false", "", "has a dead end"},
 		{"a variable outside any modality", "gfp(X, X & [] X & <+A> true)", "q0 --> q0: +A", ""},
@@ -97,6 +98,9 @@ func TestConflictsAndCandidates(t *testing.T) {
 		if got := names(Conflict(t.Context(), rules, Options{Budget: patient})); got != test.conflict {
 			t.Errorf("%q: Conflict gives %s", test.rules, got)
 		}
+	}
+	if result := searchWithin(t, 1_000_000, rulesOf(t, "<+A> <+B> true", "[] [] false")); result.Outcome != NoWitness {
+		t.Errorf("a refutation that holds for every size: %s", result.Summary())
 	}
 	result := searchWithin(t, 1_000_000, rulesOf(t, "false"))
 	if edgesOf(result.Model) != "q0 --> q0" || result.Summary() != "No model of at most 1000000 states satisfies r1." {
