@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -34,11 +35,11 @@ var padding = strings.Repeat("x", 4096)
 
 func (s *saver) save() time.Duration {
 	s.saves++
-	name := fmt.Sprintf("pkg/%d.go", s.saves%50)
+	name := fmt.Sprintf("%d.go", s.saves%50)
 	start := time.Now()
 	ticket := s.w.reserve(s.owner, name)
 	spent := time.Since(start)
-	s.w.write(name, fmt.Sprint(s.saves, padding))
+	s.edit(name)
 	start = time.Now()
 	s.w.must(ticket.Settle())
 	spent += time.Since(start)
@@ -46,6 +47,13 @@ func (s *saver) save() time.Duration {
 		s.w.must(only(s.owner.ReviewAll(s.w.t.Context())))
 	}
 	return spent
+}
+
+// edit writes in place. After a truncation ext4 flushes the file, and the next sync would be charged for that.
+func (s *saver) edit(name string) {
+	file, err := os.OpenFile(filepath.Join(s.w.root, name), os.O_CREATE|os.O_WRONLY, 0o644)
+	s.w.must(err)
+	s.w.must(errors.Join(only(fmt.Fprint(file, s.saves, padding)), file.Close()))
 }
 
 func percentile(times []time.Duration, p int) float64 {
@@ -111,7 +119,8 @@ func BenchmarkSaveGrowth(b *testing.B) {
 // age makes real saves, but does not wait for the disk after each.
 func (s *saver) age(saves int) {
 	s.save()
-	if ledger, ok := s.owner.storage.(*failing).storage.(*ledger); ok {
+	if s.w.file {
+		ledger := ledgerOf(s.owner)
 		s.w.must(only(ledger.db.Exec("PRAGMA synchronous = OFF")))
 		defer func() { s.w.must(only(ledger.db.Exec("PRAGMA synchronous = FULL"))) }()
 	}

@@ -5,34 +5,40 @@ import (
 	"crypto/sha256"
 	"database/sql"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"strconv"
 
 	"github.com/synthls/synthls/internal/database"
 )
 
 // migrations is the ledger's format history. A released entry may never change.
 //
-// The table is a map from a session's keys to JSON values: its one head, and each obligation, file and used
-// observation ID. A row carries the revision that last wrote it, so a process reads only what is new to it.
-var migrations = []string{`
-	CREATE TABLE entries (
-		session  TEXT NOT NULL,
-		kind     TEXT NOT NULL,
-		key      TEXT NOT NULL,
-		revision INTEGER NOT NULL,
-		value    TEXT NOT NULL,
-		PRIMARY KEY (session, kind, key)
-	) WITHOUT ROWID;
-	CREATE INDEX entries_by_revision ON entries (session, revision)`,
+// The table is a log of the steps of all sessions. Storing a step is one append, which is what keeps a save close to
+// the cost of its syncs, and a process reads only the rows past the last that it has seen.
+var migrations = []string{"CREATE TABLE steps (id INTEGER PRIMARY KEY, session TEXT NOT NULL, step TEXT NOT NULL)"}
+
+// compactAfter is the fewest steps of a session that are folded into one. A larger session waits for as many steps as
+// it has records, so that folding adds a constant to the average step.
+const compactAfter = 1000
+
+// storedStep is a change as JSON.
+type storedStep struct {
+	Head        head               `json:"head"`
+	Whole       bool               `json:"whole,omitzero"` // it stands for all the session's steps so far
+	Obligations map[int]obligation `json:"obligations,omitempty"`
+	Files       map[string]file    `json:"files,omitempty"`
+	UsedIDs     map[string]bool    `json:"used_ids,omitempty"`
 }
 
 // NewFileOwner returns an owner whose contract is in a SQLite ledger under dataDirectory, which any number of
 // processes, workspaces and sessions can share. The first write creates the ledger.
 func NewFileOwner(dataDirectory string, options Options) *Owner {
 	owner := newOwner(options, nil)
-	owner.storage = newLedger(dataDirectory, sessionKey(options.Root, owner.session))
+	session := sessionKey(options.Root, owner.session)
+	owner.storage = &ledger{
+		ledgerFile: ledgerFile{dataDirectory: dataDirectory},
+		slotLocks:  newSlotLocks(LedgerFolder(dataDirectory), session),
+		session:    session,
+	}
 	owner.advice += ", in an editor or with `synthls contract reconcile`" // which can see only a ledger
 	return owner
 }
@@ -48,37 +54,35 @@ type ledger struct {
 	ledgerFile
 	slotLocks
 	session string
-	// The statements are prepared once for each connection: compiling them would cost a fifth of a save.
+
+	// These belong to one connection.
 	preparedFor                *sql.DB
 	version, selectNew, insert *sql.Stmt
+	position                   int64 // the last row that the state accounts for
+	folded                     int64 // the revision of the session's last whole step
 }
 
 // open connects, and starts the state afresh on a new connection, which may be to another file.
-func (l *ledger) open(s *state, create bool) error {
+func (l *ledger) open(s *state, create bool) (err error) {
 	if err := l.connect(create); err != nil || l.db != nil && l.db == l.preparedFor {
 		return err
 	}
-	if *s = newState(); l.db == nil {
+	if *s, l.position, l.folded = newState(), 0, 0; l.db == nil {
 		return nil
 	}
-	for statement, text := range map[**sql.Stmt]string{
-		&l.version:   "PRAGMA user_version",
-		&l.selectNew: "SELECT kind, key, value FROM entries WHERE session = ? AND revision > ?",
-		&l.insert:    "INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?)",
-	} {
-		var err error
-		if *statement, err = l.db.Prepare(text); err != nil {
-			return database.Explain(err)
+	prepare := func(text string) (statement *sql.Stmt) {
+		if err == nil {
+			statement, err = l.db.Prepare(text)
 		}
+		return statement
 	}
-	l.preparedFor = l.db
-	return nil
-}
-
-func newLedger(dataDirectory, session string) *ledger {
-	l := &ledger{ledgerFile: ledgerFile{dataDirectory: dataDirectory}, session: session}
-	l.slotLocks = newSlotLocks(LedgerFolder(dataDirectory), session)
-	return l
+	l.version = prepare("PRAGMA user_version")
+	l.selectNew = prepare("SELECT id, CASE session WHEN ? THEN step END FROM steps WHERE id > ? ORDER BY id")
+	l.insert = prepare("INSERT INTO steps (session, step) VALUES (?, ?)")
+	if err == nil {
+		l.preparedFor = l.db
+	}
+	return database.Explain(err)
 }
 
 func (l *ledger) read(s *state) error {
@@ -92,7 +96,8 @@ func (l *ledger) write(s *state, step func() *change) error {
 	if err := l.open(s, true); err != nil {
 		return l.explain(err)
 	}
-	return l.explain(database.Transact(context.Background(), l.db, func(tx *sql.Tx) error {
+	var position, folded int64
+	err := database.Transact(context.Background(), l.db, func(tx *sql.Tx) (err error) {
 		// A newer version may have upgraded the ledger since it was opened.
 		var version int
 		if err := tx.Stmt(l.version).QueryRow().Scan(&version); err != nil {
@@ -104,79 +109,77 @@ func (l *ledger) write(s *state, step func() *change) error {
 		if err := l.catchUp(s, tx.Stmt(l.selectNew)); err != nil {
 			return err
 		}
-		if next := step(); next != nil {
-			return l.store(tx.Stmt(l.insert), next)
+		next := step()
+		if next == nil {
+			return nil
 		}
-		return nil
-	}))
+		if s.Revision-l.folded >= int64(max(compactAfter, len(s.obligations)+len(s.files)+len(s.usedIDs))) {
+			if folded, err = s.Revision, l.compact(tx, s); err != nil {
+				return err
+			}
+		}
+		position, err = l.append(tx, *next, false)
+		return err
+	})
+	if err == nil {
+		l.position, l.folded = max(l.position, position), max(l.folded, folded)
+	}
+	return l.explain(err)
 }
 
 func (l *ledger) catchUp(s *state, selectNew *sql.Stmt) error {
-	rows, err := selectNew.Query(l.session, s.Revision)
+	rows, err := selectNew.Query(l.session, l.position)
 	if err != nil {
 		return err
 	}
 	defer rows.Close()
-	news, count := newChange(head{}), 0
-	for ; rows.Next(); count++ {
-		var kind, key string
-		var value []byte
-		if err := rows.Scan(&kind, &key, &value); err != nil {
+	for rows.Next() {
+		var id int64
+		var encoded sql.Null[[]byte] // null for another session's step
+		if err := rows.Scan(&id, &encoded); err != nil {
 			return err
 		}
-		if err := news.decode(kind, key, value); err != nil {
-			return fmt.Errorf("%w: %s %s: %w", database.ErrDamaged, kind, key, err)
+		if encoded.Valid {
+			if err := l.replay(s, encoded.V); err != nil {
+				return fmt.Errorf("%w: step %d: %w", database.ErrDamaged, id, err)
+			}
 		}
+		l.position = id
 	}
-	switch err := rows.Err(); {
-	case err != nil || count == 0:
+	return rows.Err()
+}
+
+func (l *ledger) replay(s *state, encoded []byte) error {
+	var step storedStep
+	switch err := json.Unmarshal(encoded, &step); {
+	case err != nil:
 		return err
-	case news.Revision <= s.Revision: // Every step writes the head.
-		return fmt.Errorf("%w: the session's head is missing", database.ErrDamaged)
+	case step.Whole: // No step removes a record, so a whole one can be laid over any earlier state.
+		l.folded = step.Head.Revision
+	case step.Head.Revision != s.Revision+1:
+		return fmt.Errorf("revision %d follows %d", step.Head.Revision, s.Revision)
 	}
-	s.apply(news)
+	s.apply(change{head: step.Head, obligations: step.Obligations, files: step.Files, usedIDs: step.UsedIDs})
 	return nil
 }
 
-func (c *change) decode(kind, key string, value []byte) (err error) {
-	switch kind {
-	case "head":
-		err = json.Unmarshal(value, &c.head)
-	case "obligation":
-		var o obligation
-		err = json.Unmarshal(value, &o)
-		c.obligations[o.Number] = o
-	case "file":
-		var f file
-		err = json.Unmarshal(value, &f)
-		c.files[key] = f
-	case "observation":
-		c.usedIDs[key] = true
-	default:
-		err = errors.New("unknown kind of entry")
+func (l *ledger) append(tx *sql.Tx, c change, whole bool) (id int64, err error) {
+	encoded, err := json.Marshal(storedStep{c.head, whole, c.obligations, c.files, c.usedIDs})
+	if err != nil {
+		return 0, err
 	}
-	return err
+	result, err := tx.Stmt(l.insert).Exec(l.session, string(encoded))
+	if err != nil {
+		return 0, err
+	}
+	return result.LastInsertId()
 }
 
-func (l *ledger) store(insert *sql.Stmt, c *change) (err error) {
-	put := func(kind, key string, value any) {
-		var encoded []byte
-		if err == nil {
-			encoded, err = json.Marshal(value)
-		}
-		if err == nil {
-			_, err = insert.Exec(l.session, kind, key, c.Revision, string(encoded))
-		}
-	}
-	put("head", "", c.head)
-	for number, o := range c.obligations {
-		put("obligation", strconv.Itoa(number), o)
-	}
-	for name, f := range c.files {
-		put("file", name, f)
-	}
-	for id := range c.usedIDs {
-		put("observation", id, true)
+// compact replaces the session's steps by their sum. The highest row stays, so no ID is ever used twice.
+func (l *ledger) compact(tx *sql.Tx, s *state) error {
+	id, err := l.append(tx, s.change, true)
+	if err == nil {
+		_, err = tx.Exec("DELETE FROM steps WHERE session = ? AND id < ?", l.session, id)
 	}
 	return err
 }

@@ -72,7 +72,7 @@ func (f *ledgerFile) connect(create bool) error {
 	}
 	steps := migrations
 	if marked { // A ledger that has lost its table is not a new one.
-		steps = append([]string{"SELECT * FROM entries"}, migrations[1:]...)
+		steps = append([]string{"SELECT * FROM steps"}, migrations[1:]...)
 	}
 	if f.db, err = database.Open(context.Background(), f.path(), steps); err != nil {
 		return err

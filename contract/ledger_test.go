@@ -13,6 +13,8 @@ import (
 
 func (w *world) ledgerPath() string { return filepath.Join(w.data, "change-contracts", ledgerName) }
 
+func ledgerOf(o *Owner) *ledger { return o.storage.(*failing).storage.(*ledger) }
+
 func (w *world) sql(statement string, args ...any) {
 	w.t.Helper()
 	db, err := sql.Open("sqlite", w.ledgerPath())
@@ -38,9 +40,9 @@ func TestALedgerThatCannotBeUsedIsNamedAndReplaced(t *testing.T) {
 		"zeroed pages": {func(w *world) {
 			w.alterLedger(func(b []byte) []byte { clear(b[len(b)/3:]); return b })
 		}, "damaged"},
-		"bad row":        {func(w *world) { w.sql("UPDATE entries SET value = '{' WHERE kind = 'file'") }, "damaged"},
-		"no head":        {func(w *world) { w.sql("DELETE FROM entries WHERE kind = 'head'") }, "damaged"},
-		"no table":       {func(w *world) { w.sql("DROP TABLE entries; PRAGMA user_version = 0") }, "damaged"},
+		"bad row":        {func(w *world) { w.sql("UPDATE steps SET step = '{' WHERE id = 2") }, "damaged"},
+		"lost row":       {func(w *world) { w.sql("DELETE FROM steps WHERE id = 2") }, "damaged"},
+		"no table":       {func(w *world) { w.sql("DROP TABLE steps; PRAGMA user_version = 0") }, "damaged"},
 		"deleted":        {func(w *world) { w.must(os.Remove(w.ledgerPath())) }, "deleted"},
 		"folder deleted": {func(w *world) { w.must(os.RemoveAll(filepath.Dir(w.ledgerPath()))) }, "deleted"},
 		"newer":          {func(w *world) { w.sql("PRAGMA user_version = 99") }, "newer version"},
@@ -118,7 +120,7 @@ func TestAFullDisk(t *testing.T) {
 		w.write(name, name)
 	}
 	// SQLite reports this limit as it does a full disk, and forgets it with the connection.
-	w.must(only(o.storage.(*failing).storage.(*ledger).db.Exec("PRAGMA max_page_count = 1")))
+	w.must(only(ledgerOf(o).db.Exec("PRAGMA max_page_count = 1")))
 	w.says(ticket.Settle(), "persist mutation aftercare", "the disk is full", "free some space")
 	w.says(w.tryWrite(o), "change contract snapshot write failed:")
 	w.says(w.tryWrite(w.open()), pendingRefusal)
@@ -181,6 +183,36 @@ func TestOwnersShareALedgerWithoutLossOrFalseAlarm(t *testing.T) {
 	w.equal(w.open().Status().PendingObligations, owners*saves)
 }
 
+func TestFoldingTheLogLosesNothing(t *testing.T) {
+	w := newWorld(t, true)
+	o, behind := w.open(), w.open()
+	neighbour := NewFileOwner(w.data, Options{Root: w.root, Session: "other"})
+	defer neighbour.Close()
+	w.save(neighbour, "theirs", "new")
+	w.save(o, "a", "new")
+	w.wantObligations(behind, "review a pending")
+	w.must(only(o.ReviewAll(t.Context())))
+	w.save(o, "a", "newer")
+	held := w.reserve(o, "b")
+
+	db := ledgerOf(o).db
+	w.must(only(db.Exec("PRAGMA synchronous = OFF")))
+	for range compactAfter {
+		w.must(held.Observe())
+	}
+	var rows int
+	w.must(db.QueryRow("SELECT count(*) FROM steps").Scan(&rows))
+	if rows > 20 {
+		t.Errorf("%d rows are left", rows)
+	}
+	for _, reader := range []*Owner{behind, w.open()} {
+		w.equal(reader.Status(), o.Status())
+		w.wantObligations(reader, "review a satisfied", "review a pending")
+	}
+	w.must(only(neighbour.Reconcile(false))) // which reads its session afresh
+	w.wantObligations(neighbour, "review theirs pending")
+}
+
 var writeFixture = flag.Bool("write-fixture", false, "write the ledger fixture of the present format, if there is none")
 
 // TestEveryReleasedFormatOpens reads ledgers that earlier versions wrote. Never regenerate one: add the next.
@@ -191,7 +223,7 @@ func TestEveryReleasedFormatOpens(t *testing.T) {
 		if _, err := os.Stat(fixture); err != nil && *writeFixture {
 			w := newWorld(t, true)
 			fillFixture(w)
-			w.sql("UPDATE entries SET session = ?", fixtureSession)
+			w.sql("UPDATE steps SET session = ?", fixtureSession)
 			w.sql("VACUUM INTO ?", fixture)
 		}
 
@@ -200,7 +232,7 @@ func TestEveryReleasedFormatOpens(t *testing.T) {
 		w.must(err)
 		w.must(os.Mkdir(filepath.Dir(w.ledgerPath()), 0o700))
 		w.must(os.WriteFile(w.ledgerPath(), content, 0o600))
-		w.sql("UPDATE entries SET session = ?", sessionKey(w.root, defaultSession))
+		w.sql("UPDATE steps SET session = ?", sessionKey(w.root, defaultSession))
 		w.write("café.txt", "observed")
 		w.write("b.go", "unreserved")
 
@@ -225,6 +257,9 @@ func fillFixture(w *world) {
 	w.must(only(o.Waive(ctx, "ob-3", "generated")))
 	w.must(o.ReserveObservations(ctx, "used"))
 	w.must(o.Aftercare("used", ingesting(Observation{ID: "used"})))
+	for o.state.Revision < compactAfter { // so that the fixture has a whole step
+		w.must(w.tryWrite(o))
+	}
 	ticket := w.reserve(o, "café.txt")
 	w.write("café.txt", "observed")
 	w.must(ticket.Observe())

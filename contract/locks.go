@@ -1,7 +1,9 @@
 package contract
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -30,8 +32,10 @@ func (s slotLocks) lock(slot int) (locked bool, err error) {
 		return false, nil
 	}
 	file := s.file(slot)
-	if err = os.MkdirAll(s.folder, 0o700); err == nil {
-		locked, err = file.TryLock()
+	if locked, err = file.TryLock(); errors.Is(err, fs.ErrNotExist) {
+		if err = os.MkdirAll(s.folder, 0o700); err == nil {
+			locked, err = file.TryLock()
+		}
 	}
 	if err != nil {
 		return false, fmt.Errorf("the ledger's folder: %w: %w", database.ErrUnwritable, err)

@@ -10,7 +10,7 @@ import (
 	"github.com/synthls/synthls/internal/tree"
 )
 
-// The types with JSON tags in this file, and Obligation, are the ledger's stored format.
+// The types with JSON tags in this file, with obligation and storedStep, are the ledger's stored format.
 
 // head is the part of a session that every step rewrites. Its size does not depend on the session's history.
 type head struct {
