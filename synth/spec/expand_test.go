@@ -128,7 +128,7 @@ func TestOmitted(t *testing.T) {
 		"go.mod other/o.go":               "go.sum",
 		"mod/p/p.go mod/p/testdata/in.go": "mod/go.mod mod/p/p_test.go mod/p/testdata/out.go",
 	} {
-		if got := strings.Join(Files{Source: strings.Fields(captured)}.Omitted(workspace), " "); got != want {
+		if got := strings.Join(new(Spec).Omitted(workspace, Files{Source: strings.Fields(captured)}), " "); got != want {
 			t.Errorf("%s: got %q, want %q", captured, got, want)
 		}
 	}

@@ -8,10 +8,7 @@ import (
 
 // Omitted lists, sorted, what a build or test of the captured Go code would read but the capture leaves out: Go files
 // and testdata beside that code, and its go.mod and go.sum. A forgotten test file lets a bug pass.
-func (f Files) Omitted(workspace fs.FS) []string { return omitted(workspace, f.All()) }
-
-// Omitted is Files.Omitted.
-func (s *Spec) Omitted(workspace fs.FS, files Files) []string { return files.Omitted(workspace) }
+func (*Spec) Omitted(workspace fs.FS, files Files) []string { return omitted(workspace, files.All()) }
 
 func omitted(workspace fs.FS, captured []string) []string {
 	var folders, wanted []string
