@@ -61,17 +61,16 @@ type parser struct {
 func (p *parser) advance() {
 	p.previous = p.token.Range
 	for startsLine := false; ; {
-		p.token = p.scanner.next()
-		switch p.token.Kind {
+		token := p.scanner.next()
+		switch startsLine = startsLine || token.StartsLine; token.Kind {
 		case TokenComment:
-			p.file.Comments = append(p.file.Comments, p.token.Range)
+			p.file.Comments = append(p.file.Comments, token.Range)
 		case TokenBareLine:
-			p.bareLine()
+			p.bareLine(token.Range)
 		default:
-			p.token.StartsLine = p.token.StartsLine || startsLine
+			p.token.Range, p.token.Kind, p.token.StartsLine = token.Range, token.Kind, startsLine
 			return
 		}
-		startsLine = startsLine || p.token.StartsLine
 	}
 }
 

@@ -107,8 +107,7 @@ func invalid(found string, at Range, wanted string) Diagnostic {
 }
 
 // bareLine reports a source line outside a comment. It hides nothing from the parser, so it breaks no block.
-func (p *parser) bareLine() {
-	at := p.token.Range
+func (p *parser) bareLine(at Range) {
 	p.file.BareLines = append(p.file.BareLines, at)
 	if len(p.file.BareLines) <= maxErrors {
 		p.bareLines = append(p.bareLines,

@@ -107,34 +107,33 @@ var punctuation = [256]TokenKind{
 var symbols = map[rune]TokenKind{'μ': TokenMu, 'ν': TokenNu, '□': TokenSquare, '◇': TokenLozenge}
 
 func (s *scanner) next() Token {
-	startsLine := !s.started
-	s.started = true
-	start := s.offset
-	for ; start < len(s.source); start++ {
-		if c := s.source[start]; c == '\n' || c == '\r' {
+	source, start, startsLine := s.source, s.offset, !s.started
+	for ; start < len(source) && source[start] <= ' '; start++ {
+		if c := source[start]; c == '\n' || c == '\r' {
 			startsLine = true
 		} else if c != ' ' && c != '\t' {
 			break
 		}
 	}
-	kind, length := firstToken(s.source[start:], startsLine)
-	s.offset = start + length
-	return Token{Range: Range{Start: start, End: s.offset}, Kind: kind, StartsLine: startsLine}
+	kind, length := TokenEnd, 0
+	switch rest := source[start:]; {
+	case rest == "":
+	case startsLine && isBareLine(rest):
+		kind, length = TokenBareLine, lineLength(rest)
+	case punctuation[rest[0]] != TokenEnd:
+		kind, length = punctuation[rest[0]], 1
+	case classes[rest[0]] == letter:
+		kind, length = TokenName, skip(rest, 1, letter|digit)
+	default:
+		kind, length = otherToken(rest)
+	}
+	s.offset, s.started = start+length, true
+	return Token{Range: Range{Start: start, End: start + length}, Kind: kind, StartsLine: startsLine}
 }
 
-// firstToken returns the kind and length of the token that rest starts with.
-func firstToken(rest string, startsLine bool) (TokenKind, int) {
-	if rest == "" {
-		return TokenEnd, 0
-	}
-	if startsLine && isBareLine(rest) {
-		return TokenBareLine, lineLength(rest)
-	}
+// otherToken returns the kind and length of a token that is neither a name nor punctuation.
+func otherToken(rest string) (TokenKind, int) {
 	switch c := rest[0]; {
-	case classes[c] == letter:
-		return TokenName, skip(rest, 1, letter|digit)
-	case punctuation[c] != TokenEnd:
-		return punctuation[c], 1
 	case c == '-':
 		return dashToken(rest)
 	case c == '/':
@@ -215,8 +214,7 @@ var bareLine = regexp.MustCompile(`(?i)^(?:(?:[-*+•]|\d+[.)])[ \t]*)?(?:source
 func isBareLine(line string) bool {
 	switch c := line[0]; {
 	case classes[c] == letter:
-		word := line[:skip(line, 1, letter|digit)]
-		if (c|0x20 != 's' || !strings.EqualFold(word, "source")) && (c|0x20 != 'e' || !strings.EqualFold(word, "external")) {
+		if start := line[:min(len(line), 6)]; !strings.EqualFold(start, "source") && !strings.EqualFold(start, "extern") {
 			return false
 		}
 	case c == '/' || c == '}' || c == ']' || (c == '+' || c == '-') && skip(line, 1, letter) > 1:

@@ -39,7 +39,17 @@ func lints(ctx context.Context, doc feature.Document) []diag.Diagnostic {
 	if modelFile, _ := modelFileOf(doc); modelFile != nil && modelFile != doc.File {
 		options.Models = Parse(modelFile).Models
 	}
-	return lint.File(ctx, Parse(doc.File), options)
+	tree := Parse(doc.File)
+	findings := lint.File(ctx, tree, options)
+	if len(parsed(doc.File).findings) == len(tree.BareLines) {
+		return findings
+	}
+	// A text in another dialect breaks the same lint on every line, which would bury its syntax errors.
+	shown := map[string]int{}
+	return slices.DeleteFunc(findings, func(d diag.Diagnostic) bool {
+		shown[d.Code]++
+		return shown[d.Code] > 1
+	})
 }
 
 // uncheckable warns when a paired model file yields no model, since silence would look like success.
