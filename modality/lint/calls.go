@@ -53,8 +53,7 @@ func (l *linter) neverHolds(label *syntax.Label, instead string) {
 	if !l.admit(neverHolds) {
 		return
 	}
-	f := l.report(neverHolds, label.Range, "%s holds for no real commit, though the checker lets it: %s",
-		brief(label.Atom()), instead)
+	f := l.report(neverHolds, label.Range, "%s never holds on a real commit: %s", brief(label.Atom()), instead)
 	working := syntax.Label{Args: label.Args}
 	switch name, args := theory.Name(label.Name.Text), label.Args; {
 	case name == "sets":

@@ -124,7 +124,8 @@ func (l *linter) bareAtoms(at place) {
 		f.fix("Require it of every commit: "+brief(failing.forbidden()), l.substitute(at, failing, failing.forbidden()))
 	}
 	if meeting != nil && at.Op != syntax.OpImplies {
-		f.fix("Say that such a commit is possible: "+brief(meeting.possible()), l.substitute(at, meeting, meeting.possible()))
+		formula := meeting.possible()
+		f.fix("Say that such a commit is possible: "+brief(formula), l.substitute(at, meeting, formula))
 	}
 	isCondition := at.parent != nil && at.parent.Op == syntax.OpImplies && at.parent.X() == at.Expr
 	if isCondition || at.under() == syntax.OpEventually {
@@ -179,7 +180,7 @@ func sortAlternatives(e *syntax.Expr, none, some *[][]syntax.Label) bool {
 	}
 	switch e = e.Unparen(); e.Op {
 	case syntax.OpOr:
-		return !slices.ContainsFunc(e.Operands, func(operand *syntax.Expr) bool { return !sortAlternatives(operand, none, some) })
+		return !slices.ContainsFunc(e.Operands, func(x *syntax.Expr) bool { return !sortAlternatives(x, none, some) })
 	case syntax.OpImplies:
 		labels, ok := permitted(e.X())
 		*none = append(*none, labels)

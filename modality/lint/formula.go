@@ -156,7 +156,7 @@ func (l *linter) implicationSugar(at place) {
 	if closing != "" {
 		edits = append(edits, insert(right.Range.End, closing))
 	}
-	l.report(implicationSugar, at.Operator, "A %s B is short for !A | B, which shows a signer that it also holds "+
+	l.report(implicationSugar, at.Operator, "A %s B is short for !A | B, which makes plain that it also holds "+
 		"wherever A does not", at.Operator.In(l.file.Text)).fix("Write it as !A | B"+sameMeaning, edits...)
 }
 
@@ -169,7 +169,8 @@ func (l *linter) implicationAmongAlternatives(or *syntax.Expr) {
 		asRead := enclose(operand.Range.Start, operand.Range.End)
 		if i == 0 && l.admit(mixedPrecedence.asHint()) {
 			l.report(mixedPrecedence.asHint(), operand.Operator, "| binds more loosely than ->, so a -> b | c is "+
-				"(a -> b) | c, which happens to mean the same as a -> (b | c)").fix("Add the parentheses"+sameMeaning, asRead...)
+				"(a -> b) | c, which happens to mean the same as a -> (b | c)").
+				fix("Add the parentheses"+sameMeaning, asRead...)
 		} else if i > 0 && l.admit(mixedPrecedence) {
 			f := l.report(mixedPrecedence, operand.Operator,
 				"| binds more loosely than ->, so a | b -> c is a | (b -> c), and not (a | b) -> c").

@@ -46,7 +46,8 @@ const shortList = 16
 // offerToResolve offers to remove either side of a clash, where that is all it takes.
 func (l *linter) offerToResolve(f *finding, c clash, consequence string) {
 	for _, i := range slices.Backward(c.faulty) {
-		if rest := slices.Concat(c.labels[:i], c.labels[i+1:]); len(rest) > 0 && l.table.Consistent(l.table.Literals(rest)) {
+		rest := slices.Concat(c.labels[:i], c.labels[i+1:])
+		if len(rest) > 0 && l.table.Consistent(l.table.Literals(rest)) {
 			f.fix(fmt.Sprintf("Remove %s, %s", brief(c.labels[i].String()), consequence), removeLabel(c.labels, i))
 		}
 	}

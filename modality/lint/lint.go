@@ -58,6 +58,7 @@ func (k kind) asHint() kind { return kind{k.code, diag.Hint} }
 const (
 	mostOfAKind     = 25
 	mostComparisons = 500_000
+	costOfSpelling  = 20 // comparisons, for measuring how far apart two names are
 )
 
 type linter struct {

@@ -3,6 +3,7 @@ package lint
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/synthls/synthls/internal/diag"
 	"github.com/synthls/synthls/internal/text"
@@ -115,8 +116,8 @@ func (l *linter) offerToReconnect(f *finding, model *syntax.Model, reachable []b
 
 // stateMeantBy returns the reachable state that a name misspells, or "". Numbered names are all close to each other.
 func (l *linter) stateMeantBy(model *syntax.Model, reachable []bool, name string) string {
-	const costOfSpelling = 20
-	if last := name[len(name)-1]; len(name) < 4 || '0' <= last && last <= '9' || !l.afford(costOfSpelling*len(reachable)) {
+	numbered := strings.TrimRight(name, "0123456789") != name
+	if len(name) < 4 || numbered || !l.afford(costOfSpelling*len(reachable)) {
 		return ""
 	}
 	var known []string

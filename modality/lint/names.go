@@ -90,13 +90,12 @@ func (l *linter) modelWithState(name string) *syntax.Model {
 func (l *linter) freeName(at place) {
 	name := at.Name.Text
 	if model := l.modelWithState(name); model != nil {
-		leak := witnessNodeLeak
+		leak, advice := witnessNodeLeak, "a rule outlives its model, so it should speak of commits, as in [+MOVE] false"
 		if check.IsQuery(l.file, at.formula) {
-			leak = leak.asHint()
+			leak, advice = leak.asHint(), "that suits a query, but this formula should not become a rule"
 		}
 		if l.admit(leak) {
-			l.report(leak, at.Range, "%s is a state of model %s; a rule outlives its model, so it should speak of "+
-				"commits, as in [+MOVE] false, and not of states", brief(name), brief(model.Title()))
+			l.report(leak, at.Range, "%s is a state of model %s; %s", brief(name), brief(model.Title()), advice)
 		}
 		return
 	}
@@ -112,7 +111,6 @@ func (l *linter) freeName(at place) {
 }
 
 func (l *linter) namesAt(at place) []string {
-	const costOfSpelling = 20
 	names := []string{"true", "false"}
 	for outer := at.parent; outer != nil; outer = outer.parent {
 		if outer.Op == syntax.OpLfp || outer.Op == syntax.OpGfp {

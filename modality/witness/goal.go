@@ -34,7 +34,8 @@ type role struct {
 }
 
 func newGoal(p *problem, rules ruleSet, wishes []wish) *goal {
-	g := &goal{problem: p, wishes: wishes, roles: map[int]role{}, atomIndex: map[int]int{}, encodings: map[int]*encoding{}}
+	g := &goal{problem: p, wishes: wishes}
+	g.roles, g.atomIndex, g.encodings = map[int]role{}, map[int]int{}, map[int]*encoding{}
 	for _, r := range rules {
 		for _, id := range p.rules[r].atStart {
 			g.need(id, false)

@@ -122,7 +122,8 @@ func (p *problem) invariants(id int) ([]int, bool) {
 		step := p.nodes[kid]
 		return step.op == core.Box && step.guard == anyLabels && step.kids[0] == id
 	})
-	if len(parts) == len(conjuncts) || slices.ContainsFunc(parts, func(kid int) bool { return kid == id || p.nodes[kid].open }) {
+	recurs := func(kid int) bool { return kid == id || p.nodes[kid].open }
+	if len(parts) == len(conjuncts) || slices.ContainsFunc(parts, recurs) {
 		return nil, false
 	}
 	return parts, true

@@ -71,7 +71,8 @@ func conflictFinding(conflict []*syntax.Formula, index int) diag.Diagnostic {
 		}
 		if other != rule {
 			others = append(others, other.Title())
-			finding.Related = append(finding.Related, diag.Related{Range: other.Head(), Message: "conflicts with " + other.Title()})
+			link := diag.Related{Range: other.Head(), Message: "conflicts with " + other.Title()}
+			finding.Related = append(finding.Related, link)
 		}
 	}
 	if len(others) > 0 {

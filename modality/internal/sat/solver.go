@@ -112,9 +112,6 @@ func (s *Solver) Value(l Lit) bool { return s.model[l] == yes }
 // Failed reports whether the last unsatisfiable Solve needed the assumption l for its refutation.
 func (s *Solver) Failed(l Lit) bool { return slices.Contains(s.failed, l) }
 
-// Conflicts returns how many conflicts all calls of Solve have met.
-func (s *Solver) Conflicts() int { return s.conflicts }
-
 // Bytes estimates the memory that the solver holds, so that a caller can give up on a problem that is too large.
 func (s *Solver) Bytes() int {
 	const perVariable, perWord = 100, 10 // a word of a clause has its share of the watchers

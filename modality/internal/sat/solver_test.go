@@ -182,8 +182,8 @@ func TestSpentBudgetIsUnknownAndWorkResumes(t *testing.T) {
 	s := load(pigeons(6))
 	calls := 1
 	for ; s.Solve(t.Context(), 50) == Unknown; calls++ {
-		if s.Conflicts() > 60*calls {
-			t.Fatalf("%d conflicts after %d budgets of 50", s.Conflicts(), calls)
+		if s.conflicts > 60*calls {
+			t.Fatalf("%d conflicts after %d budgets of 50", s.conflicts, calls)
 		}
 	}
 	if calls < 3 || s.Solve(t.Context(), 1) != Unsatisfiable {
@@ -199,7 +199,7 @@ type cancelAfter struct {
 }
 
 func (c cancelAfter) Err() error {
-	if c.solver.Conflicts() >= c.conflicts {
+	if c.solver.conflicts >= c.conflicts {
 		return context.Canceled
 	}
 	return nil
@@ -207,8 +207,8 @@ func (c cancelAfter) Err() error {
 
 func TestCancellationIsNoticedWithinAFewConflicts(t *testing.T) {
 	s := load(pigeons(14))
-	if got := s.Solve(cancelAfter{t.Context(), s, 2500}, unlimited); got != Unknown || s.Conflicts() > 2600 {
-		t.Errorf("status %d after %d conflicts", got, s.Conflicts())
+	if got := s.Solve(cancelAfter{t.Context(), s, 2500}, unlimited); got != Unknown || s.conflicts > 2600 {
+		t.Errorf("status %d after %d conflicts", got, s.conflicts)
 	}
 }
 
@@ -222,7 +222,7 @@ func TestSolversSideBySideTakeTheSameSteps(t *testing.T) {
 	}
 	group.Wait()
 	for _, s := range solvers {
-		if s.model == nil || !slices.Equal(s.model, solvers[0].model) || s.Conflicts() != solvers[0].Conflicts() {
+		if s.model == nil || !slices.Equal(s.model, solvers[0].model) || s.conflicts != solvers[0].conflicts {
 			t.Fatal("the solvers disagree")
 		}
 	}

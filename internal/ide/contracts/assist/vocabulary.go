@@ -95,7 +95,7 @@ func (v vocabulary) labels(sign string) []feature.Completion {
 		} else if hasArguments {
 			offer.Label = label.Name.Text
 		}
-		if entry, standard := predicate.Lookup(label.Name.Text); standard && !list.seen[offer.Label] {
+		if entry, standard := predicate.Lookup(offer.Label); standard && !list.seen[offer.Label] {
 			offer.Documentation = entry.Markdown()
 		}
 		list.add(offer)
