@@ -25,10 +25,14 @@ import (
 type synthesisBench struct {
 	*testing.B
 	root, data, specPath string
+	edit                 func(candidate int) spec.Operation
 }
 
 func newSynthesisBench(b *testing.B, files map[string]string) synthesisBench {
 	s := synthesisBench{B: b, root: b.TempDir(), data: b.TempDir(), specPath: filepath.Join(b.TempDir(), "spec.json")}
+	s.edit = func(candidate int) spec.Operation {
+		return spec.Operation{Kind: spec.ReplaceText, Old: "package ", New: fmt.Sprintf("package/*%d*/", candidate)}
+	}
 	b.Setenv("XDG_CONFIG_HOME", b.TempDir())
 	for name, content := range files {
 		path := filepath.Join(s.root, name)
@@ -50,8 +54,9 @@ func (s synthesisBench) declare(sources, mutable []string, candidates int, check
 	for index := range candidates {
 		program := spec.Program{ID: fmt.Sprint("c", index)}
 		for _, path := range mutable {
-			program.Operations = append(program.Operations,
-				spec.Operation{Kind: spec.ReplaceText, Path: path, Old: "package ", New: fmt.Sprintf("package/*%d*/", index)})
+			op := s.edit(index)
+			op.Path = path
+			program.Operations = append(program.Operations, op)
 		}
 		request.Programs = append(request.Programs, program)
 		request.Candidates = append(request.Candidates, spec.Candidate{ID: program.ID, Programs: []string{program.ID}})
@@ -176,23 +181,37 @@ func BenchmarkSynthesisGoBuildCache(b *testing.B) {
 
 // BenchmarkSynthesisMemory reports the command's peak resident memory. The target is under 200 MB.
 func BenchmarkSynthesisMemory(b *testing.B) {
-	b.Run("16MiB-32-candidates", func(b *testing.B) {
-		files := map[string]string{}
-		for index := range 16 {
-			files[fmt.Sprint("file", index)] = "package p\n" + strings.Repeat("a line of exactly 32 characters\n", 1<<15-1)
-		}
-		s := newSynthesisBench(b, files)
-		// Every candidate rewrites every file, and one of them wins, so that all 16 MiB are retained too.
-		s.declare([]string{"*"}, slices.Sorted(maps.Keys(files)), 32,
-			spec.Check{ID: "first", Command: []string{"grep", "-qF", "/*0*/", "file0"}, Required: true})
-		for b.Loop() {
-			report, _, peak := s.synthesize()
-			if report.Selected != "c0" {
-				b.Fatal(report.Reason)
+	// Every candidate changes every file, and one of them wins, so that all 16 MiB are retained too.
+	const lines = 1<<20/40 - 1
+	for name, edited := range map[string]int{"one-line-a-file": 1, "every-line": lines} {
+		b.Run("16MiB-32-candidates/"+name, func(b *testing.B) {
+			var content strings.Builder
+			for line := range lines {
+				word := "payload"
+				if line < edited {
+					word = "package"
+				}
+				fmt.Fprintf(&content, "%s %031d\n", word, line)
 			}
-			b.ReportMetric(peak, "peak-MB")
-		}
-	})
+			files := map[string]string{}
+			for index := range 16 {
+				files[fmt.Sprint("file", index)] = content.String()
+			}
+			s := newSynthesisBench(b, files)
+			s.edit = func(candidate int) spec.Operation {
+				return spec.Operation{Kind: spec.ReplaceText, Old: "package", New: fmt.Sprintf("edit%03d", candidate), Count: edited}
+			}
+			s.declare([]string{"*"}, slices.Sorted(maps.Keys(files)), 32,
+				spec.Check{ID: "first", Command: []string{"grep", "-q", "edit000", "file0"}, Required: true})
+			for b.Loop() {
+				report, _, peak := s.synthesize()
+				if report.Selected != "c0" {
+					b.Fatal(report.Reason)
+				}
+				b.ReportMetric(peak, "peak-MB")
+			}
+		})
+	}
 	b.Run("endless-output", func(b *testing.B) {
 		s := newSynthesisBench(b, map[string]string{"main.txt": "package main\n"})
 		s.declare([]string{"*"}, []string{"main.txt"}, 1, spec.Check{ID: "loud", Command: []string{"yes"}, TimeoutSeconds: 1})
