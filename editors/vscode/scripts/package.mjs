@@ -65,7 +65,12 @@ function writeNotices(inputs) {
 }
 
 const { values: flags } = parseArgs({
-  options: { target: { type: 'string' }, server: { type: 'string' }, version: { type: 'string' }, out: { type: 'string' } },
+  options: {
+    target: { type: 'string' },
+    server: { type: 'string' },
+    version: { type: 'string' },
+    out: { type: 'string' },
+  },
 });
 const host = [...targets].find(([, name]) => name === `${process.platform}-${process.arch}`)?.[0];
 const platform = flags.target ?? host ?? process.platform;

@@ -40,7 +40,7 @@ export class Client extends LanguageClient {
   constructor(program: string, outputChannel: LogOutputChannel) {
     super('synthls', 'synthls', { command: program, args: ['serve'] }, {
       documentSelector: inLanguages(servedLanguages),
-      initializationOptions: { trusted: workspace.isTrusted, show_results: false },
+      initializationOptions: { trusted: workspace.isTrusted, show_results: false, guards_served_only: true },
       outputChannel,
       revealOutputChannelOn: RevealOutputChannelOn.Never,
       middleware: {
@@ -52,7 +52,7 @@ export class Client extends LanguageClient {
             if (!uri.path.endsWith('.md') || workspace.getWorkspaceFolder(uri)) {
               return show(params, token);
             }
-            await commands.executeCommand('markdown.showPreviewToSide', uri);
+            await commands.executeCommand('markdown.showPreview', uri);
             return { success: true };
           },
         },

@@ -2,13 +2,23 @@
 import * as vscode from 'vscode';
 import { LSPErrorCodes, ResponseError } from 'vscode-languageclient/node';
 import { proposalOf, showDiff } from './diff';
-import { notify } from './notify';
+import { notify, reconcileButton } from './notify';
 import type { CommandArgument } from './protocol';
 import { type Server, messageOf } from './server';
 import { type RowSource, Row, allRows, obligationRows, proposalRows } from './views';
 
 /** Fills in what an argument lacks. Undefined means that the user backed out. */
 type Completer = (given: CommandArgument) => Promise<CommandArgument | undefined> | CommandArgument;
+
+type Runner = (argument: CommandArgument) => Promise<unknown>;
+
+function report(error: unknown): void {
+  if (error instanceof ResponseError && error.code === LSPErrorCodes.RequestCancelled) {
+    return;
+  }
+  const message = messageOf(error);
+  notify('error', message, message.includes('requires reconciliation') ? reconcileButton : {});
+}
 
 /** Turns whatever VS Code hands a command into an argument. */
 function argumentFrom(given: unknown): CommandArgument {
@@ -75,16 +85,13 @@ class Completers {
 
 export function registerCommands(server: Server): vscode.Disposable[] {
   const complete = new Completers(server);
-  const register = (id: string, completer: Completer, run = (argument: CommandArgument) => server.execute(id, argument)) =>
+  const register = (id: string, completer: Completer, run: Runner = (argument) => server.execute(id, argument)) =>
     vscode.commands.registerCommand(id, async (given: unknown) => {
       try {
         const argument = await completer(argumentFrom(given));
         return argument && (await run(argument));
       } catch (error) {
-        if (!(error instanceof ResponseError && error.code === LSPErrorCodes.RequestCancelled)) {
-          const message = messageOf(error);
-          notify('error', message, message.includes('requires reconciliation') ? { Reconcile: 'synthls.contract.reconcile' } : {});
-        }
+        report(error);
         return undefined;
       }
     });

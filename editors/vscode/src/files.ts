@@ -9,6 +9,9 @@ const schemaKey = /"schema"\s*:\s*"(bmo-change-|synthls-(desired-state|evidence)
 const sourceLine = /^[ \t]*(([-*+•]|\d+[.)])[ \t]+)?(source[ \t]+fact|external[ \t]+assumption)[ \t]*:/im;
 const bundleTitle = '# Modality Synthesis Review Bundle';
 
+/** The search repeats at every edit, so it leaves out logs and data dumps. */
+const maxSearched = 1 << 20;
+
 /** The text that gives a file away as one for synthls, by language. */
 const telltales = new Map([
   ['json', schemaKey],
@@ -32,8 +35,14 @@ function isPairedSource(path: string): boolean {
   return rules.some((rule) => existsSync(join(folder, `${rule}.modality`)));
 }
 
+function hasTelltale(document: TextDocument): boolean {
+  const telltale = telltales.get(document.languageId);
+  const length = document.offsetAt(document.lineAt(document.lineCount - 1).range.end);
+  return telltale !== undefined && length <= maxSearched && telltale.test(document.getText());
+}
+
 /** Returns the workspace root of a file, by the same rule as the server. */
-export function rootOf(path: string): string | undefined {
+function rootOf(path: string): string | undefined {
   const folder = dirname(path);
   if (folder === path) {
     return undefined;
@@ -52,7 +61,7 @@ export function isServed(document: TextDocument): boolean {
     fsPath.endsWith('.synth.json') ||
     document.lineAt(0).text === bundleTitle ||
     (scheme === 'file' && isPairedSource(fsPath)) ||
-    (telltales.get(document.languageId)?.test(document.getText()) ?? false)
+    hasTelltale(document)
   );
 }
 

@@ -3,22 +3,25 @@ import { setTimeout } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { isGuarded } from './files';
 import { Locks } from './locks';
-import { notify } from './notify';
+import { notify, reconcileButton } from './notify';
 import type { Reservation } from './protocol';
 import { type Server, messageOf } from './server';
 
 /** VS Code stops asking an extension that four times took more than 1.5 s over a save, or failed. */
 const reserveTimeoutMs = 1200;
 
-const reconcile = { Reconcile: 'synthls.contract.reconcile' };
+/** VS Code says nothing when a save fails, so one that is not done by then is taken to be over. */
+const longestSaveMs = 10_000;
 
 export class Guard {
   private readonly locks = new Locks((document) => this.isBlocked(document));
   /** The reservation that each save under way got, by URI. */
   private readonly reservations = new Map<string, Reservation>();
+  /** When each save began that the server may not have committed yet, by URI. */
+  private readonly unsettled = new Map<string, number>();
   /** The last warning, so that autosave does not repeat it. */
   private warned = '';
-  private wasBlocked = false;
+  private blocked = false;
   private overriding = false;
 
   constructor(private readonly server: Server) {}
@@ -55,45 +58,63 @@ export class Guard {
 
   private isBlocked(document: vscode.TextDocument): boolean {
     const overridden = this.overriding && document === vscode.window.activeTextEditor?.document;
-    return !overridden && this.server.readinessOf(document.uri)?.saves === 'refused' && guards(document);
+    return this.blocked && !overridden && this.server.readinessOf(document.uri)?.saves === 'refused' && guards(document);
   }
 
   private async onReadiness(): Promise<void> {
-    const blocked = this.server.roots.map((root) => this.server.readinessOf(root)).find((r) => r?.saves === 'refused');
-    const isNews = blocked !== undefined && !this.wasBlocked;
-    this.wasBlocked = blocked !== undefined;
+    // On a busy machine our own save can outlast its ticket. Reporting it settles that, so it is no reason to lock.
+    if (!this.blocked && this.unsettled.size > 0) {
+      return;
+    }
+    const refusal = this.server.roots.map((root) => this.server.readinessOf(root)).find((r) => r?.saves === 'refused');
+    const isNews = refusal !== undefined && !this.blocked;
+    this.blocked = refusal !== undefined;
     await this.locks.update();
     if (isNews && vscode.workspace.isTrusted) {
-      notify('warning', `Files are read-only until a pending ticket is reconciled: ${blocked.message}`, {
-        ...reconcile,
+      notify('warning', `Files are read-only until a pending ticket is reconciled (${refusal.message}).`, {
+        ...reconcileButton,
         'Save Anyway': 'synthls.override',
       });
     }
   }
 
+  private async settle(uri: string, began: number | undefined): Promise<void> {
+    if (this.unsettled.get(uri) === began && this.unsettled.delete(uri)) {
+      await this.onReadiness();
+    }
+  }
+
   /** Never rejects, and never outlasts the timeout. */
   private async reserve(uri: string): Promise<void> {
-    const unguarded = (message: string): Reservation => ({ admitted: true, message });
+    const began = performance.now();
+    this.unsettled.set(uri, began);
+    void setTimeout(longestSaveMs).then(() => this.settle(uri, began));
+
+    const unguarded = (cause: string) => ({ admitted: true, message: `this save is unguarded: ${cause}` });
+    const answer = this.server.request<Reservation>('synthls/reserve', { uri });
     const reservation = await Promise.race([
-      this.server.request<Reservation>('synthls/reserve', { uri }).catch((error: unknown) => unguarded(messageOf(error))),
-      setTimeout(reserveTimeoutMs, unguarded('synthls did not answer in time')),
+      answer.catch((error: unknown) => unguarded(messageOf(error))),
+      setTimeout(reserveTimeoutMs, unguarded('the server did not answer in time')),
     ]);
     this.reservations.set(uri, reservation);
   }
 
   private reportSave(document: vscode.TextDocument): void {
     const uri = document.uri.toString();
-    // With no server there is nobody to tell, and the reservation has already said so.
-    this.server.notify('textDocument/didSave', { textDocument: { uri } }).catch(() => undefined);
+    const began = this.unsettled.get(uri);
+    void this.server
+      .reportSave(document.uri)
+      .catch(() => undefined) // With no server there is nobody to tell, and the reservation has already said so.
+      .then(() => this.settle(uri, began));
 
     const reservation = this.reservations.get(uri);
     this.reservations.delete(uri);
     const message = reservation?.message ?? '';
     if (reservation?.admitted === false) {
       const name = vscode.workspace.asRelativePath(document.uri);
-      this.warn(`${name} was saved without a ticket, as an unreserved write: ${message}`, reconcile);
+      this.warn(`${name} was saved without a ticket, as an unreserved write: ${message}`, reconcileButton);
     } else if (message) {
-      this.warn(`Saved unguarded: ${message}`, { 'Restart Server': 'synthls.restart' });
+      this.warn(`synthls: ${message}`, { 'Restart Server': 'synthls.restart' });
     } else {
       this.warned = '';
     }

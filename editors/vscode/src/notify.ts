@@ -1,5 +1,7 @@
 import { commands, window } from 'vscode';
 
+export const reconcileButton = { Reconcile: 'synthls.contract.reconcile' };
+
 /** A notification turns `[text](command:…)` into a link, and messages quote file names and users' text. */
 const asText = (message: string) => message.replaceAll('](', ']\u200b(');
 

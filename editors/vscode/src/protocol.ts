@@ -7,6 +7,7 @@ export interface Readiness {
   saves: 'guarded' | 'refused' | 'unguarded';
   message: string;
   pending_obligations: number;
+  failed_validations: number;
 }
 
 /** The result of synthls/reserve. An admission with a message is a save that goes through unguarded. */

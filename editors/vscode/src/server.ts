@@ -57,8 +57,14 @@ export class Server {
     return (await this.connected()).sendRequest<Result>(method, params);
   }
 
-  async notify(method: string, params: object): Promise<void> {
-    await (await this.connected()).sendNotification(method, params);
+  /** Reports a save, and returns once a block that it ends is no longer shown. */
+  async reportSave(file: vscode.Uri): Promise<void> {
+    const uri = file.toString();
+    await (await this.connected()).sendNotification('textDocument/didSave', { textDocument: { uri } });
+    const afterSave = await this.query<Readiness>('synthls.contract.status', { uri });
+    if (this.readinessOf(file)?.saves === 'refused') {
+      this.learn(afterSave);
+    }
   }
 
   /** Runs a command that only reads, and has the server show nothing. */
@@ -74,21 +80,26 @@ export class Server {
     }
   }
 
+  private learn(readiness: Readiness): void {
+    this.readinessByRoot.set(readiness.root, readiness);
+    this.changed.fire();
+  }
+
   private async connected(): Promise<Client> {
     await this.start();
     if (!this.client || this.state === State.Stopped || this.state === State.StartFailed) {
-      throw new Error('synthls is not running');
+      throw new Error('the server is not running');
     }
     return this.client;
   }
 
   private async launch(): Promise<void> {
-    const bundled = vscode.Uri.joinPath(this.extensionUri, 'bin', process.platform === 'win32' ? 'synthls.exe' : 'synthls');
+    const name = process.platform === 'win32' ? 'synthls.exe' : 'synthls';
+    const bundled = vscode.Uri.joinPath(this.extensionUri, 'bin', name);
     const configured = vscode.workspace.getConfiguration('synthls').get<string>('server.path', '');
     this.client = new Client(configured || bundled.fsPath, this.log);
     this.client.onNotification('synthls/readiness', (readiness: Readiness) => {
-      this.readinessByRoot.set(readiness.root, readiness);
-      this.changed.fire();
+      this.learn(readiness);
     });
     this.client.onDidChangeState(({ newState }) => {
       if (newState !== State.Running) {

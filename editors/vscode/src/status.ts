@@ -29,16 +29,23 @@ function look(server: Server): Look {
   if (!readiness) {
     return { text: 'synthls', tooltip: 'No workspace has a change contract yet.' };
   }
-  const pending = readiness.pending_obligations > 0 ? `, ${readiness.pending_obligations} pending` : '';
+  const count = (n: number, what: string) => (n > 0 ? `, ${n} ${what}` : '');
+  const owed = count(readiness.pending_obligations, 'pending') + count(readiness.failed_validations, 'failed');
+  const tooltip = readiness.message;
   switch (readiness.saves) {
-    case 'refused': {
-      const tooltip = `${readiness.message}\nClick to reconcile.`;
-      return { text: `$(lock) synthls: blocked${pending}`, tooltip, command: 'synthls.contract.reconcile', alarm: 'error' };
-    }
+    case 'refused':
+      return {
+        text: `$(lock) synthls: blocked${owed}`,
+        tooltip: `${tooltip}\nClick to reconcile.`,
+        command: 'synthls.contract.reconcile',
+        alarm: 'error',
+      };
     case 'unguarded':
-      return { text: `$(warning) synthls: unguarded${pending}`, tooltip: readiness.message, command: 'synthls.contract.status' };
-    case 'guarded':
-      return { text: `$(check) synthls: ready${pending}`, tooltip: readiness.message, command: 'synthls.obligations.focus' };
+      return { text: `$(warning) synthls: unguarded${owed}`, tooltip, command: 'synthls.contract.status' };
+    case 'guarded': {
+      const icon = readiness.failed_validations > 0 ? 'error' : 'check';
+      return { text: `$(${icon}) synthls: ready${owed}`, tooltip, command: 'synthls.obligations.focus' };
+    }
   }
 }
 

@@ -40,6 +40,7 @@ local function reserve(buf, path)
     unguarded = 'this save is unguarded: the server is not running (:Synthls restart)'
     return nil
   end
+  ---@diagnostic disable-next-line: param-type-mismatch -- Neovim's types list only the standard methods.
   local reply = client:request_sync('synthls/reserve', { uri = vim.uri_from_fname(path) }, config.reserve_timeout_ms)
   if not reply or reply.err then
     unguarded = 'this save is unguarded: ' .. (reply and reply.err.message or 'the server did not answer in time')

@@ -11,7 +11,7 @@ local started = {}
 ---@param options vim.lsp.start.Opts
 ---@return vim.lsp.Client?
 local function start(path, options)
-  local config = vim.deepcopy(vim.lsp.config.synthls)
+  local config = vim.deepcopy(assert(vim.lsp.config.synthls))
   local missing = type(config.cmd) == 'table' and vim.fn.executable(config.cmd[1]) == 0
   if missing or not vim.lsp.is_enabled('synthls') then
     return nil

@@ -1,0 +1,220 @@
+// Drives the packaged extension in code-server, through Chromium, as a user would.
+import assert from 'node:assert/strict';
+import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { setTimeout } from 'node:timers/promises';
+import { type Browser, type FrameLocator, type Locator, type Page, chromium } from 'playwright-core';
+
+const patienceMs = Number(process.env.SYNTHLS_PATIENCE_MS ?? 120_000);
+
+/** Nothing reaches the network, and nothing but the extension asks for the user's attention. */
+const quietSettings = {
+  'telemetry.telemetryLevel': 'off',
+  'update.mode': 'none',
+  'extensions.autoCheckUpdates': false,
+  'extensions.autoUpdate': false,
+  'extensions.ignoreRecommendations': true,
+  'json.schemaDownload.enable': false,
+  'workbench.enableExperiments': false,
+  'workbench.startupEditor': 'none',
+  'workbench.colorTheme': 'Default Dark Modern',
+  'workbench.editor.enablePreview': false,
+  'workbench.secondarySideBar.defaultVisibility': 'hidden',
+  'chat.disableAIFeatures': true,
+  'git.enabled': false,
+  'remote.autoForwardPorts': false,
+  'security.workspace.trust.startupPrompt': 'never',
+  'files.autoSave': 'off',
+  'editor.minimap.enabled': false,
+  'editor.quickSuggestions': { other: 'off' },
+  'editor.suggestOnTriggerCharacters': false,
+  'editor.autoClosingBrackets': 'never',
+  'editor.autoClosingQuotes': 'never',
+  'editor.autoSurround': 'never',
+};
+
+/** Retries check until it stops throwing, for what a page cannot signal, such as the disk. */
+export async function eventually(check: () => unknown): Promise<void> {
+  for (const deadline = Date.now() + patienceMs; Date.now() < deadline; ) {
+    try {
+      await check();
+      return;
+    } catch {
+      await setTimeout(100);
+    }
+  }
+  await check();
+}
+
+export const disk = (path: string) => (existsSync(path) ? readFileSync(path, 'utf8') : '');
+
+export const shell = (program: string, ...args: string[]) =>
+  execFileSync(program, args, { encoding: 'utf8', stdio: 'pipe' });
+
+export function locate(program: string): string {
+  const path = process.env.PATH?.split(delimiter).map((folder) => join(folder, program)).find(existsSync);
+  assert(path, `${program} is not on PATH`);
+  return path;
+}
+
+async function addressOf(server: ChildProcess): Promise<string> {
+  assert(server.stdout);
+  for await (const line of createInterface(server.stdout)) {
+    const address = /listening on (http:\S+)/.exec(line)?.[1];
+    if (address) {
+      server.stdout.resume();
+      return address;
+    }
+  }
+  throw new Error('code-server ended before it listened');
+}
+
+export class Workbench {
+  private readonly data = mkdtempSync(join(homedir(), 'code-server-'));
+  private server: ChildProcess | undefined;
+  private browser: Browser | undefined;
+  page!: Page;
+
+  /** Installs the extension and opens the current directory, which is not yet trusted. */
+  async start(vsix: string): Promise<void> {
+    const folders = ['--user-data-dir', this.data, '--extensions-dir', join(this.data, 'extensions')];
+    process.env.EXTENSIONS_GALLERY = '{}';
+    // Under an older Node.js than the one installed beside it, code-server starts but runs no extension.
+    process.env.PATH = [dirname(locate('code-server')), process.env.PATH].join(delimiter);
+    this.configure(quietSettings, 'User');
+    this.configure({});
+    shell('code-server', ...folders, '--install-extension', vsix);
+    const offline = ['--bind-addr', '127.0.0.1:0', '--disable-telemetry', '--disable-update-check', '--disable-proxy'];
+    this.server = spawn('code-server', [...folders, ...offline, '--auth', 'none'], {
+      detached: true, // Its own process group, to be ended whole.
+      stdio: ['ignore', 'pipe', 'inherit'],
+    });
+    const address = await addressOf(this.server);
+
+    this.browser = await chromium.launch({
+      executablePath: locate('chromium'),
+      args: ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'],
+    });
+    this.page = await this.browser.newPage({ viewport: { width: 1280, height: 720 } });
+    this.page.setDefaultTimeout(patienceMs);
+    await this.page.goto(`${address}?folder=${encodeURIComponent(process.cwd())}`, { timeout: 300_000 });
+    await this.page.locator('.statusbar').waitFor({ timeout: 300_000 });
+  }
+
+  async stop(): Promise<void> {
+    await this.browser?.close();
+    if (this.server?.pid && this.server.exitCode === null) {
+      process.kill(-this.server.pid, 'SIGKILL');
+      await once(this.server, 'exit');
+    }
+  }
+
+  /** Replaces settings. Those of the machine rank above the user's, and only they may name a program. */
+  configure(settings: Record<string, unknown>, level: 'User' | 'Machine' = 'Machine'): void {
+    mkdirSync(join(this.data, level), { recursive: true });
+    writeFileSync(join(this.data, level, 'settings.json'), JSON.stringify(settings));
+  }
+
+  /** Returns the process id of the server that this code-server started. */
+  synthlsPid(): number {
+    return Number(shell('pgrep', '-g', String(this.server?.pid), '-x', 'synthls'));
+  }
+
+  /** Saves a picture, if SYNTHLS_SCREENSHOTS names a folder. */
+  async screenshot(name: string): Promise<void> {
+    if (process.env.SYNTHLS_SCREENSHOTS) {
+      await this.page.mouse.move(20, 500);
+      await this.gone('.workbench-hover');
+      await this.page.screenshot({ path: join(process.env.SYNTHLS_SCREENSHOTS, `${name}.png`) });
+    }
+  }
+
+  /** Waits for an element that matches selector and holds text. */
+  async see(selector: string, text: string | RegExp = ''): Promise<Locator> {
+    const found = this.page.locator(selector, { hasText: text }).filter({ visible: true }).first();
+    await found.waitFor();
+    return found;
+  }
+
+  async gone(selector: string): Promise<void> {
+    await this.page.locator(selector).first().waitFor({ state: 'detached' });
+  }
+
+  status(text: string | RegExp): Promise<Locator> {
+    return this.see('.statusbar-item[id="synthls.synthls.readiness"]', text);
+  }
+
+  toast(text: string | RegExp): Promise<Locator> {
+    return this.see('.notification-toast', text);
+  }
+
+  /** Waits for a row of the Proposals or Obligations view. */
+  row(text: string | RegExp): Promise<Locator> {
+    return this.see('.customview-tree .monaco-list-row', text);
+  }
+
+  async rowAction(text: string | RegExp, title: string): Promise<void> {
+    await eventually(async () => {
+      const row = await this.row(text);
+      await row.hover(); // A refresh replaces the row, and its buttons show only under the pointer.
+      await row.getByRole('button', { name: title }).click({ timeout: 2000 });
+    });
+  }
+
+  /** The content of the one webview on show. */
+  webview(): FrameLocator {
+    return this.page.locator('iframe.webview').filter({ visible: true }).contentFrame().frameLocator('#active-frame');
+  }
+
+  async command(title: string): Promise<void> {
+    await this.choose(`>${title}`, title.replace(/^Synthls: /, ''));
+  }
+
+  /** Opens a file of the workspace, with the cursor at the start of a line. */
+  async open(path: string, line = 1): Promise<void> {
+    const name = path.replace(/.*\//, '');
+    await this.choose(`${path}:${line}`, name);
+    await this.see(`.editor-group-container.active .monaco-editor.focused[data-uri$="${name}"]`);
+  }
+
+  /** Opens a file and puts a new first line into it. */
+  async prepend(path: string, line: string): Promise<void> {
+    await this.open(path);
+    await this.page.keyboard.press('Enter');
+    await this.page.keyboard.press('ArrowUp');
+    await this.page.keyboard.insertText(line);
+    await this.see('.view-line', line);
+  }
+
+  async save(): Promise<void> {
+    await this.page.keyboard.press('ControlOrMeta+s');
+  }
+
+  async codeAction(title: string | RegExp): Promise<void> {
+    await this.page.keyboard.press('ControlOrMeta+.');
+    const action = await this.see('.action-widget .monaco-list-row.action', title);
+    // The menu ignores clicks until the pointer has moved over it.
+    await action.hover({ force: true, position: { x: 30, y: 8 } });
+    await action.click({ force: true });
+  }
+
+  /** Closes what the last scene left open. */
+  async tidy(): Promise<void> {
+    await this.command('Notifications: Clear All Notifications');
+    await this.command('View: Close All Editors');
+    await this.gone('.tab');
+  }
+
+  private async choose(query: string, label: string): Promise<void> {
+    await eventually(async () => {
+      await this.page.keyboard.press('F1');
+      await this.page.locator('.quick-input-box input').fill(query, { timeout: 5000 });
+      const rows = this.page.locator('.quick-input-list .monaco-list-row', { hasText: label });
+      await rows.first().click({ timeout: 10_000 });
+    });
+  }
+}

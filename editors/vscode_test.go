@@ -1,0 +1,31 @@
+package editors_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+// TestVSCode packages the extension, installs it in code-server and runs vscode/test in Chromium.
+func TestVSCode(t *testing.T) {
+	require(t, "code-server", "chromium", "node", "npm", "git", "pgrep")
+	if _, err := os.Stat("vscode/node_modules"); err != nil {
+		run(t, "vscode", nil, "npm", "ci")
+	}
+	for _, sources := range []string{"src", "webview", "scripts", "syntaxes", "snippets", "test"} {
+		copyTree(t, t.TempDir(), filepath.Join("vscode", sources))
+	}
+
+	server := buildServer(t)
+	vsix := filepath.Join(t.TempDir(), "synthls.vsix")
+	run(t, "vscode", nil, "npm", "run", "package", "--", "--server", server, "--out", vsix)
+	run(t, "vscode", nil, "npm", "run", "build:test")
+
+	tests, err := filepath.Abs("vscode/out/test")
+	if err != nil {
+		t.Fatal(err)
+	}
+	workspace, env := newUser(t, server)
+	env = append(env, "SYNTHLS_VSIX="+vsix)
+	t.Log(run(t, workspace, env, "node", "--test-reporter=spec", filepath.Join(tests, "editor.test.js")))
+}
