@@ -41,7 +41,7 @@ func TestStoppingARunKillsItsCheckers(t *testing.T) {
 	const token = "run-1"
 	for name, stop := range map[string]func(*lsptest.Editor){
 		// initialize was request 1.
-		"$/cancelRequest":   func(e *lsptest.Editor) { e.Notify("$/cancelRequest", object{"id": 2}) },
+		"request cancel":    func(e *lsptest.Editor) { e.Notify("$/cancelRequest", object{"id": 2}) },
 		"progress cancel":   func(e *lsptest.Editor) { e.Notify("window/workDoneProgress/cancel", object{"token": token}) },
 		"the client dies":   func(e *lsptest.Editor) { _ = e.Disconnect() },
 		"the client leaves": func(e *lsptest.Editor) { _ = e.Exit() },
@@ -58,7 +58,7 @@ func TestStoppingARunKillsItsCheckers(t *testing.T) {
 			e.Pushed("a.modality", lsptest.Has(syntaxError)) // typing is not held up
 
 			stop(e)
-			if err := <-answer; strings.Contains(name, "ancel") {
+			if err := <-answer; strings.Contains(name, "cancel") {
 				wantCode(t, err, protocol.CodeRequestCancelled)
 			}
 			if err := syscall.Kill(pid, 0); err == nil {

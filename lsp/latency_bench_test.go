@@ -89,7 +89,8 @@ func BenchmarkKeystrokeToVerdict(b *testing.B) {
 				if load.command != "" {
 					e.Write(load.file, load.text(b))
 					go func() {
-						for e.Execute(load.command, load.file, object{"quiet": true}, nil) == nil { // until the editor leaves
+						for err := error(nil); err == nil; { // until the editor leaves
+							err = e.Execute(load.command, load.file, object{"quiet": true}, nil)
 						}
 					}()
 					lsptest.Await(e, "$/progress", func(any) bool { return true })

@@ -3,8 +3,6 @@ package main
 import (
 	"encoding/json"
 	"io"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 )
@@ -36,13 +34,4 @@ func (p *printer) print(result any, forPeople func(io.Writer)) error {
 	}
 	forPeople(p.cmd.OutOrStdout())
 	return nil
-}
-
-// displayPath shortens a path under the current directory.
-func displayPath(path string) string {
-	current, _ := os.Getwd() // without one, the path stays as it is
-	if relative, err := filepath.Rel(current, path); err == nil && filepath.IsLocal(relative) {
-		return relative
-	}
-	return path
 }
