@@ -12,7 +12,7 @@ import (
 	"github.com/synthls/synthls/internal/app"
 	"github.com/synthls/synthls/internal/diag"
 	"github.com/synthls/synthls/internal/ide/specs"
-	"github.com/synthls/synthls/schema"
+	"github.com/synthls/synthls/internal/jsondoc"
 	"github.com/synthls/synthls/synth/run"
 	"github.com/synthls/synthls/synth/spec"
 )
@@ -38,7 +38,7 @@ type lastRun struct {
 }
 
 func (s *server) synthesisOffers(_ context.Context, doc *document) []offer {
-	if specs.FormatOf(doc.File) != schema.Spec {
+	if specs.FormatOf(doc.File) != jsondoc.Spec {
 		return nil
 	}
 	offers := []offer{{title: "Inspect spec", command: inspectCommand}, {title: "Run synthesis", command: runCommand}}

@@ -1,11 +1,11 @@
-// Package spectest makes the large specs that benchmarks type in.
+// Package spectest has the specs and workspaces that the tests and benchmarks of several packages share.
 package spectest
 
 import (
 	"fmt"
 	"strings"
 
-	"github.com/synthls/synthls/schema"
+	"github.com/synthls/synthls/internal/jsondoc"
 	"github.com/synthls/synthls/synth/spec"
 )
 
@@ -65,7 +65,7 @@ func Large(size int, schemaURI string) string {
   "scenarios": [{"id": "baseline"}, %s],
   "checks": [{"id": "builds", "command": ["go", "build"], "required": true}, %s]
 }
-`, schema.Quote(schemaURI), spec.Schema, spec.Policy, list(programs), MiddleKey, list(candidates), list(scenarios), list(checks))
+`, jsondoc.Quote(schemaURI), spec.Schema, spec.Policy, list(programs), MiddleKey, list(candidates), list(scenarios), list(checks))
 }
 
 const separator = ",\n    "

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"github.com/synthls/synthls/internal/database"
-	"github.com/synthls/synthls/schema"
+	"github.com/synthls/synthls/internal/jsondoc"
 )
 
 // Result is what a verifier found.
@@ -75,7 +75,7 @@ func readReceipt(evidence Signed, root string) (Receipt, error) {
 		return Receipt{}, err
 	}
 	receipt := Receipt{Signer: ssh.FingerprintSHA256(key), key: key}
-	if err := schema.Evidence.Decode(string(evidence.Document), &receipt.Evidence); err != nil {
+	if err := jsondoc.Evidence.Decode(string(evidence.Document), &receipt.Evidence); err != nil {
 		return Receipt{}, err
 	}
 	if receipt.Root != root {

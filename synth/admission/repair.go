@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/synthls/synthls/internal/database"
+	"github.com/synthls/synthls/internal/pathset"
 	"github.com/synthls/synthls/schema"
 	"github.com/synthls/synthls/synth/internal/store"
 	"github.com/synthls/synthls/synth/run"
@@ -132,7 +133,7 @@ func (c *Controller) apply(ctx context.Context, repair *Repair, engine Engine) e
 	if err != nil {
 		return fmt.Errorf("apply refused: %w", err)
 	}
-	covered := func(path string) bool { return spec.Covers(root.Contract.MutationPaths, path) }
+	covered := func(path string) bool { return pathset.Covers(root.Contract.MutationPaths, path) }
 	if outside := slices.DeleteFunc(slices.Clone(repair.Paths), covered); len(outside) > 0 {
 		return fmt.Errorf("apply refused: the change to %s is outside the signed mutation_paths; proposal %s is kept for review",
 			strings.Join(outside, ", "), repair.ProposalID)

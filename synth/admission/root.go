@@ -16,7 +16,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"github.com/synthls/synthls/internal/database"
-	"github.com/synthls/synthls/schema"
+	"github.com/synthls/synthls/internal/jsondoc"
 )
 
 // Contract is a desired state: an objective, and the obligations that a verifier must find met.
@@ -108,7 +108,7 @@ func readRoot(contract Signed) (Root, error) {
 		return Root{}, err
 	}
 	root := Root{GrantHash: grantHash(contract), Signer: ssh.FingerprintSHA256(key), key: key}
-	if err := schema.DesiredState.Decode(string(contract.Document), &root.Contract); err != nil {
+	if err := jsondoc.DesiredState.Decode(string(contract.Document), &root.Contract); err != nil {
 		return Root{}, err
 	}
 	root.ID = root.Contract.ID

@@ -4,27 +4,28 @@ import (
 	"path"
 	"slices"
 
-	"github.com/synthls/synthls/schema"
+	"github.com/synthls/synthls/internal/jsondoc"
+	"github.com/synthls/synthls/internal/specrules"
 )
 
 // Decode reads a spec and checks all that can be checked without a workspace. If the text is not a valid spec the
 // error is a *schema.Error, with every finding.
-func Decode(source string) (*Spec, error) { return decode[Spec](source, schema.Spec) }
+func Decode(source string) (*Spec, error) { return decode[Spec](source, jsondoc.Spec) }
 
 // DecodeEvaluation is Decode for a spec that must not have programs or candidates.
-func DecodeEvaluation(source string) (*Spec, error) { return decode[Spec](source, schema.Evaluation) }
+func DecodeEvaluation(source string) (*Spec, error) { return decode[Spec](source, jsondoc.Evaluation) }
 
 // DecodeComposition is Decode for a composition.
 func DecodeComposition(source string) (*Composition, error) {
-	return decode[Composition](source, schema.Composition)
+	return decode[Composition](source, jsondoc.Composition)
 }
 
 func decode[T any, P interface {
 	*T
 	cleanPaths()
-}](source string, format *schema.Format) (*T, error) {
-	doc, request := schema.Parse(source), new(T)
-	if err := doc.Decode(Review(doc, format), request); err != nil {
+}](source string, format *jsondoc.Format) (*T, error) {
+	doc, request := jsondoc.Parse(source), new(T)
+	if err := doc.Decode(specrules.Review(doc, format), request); err != nil {
 		return nil, err
 	}
 	P(request).cleanPaths()

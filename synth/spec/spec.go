@@ -2,6 +2,8 @@
 // captures. It reads a workspace only through an fs.FS and runs nothing.
 package spec
 
+import "github.com/synthls/synthls/internal/specrules"
+
 // The values that every request carries.
 const (
 	Schema            = "bmo-change-synthesis/v1"
@@ -10,14 +12,14 @@ const (
 )
 
 // Unchanged names the state in which no program has run. No candidate may take this id.
-const Unchanged = "unchanged"
+const Unchanged = specrules.Unchanged
 
 // The bounds that no request and no resource profile may pass.
 const (
-	MaxSourceBytes         = 16 << 20
-	MaxFileBytes           = 1 << 20
-	MaxCandidates          = 32
-	MaxCheckTimeoutSeconds = 120
+	MaxSourceBytes         = specrules.MaxSourceBytes         // 16 MiB
+	MaxFileBytes           = specrules.MaxFileBytes           // 1 MiB
+	MaxCandidates          = specrules.MaxCandidates          // 32
+	MaxCheckTimeoutSeconds = specrules.MaxCheckTimeoutSeconds // 120
 	MaxRunTimeoutSeconds   = 3600
 )
 

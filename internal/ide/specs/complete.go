@@ -6,7 +6,7 @@ import (
 
 	"github.com/synthls/synthls/internal/diag"
 	"github.com/synthls/synthls/internal/ide/feature"
-	"github.com/synthls/synthls/schema"
+	"github.com/synthls/synthls/internal/jsondoc"
 )
 
 // Complete offers the keys or values that fit at the cursor.
@@ -14,7 +14,7 @@ func (*Language) Complete(_ context.Context, doc feature.Document, offset int) [
 	c := completer{cursor: cursorAt(doc.File, offset), doc: doc}
 	c.replace = diag.Range{Start: offset, End: offset}
 	if token := c.token(); token.Raw() != "" {
-		if token.Kind() >= schema.Array || !token.Inside().Touches(offset) {
+		if token.Kind() >= jsondoc.Array || !token.Inside().Touches(offset) {
 			return nil // beside something that is already written
 		}
 		c.replace, c.inQuotes = token.Range(), token.Raw()[0] == '"'
@@ -46,7 +46,7 @@ type completer struct {
 func (c *completer) offer(completion feature.Completion, inserted template) {
 	completion.Replace = c.replace
 	if c.inQuotes {
-		completion.Filter = schema.Quote(completion.Label)
+		completion.Filter = jsondoc.Quote(completion.Label)
 	}
 	if next := strings.TrimLeft(c.doc.Text[c.replace.End:], " \t\r\n"); next != "" && strings.ContainsAny(next[:1], `"{[`) {
 		inserted += ","
@@ -74,7 +74,7 @@ func (c *completer) offerKeys() {
 
 // offerKey adds the value too, unless the key has a colon already.
 func (c *completer) offerKey(completion feature.Completion, value template) {
-	inserted := template(schema.Quote(completion.Label))
+	inserted := template(jsondoc.Quote(completion.Label))
 	if !strings.HasPrefix(strings.TrimLeft(c.doc.Text[c.replace.End:], " \t"), ":") {
 		inserted += ": " + value
 	}
@@ -108,7 +108,7 @@ func (c *completer) offerString(completion feature.Completion) {
 	if c.onKey {
 		c.offerKey(completion, `"`+stop("")+`"`)
 	} else {
-		c.offer(completion, template(schema.Quote(completion.Label)))
+		c.offer(completion, template(jsondoc.Quote(completion.Label)))
 	}
 }
 
@@ -118,5 +118,5 @@ func (c *completer) offerWholeSpec(betweenBraces bool) {
 		inserted = inserted[len("{") : len(inserted)-len("}")]
 	}
 	c.offer(feature.Completion{Label: "spec", Kind: feature.Template, Detail: "a new change-synthesis spec",
-		Documentation: schema.Spec.Definition().Description}, inserted)
+		Documentation: jsondoc.Spec.Definition().Description}, inserted)
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/synthls/synthls/internal/ide/feature"
-	"github.com/synthls/synthls/schema"
+	"github.com/synthls/synthls/internal/jsondoc"
 	"github.com/synthls/synthls/synth/spec"
 	"github.com/synthls/synthls/synth/transform"
 )
@@ -127,7 +127,7 @@ func count(n int, noun string) string {
 }
 
 // describeOperation says in a few words what an operation changes.
-func describeOperation(operation schema.Value) string {
+func describeOperation(operation jsondoc.Value) string {
 	target := operation.Get("function").Text() + operation.Get("import").Text()
 	return strings.TrimSpace(operation.Get("path").Text() + " " + target)
 }

@@ -3,27 +3,27 @@ package specs
 import (
 	"strings"
 
+	"github.com/synthls/synthls/internal/jsondoc"
 	"github.com/synthls/synthls/internal/workspace"
-	"github.com/synthls/synthls/schema"
 )
 
 // cursor says what an offset points at: a key of container, or else a value in it.
 type cursor struct {
 	offset    int
-	container schema.Value // absent at the outermost level
+	container jsondoc.Value // absent at the outermost level
 	onKey     bool
-	key       schema.Value // the key under the cursor, or that of the value under it
-	value     schema.Value // absent, or empty, where none is written yet
+	key       jsondoc.Value // the key under the cursor, or that of the value under it
+	value     jsondoc.Value // absent, or empty, where none is written yet
 
 	// definition is that of the value, or of the container if the cursor is on a key.
-	definition *schema.Definition
+	definition *jsondoc.Definition
 	// field joins the keys that lead there, as in "programs.operations.path". It leaves out a composition's
 	// "evaluation", and the key under the cursor.
 	field string
 }
 
 // token returns the key or value under the cursor.
-func (c cursor) token() schema.Value {
+func (c cursor) token() jsondoc.Value {
 	if c.onKey {
 		return c.key
 	}
@@ -32,12 +32,12 @@ func (c cursor) token() schema.Value {
 
 func cursorAt(file *workspace.File, offset int) cursor {
 	format := FormatOf(file)
-	if format == schema.Evaluation {
-		format = schema.Spec // it may be a spec whose programs are yet to come
+	if format == jsondoc.Evaluation {
+		format = jsondoc.Spec // it may be a spec whose programs are yet to come
 	}
 	c := cursor{offset: offset, value: Parse(file).Root(), definition: format.Definition()}
-	for c.value.Kind() >= schema.Array && c.value.Inside().Touches(offset) && !c.onKey {
-		if c.container = c.value; c.container.Kind() == schema.Array {
+	for c.value.Kind() >= jsondoc.Array && c.value.Inside().Touches(offset) && !c.onKey {
+		if c.container = c.value; c.container.Kind() == jsondoc.Array {
 			c.enterArray()
 		} else {
 			c.enterObject(file.Text)
@@ -47,7 +47,7 @@ func cursorAt(file *workspace.File, offset int) cursor {
 }
 
 func (c *cursor) enterArray() {
-	c.key, c.value, c.definition = schema.Value{}, schema.Value{}, c.definition.Item()
+	c.key, c.value, c.definition = jsondoc.Value{}, jsondoc.Value{}, c.definition.Item()
 	for item := range c.container.Items() {
 		if item.Range().Touches(c.offset) {
 			c.value = item
@@ -56,7 +56,7 @@ func (c *cursor) enterArray() {
 }
 
 func (c *cursor) enterObject(text string) {
-	c.onKey, c.key, c.value, c.definition = true, schema.Value{}, schema.Value{}, c.definition.Of(c.container)
+	c.onKey, c.key, c.value, c.definition = true, jsondoc.Value{}, jsondoc.Value{}, c.definition.Of(c.container)
 	for key, value := range c.container.Members() {
 		if key.Range().Touches(c.offset) {
 			c.key, c.value = key, value

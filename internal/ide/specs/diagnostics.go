@@ -6,9 +6,8 @@ import (
 
 	"github.com/synthls/synthls/internal/diag"
 	"github.com/synthls/synthls/internal/ide/feature"
+	"github.com/synthls/synthls/internal/specrules"
 	"github.com/synthls/synthls/internal/workspace"
-	"github.com/synthls/synthls/schema"
-	"github.com/synthls/synthls/synth/spec"
 )
 
 // An analysis of the workspace runs on the keystroke if it fits a budget of a few milliseconds, and else among the slow
@@ -29,7 +28,7 @@ var review = workspace.Derive(func(file *workspace.File) []diag.Diagnostic {
 	if format := FormatOf(file); !isRequest(format) {
 		return format.Validate(Parse(file))
 	}
-	return spec.Review(Parse(file), FormatOf(file))
+	return specrules.Review(Parse(file), FormatOf(file))
 })
 
 // Diagnostics returns the findings about the text, and those about the workspace that are quick to make.
@@ -87,6 +86,6 @@ func within(ctx context.Context, units int, analyse analysis, f *files) (finding
 	return findings, true
 }
 
-func reviewFiles(f *files, b *budget) []schema.Diagnostic {
-	return spec.ReviewFiles(Parse(f.doc.File), FormatOf(f.doc.File), meteredFS{f.root.FS(), b})
+func reviewFiles(f *files, b *budget) []diag.Diagnostic {
+	return specrules.ReviewFiles(Parse(f.doc.File), FormatOf(f.doc.File), meteredFS{f.root.FS(), b})
 }

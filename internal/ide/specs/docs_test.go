@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/synthls/synthls/internal/jsondoc"
 	"github.com/synthls/synthls/internal/workspace"
-	"github.com/synthls/synthls/schema"
 )
 
 func TestTheReferenceIsCompleteAndItsExampleFits(t *testing.T) {
@@ -15,15 +15,15 @@ func TestTheReferenceIsCompleteAndItsExampleFits(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var check func(*schema.Definition)
-	check = func(d *schema.Definition) {
+	var check func(*jsondoc.Definition)
+	check = func(d *jsondoc.Definition) {
 		if d == nil {
 			return
 		}
 		keys := d.Keys
 		if kind := d.Key("kind"); kind != nil {
 			for _, choice := range kind.Choices {
-				keys = slices.Concat(keys, d.OfKind(choice.Value).Keys, []*schema.Definition{{Name: choice.Value}})
+				keys = slices.Concat(keys, d.OfKind(choice.Value).Keys, []*jsondoc.Definition{{Name: choice.Value}})
 			}
 		}
 		for _, key := range keys {
@@ -34,7 +34,7 @@ func TestTheReferenceIsCompleteAndItsExampleFits(t *testing.T) {
 		}
 		check(d.Each)
 	}
-	check(schema.Spec.Definition())
+	check(jsondoc.Spec.Definition())
 
 	_, example, _ := strings.Cut(page, "```json")
 	example, _, _ = strings.Cut(example, "```")

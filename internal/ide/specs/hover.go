@@ -6,15 +6,15 @@ import (
 	"strings"
 
 	"github.com/synthls/synthls/internal/ide/feature"
+	"github.com/synthls/synthls/internal/jsondoc"
 	"github.com/synthls/synthls/internal/markdown"
-	"github.com/synthls/synthls/schema"
 )
 
 // Hover shows what the schema says of a key or value, and on a program's id what that program does.
 func (*Language) Hover(_ context.Context, doc feature.Document, offset int) *feature.Hover {
 	c := cursorAt(doc.File, offset)
 	token, definition := c.token(), c.definition
-	if token.Kind() < schema.Null || token.Kind() > schema.String || !token.Range().Touches(offset) {
+	if token.Kind() < jsondoc.Null || token.Kind() > jsondoc.String || !token.Range().Touches(offset) {
 		return nil
 	}
 	if c.onKey {
@@ -34,11 +34,11 @@ func (*Language) Hover(_ context.Context, doc feature.Document, offset int) *fea
 }
 
 // definitionOfList returns the definition that describes a plain item: that of the list that holds it.
-func definitionOfList(doc feature.Document, c cursor) *schema.Definition {
+func definitionOfList(doc feature.Document, c cursor) *jsondoc.Definition {
 	return cursorAt(doc.File, c.container.Range().Start).definition
 }
 
-func explainField(d *schema.Definition, c cursor) string {
+func explainField(d *jsondoc.Definition, c cursor) string {
 	explanation := d.Description
 	if d.Name != "" {
 		explanation = fmt.Sprintf("%s: %s\n\n%s", markdown.Code(d.Name), summaryOf(d), d.Description)
@@ -52,7 +52,7 @@ func explainField(d *schema.Definition, c cursor) string {
 	return strings.TrimSpace(explanation + "\n\n" + strings.Join(choices, "\n"))
 }
 
-func summaryOf(d *schema.Definition) string {
+func summaryOf(d *jsondoc.Definition) string {
 	summary := d.Type
 	if item := d.Item(); item != nil {
 		summary = "list of " + item.Type + "s"
@@ -66,7 +66,7 @@ func summaryOf(d *schema.Definition) string {
 	return summary + ", optional"
 }
 
-func explainProgram(program schema.Value) string {
+func explainProgram(program jsondoc.Value) string {
 	lines := []string{"Program " + markdown.Code(program.Get("id").Text()) + "\n"}
 	for operation := range program.Get("operations").Items() {
 		lines = append(lines, fmt.Sprintf("1. %s in %s",

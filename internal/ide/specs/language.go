@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/synthls/synthls/internal/ide/feature"
+	"github.com/synthls/synthls/internal/jsondoc"
 	"github.com/synthls/synthls/internal/workspace"
-	"github.com/synthls/synthls/schema"
 )
 
 // Language implements feature.Language.
@@ -22,29 +22,29 @@ func New() *Language { return &Language{} }
 func (*Language) Serves(file *workspace.File) bool { return FormatOf(file) != nil }
 
 // Parse returns a file's tree.
-var Parse = workspace.Derive(func(file *workspace.File) *schema.Document { return schema.Parse(file.Text) })
+var Parse = workspace.Derive(func(file *workspace.File) *jsondoc.Document { return jsondoc.Parse(file.Text) })
 
 // FormatOf returns the format of a file, or nil if it is not served. A spec is taken for an evaluation once it has
 // scenarios and yet neither programs nor candidates.
-var FormatOf = workspace.Derive(func(file *workspace.File) *schema.Format {
+var FormatOf = workspace.Derive(func(file *workspace.File) *jsondoc.Format {
 	name := strings.ToLower(filepath.Base(file.Path))
 	if filepath.Ext(name) != ".json" && !strings.HasPrefix(file.LanguageID, "json") {
 		return nil
 	}
 	switch declared := declaredSchema(file); {
 	case strings.HasPrefix(declared, "bmo-change-composition"):
-		return schema.Composition
+		return jsondoc.Composition
 	case strings.HasPrefix(declared, "synthls-desired-state"):
-		return schema.DesiredState
+		return jsondoc.DesiredState
 	case strings.HasPrefix(declared, "synthls-evidence"):
-		return schema.Evidence
+		return jsondoc.Evidence
 	case !strings.HasPrefix(declared, "bmo-change-") && !strings.HasSuffix(name, ".synth.json"):
 		return nil
 	}
 	if root := Parse(file).Root(); root.Get("scenarios").Exists() && !root.Get("programs").Exists() && !root.Get("candidates").Exists() {
-		return schema.Evaluation
+		return jsondoc.Evaluation
 	}
-	return schema.Spec
+	return jsondoc.Spec
 })
 
 var schemaMember = regexp.MustCompile(`"schema"\s*:\s*"((?:bmo-change|synthls)-[a-z-]*)`)
@@ -67,13 +67,13 @@ func declaredSchema(file *workspace.File) string {
 }
 
 // isRequest reports whether a format's documents are, or hold, a spec.
-func isRequest(format *schema.Format) bool {
-	return format == schema.Spec || format == schema.Evaluation || format == schema.Composition
+func isRequest(format *jsondoc.Format) bool {
+	return format == jsondoc.Spec || format == jsondoc.Evaluation || format == jsondoc.Composition
 }
 
 // requestOf returns the object that holds a document's lists of paths.
-func requestOf(file *workspace.File) schema.Value {
-	if FormatOf(file) == schema.Composition {
+func requestOf(file *workspace.File) jsondoc.Value {
+	if FormatOf(file) == jsondoc.Composition {
 		return Parse(file).Root().Get("evaluation")
 	}
 	return Parse(file).Root()

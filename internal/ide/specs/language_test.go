@@ -9,6 +9,7 @@ import (
 
 	"github.com/synthls/synthls/internal/diag"
 	"github.com/synthls/synthls/internal/ide/feature"
+	"github.com/synthls/synthls/internal/jsondoc"
 	"github.com/synthls/synthls/internal/text"
 	"github.com/synthls/synthls/internal/workspace"
 	"github.com/synthls/synthls/schema"
@@ -29,16 +30,16 @@ func TestWhichFilesAreServed(t *testing.T) {
 	utf16 := "\xff\xfe" + strings.Join(strings.Split(freshSpec(), ""), "\x00") + "\x00"
 	for _, c := range []struct {
 		path, language, content string
-		want                    *schema.Format
+		want                    *jsondoc.Format
 	}{
-		{"/a.synth.json", "", "", schema.Spec},
-		{"/A.JSON", "", freshSpec(), schema.Spec},
-		{"untitled:Untitled-1", "json", freshSpec(), schema.Spec},
-		{"/a.json", "", `{"schema": "bmo-change-synthesis/v9`, schema.Spec},
-		{"/a.json", "", utf16, schema.Spec},
-		{"/a.json", "", freshSpec() + strings.Repeat(" ", schema.MaxBytes), schema.Spec},
-		{"/a.synth.json", "", `{"scenarios": []}`, schema.Evaluation},
-		{"/a.synth.json", "", `{"schema": "bmo-change-composition/v1"}`, schema.Composition},
+		{"/a.synth.json", "", "", jsondoc.Spec},
+		{"/A.JSON", "", freshSpec(), jsondoc.Spec},
+		{"untitled:Untitled-1", "json", freshSpec(), jsondoc.Spec},
+		{"/a.json", "", `{"schema": "bmo-change-synthesis/v9`, jsondoc.Spec},
+		{"/a.json", "", utf16, jsondoc.Spec},
+		{"/a.json", "", freshSpec() + strings.Repeat(" ", schema.MaxBytes), jsondoc.Spec},
+		{"/a.synth.json", "", `{"scenarios": []}`, jsondoc.Evaluation},
+		{"/a.synth.json", "", `{"schema": "bmo-change-composition/v1"}`, jsondoc.Composition},
 		{"/a.txt", "", freshSpec(), nil},
 		{"/a.json", "", `{"spec": ` + freshSpec() + `}`, nil},
 		{"/a.json", "", `{"schema": "synthls-synthesis-report/v1"}`, nil},

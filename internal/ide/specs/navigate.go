@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/synthls/synthls/internal/ide/feature"
-	"github.com/synthls/synthls/schema"
-	"github.com/synthls/synthls/synth/spec"
+	"github.com/synthls/synthls/internal/jsondoc"
+	"github.com/synthls/synthls/internal/specrules"
 	"github.com/synthls/synthls/synth/transform"
 )
 
@@ -22,7 +22,7 @@ func (*Language) Occurrences(_ context.Context, doc feature.Document, offset int
 	}
 	root := Parse(doc.File).Root()
 	found := &feature.Occurrences{Range: c.value.Inside()}
-	add := func(value schema.Value, isDefinition bool) {
+	add := func(value jsondoc.Value, isDefinition bool) {
 		if value.Text() == id {
 			found.Places = append(found.Places, feature.Place{Range: value.Inside(), Definition: isDefinition})
 		}
@@ -44,7 +44,7 @@ func (*Language) Occurrences(_ context.Context, doc feature.Document, offset int
 		case name != id && programsByID(root)[name].Exists():
 			return "", fmt.Errorf("another program has the id %q", name)
 		}
-		quoted := schema.Quote(name)
+		quoted := jsondoc.Quote(name)
 		return quoted[1 : len(quoted)-1], nil
 	}
 	return found
@@ -58,7 +58,7 @@ func (*Language) Links(_ context.Context, doc feature.Document) []feature.Link {
 	}
 	defer f.close()
 	root := Parse(doc.File).Root()
-	paths := append(spec.Paths(requestOf(doc.File)), root.Get("synthesis_profile").Get("spec_path"))
+	paths := append(specrules.Paths(requestOf(doc.File)), root.Get("synthesis_profile").Get("spec_path"))
 	for input := range root.Get("inputs").Items() {
 		paths = slices.AppendSeq(paths, input.Get("paths").Items())
 	}
@@ -72,7 +72,7 @@ func (*Language) Links(_ context.Context, doc feature.Document) []feature.Link {
 	return links
 }
 
-func functionLinks(f *files, root schema.Value) []feature.Link {
+func functionLinks(f *files, root jsondoc.Value) []feature.Link {
 	var links []feature.Link
 	declared := map[string]map[string]int{} // the offset of each function, by file
 	for program := range root.Get("programs").Items() {

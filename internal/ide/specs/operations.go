@@ -8,7 +8,7 @@ import (
 	"sort"
 
 	"github.com/synthls/synthls/internal/diag"
-	"github.com/synthls/synthls/schema"
+	"github.com/synthls/synthls/internal/jsondoc"
 	"github.com/synthls/synthls/synth/spec"
 	"github.com/synthls/synthls/synth/transform"
 )
@@ -21,10 +21,10 @@ func tryOperations(f *files, b *budget) []diag.Diagnostic {
 	if b.spend(root.Get("programs").Len()) != nil {
 		return nil
 	}
-	t := trial{files: f, budget: b, marked: map[schema.Value]bool{}}
-	programs, used := programsByID(root), map[schema.Value]bool{}
+	t := trial{files: f, budget: b, marked: map[jsondoc.Value]bool{}}
+	programs, used := programsByID(root), map[jsondoc.Value]bool{}
 	for candidate := range root.Get("candidates").Items() {
-		var sequence []schema.Value
+		var sequence []jsondoc.Value
 		for id := range candidate.Get("programs").Items() {
 			sequence, used[programs[id.Text()]] = append(sequence, programs[id.Text()]), true
 		}
@@ -32,14 +32,14 @@ func tryOperations(f *files, b *budget) []diag.Diagnostic {
 	}
 	for program := range root.Get("programs").Items() {
 		if !used[program] {
-			t.run([]schema.Value{program}, schema.Value{})
+			t.run([]jsondoc.Value{program}, jsondoc.Value{})
 		}
 	}
 	return t.findings
 }
 
-func programsByID(root schema.Value) map[string]schema.Value {
-	programs := map[string]schema.Value{}
+func programsByID(root jsondoc.Value) map[string]jsondoc.Value {
+	programs := map[string]jsondoc.Value{}
 	for _, program := range slices.Backward(slices.Collect(root.Get("programs").Items())) {
 		programs[program.Get("id").Text()] = program
 	}
@@ -49,12 +49,12 @@ func programsByID(root schema.Value) map[string]schema.Value {
 type trial struct {
 	*files
 	*budget
-	marked   map[schema.Value]bool
+	marked   map[jsondoc.Value]bool
 	findings []diag.Diagnostic
 }
 
 // run gives up on a file at the first operation that fails on it, as what the next would meet is then unknown.
-func (t *trial) run(programs []schema.Value, candidate schema.Value) {
+func (t *trial) run(programs []jsondoc.Value, candidate jsondoc.Value) {
 	changed, lost := map[string]string{}, map[string]bool{}
 	for i, program := range programs {
 		if !program.Exists() {
@@ -85,7 +85,7 @@ func (t *trial) run(programs []schema.Value, candidate schema.Value) {
 	}
 }
 
-func readOperation(written schema.Value) spec.Operation {
+func readOperation(written jsondoc.Value) spec.Operation {
 	text := func(key string) string { return written.Get(key).Text() }
 	return spec.Operation{
 		Kind: spec.OperationKind(text("kind")), Path: path.Clean(text("path")), Content: text("content"),
@@ -104,13 +104,13 @@ func costOf(operation spec.Operation, content string) int {
 }
 
 // isFaulty reports whether the text of an operation already has a finding.
-func (t *trial) isFaulty(operation schema.Value) bool {
+func (t *trial) isFaulty(operation jsondoc.Value) bool {
 	findings, at := review(t.doc.File), operation.Range()
 	next := sort.Search(len(findings), func(i int) bool { return findings[i].Range.Start >= at.Start })
 	return next < len(findings) && findings[next].Range.Start < at.End
 }
 
-func (t *trial) mark(operation schema.Value, fault *transform.Error, when string) {
+func (t *trial) mark(operation jsondoc.Value, fault *transform.Error, when string) {
 	if t.marked[operation] {
 		return
 	}
@@ -125,9 +125,9 @@ func (t *trial) mark(operation schema.Value, fault *transform.Error, when string
 	if fault.Suggestion != "" {
 		better := fault.Suggestion
 		if fault.Field != "count" && fault.Field != "occurrence" {
-			better = schema.Quote(better)
+			better = jsondoc.Quote(better)
 		}
-		member := schema.Quote(fault.Field) + ": " + better
+		member := jsondoc.Quote(fault.Field) + ": " + better
 		edit := diag.Edit{Range: field.Range(), NewText: better}
 		if !field.Exists() {
 			edit = operation.Append(member)

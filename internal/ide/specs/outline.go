@@ -8,7 +8,7 @@ import (
 
 	"github.com/synthls/synthls/internal/diag"
 	"github.com/synthls/synthls/internal/ide/feature"
-	"github.com/synthls/synthls/schema"
+	"github.com/synthls/synthls/internal/jsondoc"
 )
 
 // Symbols outlines a document by its keys, and its lists by the ids of their items.
@@ -16,7 +16,7 @@ func (*Language) Symbols(_ context.Context, doc feature.Document) []feature.Symb
 	return outlineObject(Parse(doc.File).Root())
 }
 
-func outlineObject(object schema.Value) []feature.Symbol {
+func outlineObject(object jsondoc.Value) []feature.Symbol {
 	var symbols []feature.Symbol
 	for key, value := range object.Members() {
 		if strings.TrimSpace(key.Text()) == "" {
@@ -25,9 +25,9 @@ func outlineObject(object schema.Value) []feature.Symbol {
 		symbol := feature.Symbol{Name: key.Text(), Kind: feature.Namespace, NameRange: key.Range(),
 			Range: diag.Range{Start: key.Range().Start, End: value.Range().End}}
 		switch value.Kind() {
-		case schema.Object:
+		case jsondoc.Object:
 			symbol.Children = outlineObject(value)
-		case schema.Array:
+		case jsondoc.Array:
 			symbol.Detail, symbol.Children = count(value.Len(), "item"), outlineList(value)
 		default:
 			symbol.Kind, symbol.Detail = feature.Property, cmp.Or(value.Text(), value.Raw())
@@ -37,7 +37,7 @@ func outlineObject(object schema.Value) []feature.Symbol {
 	return symbols
 }
 
-func outlineList(list schema.Value) []feature.Symbol {
+func outlineList(list jsondoc.Value) []feature.Symbol {
 	var symbols []feature.Symbol
 	for item := range list.Items() {
 		name := cmp.Or(item.Get("id"), item.Get("proposal_id"), item.Get("kind"))
@@ -49,7 +49,7 @@ func outlineList(list schema.Value) []feature.Symbol {
 	return symbols
 }
 
-func detailOf(item schema.Value) string {
+func detailOf(item jsondoc.Value) string {
 	joined := func(key, separator string) string {
 		var words []string
 		for word := range item.Get(key).Items() {
@@ -65,8 +65,8 @@ func (*Language) Folds(_ context.Context, doc feature.Document) []feature.Fold {
 	return appendFolds(nil, Parse(doc.File).Root())
 }
 
-func appendFolds(folds []feature.Fold, value schema.Value) []feature.Fold {
-	if value.Kind() < schema.Array || !strings.ContainsAny(value.Raw(), "\r\n") {
+func appendFolds(folds []feature.Fold, value jsondoc.Value) []feature.Fold {
+	if value.Kind() < jsondoc.Array || !strings.ContainsAny(value.Raw(), "\r\n") {
 		return folds
 	}
 	folds = append(folds, feature.Fold{Range: value.Range()})

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/synthls/synthls/schema"
+	"github.com/synthls/synthls/internal/jsondoc"
 )
 
 // template is JSON to insert, in which each placeholder stands between two NULs. JSON itself never holds one.
@@ -44,7 +44,7 @@ func (t template) render() (text, snippet string) {
 }
 
 // skeleton returns the least that a value needs, with placeholders for what only its author knows.
-func skeleton(d *schema.Definition) template {
+func skeleton(d *jsondoc.Definition) template {
 	example := d.Example()
 	switch {
 	case len(d.Choices) == 1:
@@ -61,14 +61,14 @@ func skeleton(d *schema.Definition) template {
 	return stop(example)
 }
 
-func objectSkeleton(d *schema.Definition, kind string) template {
+func objectSkeleton(d *jsondoc.Definition, kind string) template {
 	var members []string
 	for _, key := range d.OfKind(kind).Keys {
 		switch {
 		case key.Name == "kind" && kind != "":
-			members = append(members, `"kind": `+schema.Quote(kind))
+			members = append(members, `"kind": `+jsondoc.Quote(kind))
 		case key.Required:
-			members = append(members, schema.Quote(key.Name)+": "+string(skeleton(key)))
+			members = append(members, jsondoc.Quote(key.Name)+": "+string(skeleton(key)))
 		}
 	}
 	if members == nil {

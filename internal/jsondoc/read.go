@@ -1,4 +1,4 @@
-package schema
+package jsondoc
 
 import (
 	"errors"
@@ -10,12 +10,12 @@ import (
 
 	"github.com/synthls/synthls/internal/diag"
 	"github.com/synthls/synthls/internal/text"
+	"github.com/synthls/synthls/schema"
 )
 
 // The limits of a document.
 const (
-	MaxBytes = 1 << 20
-	MaxDepth = 1000
+	maxDepth = 1000
 
 	// Exact arithmetic on a number such as 1e999999999 would never end.
 	maxNumberLength = 400
@@ -25,9 +25,9 @@ const (
 // findings of Format.Validate, and the tree holds as much as could be made out.
 func Parse(source string) *Document {
 	d := &Document{text: source}
-	if len(source) > MaxBytes {
-		return d.refuse(diag.New(diag.Error, "json/too-large", Range{},
-			"this document is larger than the limit of 1 MiB (%d bytes)", MaxBytes))
+	if len(source) > schema.MaxBytes {
+		return d.refuse(diag.New(diag.Error, "json/too-large", diag.Range{},
+			"this document is larger than the limit of 1 MiB (%d bytes)", schema.MaxBytes))
 	}
 	if foreign := text.CheckEncoding(source, "json/encoding"); foreign != nil {
 		return d.refuse(foreign[0])
@@ -42,8 +42,8 @@ func Parse(source string) *Document {
 	return d
 }
 
-func (d *Document) refuse(why Diagnostic) *Document {
-	d.nodes, d.findings, d.damaged = nil, []Diagnostic{why}, true
+func (d *Document) refuse(why diag.Diagnostic) *Document {
+	d.nodes, d.findings, d.damaged = nil, []diag.Diagnostic{why}, true
 	return d
 }
 
@@ -57,7 +57,7 @@ func (d *Document) readStrictly(start int) bool {
 		index := int32(len(d.nodes))
 		switch first := decoder.PeekKind(); first {
 		case '{', '[':
-			if _, err := decoder.ReadToken(); err != nil || len(open) == MaxDepth {
+			if _, err := decoder.ReadToken(); err != nil || len(open) == maxDepth {
 				return false
 			}
 			open = append(open, index)

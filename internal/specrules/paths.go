@@ -1,4 +1,4 @@
-package spec
+package specrules
 
 import (
 	"path"
@@ -8,31 +8,33 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/synthls/synthls/schema"
+	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/internal/jsondoc"
+	"github.com/synthls/synthls/internal/pathset"
 )
 
 // pathList is one of a request's three lists of paths, indexed.
 type pathList struct {
 	name           string
-	request, value schema.Value
+	request, value jsondoc.Value
 	known          bool // every entry could be read, so a path that it does not cover is really left out
 	entries        []string
-	written        map[string]schema.Value // by clean entry
+	written        map[string]jsondoc.Value // by clean entry
 	globs          []string
 }
 
 func (r *review) readList(name string) *pathList {
 	value := r.request.Get(name)
-	list := &pathList{name: name, request: r.request, value: value, known: value.Kind() == schema.Array,
-		written: make(map[string]schema.Value, value.Len())}
+	list := &pathList{name: name, request: r.request, value: value, known: value.Kind() == jsondoc.Array,
+		written: make(map[string]jsondoc.Value, value.Len())}
 	for item := range value.Items() {
-		list.known = list.known && item.Kind() != schema.Broken
+		list.known = list.known && item.Kind() != jsondoc.Broken
 		entry, ok := r.path(item)
 		if !ok || list.written[entry].Exists() {
 			continue
 		}
 		list.entries, list.written[entry] = append(list.entries, entry), item
-		if isGlob(entry) {
+		if pathset.IsGlob(entry) {
 			list.globs = append(list.globs, entry)
 		}
 	}
@@ -40,7 +42,7 @@ func (r *review) readList(name string) *pathList {
 }
 
 // covering returns the entry that takes in a file, or an absent value. It agrees with Covers.
-func (l *pathList) covering(file string) schema.Value {
+func (l *pathList) covering(file string) jsondoc.Value {
 	for name := file; len(name) <= maxPathBytes; name = path.Dir(name) {
 		if entry := l.written[name]; entry.Exists() {
 			return entry
@@ -50,20 +52,20 @@ func (l *pathList) covering(file string) schema.Value {
 		}
 	}
 	for _, glob := range l.globs {
-		if covers(glob, file) {
+		if pathset.Covers([]string{glob}, file) {
 			return l.written[glob]
 		}
 	}
-	return schema.Value{}
+	return jsondoc.Value{}
 }
 
-func (l *pathList) add(entries []string) schema.Edit {
+func (l *pathList) add(entries []string) diag.Edit {
 	quoted := make([]string, len(entries))
 	for i, entry := range entries {
-		quoted[i] = schema.Quote(entry)
+		quoted[i] = jsondoc.Quote(entry)
 	}
 	if !l.value.Exists() {
-		return l.request.Append(schema.Quote(l.name) + ": [" + strings.Join(quoted, ", ") + "]")
+		return l.request.Append(jsondoc.Quote(l.name) + ": [" + strings.Join(quoted, ", ") + "]")
 	}
 	return l.value.Append(quoted...)
 }
@@ -91,7 +93,7 @@ var backslashes = strings.NewReplacer(`\`, "/", "\b", "/b", "\f", "/f", "\n", "/
 func isAbsolute(file string) bool { return path.IsAbs(file) || len(file) > 2 && file[1:3] == ":/" }
 
 // path checks how a path is spelt and returns it clean. It reports false if there is no path to go on with.
-func (r *review) path(value schema.Value) (string, bool) {
+func (r *review) path(value jsondoc.Value) (string, bool) {
 	written := value.Text()
 	if written == "" {
 		return "", false // the schema has spoken
@@ -118,7 +120,7 @@ func (r *review) path(value schema.Value) (string, bool) {
 	case hasSegment(written, func(name string) bool { return name == ".." }):
 		r.fail("path", value.Range(), `a path cannot go through ".."; write %q`, cleaned).replace(value, cleaned)
 		return cleaned, true
-	case hasSegment(cleaned, isGit):
+	case hasSegment(cleaned, pathset.IsGit):
 		r.fail("path", value.Range(), "%q belongs to git, and is never captured", written)
 	default:
 		return cleaned, true
@@ -135,7 +137,7 @@ func hasSegment(file string, is func(name string) bool) bool {
 	return false
 }
 
-func (r *review) checkGlob(value schema.Value, entry string) {
+func (r *review) checkGlob(value jsondoc.Value, entry string) {
 	// A lone bracket may be part of a file's name; beside a star it is a slip.
 	if strings.ContainsAny(entry, "*?") && !doublestar.ValidatePattern(entry) {
 		r.fail("path", value.Range(), "%q is not a valid glob; close its brackets and braces", entry)
@@ -143,7 +145,7 @@ func (r *review) checkGlob(value schema.Value, entry string) {
 }
 
 // isFile reports whether a path can name one file, and fails it otherwise.
-func (r *review) isFile(value schema.Value, file string) bool {
+func (r *review) isFile(value jsondoc.Value, file string) bool {
 	if file != "." && !strings.HasSuffix(value.Text(), "/") && !strings.Contains(file, "*") {
 		return true
 	}
@@ -175,7 +177,7 @@ func (r *review) checkLists() {
 }
 
 // checkMutable checks a path that is to be changed.
-func (r *review) checkMutable(value schema.Value) {
+func (r *review) checkMutable(value jsondoc.Value) {
 	if r.mutation.written[value.Text()].Exists() {
 		return // the usual case: an entry is clean, so there is nothing to say about the spelling
 	}
@@ -186,7 +188,7 @@ func (r *review) checkMutable(value schema.Value) {
 }
 
 // checkCaptured checks a path that is to be read from the capture. list is where to add it if it is not there.
-func (r *review) checkCaptured(value schema.Value, list *pathList) (string, bool) {
+func (r *review) checkCaptured(value jsondoc.Value, list *pathList) (string, bool) {
 	file, ok := r.path(value)
 	if !ok || !r.isFile(value, file) {
 		return "", false

@@ -1,4 +1,4 @@
-package schema
+package jsondoc
 
 import (
 	"fmt"
@@ -37,22 +37,22 @@ func (r *recovery) seesKey() bool {
 	return closed && end < len(r.text) && r.text[end] == ':'
 }
 
-func (r *recovery) take(length int) Range {
+func (r *recovery) take(length int) diag.Range {
 	r.offset += length
-	return Range{Start: r.offset - length, End: r.offset}
+	return diag.Range{Start: r.offset - length, End: r.offset}
 }
 
-func (r *recovery) nextCharacter() Range {
+func (r *recovery) nextCharacter() diag.Range {
 	_, size := utf8.DecodeRuneInString(r.text[r.offset:])
-	return Range{Start: r.offset, End: r.offset + size}
+	return diag.Range{Start: r.offset, End: r.offset + size}
 }
 
-func (r *recovery) restOfLine() Range {
+func (r *recovery) restOfLine() diag.Range {
 	length := strings.IndexAny(r.text[r.offset:], "\r\n")
 	if length < 0 {
 		length = len(r.text) - r.offset
 	}
-	return Range{Start: r.offset, End: r.offset + length}
+	return diag.Range{Start: r.offset, End: r.offset + length}
 }
 
 // found names what comes next, for a message.
@@ -83,7 +83,7 @@ func (r *recovery) skipBlanks() {
 
 func (r *recovery) comment() bool {
 	rest := r.text[r.offset:]
-	var comment Range
+	var comment diag.Range
 	switch {
 	case strings.HasPrefix(rest, "//") || rest[0] == '#':
 		comment = r.restOfLine()
@@ -95,7 +95,7 @@ func (r *recovery) comment() bool {
 			r.offset = len(r.text)
 			return true
 		}
-		comment = Range{Start: r.offset, End: r.offset + length + len("/**/")}
+		comment = diag.Range{Start: r.offset, End: r.offset + length + len("/**/")}
 	default:
 		return false
 	}
@@ -106,12 +106,12 @@ func (r *recovery) comment() bool {
 }
 
 // withLeadingBlanks widens a range over the spaces before it, and over the line break too if it stands alone on its line.
-func withLeadingBlanks(text string, at Range) Range {
+func withLeadingBlanks(text string, at diag.Range) diag.Range {
 	before := strings.TrimRight(text[:at.Start], " \t")
 	if at.End == len(text) || text[at.End] == '\r' || text[at.End] == '\n' {
 		before = strings.TrimSuffix(strings.TrimSuffix(before, "\n"), "\r")
 	}
-	return Range{Start: len(before), End: at.End}
+	return diag.Range{Start: len(before), End: at.End}
 }
 
 // endOfString finds where the string at the offset ends, and whether it is free of escapes and control characters. One
@@ -163,7 +163,7 @@ var (
 )
 
 // explainString says why jsontext refused a closed string.
-func explainString(raw string, at Range) Diagnostic {
+func explainString(raw string, at diag.Range) diag.Diagnostic {
 	strayBackslash := false
 	escaped := escape.ReplaceAllStringFunc(raw, func(match string) string {
 		if len(match) > 1 {
@@ -185,14 +185,14 @@ func explainString(raw string, at Range) Diagnostic {
 }
 
 // word takes text up to the next punctuation or comment, and at least one byte.
-func (r *recovery) word() Range {
+func (r *recovery) word() diag.Range {
 	start := r.offset
 	for r.offset++; !r.atEnd() && !r.sees(" \t\r\n,:[]{}\""); r.offset++ {
 		if rest := r.text[r.offset:]; strings.HasPrefix(rest, "//") || strings.HasPrefix(rest, "/*") {
 			break
 		}
 	}
-	return Range{Start: start, End: r.offset}
+	return diag.Range{Start: start, End: r.offset}
 }
 
 func (r *recovery) key() Value {
@@ -223,9 +223,9 @@ func (r *recovery) bareValue() {
 	r.add(node{kind: kind}, at)
 }
 
-func needsQuotes(expected, word string, at Range) Diagnostic {
+func needsQuotes(expected, word string, at diag.Range) diag.Diagnostic {
 	if first, _ := utf8.DecodeRuneInString(word); first == '\u00A0' || first == '\uFEFF' || first == '\u200B' {
-		invisible := Range{Start: at.Start, End: at.End - len(strings.TrimLeft(word, string(first)))}
+		invisible := diag.Range{Start: at.Start, End: at.End - len(strings.TrimLeft(word, string(first)))}
 		return diag.New(diag.Error, codeSyntax, invisible, "the invisible character %U is not a space in JSON", first).
 			WithFix("Replace it with a space", invisible, " ")
 	}

@@ -1,4 +1,4 @@
-package schema
+package jsondoc
 
 import (
 	"cmp"
@@ -63,11 +63,11 @@ func (p place) subject() string {
 }
 
 // head returns a short range that stands for an object: its key, or else its opening brace.
-func (p place) head() Range {
+func (p place) head() diag.Range {
 	if p.key.Exists() && !p.isItem {
 		return p.key.Range()
 	}
-	return Range{Start: p.value.Range().Start, End: p.value.Range().Start + 1}
+	return diag.Range{Start: p.value.Range().Start, End: p.value.Range().Start + 1}
 }
 
 var (
@@ -76,7 +76,7 @@ var (
 	kindNames = map[Kind]string{String: "a string", Array: "a list", Object: "an object"}
 )
 
-func wrongType(at place) Diagnostic {
+func wrongType(at place) diag.Diagnostic {
 	d, value := at.definition, at.value
 	finding := diag.New(diag.Error, "schema/type", value.Range(), "%s must be %s, not %s%s",
 		at.subject(), typeNames[d.Type], cmp.Or(kindNames[value.Kind()], excerpt(value.Raw())), exampleOf(d))
@@ -100,7 +100,7 @@ func exampleOf(d *Definition) string {
 	return "; for example " + d.example
 }
 
-func wrongChoice(at place) Diagnostic {
+func wrongChoice(at place) diag.Diagnostic {
 	var choices []string
 	for _, choice := range at.definition.Choices {
 		choices = append(choices, choice.Value)
@@ -162,7 +162,7 @@ func (v *validation) checkKeys(at place) {
 	for _, name := range unused {
 		if key := d.Key(name); key.Required {
 			finding := diag.New(diag.Error, "schema/missing-key", at.head(), "missing required field %q. %s", name, key.Description)
-			finding.Fixes = []diag.Fix{{Title: "Add " + Quote(name), Edits: []Edit{at.value.Append(Quote(name) + ": " + key.Example())}}}
+			finding.Fixes = []diag.Fix{{Title: "Add " + Quote(name), Edits: []diag.Edit{at.value.Append(Quote(name) + ": " + key.Example())}}}
 			v.findings = append(v.findings, finding)
 		}
 	}
@@ -181,7 +181,7 @@ func suggestKey(name string, unused []string) string {
 	return ""
 }
 
-func unknownKey(at place, key Value, unused []string) Diagnostic {
+func unknownKey(at place, key Value, unused []string) diag.Diagnostic {
 	d := at.definition.Of(at.value)
 	message := "unknown field " + excerpt(key.Raw())
 	if d != at.definition {
@@ -194,7 +194,7 @@ func unknownKey(at place, key Value, unused []string) Diagnostic {
 		message += ", or write " + listOf(unused)
 	}
 	finding := diag.New(diag.Error, "schema/unknown-key", key.Range(), "%s", message)
-	finding.Fixes = []diag.Fix{{Title: "Remove " + excerpt(key.Raw()), Edits: []Edit{at.value.Remove(key)}}}
+	finding.Fixes = []diag.Fix{{Title: "Remove " + excerpt(key.Raw()), Edits: []diag.Edit{at.value.Remove(key)}}}
 	return finding
 }
 

@@ -1,4 +1,4 @@
-package spec
+package specrules
 
 import (
 	"path"
@@ -7,13 +7,13 @@ import (
 	"strings"
 
 	"github.com/synthls/synthls/internal/diag"
-	"github.com/synthls/synthls/schema"
+	"github.com/synthls/synthls/internal/jsondoc"
 )
 
 // protectedEnv are the variables that a run sets itself.
 var protectedEnv = []string{"PATH", "HOME", "TMPDIR"}
 
-func (r *review) checkPrograms() (ids map[string]schema.Value) {
+func (r *review) checkPrograms() (ids map[string]jsondoc.Value) {
 	for program := range r.request.Get("programs").Items() {
 		for operation := range program.Get("operations").Items() {
 			r.checkMutable(operation.Get("path"))
@@ -22,7 +22,7 @@ func (r *review) checkPrograms() (ids map[string]schema.Value) {
 	return r.checkIDs("programs", "program")
 }
 
-func (r *review) checkCandidates(programs map[string]schema.Value) {
+func (r *review) checkCandidates(programs map[string]jsondoc.Value) {
 	if id := r.checkIDs("candidates", "candidate")[Unchanged]; id.Exists() {
 		r.fail("reserved-id", id.Range(), "%q is reserved for the state in which nothing changes; choose another id", Unchanged)
 	}
@@ -31,9 +31,9 @@ func (r *review) checkCandidates(programs map[string]schema.Value) {
 		r.fail("limit", key.Range(), "%d candidates are more than the limit of %d; remove some", count, MaxCandidates)
 	} else if limit, most := r.limit("max_candidates"); most > 0 && count > most {
 		r.fail("limit", limit.Range(), "there are %d candidates, but max_candidates is %d; raise it or remove some", count, most).
-			fix("Raise max_candidates to "+strconv.Itoa(count), schema.Edit{Range: limit.Range(), NewText: strconv.Itoa(count)})
+			fix("Raise max_candidates to "+strconv.Itoa(count), diag.Edit{Range: limit.Range(), NewText: strconv.Itoa(count)})
 	}
-	if r.request.Get("programs").Kind() != schema.Array {
+	if r.request.Get("programs").Kind() != jsondoc.Array {
 		return
 	}
 	for candidate := range candidates.Items() {
@@ -47,12 +47,12 @@ func (r *review) checkCandidates(programs map[string]schema.Value) {
 }
 
 // limit returns one of the request's limits, which is zero if it is absent or not a number.
-func (r *review) limit(name string) (schema.Value, int) {
+func (r *review) limit(name string) (jsondoc.Value, int) {
 	value := r.request.Get("limits").Get(name)
 	return value, value.Int()
 }
 
-func (r *review) checkInputs(inputs schema.Value) {
+func (r *review) checkInputs(inputs jsondoc.Value) {
 	for input := range inputs.Items() {
 		for file := range input.Get("paths").Items() {
 			r.checkMutable(file)
@@ -68,7 +68,7 @@ func (r *review) checkScenarios() {
 		key, inputs := scenario.Member("inputs")
 		if replaced := r.checkScenarioInputs(inputs); first && replaced > 0 {
 			start := scenario.Range().Start
-			baseline := schema.Edit{Range: schema.Range{Start: start, End: start}, NewText: `{"id": "as-captured"}, `}
+			baseline := diag.Edit{Range: diag.Range{Start: start, End: start}, NewText: `{"id": "as-captured"}, `}
 			r.fail("first-scenario", key.Range(), "the first scenario is the baseline and cannot have counterfactual inputs; "+
 				"move them to a later scenario").
 				fix("Put a baseline scenario first", baseline).remove(scenario, key)
@@ -77,8 +77,8 @@ func (r *review) checkScenarios() {
 	}
 }
 
-func (r *review) checkScenarioInputs(inputs schema.Value) (count int) {
-	replaced := map[string]schema.Value{}
+func (r *review) checkScenarioInputs(inputs jsondoc.Value) (count int) {
+	replaced := map[string]jsondoc.Value{}
 	for key := range inputs.Members() {
 		count++
 		if key.Raw() == `""` {
@@ -98,7 +98,7 @@ func (r *review) checkScenarioInputs(inputs schema.Value) (count int) {
 	return count
 }
 
-func (r *review) checkEnv(env schema.Value) {
+func (r *review) checkEnv(env jsondoc.Value) {
 	for key, value := range env.Members() {
 		switch name := key.Text(); {
 		case slices.Contains(protectedEnv, name):
@@ -111,7 +111,7 @@ func (r *review) checkEnv(env schema.Value) {
 	}
 }
 
-func (r *review) checkNoNUL(code string, value schema.Value) {
+func (r *review) checkNoNUL(code string, value jsondoc.Value) {
 	if strings.IndexByte(value.Text(), 0) >= 0 {
 		r.fail(code, value.Range(), `a process cannot be given \u0000; remove it`)
 	}
@@ -123,7 +123,7 @@ func (r *review) checkChecks() {
 	for check := range r.request.Get("checks").Items() {
 		first := true
 		for word := range check.Get("command").Items() {
-			if r.checkNoNUL("command", word); first && word.Kind() == schema.String {
+			if r.checkNoNUL("command", word); first && word.Kind() == jsondoc.String {
 				r.checkExecutable(word)
 			}
 			first = false
@@ -137,7 +137,7 @@ func (r *review) checkChecks() {
 }
 
 // checkExecutable keeps a candidate from being judged by a checker that is not an oracle.
-func (r *review) checkExecutable(word schema.Value) {
+func (r *review) checkExecutable(word jsondoc.Value) {
 	name := word.Text()
 	command, _, spaced := strings.Cut(name, " ")
 	inCapture := strings.ContainsAny(name, `/\`) && !isAbsolute(backslashes.Replace(name))
@@ -157,7 +157,7 @@ func (r *review) checkExecutable(word schema.Value) {
 	}
 }
 
-func (r *review) checkOracle(word schema.Value, file string) {
+func (r *review) checkOracle(word jsondoc.Value, file string) {
 	switch {
 	case !r.oracle.known || r.oracle.covering(file).Exists():
 	case r.mutation.written[file].Exists():
@@ -173,7 +173,7 @@ func (r *review) checkOracle(word schema.Value, file string) {
 }
 
 // reportUnsplit is an error if the words could also name a captured file, which would then run without being an oracle.
-func (r *review) reportUnsplit(word schema.Value, couldRun bool) {
+func (r *review) reportUnsplit(word jsondoc.Value, couldRun bool) {
 	found := r.warn
 	if couldRun {
 		found = r.fail
@@ -185,7 +185,7 @@ func (r *review) reportUnsplit(word schema.Value, couldRun bool) {
 		words = []string{"sh", "-c", word.Text()}
 	}
 	for i := range words {
-		words[i] = schema.Quote(words[i])
+		words[i] = jsondoc.Quote(words[i])
 	}
 	if split := strings.Join(words, ", "); split != "" {
 		f.fix("Change to "+split, diag.Edit{Range: word.Range(), NewText: split})
@@ -234,15 +234,15 @@ func (r *review) checkHardCondition() {
 	}
 	at := key.Range()
 	if !key.Exists() {
-		at = schema.Range{Start: r.request.Range().Start, End: r.request.Range().Start + 1}
+		at = diag.Range{Start: r.request.Range().Start, End: r.request.Range().Start + 1}
 	}
 	f := r.fail("no-hard-condition", at, `one independent hard condition is needed: a check with "required": true, `+
 		`"constraints" with a versioned source, or a validator with "blocking" or "required_coverage"`)
 	for check := range checks.Items() {
 		title := "Make the check " + check.Get("id").Raw() + " required"
 		if required := check.Get("required"); required.Exists() {
-			f.fix(title, schema.Edit{Range: required.Range(), NewText: "true"})
-		} else if check.Kind() == schema.Object {
+			f.fix(title, diag.Edit{Range: required.Range(), NewText: "true"})
+		} else if check.Kind() == jsondoc.Object {
 			f.fix(title, check.Append(`"required": true`))
 		}
 		if len(f.Fixes) == 3 {

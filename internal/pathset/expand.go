@@ -1,10 +1,9 @@
-package spec
+package pathset
 
 import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -13,85 +12,39 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// Files are the files that a request captures, sorted. A file that both lists take in is in both.
-type Files struct{ Source, Oracle []string }
-
-// All returns each captured file once, sorted.
-func (f Files) All() []string { return sortedSet(slices.Concat(f.Source, f.Oracle)) }
-
-func sortedSet(files []string) []string {
-	slices.Sort(files)
-	return slices.Compact(files)
-}
-
-// Expand lists the files that the request captures from a workspace, and checks that every single file it names is
-// among them. Pass the FS of an os.Root, which keeps symbolic links inside the workspace.
-func (s *Spec) Expand(workspace fs.FS) (Files, error) {
-	source, sourceErr := ExpandPaths(workspace, s.SourcePaths)
-	oracle, oracleErr := ExpandPaths(workspace, s.OraclePaths)
-	if err := errors.Join(sourceErr, oracleErr); err != nil {
-		return Files{}, err
-	}
-	files := Files{source, oracle}
-	captured := files.All()
-	var problems []error
-	for _, file := range s.MutationPaths {
-		problems = append(problems, checkNamed(workspace, captured, file, true))
-	}
-	for _, file := range s.filesRead() {
-		problems = append(problems, checkNamed(workspace, captured, file, false))
-	}
-	return files, errors.Join(problems...)
-}
-
-// filesRead returns the single files that scenarios, constraints and validators name.
-func (s *Spec) filesRead() []string {
-	var files []string
-	for _, scenario := range s.Scenarios {
-		files = slices.AppendSeq(files, maps.Keys(scenario.Inputs))
-	}
-	if s.Constraints != nil {
-		for _, rule := range slices.Concat(s.Constraints.MustContain, s.Constraints.MustNotContain) {
-			files = append(files, rule.Path)
-		}
-	}
-	for _, validator := range s.Validators {
-		files = append(files, validator.RulePaths...)
-		if validator.SchemaPath != "" {
-			files = append(files, validator.SchemaPath)
-		}
-	}
-	return sortedSet(files)
-}
-
-// ExpandPaths lists, sorted, the files that clean files, folders and globs take in. An entry that takes in nothing is
+// Expand lists, sorted, the files that clean files, folders and globs take in. An entry that takes in nothing is
 // an error. Within a folder or a glob it passes over .git, links to folders, and all that is not a regular file.
-func ExpandPaths(workspace fs.FS, entries []string) ([]string, error) {
+func Expand(workspace fs.FS, entries []string) ([]string, error) {
 	var files []string
 	var problems []error
 	for _, entry := range entries {
-		found, err := expand(workspace, entry)
+		found, err := ExpandEntry(workspace, entry)
 		files, problems = append(files, found...), append(problems, err)
 	}
 	return sortedSet(files), errors.Join(problems...)
 }
 
-// fileError says why a path cannot be captured.
-type fileError struct{ code, message string }
-
-const codeMissing = "missing-file"
-
-func (e *fileError) Error() string { return e.message }
-
-func problem(code, format string, args ...any) error {
-	return &fileError{code, fmt.Sprintf(format, args...)}
+// Error says why a path cannot be captured.
+type Error struct {
+	Code    string // of its diagnostic, after "spec/"
+	Message string
 }
 
-func expand(workspace fs.FS, entry string) ([]string, error) {
+// CodeMissing is the Code of a path that takes in no file.
+const CodeMissing = "missing-file"
+
+func (e *Error) Error() string { return e.Message }
+
+func problem(code, format string, args ...any) error {
+	return &Error{code, fmt.Sprintf(format, args...)}
+}
+
+// ExpandEntry is Expand for one entry, in the order of a walk. Its error is an *Error.
+func ExpandEntry(workspace fs.FS, entry string) ([]string, error) {
 	info, err := fs.Stat(workspace, entry)
 	start := entry
 	switch {
-	case isGlob(entry):
+	case IsGlob(entry):
 		start, _ = doublestar.SplitPattern(entry)
 		if _, baseErr := fs.Stat(workspace, start); baseErr != nil {
 			return nil, unreachable(workspace, entry, baseErr)
@@ -109,7 +62,7 @@ func expand(workspace fs.FS, entry string) ([]string, error) {
 	}
 	files, err := walk(workspace, start, deepest, entry)
 	if err == nil && len(files) == 0 {
-		err = problem(codeMissing, "%q matches no file in the workspace", entry)
+		err = problem(CodeMissing, "%q matches no file in the workspace", entry)
 	}
 	return files, err
 }
@@ -121,10 +74,10 @@ func walk(workspace fs.FS, start string, deepest int, entry string) (files []str
 		case err != nil:
 			return unreachable(workspace, file, err)
 		case found.IsDir():
-			if file != start && (isGit(found.Name()) || deepest >= 0 && strings.Count(file, "/") >= deepest) {
+			if file != start && (IsGit(found.Name()) || deepest >= 0 && strings.Count(file, "/") >= deepest) {
 				return fs.SkipDir
 			}
-		case isGit(found.Name()) || !covers(entry, file):
+		case IsGit(found.Name()) || !covers(entry, file):
 		case found.Type().IsRegular():
 			files = append(files, file)
 		case found.Type() == fs.ModeSymlink:
@@ -141,7 +94,7 @@ func walk(workspace fs.FS, start string, deepest int, entry string) (files []str
 
 func unreachable(workspace fs.FS, file string, cause error) error {
 	if errors.Is(cause, fs.ErrNotExist) || errors.Is(cause, syscall.ENOTDIR) {
-		return problem(codeMissing, "%q does not exist in the workspace", file)
+		return problem(CodeMissing, "%q does not exist in the workspace", file)
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](cause); ok {
 		cause = pathErr.Err
@@ -163,9 +116,9 @@ func linkOn(workspace fs.FS, file string) string {
 	return ""
 }
 
-// checkNamed checks a single file against the sorted capture. One that may change must be reached by no link: under its
+// CheckNamed checks a single file against the sorted capture. One that may change must be reached by no link: under its
 // other name it could be an oracle.
-func checkNamed(workspace fs.FS, captured []string, file string, mutable bool) error {
+func CheckNamed(workspace fs.FS, captured []string, file string, mutable bool) error {
 	if _, found := slices.BinarySearch(captured, file); !found {
 		info, err := fs.Stat(workspace, file)
 		switch {
@@ -183,4 +136,9 @@ func checkNamed(workspace fs.FS, captured []string, file string, mutable bool) e
 		return problem("not-a-file", "%q is a symlink; name the file that may change by its real path", link)
 	}
 	return nil
+}
+
+func sortedSet(files []string) []string {
+	slices.Sort(files)
+	return slices.Compact(files)
 }

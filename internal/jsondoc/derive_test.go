@@ -1,4 +1,4 @@
-package schema
+package jsondoc
 
 import (
 	"flag"
@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/synthls/synthls/internal/diag"
 	"github.com/synthls/synthls/internal/text"
 )
 
@@ -23,11 +24,11 @@ func TestDerivedSchemasFollowTheSpec(t *testing.T) {
 		}
 		want = append(want, '\n')
 		if *update {
-			if err := os.WriteFile(format.file, want, 0o644); err != nil {
+			if err := os.WriteFile("../../schema/"+format.file, want, 0o644); err != nil {
 				t.Fatal(err)
 			}
 		} else if format.Schema() != string(want) {
-			t.Errorf("%s is out of date; run go test ./schema -run Derived -update", format.file)
+			t.Errorf("%s is out of date; run go test ./internal/jsondoc -run Derived -update", format.file)
 		}
 	}
 }
@@ -41,7 +42,7 @@ func deriveEvaluation(schema string) string {
 		required := Parse(schema).Root().Get("required")
 		items := slices.Collect(required.Items())
 		item := items[slices.IndexFunc(items, func(item Value) bool { return item.Text() == name })]
-		schema = text.Apply(schema, []Edit{required.Remove(item)})
+		schema = text.Apply(schema, []diag.Edit{required.Remove(item)})
 	}
 	for _, name := range []string{"program", "operation", "candidate"} {
 		schema = remove(schema, name, "definitions")
@@ -99,11 +100,11 @@ func lookUp(source string, keys ...string) Value {
 }
 
 func set(source, value string, keys ...string) string {
-	return text.Apply(source, []Edit{{Range: lookUp(source, keys...).Range(), NewText: value}})
+	return text.Apply(source, []diag.Edit{{Range: lookUp(source, keys...).Range(), NewText: value}})
 }
 
 func remove(source, name string, keys ...string) string {
 	object := lookUp(source, keys...)
 	key, _ := object.Member(name)
-	return text.Apply(source, []Edit{object.Remove(key)})
+	return text.Apply(source, []diag.Edit{object.Remove(key)})
 }

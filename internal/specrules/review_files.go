@@ -1,4 +1,4 @@
-package spec
+package specrules
 
 import (
 	"cmp"
@@ -10,13 +10,14 @@ import (
 	"strings"
 
 	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/internal/jsondoc"
+	"github.com/synthls/synthls/internal/pathset"
 	"github.com/synthls/synthls/internal/text"
-	"github.com/synthls/synthls/schema"
 )
 
 // ReviewFiles returns the findings that Review cannot make without a workspace: what Expand would refuse, sizes past
 // the request's limits, and what Omitted lists.
-func ReviewFiles(doc *schema.Document, format *schema.Format, workspace fs.FS) []schema.Diagnostic {
+func ReviewFiles(doc *jsondoc.Document, format *jsondoc.Format, workspace fs.FS) []diag.Diagnostic {
 	r := newReview(doc, format)
 	if r == nil {
 		return nil
@@ -26,7 +27,7 @@ func ReviewFiles(doc *schema.Document, format *schema.Format, workspace fs.FS) [
 	captured := f.checkEntries()
 	f.checkNamedFiles(captured)
 	f.checkValidatorsMatch(captured)
-	if left := omitted(workspace, captured); len(left) > 0 && r.source.known && r.oracle.known {
+	if left := pathset.Omitted(workspace, captured); len(left) > 0 && r.source.known && r.oracle.known {
 		key, _ := r.request.Member("source_paths")
 		r.warn("omitted-files", key.Range(), "left out beside the captured Go code, so no check will see them: %s", firstFew(left)).
 			addTo(r.source, left...)
@@ -47,7 +48,7 @@ func (f fileReview) checkEntries() []string {
 	sizes, total := map[string]int{}, 0
 	for _, list := range []*pathList{f.source, f.oracle} {
 		for _, entry := range list.entries {
-			files, err := expand(f.workspace, entry)
+			files, err := pathset.ExpandEntry(f.workspace, entry)
 			if err != nil {
 				f.refuse(list.written[entry], entry, err).remove(list.value, list.written[entry])
 			}
@@ -81,7 +82,7 @@ func (f fileReview) checkEntries() []string {
 func (f fileReview) checkNamedFiles(captured []string) {
 	for _, file := range f.mutation.entries {
 		if f.source.covering(file).Exists() && !strings.Contains(file, "*") {
-			if err := checkNamed(f.workspace, captured, file, true); err != nil {
+			if err := pathset.CheckNamed(f.workspace, captured, file, true); err != nil {
 				f.refuse(f.mutation.written[file], file, err)
 			}
 		}
@@ -89,7 +90,7 @@ func (f fileReview) checkNamedFiles(captured []string) {
 	for _, value := range namedForReading(f.request) {
 		file, ok := soundPath(value)
 		if ok && file != "." && (f.source.covering(file).Exists() || f.oracle.covering(file).Exists()) {
-			if err := checkNamed(f.workspace, captured, file, false); err != nil {
+			if err := pathset.CheckNamed(f.workspace, captured, file, false); err != nil {
 				f.refuse(value, file, err)
 			}
 		}
@@ -102,7 +103,7 @@ func (f fileReview) checkValidatorsMatch(captured []string) {
 	}
 	for validator := range f.request.Get("validators").Items() {
 		for value := range validator.Get("paths").Items() {
-			if entry, ok := soundPath(value); ok && !slices.ContainsFunc(captured, func(file string) bool { return covers(entry, file) }) {
+			if entry, ok := soundPath(value); ok && !slices.ContainsFunc(captured, func(file string) bool { return pathset.Covers([]string{entry}, file) }) {
 				f.warn("unmatched-validator", value.Range(), "%q matches no captured file, so the validator examines nothing there", entry).
 					suggest(value, func() []string { return captured })
 			}
@@ -111,13 +112,13 @@ func (f fileReview) checkValidatorsMatch(captured []string) {
 }
 
 // soundPath returns a path clean, and leaves what is wrong with its spelling for Review to say.
-func soundPath(value schema.Value) (string, bool) { return new(review).path(value) }
+func soundPath(value jsondoc.Value) (string, bool) { return new(review).path(value) }
 
 // refuse reports why a path cannot be captured. If it is misspelt, one fix mends it everywhere.
-func (f fileReview) refuse(value schema.Value, file string, err error) finding {
-	cause, _ := errors.AsType[*fileError](err)
-	found := f.fail(cause.code, value.Range(), "%s", cause.message)
-	if cause.code != codeMissing || !found.advised {
+func (f fileReview) refuse(value jsondoc.Value, file string, err error) finding {
+	cause, _ := errors.AsType[*pathset.Error](err)
+	found := f.fail(cause.Code, value.Range(), "%s", cause.Message)
+	if cause.Code != pathset.CodeMissing || !found.advised {
 		return found
 	}
 	meant := nearest(f.workspace, file)
@@ -125,20 +126,20 @@ func (f fileReview) refuse(value schema.Value, file string, err error) finding {
 		return found
 	}
 	found.Message += fmt.Sprintf("; did you mean %q?", meant)
-	var edits []schema.Edit
+	var edits []diag.Edit
 	for _, other := range Paths(f.request) {
 		if other.Text() == value.Text() {
-			edits = append(edits, schema.Edit{Range: other.Range(), NewText: schema.Quote(meant)})
+			edits = append(edits, diag.Edit{Range: other.Range(), NewText: jsondoc.Quote(meant)})
 		}
 	}
-	return found.fix("Change to "+schema.Quote(meant), edits...)
+	return found.fix("Change to "+jsondoc.Quote(meant), edits...)
 }
 
 // nearest respells a path, segment by segment, as one that exists. It returns "" if none is close.
 func nearest(workspace fs.FS, file string) string {
 	meant := "."
 	for segment := range strings.SplitSeq(file, "/") {
-		if info, err := fs.Stat(workspace, meant); err != nil || !info.IsDir() || isGlob(segment) {
+		if info, err := fs.Stat(workspace, meant); err != nil || !info.IsDir() || pathset.IsGlob(segment) {
 			return "" // to list a pipe would block
 		}
 		entries, _ := fs.ReadDir(workspace, meant) // what cannot be listed suggests nothing
@@ -168,7 +169,7 @@ func firstFew(files []string) string {
 }
 
 // Paths returns the strings of a spec or an evaluation that name files, folders or globs.
-func Paths(request schema.Value) []schema.Value {
+func Paths(request jsondoc.Value) []jsondoc.Value {
 	values := namedForReading(request)
 	for _, list := range []string{"source_paths", "mutation_paths", "oracle_paths"} {
 		values = slices.AppendSeq(values, request.Get(list).Items())
@@ -181,12 +182,12 @@ func Paths(request schema.Value) []schema.Value {
 	for validator := range request.Get("validators").Items() {
 		values = slices.AppendSeq(values, validator.Get("paths").Items())
 	}
-	return slices.DeleteFunc(values, func(value schema.Value) bool { return value.Text() == "" })
+	return slices.DeleteFunc(values, func(value jsondoc.Value) bool { return value.Text() == "" })
 }
 
 // namedForReading is Spec.filesRead for a document.
-func namedForReading(request schema.Value) []schema.Value {
-	var values []schema.Value
+func namedForReading(request jsondoc.Value) []jsondoc.Value {
+	var values []jsondoc.Value
 	for scenario := range request.Get("scenarios").Items() {
 		for key := range scenario.Get("inputs").Members() {
 			values = append(values, key)

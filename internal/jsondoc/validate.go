@@ -1,4 +1,4 @@
-package schema
+package jsondoc
 
 import (
 	"cmp"
@@ -18,7 +18,7 @@ import (
 const maxFindings = 1000
 
 // Validate returns, in the order of the text, where a document is not JSON and where it breaks the format's schema.
-func (f *Format) Validate(d *Document) []Diagnostic {
+func (f *Format) Validate(d *Document) []diag.Diagnostic {
 	v := validation{findings: slices.Clone(d.findings)}
 	if d.damaged {
 		return v.findings
@@ -31,7 +31,7 @@ func (f *Format) Validate(d *Document) []Diagnostic {
 			v.follow(root, strings.Split(fault.InstanceLocation, "/")[1:], path.Base(fault.KeywordLocation))
 		}
 		if len(v.findings) == 0 { // the verdict is the validator's, whether or not it could be put in better words
-			v.findings = []Diagnostic{diag.New(diag.Error, codeValue, root.head(), "%v", failure)}
+			v.findings = []diag.Diagnostic{diag.New(diag.Error, codeValue, root.head(), "%v", failure)}
 		}
 	}
 	diag.Sort(v.findings)
@@ -62,7 +62,7 @@ type place struct {
 }
 
 type validation struct {
-	findings    []Diagnostic
+	findings    []diag.Diagnostic
 	children    map[Value]map[string][]place // what each step into the sample of a value stands for
 	keysChecked map[Value]bool
 }

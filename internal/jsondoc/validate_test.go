@@ -1,4 +1,4 @@
-package schema
+package jsondoc
 
 import (
 	"encoding/json"
@@ -11,7 +11,9 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v5"
 	"pgregory.net/rapid"
 
+	"github.com/synthls/synthls/internal/diag"
 	"github.com/synthls/synthls/internal/text"
+	"github.com/synthls/synthls/schema"
 )
 
 const soundSpec = `{"schema": "bmo-change-synthesis/v1", "id": "i", "contract_ref": "c", "policy": "minimax_then_total_then_change",
@@ -85,7 +87,7 @@ func TestDecode(t *testing.T) {
 	if err := DesiredState.Decode(contract, &into); err != nil || into.ID != "café" {
 		t.Fatalf("got %v, %v", into, err)
 	}
-	refusal, ok := errors.AsType[*Error](DesiredState.Decode(strings.Replace(contract, "T07:08:09+02:00", "", 1), &into))
+	refusal, ok := errors.AsType[*schema.Error](DesiredState.Decode(strings.Replace(contract, "T07:08:09+02:00", "", 1), &into))
 	if !ok {
 		t.Fatal("a date without a time was accepted")
 	}
@@ -152,7 +154,7 @@ func TestSamplingLosesNoFault(t *testing.T) {
 		source, _ := json.Marshal(spoil(decode([]byte(soundSpec))))
 		doc := Parse(string(source))
 
-		want, got := map[Range]bool{}, map[Range]bool{}
+		want, got := map[diag.Range]bool{}, map[diag.Range]bool{}
 		if failure, failed := errors.AsType[*jsonschema.ValidationError](Spec.compiled().Validate(decode(source))); failed {
 			for _, fault := range faults(failure) {
 				if !strings.HasSuffix(fault.KeywordLocation, "/required") && !strings.HasSuffix(fault.KeywordLocation, "/additionalProperties") {

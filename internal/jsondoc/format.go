@@ -1,8 +1,6 @@
-package schema
+package jsondoc
 
 import (
-	"embed"
-	"fmt"
 	"strings"
 	"sync"
 
@@ -12,10 +10,8 @@ import (
 
 	"github.com/synthls/synthls/internal/diag"
 	"github.com/synthls/synthls/internal/text"
+	"github.com/synthls/synthls/schema"
 )
-
-//go:embed *.schema.json
-var files embed.FS
 
 // Format is one kind of document, with its JSON Schema.
 type Format struct {
@@ -47,7 +43,7 @@ func newFormat(name string) *Format {
 
 // Schema returns the format's JSON Schema, which refers to no other.
 func (f *Format) Schema() string {
-	source, err := files.ReadFile(f.file)
+	source, err := schema.FS.ReadFile(f.file)
 	if err != nil {
 		panic(err) // the file is embedded
 	}
@@ -58,16 +54,16 @@ func (f *Format) Schema() string {
 func (f *Format) Definition() *Definition { return f.definition() }
 
 // Decode fills into, a pointer to a struct with json tags, from a text of this format. If the text is not valid the
-// error is an *Error.
+// error is a *schema.Error.
 func (f *Format) Decode(source string, into any) error {
 	d := Parse(source)
 	return d.Decode(f.Validate(d), into)
 }
 
-// Decode fills into from the document, unless there is an error among the findings about it. It then returns an *Error.
-func (d *Document) Decode(findings []Diagnostic, into any) error {
+// Decode fills into from the document. If there is an error among the findings about it, it returns a *schema.Error.
+func (d *Document) Decode(findings []diag.Diagnostic, into any) error {
 	if diag.HasErrors(findings) {
-		return &Error{Text: d.text, Findings: findings}
+		return &schema.Error{Text: d.text, Findings: findings}
 	}
 	return json.Unmarshal([]byte(strings.TrimPrefix(d.text, text.BOM)), into, wholeNumbers)
 }
@@ -78,24 +74,3 @@ var wholeNumbers = json.WithUnmarshalers(json.UnmarshalFunc(func(raw []byte, who
 	*whole = int(number.IntPart())
 	return err
 }))
-
-// Error is a document's findings, of which at least one is an error.
-type Error struct {
-	Path     string // the document's file, for the caller to fill in
-	Text     string
-	Findings []Diagnostic
-}
-
-// Error lists the findings as "synthls check" does, one to a line.
-func (e *Error) Error() string {
-	lines := text.NewLines(e.Text)
-	listed := make([]string, len(e.Findings))
-	for i, finding := range e.Findings {
-		line, column := lines.Position(finding.Range.Start)
-		listed[i] = fmt.Sprintf("%d:%d: %s: %s [%s]", line, column, finding.Severity, finding.Message, finding.Code)
-		if e.Path != "" {
-			listed[i] = e.Path + ":" + listed[i]
-		}
-	}
-	return strings.Join(listed, "\n")
-}

@@ -1,4 +1,4 @@
-package schema
+package jsondoc
 
 import (
 	"slices"
@@ -8,7 +8,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/synthls/synthls/internal/diag"
 	"github.com/synthls/synthls/internal/text"
+	"github.com/synthls/synthls/schema"
 )
 
 func TestFaultsAreNamedAndFixed(t *testing.T) {
@@ -46,9 +48,9 @@ func TestFaultsAreNamedAndFixed(t *testing.T) {
 		{" \n", codeSyntax, "", "empty", ""},
 		{"[\"caf\xe9\"]", "json/encoding", "\xe9", "save it as UTF-8", ""},
 		{"\xff\xfe{\x00}\x00", "json/encoding", "\xff", "UTF-16", ""},
-		{strings.Repeat("[", MaxDepth+1) + strings.Repeat("]", MaxDepth+1), "json/too-deep", "[", "1,000", ""},
+		{strings.Repeat("[", maxDepth+1) + strings.Repeat("]", maxDepth+1), "json/too-deep", "[", "1,000", ""},
 		{strings.Repeat(`{"a":`, 200_000), "json/too-deep", "{", "1,000", ""},
-		{"{}" + strings.Repeat(" ", MaxBytes-1), "json/too-large", "", "1 MiB", ""},
+		{"{}" + strings.Repeat(" ", schema.MaxBytes-1), "json/too-large", "", "1 MiB", ""},
 	} {
 		findings := Parse(c.source).findings
 		if len(findings) != 1 {
@@ -67,8 +69,8 @@ func TestFaultsAreNamedAndFixed(t *testing.T) {
 
 func TestTextsAtTheLimitsAreRead(t *testing.T) {
 	for _, source := range []string{
-		strings.Repeat("[", MaxDepth) + strings.Repeat("]", MaxDepth),
-		"{}" + strings.Repeat(" ", MaxBytes-2),
+		strings.Repeat("[", maxDepth) + strings.Repeat("]", maxDepth),
+		"{}" + strings.Repeat(" ", schema.MaxBytes-2),
 		text.BOM + "{\r\n\t\"é\": 1e308}",
 	} {
 		if findings := Parse(source).findings; findings != nil {
@@ -101,7 +103,7 @@ func TestAppendAndRemoveKeepTheLayout(t *testing.T) {
 		if items := slices.Collect(list.Items()); items != nil {
 			first = items[0]
 		}
-		got := [2]string{text.Apply(source, []Edit{list.Append("8", "9")}), text.Apply(source, []Edit{list.Remove(first)})}
+		got := [2]string{text.Apply(source, []diag.Edit{list.Append("8", "9")}), text.Apply(source, []diag.Edit{list.Remove(first)})}
 		if got != want {
 			t.Errorf("%q: got %q, want %q", source, got, want)
 		}

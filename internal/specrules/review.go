@@ -1,4 +1,4 @@
-package spec
+package specrules
 
 import (
 	"fmt"
@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/internal/jsondoc"
 	"github.com/synthls/synthls/internal/text"
-	"github.com/synthls/synthls/schema"
 )
 
 // These bound the work on a document that is wrong throughout. A fix or a suggestion costs a pass over a list.
@@ -20,17 +20,17 @@ const (
 // Review returns, in the order of the text, every finding about a spec, an evaluation or a composition that needs no
 // workspace: those of its format, and those of the rules across fields. The rules read the tree and not a Spec, so
 // that they still hold the sound parts of a faulty document to account.
-func Review(doc *schema.Document, format *schema.Format) []schema.Diagnostic {
+func Review(doc *jsondoc.Document, format *jsondoc.Format) []diag.Diagnostic {
 	findings := format.Validate(doc)
 	r := newReview(doc, format)
 	if r == nil {
 		return findings
 	}
 	r.checkLists()
-	if format == schema.Spec {
+	if format == jsondoc.Spec {
 		r.checkCandidates(r.checkPrograms())
 	}
-	if format == schema.Composition {
+	if format == jsondoc.Composition {
 		r.checkInputs(doc.Root().Get("inputs"))
 	}
 	r.checkScenarios()
@@ -45,18 +45,18 @@ func Review(doc *schema.Document, format *schema.Format) []schema.Diagnostic {
 }
 
 type review struct {
-	request                  schema.Value
+	request                  jsondoc.Value
 	source, mutation, oracle *pathList
-	findings                 []schema.Diagnostic
+	findings                 []diag.Diagnostic
 }
 
 // newReview returns nil if the document holds no request to speak of.
-func newReview(doc *schema.Document, format *schema.Format) *review {
+func newReview(doc *jsondoc.Document, format *jsondoc.Format) *review {
 	request := doc.Root()
-	if format == schema.Composition {
+	if format == jsondoc.Composition {
 		request = request.Get("evaluation")
 	}
-	if doc.Damaged() || request.Kind() != schema.Object {
+	if doc.Damaged() || request.Kind() != jsondoc.Object {
 		return nil
 	}
 	r := &review{request: request}
@@ -67,20 +67,20 @@ func newReview(doc *schema.Document, format *schema.Format) *review {
 
 // finding is one that has just been reported, to which advice can still be added.
 type finding struct {
-	*schema.Diagnostic
+	*diag.Diagnostic
 	advised bool
 }
 
-func (r *review) fail(code string, at schema.Range, format string, args ...any) finding {
+func (r *review) fail(code string, at diag.Range, format string, args ...any) finding {
 	return r.report(diag.New(diag.Error, "spec/"+code, at, format, args...))
 }
 
-func (r *review) warn(code string, at schema.Range, format string, args ...any) finding {
+func (r *review) warn(code string, at diag.Range, format string, args ...any) finding {
 	return r.report(diag.New(diag.Warning, "spec/"+code, at, format, args...))
 }
 
 // report always keeps the first error, so that a flood of warnings cannot make a document valid.
-func (r *review) report(d schema.Diagnostic) finding {
+func (r *review) report(d diag.Diagnostic) finding {
 	if len(r.findings) >= maxFindings && (d.Severity != diag.Error || diag.HasErrors(r.findings)) {
 		return finding{Diagnostic: &d}
 	}
@@ -88,18 +88,18 @@ func (r *review) report(d schema.Diagnostic) finding {
 	return finding{&r.findings[len(r.findings)-1], len(r.findings) <= maxAdvised}
 }
 
-func (f finding) fix(title string, edits ...schema.Edit) finding {
+func (f finding) fix(title string, edits ...diag.Edit) finding {
 	f.Fixes = append(f.Fixes, diag.Fix{Title: title, Edits: edits})
 	return f
 }
 
-func (f finding) replace(value schema.Value, replacement string) {
-	quoted := schema.Quote(replacement)
-	f.fix("Change to "+quoted, schema.Edit{Range: value.Range(), NewText: quoted})
+func (f finding) replace(value jsondoc.Value, replacement string) {
+	quoted := jsondoc.Quote(replacement)
+	f.fix("Change to "+quoted, diag.Edit{Range: value.Range(), NewText: quoted})
 }
 
 // suggest offers the known word that a string misspells, if there is one.
-func (f finding) suggest(value schema.Value, known func() []string) finding {
+func (f finding) suggest(value jsondoc.Value, known func() []string) finding {
 	if !f.advised || len(value.Raw()) > maxSuggested {
 		return f
 	}
@@ -110,7 +110,7 @@ func (f finding) suggest(value schema.Value, known func() []string) finding {
 	return f
 }
 
-func (f finding) remove(container, itemOrKey schema.Value) {
+func (f finding) remove(container, itemOrKey jsondoc.Value) {
 	if f.advised {
 		f.fix("Remove "+itemOrKey.Raw(), container.Remove(itemOrKey))
 	}
@@ -127,15 +127,15 @@ func (f finding) addTo(list *pathList, entries ...string) {
 	f.fix(title, list.add(entries))
 }
 
-func (f finding) see(other schema.Value, message string) finding {
+func (f finding) see(other jsondoc.Value, message string) finding {
 	f.Related = append(f.Related, diag.Related{Range: other.Range(), Message: message})
 	return f
 }
 
 // checkIDs reports the ids that a list uses twice, and returns where each is first used.
-func (r *review) checkIDs(list, noun string) map[string]schema.Value {
+func (r *review) checkIDs(list, noun string) map[string]jsondoc.Value {
 	items := r.request.Get(list)
-	ids := make(map[string]schema.Value, items.Len())
+	ids := make(map[string]jsondoc.Value, items.Len())
 	for item := range items.Items() {
 		id := item.Get("id")
 		if first, taken := ids[id.Text()]; taken {

@@ -1,4 +1,4 @@
-package schema
+package jsondoc
 
 import (
 	"strings"
@@ -16,13 +16,13 @@ type recovery struct {
 	*Document
 	offset  int
 	depth   int
-	tooDeep *Range
+	tooDeep *diag.Range
 }
 
 func (d *Document) recover(start int) {
 	r := recovery{Document: d, offset: start}
 	if r.skipBlanks(); r.atEnd() {
-		r.damage(diag.New(diag.Error, codeSyntax, Range{Start: start, End: start},
+		r.damage(diag.New(diag.Error, codeSyntax, diag.Range{Start: start, End: start},
 			"this document is empty; write a JSON object"))
 	} else if !r.sees("{[") && !jsontext.Value(r.text[r.offset:]).IsValid() {
 		r.damage(diag.New(diag.Error, codeSyntax, r.restOfLine(), `expected a JSON object, which starts with "{", found %s`,
@@ -40,13 +40,13 @@ func (d *Document) recover(start int) {
 }
 
 // report drops what follows damage, since it is most likely the same fault seen again.
-func (r *recovery) report(finding Diagnostic) {
+func (r *recovery) report(finding diag.Diagnostic) {
 	if !r.damaged && len(r.findings) <= maxFindings {
 		r.findings = append(r.findings, finding)
 	}
 }
 
-func (r *recovery) damage(finding Diagnostic) {
+func (r *recovery) damage(finding diag.Diagnostic) {
 	r.report(finding)
 	r.damaged = true
 }
@@ -55,11 +55,11 @@ func (r *recovery) damage(finding Diagnostic) {
 func (r *recovery) value(leftOutAt int) {
 	switch r.skipBlanks(); {
 	case r.atEnd() || r.sees(",:]}") || r.depth > 0 && r.seesKey():
-		at := Range{Start: leftOutAt, End: leftOutAt}
+		at := diag.Range{Start: leftOutAt, End: leftOutAt}
 		r.report(diag.New(diag.Error, codeSyntax, at, "expected a value, found %s", r.found()))
 		r.add(node{kind: Broken}, at)
 	case r.sees("{"):
-		keys := map[string]Range{}
+		keys := map[string]diag.Range{}
 		r.container(Object, "}", func() bool { return r.member(keys) })
 	case r.sees("["):
 		r.container(Array, "]", r.item)
@@ -70,7 +70,7 @@ func (r *recovery) value(leftOutAt int) {
 	}
 }
 
-func (r *recovery) add(n node, at Range) Value {
+func (r *recovery) add(n node, at diag.Range) Value {
 	index := int32(len(r.nodes))
 	n.start, n.end, n.after = int32(at.Start), int32(at.End), index+1
 	r.nodes = append(r.nodes, n)
@@ -82,7 +82,7 @@ func (r *recovery) add(n node, at Range) Value {
 func (r *recovery) container(kind Kind, closer string, element func() bool) {
 	opener := r.take(1)
 	index := r.add(node{kind: kind}, opener).index
-	if r.depth++; r.depth > MaxDepth {
+	if r.depth++; r.depth > maxDepth {
 		r.tooDeep, r.offset = &opener, len(r.text)
 	}
 	r.elements(element)
@@ -101,8 +101,8 @@ func (r *recovery) container(kind Kind, closer string, element func() bool) {
 }
 
 func (r *recovery) elements(element func() bool) {
-	var comma Range    // if one was the last thing read
-	var previous Value // if an element was
+	var comma diag.Range // if one was the last thing read
+	var previous Value   // if an element was
 	for r.skipBlanks(); !r.atEnd() && !r.sees("]}"); r.skipBlanks() {
 		if r.sees(",") {
 			if at := r.take(1); previous.Exists() {
@@ -124,9 +124,9 @@ func (r *recovery) elements(element func() bool) {
 		// Beside something broken, a missing comma is not news.
 		if end := previous.Range().End; previous.Kind() > Broken && last.Kind() > Broken {
 			r.report(diag.New(diag.Error, codeSyntax, first.Range(), "expected a comma before this").
-				WithFix("Add the comma", Range{Start: end, End: end}, ","))
+				WithFix("Add the comma", diag.Range{Start: end, End: end}, ","))
 		}
-		comma, previous = Range{}, last
+		comma, previous = diag.Range{}, last
 	}
 	if comma.End != 0 && !r.atEnd() {
 		r.report(diag.New(diag.Error, "json/trailing-comma", comma, "JSON does not allow a trailing comma; remove it").
@@ -142,7 +142,7 @@ func (r *recovery) item() bool {
 	return true
 }
 
-func (r *recovery) member(seen map[string]Range) bool {
+func (r *recovery) member(seen map[string]diag.Range) bool {
 	if r.sees("{[:") {
 		return false
 	}
@@ -159,7 +159,7 @@ func (r *recovery) member(seen map[string]Range) bool {
 		r.value(r.take(1).End)
 		return true
 	}
-	afterKey := Range{Start: key.Range().End, End: key.Range().End}
+	afterKey := diag.Range{Start: key.Range().End, End: key.Range().End}
 	if r.atEnd() || r.sees(",]}") || r.seesKey() || strings.ContainsAny(r.text[afterKey.End:r.offset], "\r\n") {
 		r.report(diag.New(diag.Error, codeSyntax, key.Range(), "expected a colon and a value after this key"))
 		r.add(node{kind: Broken}, afterKey)

@@ -1,4 +1,4 @@
-package spec
+package specrules_test
 
 import (
 	"fmt"
@@ -6,8 +6,11 @@ import (
 	"testing"
 
 	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/internal/jsondoc"
+	"github.com/synthls/synthls/internal/specrules"
+	"github.com/synthls/synthls/internal/spectest"
 	"github.com/synthls/synthls/internal/text"
-	"github.com/synthls/synthls/schema"
+	"github.com/synthls/synthls/synth/spec"
 )
 
 // fault is an edit of a sound document that makes exactly one finding.
@@ -23,7 +26,7 @@ func expectFaults(t *testing.T, base string, review func(source string) []diag.D
 		t.Fatalf("the sound document has findings: %v", findings)
 	}
 	for _, c := range faults {
-		source := edited(t, base, c.edits...)
+		source := spectest.Edited(t, base, c.edits...)
 		findings := review(source)
 		if len(findings) != 1 || findings[0].Code != c.code || findings[0].Range.In(source) != c.at ||
 			!strings.Contains(findings[0].Message, c.message) {
@@ -34,8 +37,8 @@ func expectFaults(t *testing.T, base string, review func(source string) []diag.D
 	}
 }
 
-func reviewAs(format *schema.Format) func(string) []diag.Diagnostic {
-	return func(source string) []diag.Diagnostic { return Review(schema.Parse(source), format) }
+func reviewAs(format *jsondoc.Format) func(string) []diag.Diagnostic {
+	return func(source string) []diag.Diagnostic { return specrules.Review(jsondoc.Parse(source), format) }
 }
 
 func pair(edits ...string) []string { return edits }
@@ -45,10 +48,10 @@ func TestRulesAcrossFields(t *testing.T) {
 	checker := func(word string) []string { return pair(`"./judge/run.sh"`, word) }
 	endless, deep := `"`+strings.Repeat("{,}", 64)+`x"`, `"`+strings.Repeat("a/", 400_000)+`"`
 	var many strings.Builder
-	for i := range MaxCandidates - 1 {
+	for i := range spec.MaxCandidates - 1 {
 		fmt.Fprintf(&many, `{"id": "c%d", "programs": ["eight"]}, `, i)
 	}
-	expectFaults(t, sound, reviewAs(schema.Spec), []fault{
+	expectFaults(t, spectest.Sound, reviewAs(jsondoc.Spec), []fault{
 		{pair(`"go.mod", "pool.go"`, `"go.mod"`, `{"path": "pool.go", "text": "package"}`, ``),
 			"spec/not-captured", `"pool.go"`, "must be a subset", true},
 		{pair(`, "model"]`, `, "model/*.txt"]`), "spec/not-captured", `"model/pool.modality"`, "not in source_paths", true},
@@ -117,17 +120,17 @@ const evaluation = `{"schema": "bmo-change-synthesis/v1", "id": "e", "contract_r
 
 func TestEachKindOfHardConditionIsEnough(t *testing.T) {
 	const optional = `"checks": [{"id": "k", "command": ["/bin/true"]}]`
-	none := edited(t, evaluation, `, "required": true`, ``)
+	none := spectest.Edited(t, evaluation, `, "required": true`, ``)
 	for _, condition := range []string{
 		`"constraints": {"source": {"id": "a", "version": "1"}, "max_changed_paths": 0}`,
 		`"validators": [{"id": "v", "kind": "json", "paths": ["."], "blocking": true}]`,
 		`"validators": [{"id": "v", "kind": "json", "paths": ["."], "required_coverage": true}]`,
 	} {
-		if _, err := DecodeEvaluation(edited(t, none, optional, condition)); err != nil {
+		if _, err := spec.DecodeEvaluation(spectest.Edited(t, none, optional, condition)); err != nil {
 			t.Errorf("%s: %v", condition, err)
 		}
 	}
-	expectFaults(t, evaluation, reviewAs(schema.Evaluation), []fault{
+	expectFaults(t, evaluation, reviewAs(jsondoc.Evaluation), []fault{
 		{pair(`, "required": true`, ``), "spec/no-hard-condition", `"checks"`, "hard condition", true},
 		{pair(`: true`, `: false`), "spec/no-hard-condition", `"checks"`, "hard condition", true},
 		{pair(`, "required": true`, ``, optional, `"validators": [{"id": "v", "kind": "json", "paths": ["."]}]`),
@@ -138,14 +141,14 @@ func TestEachKindOfHardConditionIsEnough(t *testing.T) {
 func TestCompositions(t *testing.T) {
 	composition := `{"schema": "bmo-change-composition/v1", "id": "c", "inputs": [{"proposal_id": "p", "paths": ["./a.go"]}],
 		"evaluation": ` + evaluation + `}`
-	decoded, err := DecodeComposition(composition)
+	decoded, err := spec.DecodeComposition(composition)
 	if err != nil || decoded.Inputs[0].Paths[0] != "a.go" || decoded.Evaluation.MutationPaths[0] != "a.go" {
 		t.Fatalf("got %v, %v", decoded, err)
 	}
-	if again, err := DecodeComposition(string(decoded.Canonical())); err != nil || again.Digest() != decoded.Digest() {
+	if again, err := spec.DecodeComposition(string(decoded.Canonical())); err != nil || again.Digest() != decoded.Digest() {
 		t.Errorf("the canonical form changes the digest: %v", err)
 	}
-	expectFaults(t, composition, reviewAs(schema.Composition), []fault{
+	expectFaults(t, composition, reviewAs(jsondoc.Composition), []fault{
 		{pair(`"./a.go"`, `"other/b.go"`), "spec/not-mutable", `"other/b.go"`, "not in mutation_paths", true},
 		{pair(`"A"`, `"HOME"`), "spec/protected-env", `"HOME"`, "cannot replace", true},
 		{pair(`"checks"`, `"programs": [], "checks"`), "schema/unknown-key", `"programs"`, "must not contain", true},
@@ -153,7 +156,7 @@ func TestCompositions(t *testing.T) {
 }
 
 func TestAllFindingsComeAtOnce(t *testing.T) {
-	_, err := Decode(edited(t, sound, `"POOL-7"`, `7`, `["eight"]`, `["nine",]`, `"ZONE"`, `"PATH"`, `"blocking"`, `"blocks"`))
+	_, err := spec.Decode(spectest.Edited(t, spectest.Sound, `"POOL-7"`, `7`, `["eight"]`, `["nine",]`, `"ZONE"`, `"PATH"`, `"blocking"`, `"blocks"`))
 	var codes []string
 	for line := range strings.Lines(err.Error()) {
 		codes = append(codes, strings.TrimSpace(line[strings.LastIndex(line, "["):]))
@@ -166,10 +169,19 @@ func TestAllFindingsComeAtOnce(t *testing.T) {
 
 func TestAFloodOfWarningsHidesNoError(t *testing.T) {
 	var checks strings.Builder
-	for i := range 2 * maxFindings {
+	for i := range 2000 {
 		fmt.Fprintf(&checks, `{"id": "c%d", "command": ["go vet"]}, `, i)
 	}
-	if _, err := DecodeEvaluation(edited(t, evaluation, `"checks": [`, `"checks": [`+checks.String(), `"/bin/true"`, `""`)); err == nil {
+	if _, err := spec.DecodeEvaluation(spectest.Edited(t, evaluation, `"checks": [`, `"checks": [`+checks.String(), `"/bin/true"`, `""`)); err == nil {
 		t.Error("an empty command was accepted")
 	}
+}
+
+func mustDecode(t *testing.T, source string) *spec.Spec {
+	t.Helper()
+	s, err := spec.Decode(source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
 }

@@ -1,16 +1,15 @@
-package spec
+package pathset
 
 import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 )
 
 // Omitted lists, sorted, what a build or test of the captured Go code would read but the capture leaves out: Go files
 // and testdata beside that code, and its go.mod and go.sum. A forgotten test file lets a bug pass.
-func (*Spec) Omitted(workspace fs.FS, files Files) []string { return omitted(workspace, files.All()) }
-
-func omitted(workspace fs.FS, captured []string) []string {
+func Omitted(workspace fs.FS, captured []string) []string {
 	var folders, wanted []string
 	for _, file := range captured {
 		if isGoSource(file) {
@@ -29,7 +28,7 @@ func omitted(workspace fs.FS, captured []string) []string {
 			case !entry.IsDir() && isGoSource(file):
 				wanted = append(wanted, file)
 			case entry.IsDir() && entry.Name() == "testdata":
-				data, _ := expand(workspace, file)
+				data, _ := ExpandEntry(workspace, file)
 				if len(data) > 1 && !slices.ContainsFunc(data, func(file string) bool { return !left(file) }) {
 					data = []string{file} // one name says it all
 				}
@@ -44,7 +43,7 @@ func omitted(workspace fs.FS, captured []string) []string {
 func isGoSource(file string) bool {
 	name := path.Base(file)
 	return path.Ext(name) == ".go" && name[0] != '_' && name[0] != '.' &&
-		!hasSegment(file, func(name string) bool { return name == "testdata" })
+		!slices.Contains(strings.Split(file, "/"), "testdata")
 }
 
 // moduleFiles returns the nearest go.mod at or above a folder, and the go.sum beside it.

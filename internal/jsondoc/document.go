@@ -1,6 +1,6 @@
-// Package schema reads JSON strictly and with positions, and holds the JSON Schemas of the documents that synthls
-// accepts. It knows the form of each document, and nothing of what its fields mean together.
-package schema
+// Package jsondoc reads JSON strictly and with positions, and holds it to the JSON Schemas of package schema. It knows
+// the form of each document, and nothing of what its fields mean together.
+package jsondoc
 
 import (
 	"iter"
@@ -11,16 +11,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/synthls/synthls/internal/diag"
-)
-
-// The vocabulary of findings. Positions are byte offsets into the text.
-type (
-	// Diagnostic is one finding.
-	Diagnostic = diag.Diagnostic
-	// Range is a half-open interval of a text.
-	Range = diag.Range
-	// Edit replaces a range of a text.
-	Edit = diag.Edit
 )
 
 // Kind is the JSON type of a value.
@@ -42,7 +32,7 @@ const (
 type Document struct {
 	text     string
 	nodes    []node // in the order of the text; an object's children are key, value, key, value
-	findings []Diagnostic
+	findings []diag.Diagnostic
 	damaged  bool
 }
 
@@ -91,13 +81,13 @@ func (v Value) Kind() Kind { return v.node().kind }
 func (v Value) Exists() bool { return v.doc != nil }
 
 // Range returns where the value stands, quotes and brackets included.
-func (v Value) Range() Range {
+func (v Value) Range() diag.Range {
 	n := v.node()
-	return Range{Start: int(n.start), End: int(n.end)}
+	return diag.Range{Start: int(n.start), End: int(n.end)}
 }
 
 // Inside returns where the value stands, without its quotes or brackets.
-func (v Value) Inside() Range {
+func (v Value) Inside() diag.Range {
 	inside := v.Range()
 	if v.Kind() >= String && strings.IndexByte(`"'[{`, v.doc.text[inside.Start]) >= 0 {
 		inside.Start++

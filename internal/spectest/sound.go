@@ -1,4 +1,4 @@
-package spec
+package spectest
 
 import (
 	"strings"
@@ -6,8 +6,8 @@ import (
 	"testing/fstest"
 )
 
-// sound uses every field.
-const sound = `{
+// Sound is a valid spec that uses every field.
+const Sound = `{
   "schema": "bmo-change-synthesis/v1",
   "id": "pool-size",
   "contract_ref": "POOL-7",
@@ -43,7 +43,8 @@ const sound = `{
   "limits": {"max_source_bytes": 4096, "max_file_bytes": 512, "max_candidates": 4, "check_timeout_seconds": 30, "run_timeout_seconds": 90}
 }`
 
-func soundWorkspace() fstest.MapFS {
+// SoundWorkspace returns the files that Sound needs, and one more.
+func SoundWorkspace() fstest.MapFS {
 	workspace := fstest.MapFS{}
 	for _, file := range []string{"go.mod", "pool.go", "pool_test.go", "config/load.json", "config/notes.txt",
 		"model/pool.modality", "judge/run.sh", "judge/load.schema.json", "judge/rules.modality"} {
@@ -52,8 +53,8 @@ func soundWorkspace() fstest.MapFS {
 	return workspace
 }
 
-// edited makes replacements, given as pairs, each in the first place where it fits.
-func edited(t *testing.T, source string, pairs ...string) string {
+// Edited makes replacements, given as pairs, each in the first place where it fits.
+func Edited(t *testing.T, source string, pairs ...string) string {
 	t.Helper()
 	for i := 0; i < len(pairs); i += 2 {
 		if !strings.Contains(source, pairs[i]) {
@@ -62,22 +63,4 @@ func edited(t *testing.T, source string, pairs ...string) string {
 		source = strings.Replace(source, pairs[i], pairs[i+1], 1)
 	}
 	return source
-}
-
-func mustDecode(t *testing.T, source string) *Spec {
-	t.Helper()
-	s, err := Decode(source)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return s
-}
-
-func TestASoundSpecExpands(t *testing.T) {
-	files, err := mustDecode(t, sound).Expand(soundWorkspace())
-	got := strings.Join(files.Source, " ") + " | " + strings.Join(files.Oracle, " ")
-	want := "config/load.json go.mod model/pool.modality pool.go | judge/load.schema.json judge/rules.modality judge/run.sh pool_test.go"
-	if err != nil || got != want {
-		t.Errorf("got %s, %v", got, err)
-	}
 }

@@ -1,4 +1,5 @@
-package spec
+// Package pathset reads the lists of files, folders and globs by which documents name a part of the workspace.
+package pathset
 
 import (
 	"slices"
@@ -17,10 +18,11 @@ func covers(entry, file string) bool {
 	if rest, ok := strings.CutPrefix(file, entry); ok && (rest == "" || rest[0] == '/') {
 		return true
 	}
-	return entry == "." || isGlob(entry) && doublestar.MatchUnvalidated(entry, file)
+	return entry == "." || IsGlob(entry) && doublestar.MatchUnvalidated(entry, file)
 }
 
-func isGlob(entry string) bool { return strings.ContainsAny(entry, "*?[{") }
+// IsGlob reports whether an entry has a character that a glob gives a meaning to.
+func IsGlob(entry string) bool { return strings.ContainsAny(entry, "*?[{") }
 
-// isGit reports whether a name is that of a repository's own records, which are never captured.
-func isGit(name string) bool { return strings.EqualFold(name, ".git") }
+// IsGit reports whether a name is that of a repository's own records, which are never captured.
+func IsGit(name string) bool { return strings.EqualFold(name, ".git") }
