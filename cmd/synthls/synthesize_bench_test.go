@@ -65,8 +65,12 @@ func (s synthesisBench) declare(sources, mutable []string, candidates int, check
 	s.check(os.WriteFile(s.specPath, request.Canonical(), 0o644))
 }
 
-// timed returns a command's output and the time that it took.
-func (s synthesisBench) timed(cmd *exec.Cmd) ([]byte, time.Duration) {
+// synthesisCost is in seconds. The CPU time includes a command's children.
+type synthesisCost struct{ wall, cpu float64 }
+
+func (c *synthesisCost) add(other synthesisCost) { c.wall, c.cpu = c.wall+other.wall, c.cpu+other.cpu }
+
+func (s synthesisBench) timed(cmd *exec.Cmd) ([]byte, synthesisCost) {
 	var complaints strings.Builder
 	cmd.Stderr = &complaints
 	started := time.Now()
@@ -74,10 +78,11 @@ func (s synthesisBench) timed(cmd *exec.Cmd) ([]byte, time.Duration) {
 	if err != nil {
 		s.Fatalf("%v: %s", err, &complaints)
 	}
-	return output, time.Since(started)
+	cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	return output, synthesisCost{time.Since(started).Seconds(), cpu.Seconds()}
 }
 
-func (s synthesisBench) synthesize() (report run.Report, took time.Duration, peakMB float64) {
+func (s synthesisBench) synthesize() (report run.Report, took synthesisCost, peakMB float64) {
 	cmd := exec.Command("synthls", "--cwd", s.root, "--data-dir", s.data, "synthesize", "run", s.specPath, "--resource-profile", "deep")
 	output, took := s.timed(cmd)
 	s.check(json.Unmarshal(output, &report))
@@ -90,7 +95,7 @@ func (s synthesisBench) synthesize() (report run.Report, took time.Duration, pea
 
 // shellLoop is what a person would write: a fresh copy, then the check, one at a time. It makes no edit and compares
 // no input afterwards, which is in its favour.
-func (s synthesisBench) shellLoop(runs int, check []string) time.Duration {
+func (s synthesisBench) shellLoop(runs int, check []string) synthesisCost {
 	const loop = `i=0; while [ $i -lt $RUNS ]; do i=$((i+1))
 		cp -R "$ROOT" "$SCRATCH/$i" && (cd "$SCRATCH/$i" && exec "$@") >/dev/null || exit; rm -rf "$SCRATCH/$i"; done`
 	cmd := exec.Command("sh", append([]string{"-c", loop, "sh"}, check...)...)
@@ -126,14 +131,16 @@ func BenchmarkSynthesisBesideShellLoop(b *testing.B) {
 			}
 			s := newSynthesisBench(b, files)
 			s.declare([]string{"**"}, []string{"main.txt"}, 15, spec.Check{ID: "check", Command: test.command, Required: true})
-			var ours, theirs time.Duration
+			var ours, theirs synthesisCost
 			for b.Loop() {
 				report, took, _ := s.synthesize()
 				s.requireEligible(report)
-				ours, theirs = ours+took, theirs+s.shellLoop(len(report.States), test.command)
+				ours.add(took)
+				theirs.add(s.shellLoop(len(report.States), test.command))
 			}
-			b.ReportMetric(float64(ours.Milliseconds())/float64(b.N), "run-ms")
-			b.ReportMetric(ours.Seconds()/theirs.Seconds(), "run/shell-loop")
+			b.ReportMetric(ours.wall/theirs.wall, "run/shell-loop")
+			b.ReportMetric(ours.cpu/theirs.cpu, "cpu/shell-loop")
+			b.ReportMetric(ours.cpu/ours.wall, "cores-used") // well under two means that the machine was busy
 		})
 	}
 }
@@ -156,7 +163,7 @@ func BenchmarkSynthesisGoBuildCache(b *testing.B) {
 	s := newSynthesisBench(b, files)
 	command := []string{"sh", "-c", `go test -x -run '^$' ./modality/... >log 2>&1 || { tail log; exit 1; }; grep -c '/compile ' log; :`}
 	s.declare([]string{"**"}, []string{"internal/diag/edited.go"}, 1, spec.Check{ID: "tests", Command: command, Required: true})
-	measure := func() (compiles int, took time.Duration) {
+	measure := func() (compiles int, took synthesisCost) {
 		report, took, _ := s.synthesize()
 		s.requireEligible(report)
 		for _, state := range report.States {
@@ -172,8 +179,8 @@ func BenchmarkSynthesisGoBuildCache(b *testing.B) {
 	for b.Loop() {
 		compiles, repeat := measure()
 		b.ReportMetric(float64(compiles), "repeat-compiles")
-		b.ReportMetric(repeat.Seconds()/first.Seconds(), "repeat/first")
-		b.ReportMetric(repeat.Seconds()/loop.Seconds(), "repeat/shell-loop")
+		b.ReportMetric(repeat.wall/first.wall, "repeat/first")
+		b.ReportMetric(repeat.wall/loop.wall, "repeat/shell-loop")
 	}
 	b.ReportMetric(float64(firstCompiles), "first-compiles")
 	b.ReportMetric(float64(len(files)), "files")
