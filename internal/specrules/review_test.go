@@ -114,13 +114,9 @@ func TestRulesAcrossFields(t *testing.T) {
 	})
 }
 
-const evaluation = `{"schema": "bmo-change-synthesis/v1", "id": "e", "contract_ref": "E-1", "policy": "minimax_then_total_then_change",
-  "source_paths": ["."], "mutation_paths": ["./a.go"], "scenarios": [{"id": "s", "inputs": {}, "env": {"A": "b"}}],
-  "checks": [{"id": "k", "command": ["/bin/true"], "required": true}]}`
-
 func TestEachKindOfHardConditionIsEnough(t *testing.T) {
 	const optional = `"checks": [{"id": "k", "command": ["/bin/true"]}]`
-	none := spectest.Edited(t, evaluation, `, "required": true`, ``)
+	none := spectest.Edited(t, spectest.Evaluation, `, "required": true`, ``)
 	for _, condition := range []string{
 		`"constraints": {"source": {"id": "a", "version": "1"}, "max_changed_paths": 0}`,
 		`"validators": [{"id": "v", "kind": "json", "paths": ["."], "blocking": true}]`,
@@ -130,7 +126,7 @@ func TestEachKindOfHardConditionIsEnough(t *testing.T) {
 			t.Errorf("%s: %v", condition, err)
 		}
 	}
-	expectFaults(t, evaluation, reviewAs(jsondoc.Evaluation), []fault{
+	expectFaults(t, spectest.Evaluation, reviewAs(jsondoc.Evaluation), []fault{
 		{pair(`, "required": true`, ``), "spec/no-hard-condition", `"checks"`, "hard condition", true},
 		{pair(`: true`, `: false`), "spec/no-hard-condition", `"checks"`, "hard condition", true},
 		{pair(`, "required": true`, ``, optional, `"validators": [{"id": "v", "kind": "json", "paths": ["."]}]`),
@@ -140,7 +136,7 @@ func TestEachKindOfHardConditionIsEnough(t *testing.T) {
 
 func TestCompositions(t *testing.T) {
 	composition := `{"schema": "bmo-change-composition/v1", "id": "c", "inputs": [{"proposal_id": "p", "paths": ["./a.go"]}],
-		"evaluation": ` + evaluation + `}`
+		"evaluation": ` + spectest.Evaluation + `}`
 	decoded, err := spec.DecodeComposition(composition)
 	if err != nil || decoded.Inputs[0].Paths[0] != "a.go" || decoded.Evaluation.MutationPaths[0] != "a.go" {
 		t.Fatalf("got %v, %v", decoded, err)
@@ -172,7 +168,7 @@ func TestAFloodOfWarningsHidesNoError(t *testing.T) {
 	for i := range 2000 {
 		fmt.Fprintf(&checks, `{"id": "c%d", "command": ["go vet"]}, `, i)
 	}
-	if _, err := spec.DecodeEvaluation(spectest.Edited(t, evaluation, `"checks": [`, `"checks": [`+checks.String(), `"/bin/true"`, `""`)); err == nil {
+	if _, err := spec.DecodeEvaluation(spectest.Edited(t, spectest.Evaluation, `"checks": [`, `"checks": [`+checks.String(), `"/bin/true"`, `""`)); err == nil {
 		t.Error("an empty command was accepted")
 	}
 }

@@ -66,10 +66,10 @@ func TestEveryValueCountsInTheDigest(t *testing.T) {
 }
 
 func TestLossesAreExact(t *testing.T) {
-	loss := func(number string) Loss {
+	loss := func(number string) spec.Loss {
 		return mustDecode(t, spectest.Edited(t, spectest.Sound, "2.5", number)).Checks[1].FailureLoss
 	}
-	if sum := loss("0.1").Add(loss("0.2")).Add(Loss{}); !sum.Equal(loss("3e-1")) || sum.String() != "0.3" {
+	if sum := loss("0.1").Add(loss("0.2")).Add(spec.Loss{}); !sum.Equal(loss("3e-1")) || sum.String() != "0.3" {
 		t.Errorf("0.1 + 0.2 = %s", sum)
 	}
 	if loss("1e308").Add(loss("1e-308")).Compare(loss("1e308")) != 1 {
@@ -79,13 +79,13 @@ func TestLossesAreExact(t *testing.T) {
 
 func TestOperationsFollowTheCandidatesOrder(t *testing.T) {
 	s := mustDecode(t, spectest.Sound)
-	if operations := s.Operations(s.Candidates[1]); len(operations) != 5 || operations[4].Kind != GoReturnLiteral {
+	if operations := s.Operations(s.Candidates[1]); len(operations) != 5 || operations[4].Kind != spec.GoReturnLiteral {
 		t.Errorf("got %v", operations)
 	}
 }
 
 func FuzzDecode(f *testing.F) {
-	for _, seed := range []string{spectest.Sound, evaluation, sound[:len(spectest.Sound)/2], strings.Replace(spectest.Sound, "2.5", "1e398", 1),
+	for _, seed := range []string{spectest.Sound, spectest.Evaluation, spectest.Sound[:len(spectest.Sound)/2], strings.Replace(spectest.Sound, "2.5", "1e398", 1),
 		strings.Replace(spectest.Sound, "2.5", "1e-398", 1), strings.NewReplacer("/", `\`, `"id"`, "id").Replace(spectest.Sound)} {
 		f.Add(seed)
 	}
