@@ -31,8 +31,13 @@ func describeRepair(r admission.Repair) string {
 	return fmt.Sprintf("%s: %s", r.Disposition, r.Reason)
 }
 
+func describeDigest(digest string) string {
+	return cmp.Or(digest, "none, as the contract's source cannot be read; decide-coordinator-outcome says why")
+}
+
 func printRepair(w io.Writer, repair admission.Repair) {
-	fmt.Fprintf(w, "%s\nReport: %s\nSource digest: %s\n", describeRepair(repair), repair.ReportPath, repair.SourceDigest)
+	fmt.Fprintf(w, "%s\nReport: %s\nSource digest: %s\n", describeRepair(repair), repair.ReportPath,
+		describeDigest(repair.SourceDigest))
 	fmt.Fprintf(w, "This does not accept the objective of %s; only signed evidence can.\n", repair.Root)
 }
 
@@ -50,7 +55,7 @@ func printDecision(w io.Writer, decision admission.Decision) {
 func printRootRecord(w io.Writer, record admission.Record) {
 	fmt.Fprintf(w, "%s: %s\nSigned by %s, with grant hash %s\nSource digest: %s\n", record.ID,
 		tableCell(record.Contract.Objective), record.Signer, record.GrantHash,
-		cmp.Or(record.SourceDigest, "none, as the source cannot be read"))
+		describeDigest(record.SourceDigest))
 	for _, repair := range record.Repairs {
 		fmt.Fprintf(w, "Repair at %s: %s\n", repair.At, describeRepair(repair))
 	}

@@ -41,7 +41,7 @@ func (r *review) readList(name string) *pathList {
 	return list
 }
 
-// covering returns the entry that takes in a file, or an absent value. It agrees with Covers.
+// covering returns the entry that takes in a file, or an absent value. It agrees with pathset.Covers.
 func (l *pathList) covering(file string) jsondoc.Value {
 	for name := file; len(name) <= maxPathBytes; name = path.Dir(name) {
 		if entry := l.written[name]; entry.Exists() {

@@ -17,14 +17,26 @@ const (
 	maxSuggested = 200 // bytes of a word; to compare two takes time in the square of their length
 )
 
-// Review returns, in the order of the text, every finding about a spec, an evaluation or a composition that needs no
-// workspace: those of its format, and those of the rules across fields. The rules read the tree and not a Spec, so
-// that they still hold the sound parts of a faulty document to account.
+// Review returns, in the order of the text, every finding about a document that needs no workspace: those of its
+// format, and those of the rules across fields. The rules read the tree and not a decoded value, so that they still
+// hold the sound parts of a faulty document to account.
 func Review(doc *jsondoc.Document, format *jsondoc.Format) []diag.Diagnostic {
 	findings := format.Validate(doc)
+	switch {
+	case doc.Damaged() || format == jsondoc.Evidence:
+	case format == jsondoc.DesiredState:
+		findings = append(findings, reviewContract(doc)...)
+	default:
+		findings = append(findings, reviewRequest(doc, format)...)
+	}
+	diag.Sort(findings)
+	return findings
+}
+
+func reviewRequest(doc *jsondoc.Document, format *jsondoc.Format) []diag.Diagnostic {
 	r := newReview(doc, format)
 	if r == nil {
-		return findings
+		return nil
 	}
 	r.checkLists()
 	if format == jsondoc.Spec {
@@ -38,10 +50,7 @@ func Review(doc *jsondoc.Document, format *jsondoc.Format) []diag.Diagnostic {
 	r.checkConstraints()
 	r.checkValidators()
 	r.checkHardCondition()
-
-	findings = append(findings, r.findings...)
-	diag.Sort(findings)
-	return findings
+	return r.findings
 }
 
 type review struct {

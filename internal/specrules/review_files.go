@@ -15,8 +15,8 @@ import (
 	"github.com/synthls/synthls/internal/text"
 )
 
-// ReviewFiles returns the findings that Review cannot make without a workspace: what Expand would refuse, sizes past
-// the request's limits, and what Omitted lists.
+// ReviewFiles returns the findings that Review cannot make without a workspace: what a capture would refuse, sizes past
+// the request's limits, and the Go files that it leaves out.
 func ReviewFiles(doc *jsondoc.Document, format *jsondoc.Format, workspace fs.FS) []diag.Diagnostic {
 	r := newReview(doc, format)
 	if r == nil {
@@ -185,7 +185,7 @@ func Paths(request jsondoc.Value) []jsondoc.Value {
 	return slices.DeleteFunc(values, func(value jsondoc.Value) bool { return value.Text() == "" })
 }
 
-// namedForReading is Spec.filesRead for a document.
+// namedForReading returns the single files that scenarios, constraints and validators name.
 func namedForReading(request jsondoc.Value) []jsondoc.Value {
 	var values []jsondoc.Value
 	for scenario := range request.Get("scenarios").Items() {

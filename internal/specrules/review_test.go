@@ -95,6 +95,7 @@ func TestRulesAcrossFields(t *testing.T) {
 		{checker(`"go test ./..."`), "spec/command", `"go test ./..."`, "no shell", true},
 		{checker(`"model/run.sh"`), "spec/checker-not-oracle", `"model/run.sh"`, "must be in oracle_paths", true},
 		{checker(`"./pool.go"`), "spec/checker-not-oracle", `"./pool.go"`, "its own judge", false},
+		{checker(`"sh", "pool.go"`), "spec/mutable-checker", `"pool.go"`, "its own judge", false},
 		{checker(`"./absent"`), "spec/checker-not-oracle", `"./absent"`, "cannot start", true},
 		{checker(`"../run.sh"`), "spec/outside-root", `"../run.sh"`, "leaves", false},
 		{checker(`"pool_test.go"`), "spec/command", `"pool_test.go"`, "looked up in PATH", true},

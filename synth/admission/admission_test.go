@@ -264,11 +264,21 @@ func TestSignedPathsAndWorkspaceAreUnambiguous(t *testing.T) {
 		{`"b.*"`, `"sub/../../b.txt"`, "within the workspace"},
 		{`"./*.txt"`, `"sub\\a.txt"`, "forward slashes"},
 		{synthtest.SpecPath, "/fix.synth.json", "within the workspace"},
-		{f.Root, ".", "another workspace"},
+		{`{"id": "o"}`, `{"id": "o"}, {"id": "o"}`, "duplicate obligation id"},
+		{f.Root, ".", "must be an absolute path"},
 	} {
 		_, err := f.Admit(t.Context(), f.sign("owner", strings.Replace(f.contract(), c[0], c[1], 1)))
 		f.Refused(err, c[2])
 	}
+}
+
+func TestAPinnedSpecThatIsAPipeIsNotWaitedFor(t *testing.T) {
+	f := newFixture(t)
+	pinned := filepath.Join(f.Root, synthtest.SpecPath)
+	f.OK(os.Remove(pinned))
+	f.OK(exec.Command("mkfifo", pinned).Run())
+	_, err := f.RunSynthesis(t.Context(), "R", f.Workspace)
+	f.Refused(err, "not a regular file")
 }
 
 func FuzzKeysAndSignatures(f *testing.F) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/synthls/synthls/internal/database"
+	"github.com/synthls/synthls/internal/pathset"
 	"github.com/synthls/synthls/synth/internal/store"
 	"github.com/synthls/synthls/synth/run"
 )
@@ -43,7 +44,7 @@ func (c *Controller) Record(ctx context.Context, id string) (Record, error) {
 	if err != nil {
 		return Record{}, err
 	}
-	if sameFolder(record.Contract.Workspace, c.workspace) {
+	if pathset.SameFolder(record.Contract.Workspace, c.workspace) {
 		record.SourceDigest, _ = c.sourceDigest(ctx, record.Contract) // a decision says why there is none
 	}
 	return record, nil

@@ -107,12 +107,7 @@ func newRepair(root Root, report *run.Report) *Repair {
 
 // pinnedSpec returns the spec's text. The engine gets this very text, so the file cannot change after the check.
 func (c *Controller) pinnedSpec(profile Profile) (string, error) {
-	file, err := os.OpenInRoot(c.workspace, profile.SpecPath)
-	if err != nil {
-		return "", fmt.Errorf("read the pinned spec: %w", err)
-	}
-	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, schema.MaxBytes+1))
+	content, err := c.readDocument(profile.SpecPath)
 	if err != nil {
 		return "", fmt.Errorf("read the pinned spec: %w", err)
 	}
@@ -125,6 +120,24 @@ func (c *Controller) pinnedSpec(profile Profile) (string, error) {
 			profile.SpecPath, digest, profile.SpecDigest)
 	}
 	return string(content), nil
+}
+
+// readDocument reads enough of a workspace's file for a decoder to refuse one that is too large.
+func (c *Controller) readDocument(path string) ([]byte, error) {
+	root, err := os.OpenRoot(c.workspace)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	if info, err := root.Stat(path); err == nil && !info.Mode().IsRegular() { // opening a pipe would wait for ever
+		return nil, fmt.Errorf("%s is not a regular file", path)
+	}
+	file, err := root.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, schema.MaxBytes+1))
 }
 
 func (c *Controller) apply(ctx context.Context, repair *Repair, engine Engine) error {

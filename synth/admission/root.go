@@ -7,9 +7,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -17,6 +15,8 @@ import (
 
 	"github.com/synthls/synthls/internal/database"
 	"github.com/synthls/synthls/internal/jsondoc"
+	"github.com/synthls/synthls/internal/pathset"
+	"github.com/synthls/synthls/internal/specrules"
 )
 
 // Contract is a desired state: an objective, and the obligations that a verifier must find met.
@@ -108,7 +108,8 @@ func readRoot(contract Signed) (Root, error) {
 		return Root{}, err
 	}
 	root := Root{GrantHash: grantHash(contract), Signer: ssh.FingerprintSHA256(key), key: key}
-	if err := jsondoc.DesiredState.Decode(string(contract.Document), &root.Contract); err != nil {
+	doc := jsondoc.Parse(string(contract.Document))
+	if err := doc.Decode(specrules.Review(doc, jsondoc.DesiredState), &root.Contract); err != nil {
 		return Root{}, err
 	}
 	root.ID = root.Contract.ID
@@ -136,20 +137,13 @@ func (c *Controller) inForce(ctx context.Context, tx *sql.Tx, root Root) error {
 	if err := allowed.permit(root.key, contractRole); err != nil {
 		return err
 	}
-	if !sameFolder(root.Contract.Workspace, c.workspace) {
+	if !pathset.SameFolder(root.Contract.Workspace, c.workspace) {
 		return fmt.Errorf("%w: it names %q, and this one is %q", errForeign, root.Contract.Workspace, c.workspace)
 	}
 	if c.now().After(root.Contract.NotAfter) {
 		return fmt.Errorf("%w: its not_after is %s", errExpired, root.Contract.NotAfter.Format(time.RFC3339))
 	}
 	return nil
-}
-
-// sameFolder sees through links. A relative name would match wherever the command happens to run, so it never does.
-func sameFolder(signed, workspace string) bool {
-	a, errA := os.Stat(signed)
-	b, errB := os.Stat(workspace)
-	return filepath.IsAbs(signed) && errA == nil && errB == nil && os.SameFile(a, b)
 }
 
 func storedContract(ctx context.Context, tx *sql.Tx, id string) (Signed, error) {

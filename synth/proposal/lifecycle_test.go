@@ -92,7 +92,7 @@ func TestEveryActionFromEveryStatus(t *testing.T) {
 				}
 				events, want := len(get(w, id).Events), c.then[action]
 				if err := actions[action](w, id); want == "" {
-					w.Refused(err, "is "+string(c.status)+" and cannot be")
+					w.Refused(err, "proposal "+id+" is ", " "+string(c.status))
 					want = c.status
 				} else {
 					w.OK(err)

@@ -91,6 +91,9 @@ type History struct {
 
 // refusal explains why a proposal cannot be given a status, and what to do instead.
 func refusal(p Proposal, next Status) error {
+	if p.Status == next {
+		return fmt.Errorf("proposal %s is already %s", p.ID, next)
+	}
 	advice := map[Status]string{
 		ReadyForHuman: "it must be accepted first, with `synthls workstream proposals accept " + p.ID + "`",
 		Applied:       "its files have been written",

@@ -6,6 +6,7 @@ import (
 
 	"github.com/synthls/synthls/internal/diag"
 	"github.com/synthls/synthls/internal/ide/feature"
+	"github.com/synthls/synthls/internal/jsondoc"
 	"github.com/synthls/synthls/internal/specrules"
 	"github.com/synthls/synthls/internal/workspace"
 )
@@ -22,12 +23,17 @@ const (
 // An analysis looks at the workspace. Its findings count only if it did not spend its budget.
 type analysis func(*files, *budget) []diag.Diagnostic
 
-var analyses = []analysis{reviewFiles, tryOperations}
+func analysesOf(format *jsondoc.Format) []analysis {
+	switch format {
+	case jsondoc.Evidence:
+		return nil
+	case jsondoc.DesiredState:
+		return []analysis{reviewContract}
+	}
+	return []analysis{reviewFiles, tryOperations}
+}
 
 var review = workspace.Derive(func(file *workspace.File) []diag.Diagnostic {
-	if format := FormatOf(file); !isRequest(format) {
-		return format.Validate(Parse(file))
-	}
 	return specrules.Review(Parse(file), FormatOf(file))
 })
 
@@ -52,7 +58,7 @@ func (*Language) SlowDiagnostics(ctx context.Context, doc feature.Document) []di
 		slow, finished := within(ctx, slowBudget, analyse, f)
 		if !finished {
 			slow = []diag.Diagnostic{diag.New(diag.Warning, "spec/not-checked", diag.Range{},
-				"this spec names too many files or operations to try them all before a run")}
+				"this document names too many files or operations to try them all before a run")}
 		}
 		findings = append(findings, slow...)
 	})
@@ -67,12 +73,12 @@ func keystrokeBudget(doc feature.Document) int {
 }
 
 func eachAnalysis(doc feature.Document, run func(analysis, *files)) {
-	if !isRequest(FormatOf(doc.File)) || Parse(doc.File).Damaged() {
+	if Parse(doc.File).Damaged() {
 		return
 	}
 	if f := openFiles(doc); f != nil {
 		defer f.close()
-		for _, analyse := range analyses {
+		for _, analyse := range analysesOf(FormatOf(doc.File)) {
 			run(analyse, f)
 		}
 	}

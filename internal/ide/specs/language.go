@@ -66,11 +66,6 @@ func declaredSchema(file *workspace.File) string {
 	return ""
 }
 
-// isRequest reports whether a format's documents are, or hold, a spec.
-func isRequest(format *jsondoc.Format) bool {
-	return format == jsondoc.Spec || format == jsondoc.Evaluation || format == jsondoc.Composition
-}
-
 // requestOf returns the object that holds a document's lists of paths.
 func requestOf(file *workspace.File) jsondoc.Value {
 	if FormatOf(file) == jsondoc.Composition {

@@ -1,0 +1,52 @@
+package specrules
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/internal/jsondoc"
+	"github.com/synthls/synthls/internal/pathset"
+)
+
+// reviewContract returns the findings across the fields of a desired-state contract. Its schema checks how paths are
+// spelt.
+func reviewContract(doc *jsondoc.Document) []diag.Diagnostic {
+	r := &review{request: doc.Root()}
+	source, mutation := r.readList("source_paths"), r.readList("mutation_paths")
+	r.findings = nil
+	r.checkIDs("obligations", "obligation")
+	if workspace := r.request.Get("workspace"); workspace.Text() != "" && !isAbsolute(backslashes.Replace(workspace.Text())) {
+		r.fail("path", workspace.Range(), "the workspace must be an absolute path, or the contract would hold in any folder")
+	}
+	for _, entry := range mutation.entries {
+		if source.known && !pathset.IsGlob(entry) && !source.covering(entry).Exists() && !source.reachesInto(entry) {
+			r.warn("not-captured", mutation.written[entry].Range(), "%q is not in source_paths, so evidence from before a "+
+				"change to it would still count afterwards", entry).addTo(source, entry)
+		}
+	}
+	return r.findings
+}
+
+// reachesInto reports whether the list may take in files under a folder.
+func (l *pathList) reachesInto(folder string) bool {
+	return slices.ContainsFunc(l.entries, func(entry string) bool {
+		return pathset.Covers([]string{folder}, entry) || strings.HasPrefix(entry, "**") && path.Ext(folder) == ""
+	})
+}
+
+// ReviewContractFiles warns of the source paths of a desired-state contract that its workspace does not have. A
+// contract may be signed before they exist, but no decision can accept it until they do.
+func ReviewContractFiles(doc *jsondoc.Document, workspace fs.FS) []diag.Diagnostic {
+	f := fileReview{review: &review{request: doc.Root()}, workspace: workspace}
+	source := f.readList("source_paths")
+	f.findings = nil
+	for _, entry := range source.entries {
+		if _, err := pathset.ExpandEntry(workspace, entry); err != nil {
+			f.refuse(source.written[entry], entry, err).Severity = diag.Warning
+		}
+	}
+	return f.findings
+}
