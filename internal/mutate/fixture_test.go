@@ -63,7 +63,10 @@ func start(dir string, durable bool) running {
 			if conflict != nil {
 				status = "conflicted: " + conflict.Error()
 			}
-			return os.WriteFile(filepath.Join(data, id), []byte(status), 0o600)
+			if err := os.WriteFile(filepath.Join(data, "next"), []byte(status), 0o600); err != nil {
+				return err
+			}
+			return os.Rename(filepath.Join(data, "next"), filepath.Join(data, id))
 		},
 	})}
 }

@@ -4,8 +4,8 @@ import (
 	"context"
 	"crypto/rand"
 	"database/sql"
+	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -126,9 +126,14 @@ func (j journal) drop(e *entry) error {
 
 // entries returns the entries in the given states, oldest first.
 func (j journal) entries(ctx context.Context, states ...state) ([]*entry, error) {
+	wanted, err := json.Marshal(states)
+	if err != nil {
+		return nil, err
+	}
 	rows, err := j.db.QueryContext(ctx, `
 		SELECT id, kind, source, proposal, created_at, state, session, ticket, path, before, after, created
-		FROM writes JOIN changes ON write = id WHERE root = ? ORDER BY seq, changes.rowid`, j.root)
+		FROM writes JOIN changes ON write = id WHERE root = ? AND state IN (SELECT value FROM json_each(?))
+		ORDER BY seq, changes.rowid`, j.root, string(wanted))
 	if err != nil {
 		return nil, journalFault(err)
 	}
@@ -148,5 +153,5 @@ func (j journal) entries(ctx context.Context, states ...state) ([]*entry, error)
 		last := entries[len(entries)-1]
 		last.changes = append(last.changes, c)
 	}
-	return slices.DeleteFunc(entries, func(e *entry) bool { return !slices.Contains(states, e.state) }), journalFault(rows.Err())
+	return entries, journalFault(rows.Err())
 }

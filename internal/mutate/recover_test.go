@@ -19,6 +19,13 @@ var steps = []string{
 	"replaced a.txt", "replaced sub/b.txt", "replaced sub/café c.txt", "observed", "committed", "settled",
 }
 
+// mishaps are what can befall a child process at a step.
+var mishaps = map[string]func(){"kill": func() {
+	if self, _ := os.FindProcess(os.Getpid()); self.Kill() == nil {
+		select {}
+	}
+}}
+
 func TestMain(m *testing.M) {
 	if os.Getenv(childVariable) == "" {
 		os.Exit(m.Run())
@@ -26,8 +33,8 @@ func TestMain(m *testing.M) {
 	dir, durable, action, fatalStep := os.Args[1], os.Args[2] == "true", os.Args[3], os.Args[4]
 	w := start(dir, durable)
 	w.step = func(name string) {
-		if self, _ := os.FindProcess(os.Getpid()); name == fatalStep && self.Kill() == nil {
-			select {}
+		if name == fatalStep {
+			mishaps[os.Getenv(childVariable)]()
 		}
 	}
 	var err error
@@ -48,7 +55,7 @@ func TestMain(m *testing.M) {
 func (f *fixture) kill(durable bool, action, step string) {
 	f.Helper()
 	child := exec.Command(os.Args[0], f.dir, fmt.Sprint(durable), action, step)
-	child.Env = append(os.Environ(), childVariable+"=1")
+	child.Env = append(os.Environ(), childVariable+"=kill")
 	if output, _ := child.CombinedOutput(); child.ProcessState.Exited() {
 		f.Fatalf("the child was not killed at %q: %s", step, output)
 	}

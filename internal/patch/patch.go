@@ -43,17 +43,6 @@ func Unified(changes []Change) string {
 	return strings.Join(parts, "")
 }
 
-// IsUnified reports whether diff is what Unified returns for the changes, without making a second copy of it.
-func IsUnified(diff string, changes []Change) bool {
-	for i := range changes {
-		var found bool
-		if diff, found = strings.CutPrefix(diff, Unified(changes[i:i+1])); !found {
-			return false
-		}
-	}
-	return diff == ""
-}
-
 // Size returns the bytes of the lines that Unified shows as removed or added.
 func Size(changes []Change) int {
 	size := 0

@@ -10,7 +10,6 @@ import (
 
 // WriteFunc makes all of a proposal's changes or none. It calls ready just before, when nothing else may write, and
 // gives up if that fails. If it ends badly after a file was touched, or finishes after a crash, it tells Settle.
-// The proposal comes without its Diff.
 type WriteFunc func(ctx context.Context, proposal Retained, ready func() error) error
 
 // Apply writes an accepted, unaltered proposal to the workspace at root, which must be as it was measured. A refusal
@@ -28,7 +27,6 @@ func (s *Store) Apply(ctx context.Context, id, root string, write WriteFunc) err
 		if err != nil {
 			return fmt.Errorf("apply refused: %w", err)
 		}
-		retained.Diff = "" // it can be twice the size of the source, and has served its purpose
 		ready := func() error {
 			if err := retained.CheckPreimage(root); err != nil {
 				return fmt.Errorf("apply refused: %w", err)

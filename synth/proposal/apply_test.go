@@ -103,7 +103,7 @@ func TestAlteredProposalIsNotApplied(t *testing.T) {
 			replaceArtifact(w, "diff", patch.Unified(p.Changes[:1]))
 		}},
 		{"diff does not lead to the retained candidate", func(w *synthtest.Workspace, p proposal.Retained) {
-			replaceArtifact(w, "diff", p.Diff+patch.Unified([]run.Change{{Path: "extra.txt", Created: true}}))
+			replaceArtifact(w, "diff", p.Diff()+patch.Unified([]run.Change{{Path: "extra.txt", Created: true}}))
 		}},
 		{"report cannot be read", func(w *synthtest.Workspace, _ proposal.Retained) { replaceArtifact(w, "report", "null") }},
 		{"report is another proposal's", func(w *synthtest.Workspace, p proposal.Retained) {

@@ -2,7 +2,9 @@ package proposal
 
 import (
 	"context"
+	"crypto/sha256"
 	"database/sql"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -25,32 +27,36 @@ type Retained struct {
 	History
 	Spec    string // canonical JSON
 	Report  *run.Report
-	Diff    string
 	Changes []run.Change // sorted by path
 }
+
+// Diff returns the change as `git apply` takes it. It is the retained diff, byte for byte.
+func (r Retained) Diff() string { return patch.Unified(r.Changes) }
 
 // Verified returns a proposal's contents, once it has checked them against each other and against the digests of
 // the first event. It does not look at the workspace.
 func (s *Store) Verified(ctx context.Context, id string) (Retained, error) {
 	var r Retained
-	var report string
+	var report, diffDigest string
 	err := database.Transact(ctx, s.db, func(tx *sql.Tx) (err error) {
 		if r.History, err = loadHistory(ctx, tx, id); err != nil {
 			return err
 		}
-		for name, content := range map[string]*string{specArtifact: &r.Spec, reportArtifact: &report, diffArtifact: &r.Diff} {
+		var diff string // twice the size of the source at worst, so it is let go before the changes are read
+		for name, content := range map[string]*string{specArtifact: &r.Spec, reportArtifact: &report, diffArtifact: &diff} {
 			err := tx.QueryRowContext(ctx, `SELECT content FROM artifacts WHERE proposal = ? AND name = ?`, id, name).Scan(content)
 			if err != nil && !errors.Is(err, sql.ErrNoRows) { // a missing artifact fails its digest
 				return err
 			}
 		}
+		diffDigest, diff = sum(diff), ""
 		r.Changes, err = loadChanges(ctx, tx, id)
 		return err
 	})
 	if err != nil {
 		return Retained{}, err
 	}
-	if err := r.verify(report); err != nil {
+	if err := r.verify(report, diffDigest); err != nil {
 		return Retained{}, fmt.Errorf("proposal %s %w: %w; run the spec again for a new one", id, ErrAltered, err)
 	}
 	return r, nil
@@ -74,19 +80,19 @@ func loadChanges(ctx context.Context, tx *sql.Tx, id string) ([]run.Change, erro
 }
 
 // verify also fills in r.Report.
-func (r *Retained) verify(report string) error {
+func (r *Retained) verify(report, diffDigest string) error {
 	switch {
 	case sum(r.Spec) != r.Digests.Spec:
 		return errors.New("digest mismatch in the retained spec")
 	case sum(report) != r.Digests.Report:
 		return errors.New("digest mismatch in the retained report")
-	case sum(r.Diff) != r.Digests.Diff:
+	case diffDigest != r.Digests.Diff:
 		return errors.New("digest mismatch in the retained diff")
 	case !slices.Equal(patch.Paths(r.Changes), r.Paths):
 		return errors.New("the retained candidate has a different path set")
 	case run.StateDigest(r.Changes) != r.Candidate:
 		return errors.New("digest mismatch in the retained candidate")
-	case !patch.IsUnified(r.Diff, r.Changes):
+	case digestOfDiff(r.Changes) != diffDigest:
 		return errors.New("the retained diff does not lead to the retained candidate")
 	}
 	if err := json.Unmarshal([]byte(report), &r.Report, jsontext.AllowInvalidUTF8(true)); err != nil || r.Report == nil {
@@ -104,6 +110,15 @@ func (r *Retained) verify(report string) error {
 		return fmt.Errorf("digest mismatch in the report at %s", r.ReportPath)
 	}
 	return err
+}
+
+// digestOfDiff holds one file's diff at a time.
+func digestOfDiff(changes []run.Change) string {
+	hash := sha256.New()
+	for i := range changes {
+		hash.Write([]byte(patch.Unified(changes[i : i+1])))
+	}
+	return hex.EncodeToString(hash.Sum(nil))
 }
 
 // verifyAgainstReport catches a part that was replaced together with its digest.
