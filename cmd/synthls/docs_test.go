@@ -18,12 +18,11 @@ func TestEveryCommandHasAnExampleThatParses(t *testing.T) {
 			t.Errorf("%s has no example", command.CommandPath())
 		}
 		for line := range strings.Lines(strings.ReplaceAll(command.Example, "\\\n", "")) {
-			_, invocation, found := strings.Cut(line, "synthls ")
+			invocation, found := strings.CutPrefix(line, "  synthls ")
 			if !found {
 				continue
 			}
-			invocation, _, _ = strings.Cut(invocation, " | ")
-			invocation, _, _ = strings.Cut(invocation, " > ")
+			invocation = regexp.MustCompile(` [|>#] `).Split(invocation, 2)[0]
 			words := regexp.MustCompile(`"[^"]*"|'[^']*'|\S+`).FindAllString(invocation, -1)
 			target, rest, err := rootCommand(&globals{}).Find(words)
 			if err == nil {
