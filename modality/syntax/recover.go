@@ -67,13 +67,13 @@ func (p *parser) unexpected(what string, keywords []string) Diagnostic {
 	case TokenEnd:
 		return diag.New(diag.Error, Code, p.previous, "expected %s, found the end of the file", what)
 	case TokenInvalid:
-		return invalid(found, p.token.Range, what)
+		return p.habit(invalid(found, p.token.Range, what))
 	}
 	finding := diag.New(diag.Error, Code, p.token.Range, "expected %s, found %s", what, quote(found))
 	if meant := text.Suggest(p.word(), keywords); p.at(TokenName) && meant != "" && meant != found {
 		finding = finding.WithFix(fmt.Sprintf("Change to %q", meant), p.token.Range, meant)
 	}
-	return finding
+	return p.habit(finding)
 }
 
 func quote(token string) string {
