@@ -33,7 +33,7 @@ type Line struct {
 	Number  int    // 1-based
 	Keyword Range  // "Source fact:", "External assumption:" or "F1"
 	Value   Range  // what follows the keyword, without surrounding space
-	Text    string // the text of Value
+	Text    string // the text of Value and, in a clause or assumption, of the lines that it wraps onto
 
 	start int // of the line or comment, before any bullet
 }
@@ -94,28 +94,31 @@ func (d *Document) read(whole Range, number int) {
 	}
 	find := func(pattern *regexp.Regexp) (Line, bool) {
 		line, ok := match(pattern, d.text, within)
-		line.Number, line.start = number, whole.Start
-		if whole.Start == 0 && strings.HasPrefix(d.text, text.BOM) {
-			line.start = len(text.BOM)
-		}
+		line.Number, line.start = number, withoutBOM(d.text, whole).Start
 		return line, ok && line.Text != ""
 	}
 	if line, ok := find(factKeyword); ok {
 		d.Facts = append(d.Facts, newFact(line))
 	} else if line, ok := find(assumptionKeyword); ok {
+		line.Text = unwrapped(d.text, line, whole)
 		d.Assumptions = append(d.Assumptions, Assumption{Line: line, Boundary: boundaryOf(line.Text)})
 	} else if line, ok := find(clauseKeyword); ok {
+		line.Text = unwrapped(d.text, line, whole)
 		d.Clauses = append(d.Clauses, Clause{Line: line, ID: clauseID(line.Keyword.In(d.text))})
 	}
 }
 
 // content drops a byte order mark and the slashes of a line comment.
 func content(src string, line Range) Range {
-	rest := strings.TrimPrefix(line.In(src), text.BOM)
+	rest := withoutBOM(src, line).In(src)
 	if comment, ok := strings.CutPrefix(strings.TrimLeft(rest, " \t"), "//"); ok {
 		rest = strings.TrimLeft(comment, "/")
 	}
 	return Range{Start: line.End - len(rest), End: line.End}
+}
+
+func withoutBOM(src string, line Range) Range {
+	return Range{Start: line.End - len(strings.TrimPrefix(line.In(src), text.BOM)), End: line.End}
 }
 
 // mayBeStructured looks at the first letter, which spares most prose the patterns. An x may be a ticked box.
