@@ -36,7 +36,7 @@ func TestVerdicts(t *testing.T) {
 		{"a -> b [+A]\na -> b [+B]", "[+C] false", check.Fails, "The edge from a on line 3 has the same fault"},
 		{"a -> b\na -> b [+C]", "[+C] false", check.Fails, "But the edge a -> b (line 3) does the same"},
 		{"a -> b", "[-A] false | [-B] false", check.Fails, "would let each commit choose its own"},
-		{"a -> b", "<+A> true -> !<+B> true", check.Fails, "allows only one of the two from a"},
+		{"a -> b", "<+A> true -> !<+B> true", check.Fails, "from a the formula allows either, but not both"},
 		{"a -> b", "always(<> true)", check.Fails, "leads to b, and b is a dead end"},
 		{"a -> b [-A]", "<+A> true", check.Fails, "no edge from a allows +A"},
 		{"a -> b", "<+A -A> true", check.Fails, "cannot be true together"},

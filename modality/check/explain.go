@@ -103,7 +103,7 @@ func (r *refutation) otherCauses(end ending) string {
 		if edge := r.step(others[0]).edge; edge != r.step(end.main).edge {
 			where = r.edgeName(int(edge))
 		}
-		return fmt.Sprintf(", one on %s %s, and the formula allows only one of the two from %s",
+		return fmt.Sprintf(", while a commit on %s %s; from %s the formula allows either, but not both",
 			where, r.conduct(r.nodeOf(others[0]).Labels), r.stateOf(end.main))
 	}
 	return ", while " + r.cause(others[0])

@@ -18,16 +18,13 @@ type Graph struct {
 	start   int32
 	problem string // why nothing can be decided on this model
 
-	// Edges that are labelled alike share one label set, so the theory is asked once for all of them.
-	sets    [][]theory.Lit
-	setOf   []int32 // by edge; dead if its labels contradict each other
+	sets    [][]theory.Lit // by spelling, so the theory is asked once for all edges that are labelled alike
+	live    []bool         // by spelling: whether its labels can be true together
 	out, in adjacency
 
 	lines  func() *text.Lines
 	states func() map[string]int
 }
-
-const dead = -1
 
 // arc is a live edge as seen from one end.
 type arc struct {
@@ -46,7 +43,7 @@ func (a *adjacency) of(state int32) []arc { return a.arcs[a.first[state]:a.first
 
 // NewGraph prepares a model that syntax.Parse returned.
 func NewGraph(model *syntax.Model, t Theory) *Graph {
-	g := &Graph{model: model, table: theory.New(t), setOf: make([]int32, len(model.Edges))}
+	g := &Graph{model: model, table: theory.New(t)}
 	g.lines = sync.OnceValue(func() *text.Lines { return text.NewLines(model.Source) })
 	g.states = sync.OnceValue(func() map[string]int {
 		states := make(map[string]int, len(model.States))
@@ -55,7 +52,8 @@ func NewGraph(model *syntax.Model, t Theory) *Graph {
 		}
 		return states
 	})
-	g.link(g.readEdges())
+	g.readLabels()
+	g.link()
 	g.findStart()
 	if model.Broken {
 		g.problem = fmt.Sprintf("model %s has a syntax error", model.Title())
@@ -63,67 +61,58 @@ func NewGraph(model *syntax.Model, t Theory) *Graph {
 	return g
 }
 
-// readEdges gives each edge its label set, and returns its two states.
-func (g *Graph) readEdges() (ends [][2]int32) {
-	g.sets, ends = [][]theory.Lit{nil}, make([][2]int32, len(g.model.Edges))
-	written := map[string]int32{}
-	for i := range g.model.Edges {
-		edge := &g.model.Edges[i]
-		if ends[i] = [2]int32{edge.From.Index, edge.To.Index}; len(edge.Labels) == 0 {
+// readLabels asks the theory about each spelling of labels.
+func (g *Graph) readLabels() {
+	g.sets, g.live = make([][]theory.Lit, len(g.model.Spellings)), make([]bool, len(g.model.Spellings))
+	for set, labels := range g.model.Spellings {
+		if problem := uncheckable(labels); problem != "" {
+			if g.live[set] = true; g.problem == "" {
+				first := slices.IndexFunc(g.model.Edges, func(e syntax.Edge) bool { return int(e.Spelling) == set })
+				g.problem = g.edgeName(first) + problem
+			}
 			continue
 		}
-		spelling := g.model.Source[edge.To.Range().End:edge.Range.End]
-		set, known := written[spelling]
-		if !known {
-			set = g.addSet(i, edge.Labels)
-			written[spelling] = set
-		}
-		g.setOf[i] = set
+		g.sets[set] = g.table.Literals(labels)
+		g.live[set] = g.table.Consistent(g.sets[set])
 	}
-	return ends
 }
 
-func (g *Graph) addSet(edge int, labels []syntax.Label) int32 {
+// uncheckable returns what keeps an edge with these labels from being checked, to follow the edge's name, or "".
+func uncheckable(labels []syntax.Label) string {
 	if len(labels) > core.MaxLabels {
-		g.problem = fmt.Sprintf("%s has more than the limit of %d labels", g.edgeName(edge), core.MaxLabels)
-		return 0
+		return fmt.Sprintf(" has more than the limit of %d labels", core.MaxLabels)
 	}
 	for _, label := range labels {
-		if path := theory.Variable(label.Args); path != nil && g.problem == "" {
-			g.problem = fmt.Sprintf("%s has a path variable in %s, and only fixed paths can be checked",
-				g.edgeName(edge), path.Text)
+		if path := theory.Variable(label.Args); path != nil {
+			return fmt.Sprintf(" has a path variable in %s, and only fixed paths can be checked", path.Text)
 		}
 	}
-	lits := g.table.Literals(labels)
-	if !g.table.Consistent(lits) {
-		return dead
-	}
-	g.sets = append(g.sets, lits)
-	return int32(len(g.sets) - 1)
+	return ""
 }
 
 // link sorts the live edges by source and by target, by counting. Each first is kept one place ahead until it is done.
-func (g *Graph) link(ends [][2]int32) {
-	n := len(g.model.States)
+func (g *Graph) link() {
+	n, edges, live := len(g.model.States), g.model.Edges, g.live
 	out, in := make([]int32, n+2), make([]int32, n+2)
-	for i, end := range ends {
-		if g.setOf[i] != dead {
-			out[end[0]+2]++
-			in[end[1]+2]++
+	for i := range edges {
+		if edge := &edges[i]; live[edge.Spelling] {
+			out[edge.From.Index+2]++
+			in[edge.To.Index+2]++
 		}
 	}
 	for state := range n {
 		out[state+2] += out[state+1]
 		in[state+2] += in[state+1]
 	}
-	g.out, g.in = adjacency{out[:n+1], make([]arc, out[n+1])}, adjacency{in[:n+1], make([]arc, in[n+1])}
-	for i, end := range ends {
-		if from, to, set := end[0], end[1], g.setOf[i]; set != dead {
-			g.out.arcs[out[from+1]], g.in.arcs[in[to+1]] = arc{to, set, int32(i)}, arc{from, set, int32(i)}
+	outArcs, inArcs := make([]arc, out[n+1]), make([]arc, in[n+1])
+	for i := range edges {
+		if from, to, set := edges[i].From.Index, edges[i].To.Index, edges[i].Spelling; live[set] {
+			outArcs[out[from+1]], inArcs[in[to+1]] = arc{to, set, int32(i)}, arc{from, set, int32(i)}
 			out[from+1]++
 			in[to+1]++
 		}
 	}
+	g.out, g.in = adjacency{out[:n+1], outArcs}, adjacency{in[:n+1], inArcs}
 }
 
 func (g *Graph) findStart() {
@@ -159,7 +148,7 @@ func (g *Graph) State(name string) (index int, known bool) {
 }
 
 // Live reports whether any commit can take the model's edge with the given index.
-func (g *Graph) Live(edge int) bool { return g.setOf[edge] != dead }
+func (g *Graph) Live(edge int) bool { return g.live[g.model.Edges[edge].Spelling] }
 
 // Reachable reports, by state, whether live edges lead there from the start.
 func (g *Graph) Reachable() []bool {

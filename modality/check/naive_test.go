@@ -43,7 +43,7 @@ func (n naive) together(labels ...syntax.Label) bool {
 }
 
 func (n naive) counts(edge syntax.Edge, labels []syntax.Label) bool {
-	return n.together(slices.Concat(edge.Labels, labels)...)
+	return n.together(slices.Concat(n.model.Labels(&edge), labels)...)
 }
 
 func (n naive) all() states { return 1<<len(n.model.States) - 1 }

@@ -102,10 +102,11 @@ func TestForbiddenCommitsGetShortestTracesAndWorkingFixes(t *testing.T) {
 
 		offender := got.Trace[len(got.Trace)-1]
 		for _, fix := range got.Fixes {
-			edges := parse(t, text.Apply(source, fix.Edits)).Models[0].Edges
+			n := naive{model: parse(t, text.Apply(source, fix.Edits)).Models[0]}
+			edges := n.model.Edges
 			for _, edge := range edges[offender : offender+1+len(edges)-len(got.Model.Edges)] {
 				if fixes++; n.counts(edge, forbidden) || !n.counts(edge, nil) {
-					t.Fatalf("%s\n%q leaves [%s], which offends or is dead", source, fix.Title, syntax.LabelText(edge.Labels))
+					t.Fatalf("%s\n%q leaves [%s], which offends or is dead", source, fix.Title, syntax.LabelText(n.model.Labels(&edge)))
 				}
 			}
 		}

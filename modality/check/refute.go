@@ -35,7 +35,12 @@ func (r *refutation) nodeOf(claim int32) *core.Node { return &r.nodes[r.claims[c
 
 // refute returns nil if the budget does not last.
 func (e *evaluation) refute(state int32) *refutation {
-	r := &refutation{evaluation: e}
+	// There is room for a failing "always", which makes three claims of each state.
+	claims := 3*len(e.model.States) + 4
+	r := &refutation{
+		evaluation: e, claims: make([]position, 0, claims), first: make([]int32, 0, claims+1),
+		reasons: make([]reason, 0, claims+len(e.out.arcs)),
+	}
 	numbers := make([][]int32, len(e.nodes)) // by node and state: the claim, plus one
 	add := func(node int, state, edge int32) {
 		if node = e.resolve(node); e.values[node][state] {

@@ -22,7 +22,7 @@ type offence struct {
 }
 
 func (e *evaluation) offence(edge int, forbidden []theory.Lit) offence {
-	o := offence{evaluation: e, edge: &e.model.Edges[edge], own: e.sets[e.setOf[edge]], forbidden: forbidden}
+	o := offence{evaluation: e, edge: &e.model.Edges[edge], own: e.sets[e.model.Edges[edge].Spelling], forbidden: forbidden}
 	e.spend(len(forbidden) * (len(forbidden) + len(o.own)))
 	for _, lit := range forbidden {
 		if !e.table.Entails(o.own, lit) && !slices.Contains(o.free, lit) {
@@ -119,7 +119,7 @@ func (o offence) split() (Fix, bool) {
 // addition returns the edit that adds labels to the edge, in the edge's own style.
 func (o offence) addition(lits ...theory.Lit) diag.Edit {
 	added, at := o.labelText(lits), o.edge.Range.End
-	switch labels := o.edge.Labels; {
+	switch labels := o.model.Labels(o.edge); {
 	case len(labels) > 0:
 		last := labels[len(labels)-1].Range
 		gap := o.gapBefore(last.Start)

@@ -67,6 +67,7 @@ type linter struct {
 	table       *theory.Table
 	findings    []*finding
 	counts      map[kind]int
+	found       int // the sum of counts
 	comparisons int
 	states      map[string]*syntax.Model // see modelWithState
 }
@@ -119,6 +120,7 @@ func (l *linter) result() []syntax.Diagnostic {
 // admit counts a finding, and reports whether it is to be shown. Asking first spares the cost of wording the rest.
 func (l *linter) admit(k kind) bool {
 	l.counts[k]++
+	l.found++
 	return l.counts[k] <= mostOfAKind
 }
 

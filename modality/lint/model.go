@@ -12,15 +12,20 @@ import (
 )
 
 func (l *linter) model(model *syntax.Model, graph *check.Graph) {
+	flawless := make([]bool, len(model.Spellings))
 	for i := range model.Edges {
 		edge := &model.Edges[i]
-		l.calls(edge.Labels)
-		if graph.Live(i) {
-			l.repeatedLabel(edge.Labels)
-		} else {
-			l.deadEdge(model, edge)
+		if !flawless[edge.Spelling] {
+			before, labels := l.found, model.Labels(edge)
+			l.calls(labels)
+			if graph.Live(i) {
+				l.repeatedLabel(labels)
+			} else {
+				l.deadEdge(model, edge)
+			}
+			flawless[edge.Spelling] = l.found == before
 		}
-		if edge.Bracketed && len(edge.Labels) == 0 {
+		if edge.Bracketed && edge.Spelling == 0 {
 			l.emptyBrackets(edge)
 		}
 	}
@@ -36,7 +41,7 @@ func (l *linter) deadEdge(model *syntax.Model, edge *syntax.Edge) {
 	if !l.admit(deadEdge) {
 		return
 	}
-	clash := l.clashIn(edge.Labels)
+	clash := l.clashIn(model.Labels(edge))
 	f := l.report(deadEdge, edge.Range, "no commit can take this edge: %s", clash)
 	l.offerToResolve(f, clash, "so that commits can take the edge")
 	if canLoseEdges(model) {

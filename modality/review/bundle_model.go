@@ -153,7 +153,7 @@ func (b *bundle) moves(model *syntax.Model) {
 	reachable := graph.Reachable()
 	literals := make([][]theory.Lit, len(model.Edges))
 	for index := range model.Edges {
-		literals[index] = table.Literals(model.Edges[index].Labels)
+		literals[index] = table.Literals(model.Spellings[model.Edges[index].Spelling])
 	}
 	for _, action := range actions {
 		var named, free []string

@@ -165,5 +165,5 @@ func series(parts []string, conjunction string) string {
 func ExplainEdge(model *syntax.Model, edge int) string {
 	e := &model.Edges[edge]
 	return fmt.Sprintf("In state %s, any %s is allowed, whatever else it does, and leads to %s.",
-		markdown.Code(model.States[e.From.Index]), commit(e.Labels), markdown.Code(model.States[e.To.Index]))
+		markdown.Code(model.States[e.From.Index]), commit(model.Labels(e)), markdown.Code(model.States[e.To.Index]))
 }

@@ -92,10 +92,10 @@ func (c *contract) models() []*syntax.Model {
 func EdgeText(model *syntax.Model, edge int) string {
 	e := &model.Edges[edge]
 	arrow := model.States[e.From.Index] + " --> " + model.States[e.To.Index]
-	if len(e.Labels) == 0 {
+	if e.Spelling == 0 {
 		return arrow
 	}
-	return arrow + ": " + syntax.LabelText(e.Labels)
+	return arrow + ": " + syntax.LabelText(model.Spellings[e.Spelling])
 }
 
 // maxListed bounds lists that grow with the model and are only there to give an idea.

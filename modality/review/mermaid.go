@@ -61,7 +61,7 @@ func arrows(model *syntax.Model, atFault map[Range]bool) []*arrow {
 	loops := map[int32]*arrow{}
 	for i := range model.Edges {
 		edge := &model.Edges[i]
-		caption := mermaidText(syntax.LabelText(edge.Labels))
+		caption := mermaidText(syntax.LabelText(model.Spellings[edge.Spelling]))
 		if caption == "" {
 			caption = "any commit"
 		}

@@ -4,10 +4,14 @@ import "github.com/synthls/synthls/internal/diag"
 
 func (p *parser) atLabel() bool { return p.at(TokenPlus) || p.at(TokenMinus) }
 
-func (p *parser) someLabels() []Label {
+func (p *parser) expectLabel() {
 	if !p.atLabel() {
 		p.noLabel("a label such as +POST")
 	}
+}
+
+func (p *parser) someLabels() []Label {
+	p.expectLabel()
 	return p.labelList()
 }
 

@@ -16,16 +16,19 @@ func (p *parser) topModel(b Block) *Block {
 // modelParser reads one model's body, and numbers its states.
 type modelParser struct {
 	*parser
-	model  *Model
-	states *stateTable
+	model     *Model
+	states    *stateTable
+	spellings map[string]seenList
 }
 
 func (p *parser) model(b Block) *Model {
+	states := &stateTable{}
 	if p.edges == nil {
-		// Every edge has an arrow. The bound keeps a text of nothing but arrows from claiming gigabytes.
-		p.edges = make([]Edge, 0, min(strings.Count(p.file.Text, "->"), 1<<20))
+		// Every edge has an arrowhead. The bound keeps a text of nothing but arrows from claiming gigabytes.
+		p.edges = make([]Edge, 0, min(strings.Count(p.file.Text, ">"), 1<<20))
+		states.reserve(cap(p.edges) / 2)
 	}
-	m := modelParser{p, &Model{Block: b, Source: p.file.Text}, &stateTable{}}
+	m := modelParser{p, &Model{Block: b, Source: p.file.Text, Spellings: [][]Label{nil}}, states, map[string]seenList{}}
 	p.block(&m.model.Block, m.item, m.atItem)
 	m.model.States = slices.Clip(m.states.names)
 	m.model.Edges, p.edges = slices.Clip(p.edges), p.edges[len(p.edges):]
@@ -80,6 +83,10 @@ func (m modelParser) noEdge(what string, keywords ...string) {
 		m.fail(diag.New(diag.Error, Code, Range{Start: m.token.Range.Start, End: next.Range.End},
 			"state names with a part in front (`p.a`) are a retired dialect; parts share their states, so write `a`"))
 		m.muted = true
+	case (m.at(TokenNumber) || m.at(TokenAnchor)) && (next.Kind == TokenArrow || next.Kind == TokenLongArrow):
+		m.fail(diag.New(diag.Error, Code, m.token.Range, "the name of a state starts with a letter or _, as in q0"))
+	case (m.at(TokenArrow) || m.at(TokenLongArrow)) && !m.token.StartsLine && len(m.edges) > 0:
+		m.fail(diag.New(diag.Error, Code, m.token.Range, "an edge has one arrow; write a -> b -> c as a -> b and b -> c"))
 	case m.at(TokenName) && (next.Kind != TokenName || next.StartsLine):
 		m.advance()
 		m.expected(`"->" or "-->"`)
@@ -107,13 +114,15 @@ func (m modelParser) edge() {
 		if edge.LongArrow {
 			m.wrongArrow(arrow, "->", `labels in brackets go with "->"; after "-->" they follow a colon`)
 		}
-		edge.Labels, edge.Bracketed = m.labelList(), true
+		edge.Bracketed = true
+		m.edgeLabels(&edge, ']')
 		m.closeLabels(TokenCloseBracket, `a label such as +POST, or "]"`)
 	case m.accept(TokenColon):
 		if !edge.LongArrow {
 			m.wrongArrow(arrow, "-->", `labels after a colon go with "-->"; after "->" they are in brackets`)
 		}
-		edge.Labels = m.someLabels()
+		m.expectLabel()
+		m.edgeLabels(&edge, '\n')
 	case m.atLabel():
 		m.expectedItem(`"[" or ":" before the labels`)
 	}

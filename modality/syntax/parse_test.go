@@ -27,6 +27,7 @@ func TestTree(t *testing.T) {
 	file := parse(t, everything)
 	model := file.Models[0]
 	first, second := model.Edges[0], model.Edges[1]
+	labels := func(edge syntax.Edge) []syntax.Label { return model.Labels(&edge) }
 	var titles []string
 	for _, formula := range file.Formulas {
 		titles = append(titles, formula.Title()+"@"+formula.Head().In(everything))
@@ -35,10 +36,10 @@ func TestTree(t *testing.T) {
 		{model.States, "[open funded done initial part]"},
 		{model.Initials[0].Range().In(everything), "open"},
 		{first.To.Range().In(everything), "funded"},
-		{first.Labels[2].Range.In(everything), `-sets(/a-b/$k, "x // y")`},
-		{first.Labels[2].Args[1].Text, "x // y"},
+		{labels(first)[2].Range.In(everything), `-sets(/a-b/$k, "x // y")`},
+		{labels(first)[2].Args[1].Text, "x // y"},
 		{second.Range.In(everything), "funded --> done: +num_gt(/n.num, -3) +f(0.25, 1/3, g(h(x)))\n    -REFUND"},
-		{second.Labels, "[+num_gt(/n.num, -3) +f(0.25, 1/3, g(h(x))) -REFUND]"},
+		{labels(second), "[+num_gt(/n.num, -3) +f(0.25, 1/3, g(h(x))) -REFUND]"},
 		{[]any{model.Parts[0].Name.Text, model.Parts[0].First, model.Parts[0].End}, "[rest 2 5]"},
 		{titles, "[guarded.named@named guarded.2@formula default@export default rule bare@bare]"},
 		{file.Rules[0].Anchors[1].Text, "9f86d081"},

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"hash/maphash"
+	"math/bits"
 	"slices"
 )
 
@@ -23,7 +24,7 @@ var stateSeed = maphash.MakeSeed()
 
 func (t *stateTable) index(name string) int32 {
 	if slotsPerName*len(t.names) == len(t.slots) {
-		t.grow()
+		t.reserve(len(t.names) + 1)
 	}
 	// Large models are generated, and count their states. Adding the last character keeps q10 to q19 side by side,
 	// which saves most cache misses.
@@ -41,9 +42,10 @@ func (t *stateTable) index(name string) int32 {
 	}
 }
 
-func (t *stateTable) grow() {
+// reserve makes room for at least so many names.
+func (t *stateTable) reserve(names int) {
 	old := t.slots
-	t.slots = make([]stateSlot, max(16, 2*len(old)))
+	t.slots = make([]stateSlot, slotsPerName<<bits.Len(uint(max(names, 4)-1)))
 	t.names = slices.Grow(t.names, len(t.slots)/slotsPerName-len(t.names))
 	mask := uint32(len(t.slots) - 1)
 	for _, slot := range old {

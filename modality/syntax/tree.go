@@ -73,6 +73,9 @@ type Model struct {
 	Initials []StateRef // one for each "initial" item
 	Edges    []Edge     // those of all parts too
 	Parts    []Part
+	// Spellings has each distinct list of edge labels once, with its places on the first edge that has it. The first
+	// list is empty.
+	Spellings [][]Label
 }
 
 // Part groups the edges Edges[First:End] of its model.
@@ -93,10 +96,11 @@ func (r StateRef) Range() Range { return Range{Start: int(r.start), End: int(r.e
 // Edge stands for the commits that may take a model from one state to another.
 type Edge struct {
 	Range     Range // without a final semicolon
-	Labels    []Label
 	From, To  StateRef
-	LongArrow bool // written "a --> b: labels" rather than "a -> b [labels]"
-	Bracketed bool // has brackets, possibly empty
+	Spelling  int32 // into Model.Spellings; see also Model.Labels
+	shift     int32 // from the places of the spelling to those on this edge
+	LongArrow bool  // written "a --> b: labels" rather than "a -> b [labels]"
+	Bracketed bool  // has brackets, possibly empty
 }
 
 // Label is an atom with a sign. A bare atom in a formula may lack the sign.
@@ -221,7 +225,7 @@ func (f *File) LabelLists() iter.Seq[[]Label] {
 		offer := func(labels []Label) { wanted = wanted && (len(labels) == 0 || yield(labels)) }
 		for _, model := range f.AllModels() {
 			for i := range model.Edges {
-				offer(model.Edges[i].Labels)
+				offer(model.Labels(&model.Edges[i]))
 			}
 		}
 		for _, formula := range f.AllFormulas() {

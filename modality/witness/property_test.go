@@ -199,7 +199,7 @@ func verifyNothingRemovable(t *testing.T, rules []*syntax.Formula, result *Resul
 		reachable, named, stuck := graph.Reachable(), map[string]bool{}, graph.Reachable()
 		for _, edge := range model.Edges {
 			stuck[edge.From.Index] = false
-			for _, label := range edge.Labels {
+			for _, label := range model.Labels(&edge) {
 				if reachable[edge.From.Index] && slices.Contains(moves, label.String()) {
 					named[label.String()] = true
 				}
@@ -214,7 +214,7 @@ func verifyNothingRemovable(t *testing.T, rules []*syntax.Formula, result *Resul
 	var parts []diag.Range
 	for _, edge := range witness.Edges {
 		parts = append(parts, edge.Range)
-		for _, label := range edge.Labels {
+		for _, label := range witness.Labels(&edge) {
 			if !slices.Contains(moves, label.String()) {
 				parts = append(parts, label.Range)
 			}

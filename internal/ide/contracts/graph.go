@@ -65,7 +65,7 @@ func Graphs(ctx context.Context, doc feature.Document) []Graph {
 				From: model.States[edge.From.Index], To: model.States[edge.To.Index],
 				Labels: []string{}, Line: file.Lines().Index(edge.Range.Start) + 1,
 			}
-			for _, label := range edge.Labels {
+			for _, label := range model.Spellings[edge.Spelling] {
 				graph.Edges[i].Labels = append(graph.Edges[i].Labels, label.String())
 			}
 		}

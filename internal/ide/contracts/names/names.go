@@ -118,7 +118,7 @@ func (all *Mentions) model(model *syntax.Model) {
 	for i := range model.Edges {
 		state(model.Edges[i].From)
 		state(model.Edges[i].To)
-		all.labels(model.Edges[i].Labels, true)
+		all.labels(model.Labels(&model.Edges[i]), true)
 	}
 }
 

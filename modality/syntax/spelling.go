@@ -1,0 +1,106 @@
+package syntax
+
+import (
+	"slices"
+	"strings"
+)
+
+// A large model has many edges and few distinct lists of labels. Each such spelling is parsed, stored and later judged
+// once, however many edges have it.
+
+// Labels returns the labels of one of the model's edges, with their places on that edge.
+func (m *Model) Labels(edge *Edge) []Label {
+	labels := m.Spellings[edge.Spelling]
+	if edge.shift == 0 {
+		return labels
+	}
+	labels = slices.Clone(labels)
+	for i := range labels {
+		label := &labels[i]
+		label.Range, label.Name.Range = shifted(label.Range, edge.shift), shifted(label.Name.Range, edge.shift)
+		label.Args = shiftedArgs(label.Args, edge.shift)
+	}
+	return labels
+}
+
+func shifted(r Range, by int32) Range { return Range{Start: r.Start + int(by), End: r.End + int(by)} }
+
+func shiftedArgs(args []Arg, by int32) []Arg {
+	args = slices.Clone(args)
+	for i := range args {
+		args[i].Range, args[i].Args = shifted(args[i].Range, by), shiftedArgs(args[i].Args, by)
+	}
+	return args
+}
+
+// seenList is what the parser remembers of the text of a label list.
+type seenList struct {
+	index     int32 // into Model.Spellings
+	lastToken int   // its length: an error at the end of a line points there
+	// skippable is set if the text has nothing, such as a comment, that the tree records at every occurrence.
+	skippable bool
+}
+
+// longestSkipped keeps the search for a list's end from being quadratic in a text without line breaks.
+const longestSkipped = 1024
+
+// edgeLabels reads the labels of an edge, which end before the character closing.
+func (m modelParser) edgeLabels(edge *Edge, closing byte) {
+	start, spellings := m.token.Range.Start, len(m.model.Spellings)
+	index, skipped := m.skipKnownLabels(closing)
+	if !skipped {
+		index = m.readLabels()
+	}
+	if edge.Spelling = index; 0 < index && int(index) < spellings {
+		edge.shift = int32(start - m.model.Spellings[index][0].Range.Start)
+	}
+}
+
+// skipKnownLabels passes over a list that an earlier edge has too, without scanning it.
+func (m modelParser) skipKnownLabels(closing byte) (index int32, skipped bool) {
+	start := m.token.Range.Start
+	rest := m.file.Text[start:]
+	length := strings.IndexByte(rest[:min(len(rest), longestSkipped)], closing)
+	if length < 0 || !m.atLabel() {
+		return 0, false
+	}
+	for rest[length-1] <= ' ' || rest[length-1] == ';' {
+		length--
+	}
+	written := rest[:length]
+	known := m.spellings[written]
+	if !known.skippable {
+		return 0, false
+	}
+	scanner, token := m.scanner, m.token
+	m.scanner.offset, m.token.Range.End = start+len(written), start+len(written)
+	if closing == '\n' { // the next line may carry the list on
+		switch m.peek(1).Kind {
+		case TokenPlus, TokenMinus, TokenComma, TokenOpenParen:
+			m.scanner, m.token = scanner, token
+			return 0, false
+		}
+	}
+	m.token.Range.Start = m.token.Range.End - known.lastToken
+	m.advance()
+	return known.index, true
+}
+
+// readLabels parses a list, and returns the index of its spelling.
+func (m modelParser) readLabels() int32 {
+	start, errors, separators := m.token.Range.Start, m.errors, len(m.file.Separators)
+	labels := m.labelList()
+	if labels == nil {
+		return 0
+	}
+	index := int32(len(m.model.Spellings))
+	if written := m.since(start).In(m.file.Text); m.errors == errors {
+		if known, isKnown := m.spellings[written]; isKnown {
+			return known.index
+		}
+		plain := len(m.file.Separators) == separators && !strings.ContainsAny(written, "*\r\n")
+		m.spellings[written] = seenList{index, m.previous.End - m.previous.Start, plain}
+	}
+	m.model.Spellings = append(m.model.Spellings, labels)
+	return index
+}
