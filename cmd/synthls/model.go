@@ -98,13 +98,16 @@ func modelSynthesizeCommand(g *globals) *cobra.Command {
 			if request.MaxStates < 1 || request.Budget <= 0 {
 				return usagef("--max-states and --timeout must be above 0")
 			}
+			if request.Output == "-" {
+				request.Output = ""
+			}
 			return flags.run(g, flags.request.Rules[0], func(a *app.App) (*app.ModelReport, error) {
 				request.ReviewRequest = flags.request
 				return a.SynthesizeModel(cmd.Context(), request)
 			})
 		},
 	})
-	cmd.Flags().StringVarP(&request.Output, "output", "o", "", "write the witness to `FILE`")
+	cmd.Flags().StringVarP(&request.Output, "output", "o", "", "write the witness to `FILE`; - prints it")
 	cmd.Flags().BoolVar(&request.Verify, "verify", false, "have the model checker give its verdict on the witness")
 	cmd.Flags().IntVar(&request.MaxStates, "max-states", witness.DefaultMaxStates, "search models of up to `N` states")
 	cmd.Flags().DurationVar(&request.Budget, "timeout", witness.DefaultBudget, "stop searching after `DURATION`")

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -125,6 +126,7 @@ func (j *reviewJob) readRequest() (review.Request, error) {
 		}
 		request.Rules = append(request.Rules, file)
 	}
+	request.Neighbours = j.neighbours()
 	switch {
 	case j.SourceText != nil:
 		request.Source = &review.File{Name: "--source-text", Text: *j.SourceText}
@@ -136,6 +138,23 @@ func (j *reviewJob) readRequest() (review.Request, error) {
 		request.Source = &file
 	}
 	return request, nil
+}
+
+// neighbours returns the source texts and models that pair with the Modality files read so far.
+func (j *reviewJob) neighbours() []review.File {
+	var paths []string
+	for _, input := range j.inputs {
+		pairing := j.Snapshot.Pair(fromCurrentFolder(input))
+		paths = append(paths, pairing.Source, pairing.Model)
+	}
+	slices.Sort(paths)
+	var files []review.File
+	for _, path := range slices.Compact(paths) {
+		if path != "" {
+			files = append(files, review.File{Name: j.app.shortName(path), Link: j.describe(path).Link})
+		}
+	}
+	return files
 }
 
 func (j *reviewJob) read(path string) (review.File, error) {

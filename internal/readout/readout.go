@@ -1,18 +1,17 @@
-package review
+// Package readout puts Modality formulas and edges into English, for hovers and review bundles.
+package readout
 
 import (
 	"fmt"
-	"strings"
 
+	"github.com/synthls/synthls/internal/english"
 	"github.com/synthls/synthls/internal/markdown"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
-// Explain reads a formula out as one English sentence, in Markdown. It follows the formula's structure and adds
+// Formula reads a formula out as one English sentence, in Markdown. It follows the formula's structure and adds
 // parentheses wherever English would leave a scope in doubt.
-func Explain(formula *syntax.Expr) string { return capitalized(statement(formula)) + "." }
-
-func capitalized(words string) string { return strings.ToUpper(words[:1]) + words[1:] }
+func Formula(formula *syntax.Expr) string { return english.Capitalize(statement(formula)) + "." }
 
 func statement(e *syntax.Expr) string {
 	switch e = e.Unparen(); e.Op {
@@ -105,7 +104,7 @@ func connected(operands []*syntax.Expr, ofTwo, ofMore, conjunction string) strin
 	if len(parts) == 2 {
 		opening = ofTwo
 	}
-	return opening + " " + series(parts, conjunction)
+	return opening + " " + english.Series(parts, conjunction)
 }
 
 // operand is a statement that other words follow, so it needs parentheses unless its end is plain.
@@ -130,7 +129,7 @@ func conditions(labels []syntax.Label) string {
 	for i, label := range labels {
 		parts[i] = condition(label)
 	}
-	return series(parts, "and")
+	return english.And(parts)
 }
 
 func condition(label syntax.Label) string {
@@ -152,17 +151,8 @@ func condition(label syntax.Label) string {
 	return verb + " " + object
 }
 
-// series joins words as "a, b and c".
-func series(parts []string, conjunction string) string {
-	last := len(parts) - 1
-	if last == 0 {
-		return parts[0]
-	}
-	return strings.Join(parts[:last], ", ") + " " + conjunction + " " + parts[last]
-}
-
-// ExplainEdge reads an edge out as Explain does a formula.
-func ExplainEdge(model *syntax.Model, edge int) string {
+// Edge reads an edge out as Formula does a formula.
+func Edge(model *syntax.Model, edge int) string {
 	e := &model.Edges[edge]
 	return fmt.Sprintf("In state %s, any %s is allowed, whatever else it does, and leads to %s.",
 		markdown.Code(model.States[e.From.Index]), commit(model.Labels(e)), markdown.Code(model.States[e.To.Index]))

@@ -1,14 +1,14 @@
-package review_test
+package readout_test
 
 import (
 	"strings"
 	"testing"
 
-	"github.com/synthls/synthls/modality/review"
+	"github.com/synthls/synthls/internal/readout"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
-func TestExplain(t *testing.T) {
+func TestFormula(t *testing.T) {
 	for formula, want := range map[string]string{
 		`always([+A -signed_by(/a.id)] false)`:       "In every reachable state, no commit that does A and is not signed by /a.id is allowed.",
 		`eventually(<+sets(/s, "x") -A +p(1)> true)`: `The contract can, on some path, reach a state where a commit that sets /s to "x", does not do A and satisfies p(1) is allowed.`,
@@ -25,7 +25,7 @@ func TestExplain(t *testing.T) {
 		`[+A] -> +b`:                                 "If [+A] (which has no meaning on its own), then +b (which has no meaning on its own).",
 	} {
 		tree, findings := syntax.Parse("formula f { " + formula + " }")
-		if got := strings.ReplaceAll(review.Explain(tree.Formulas[0].Expr), "`", ""); got != want || len(findings) > 0 {
+		if got := strings.ReplaceAll(readout.Formula(tree.Formulas[0].Expr), "`", ""); got != want || len(findings) > 0 {
 			t.Errorf("%s %v\n got %s\nwant %s", formula, findings, got, want)
 		}
 	}

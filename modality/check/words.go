@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/synthls/synthls/internal/english"
 	"github.com/synthls/synthls/modality/internal/core"
 	"github.com/synthls/synthls/modality/internal/theory"
 	"github.com/synthls/synthls/modality/syntax"
@@ -12,15 +13,7 @@ import (
 // mostListed keeps a message readable on a large model.
 const mostListed = 8
 
-func list(items []string) string {
-	switch n := len(items); {
-	case n > mostListed:
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:mostListed-1], ", "), n-mostListed+1)
-	case n > 1:
-		return strings.Join(items[:n-1], ", ") + " and " + items[n-1]
-	}
-	return strings.Join(items, "")
-}
+func list(items []string) string { return english.And(english.Abridge(items, mostListed)) }
 
 // route names the states along edges.
 func (g *Graph) route(edges []int) string {

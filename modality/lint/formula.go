@@ -195,3 +195,11 @@ func (l *linter) temporalUntil(until *syntax.Expr) {
 			fix("Make the whole left side the operand of a plain until", enclose(left.Range.Start, left.Range.End)...)
 	}
 }
+
+func (l *linter) emptyRules() {
+	for _, rule := range l.file.Rules {
+		if len(rule.Formulas) == 0 && !rule.Broken && l.admit(emptyRule) {
+			l.report(emptyRule, rule.Head(), "rule %s has no formula, so it requires nothing", brief(rule.Title()))
+		}
+	}
+}

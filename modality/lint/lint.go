@@ -45,6 +45,7 @@ var (
 	unknownPredicate           = kind{"unknown-predicate", diag.Warning}
 	predicateArguments         = kind{"predicate-arguments", diag.Warning}
 	neverHolds                 = kind{"never-holds", diag.Warning}
+	emptyRule                  = kind{"empty-rule", diag.Warning}
 	implicationSugar           = kind{"implication-sugar", diag.Hint}
 	redundantLabel             = kind{"redundant-label", diag.Hint}
 	redundantConjunct          = kind{"redundant-conjunct", diag.Hint}
@@ -87,6 +88,7 @@ func File(ctx context.Context, file *syntax.File, options Options) []syntax.Diag
 		}
 	}
 	l.actions()
+	l.emptyRules()
 	l.subsumedRules()
 	l.duplicateNames()
 	l.portability()

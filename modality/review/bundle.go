@@ -2,9 +2,9 @@ package review
 
 import (
 	"context"
-	"slices"
 
 	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/internal/english"
 	"github.com/synthls/synthls/internal/markdown"
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/source"
@@ -17,7 +17,7 @@ func (r *Review) Bundle(ctx context.Context) (string, error) {
 	b.WriteString("# " + title + "\n")
 	b.paragraph("%s", b.headline())
 	if concerns := b.concerns(); concerns != nil {
-		b.paragraph("**Look at these too:** %s.", series(concerns, "and"))
+		b.paragraph("**Look at these too:** %s.", english.And(concerns))
 	}
 	modelHeading := "Witness Model"
 	if r.Outcome == Failed || r.Outcome == Undecided {
@@ -81,15 +81,6 @@ func newBundle(ctx context.Context, r *Review) *bundle {
 	return b
 }
 
-// authored returns the Modality files that people wrote. Rule files come first, as clauses count from them.
-func (b *bundle) authored() []*contract {
-	files := slices.DeleteFunc(slices.Clone(b.rules), func(c *contract) bool { return c == b.model })
-	if !b.synthesized {
-		files = append(files, b.model)
-	}
-	return files
-}
-
 func (b *bundle) headline() string {
 	subject := "The model"
 	if b.synthesized {
@@ -126,11 +117,14 @@ func (b *bundle) concerns() []string {
 		}
 	}
 	var concerns []string
+	if unchecked := b.addedRules(); unchecked > 0 {
+		concerns = append(concerns, english.Count(unchecked, "unchecked `add_rule` formula"))
+	}
 	if aboutSource > 0 {
-		concerns = append(concerns, count(aboutSource, "warning")+" about the source's clauses and facts")
+		concerns = append(concerns, english.Count(aboutSource, "warning")+" about the source's clauses and facts")
 	}
 	if lints > 0 {
-		concerns = append(concerns, count(lints, "lint warning"))
+		concerns = append(concerns, english.Count(lints, "lint warning"))
 	}
 	return concerns
 }

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/synthls/synthls/internal/english"
 	"github.com/synthls/synthls/internal/markdown"
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/witness"
@@ -25,7 +26,7 @@ func (b *bundle) assumptions() {
 		external = append(external, markdown.Code(call))
 	}
 	if external != nil {
-		b.item("Evidence from outside the contract has to be trusted for %s.", series(external, "and"))
+		b.item("Evidence from outside the contract has to be trusted for %s.", english.And(external))
 	}
 	if slices.ContainsFunc(b.notes, func(n notes) bool { return n.Assumptions != nil }) {
 		b.item("Everything under Source Assumptions is taken on trust.")
@@ -39,13 +40,13 @@ func (b *bundle) knownGaps() {
 	case b.Search == nil:
 	case b.Search.Outcome == witness.Found:
 		b.item("The witness comes from a bounded explicit-state μ-calculus search of up to %s. "+
-			"Other models satisfy the same rules, and some may allow more.", count(b.Search.MaxStates, "state"))
+			"Other models satisfy the same rules, and some may allow more.", english.Count(b.Search.MaxStates, "state"))
 	case b.Search.Outcome == witness.NoWitness:
 		b.item("The bounded explicit-state μ-calculus search covers models of up to %s; a larger one may exist. "+
-			"Revise the rules, write a model yourself, or raise `--max-states`.", count(b.Search.MaxStates, "state"))
+			"Revise the rules, write a model yourself, or raise `--max-states`.", english.Count(b.Search.MaxStates, "state"))
 	default:
 		b.item("The bounded explicit-state μ-calculus search did not finish, so a witness of up to %s may exist. "+
-			"Write a model yourself, or raise `--timeout`.", count(b.Search.MaxStates, "state"))
+			"Write a model yourself, or raise `--timeout`.", english.Count(b.Search.MaxStates, "state"))
 	}
 	if b.obstacle != "" {
 		b.item("The bounded explicit-state μ-calculus search did not start.")
@@ -62,6 +63,11 @@ func (b *bundle) knownGaps() {
 	for _, file := range b.authored() {
 		if len(file.tree.Tests)+len(file.tree.Contracts)+len(file.tree.CommitRules) > 0 {
 			b.item("The `test`, `contract` and `rule_for_this_commit` blocks of %s were parsed, not run.", markdown.Code(file.Name))
+		}
+	}
+	for _, file := range b.neighbours {
+		if !slices.Contains(b.recorded, file.Link) { // Read relies on the form of this line
+			b.item("Left out: %s belongs with these rules, but was not part of this review.", file.mention())
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/synthls/synthls/internal/english"
 	"github.com/synthls/synthls/internal/markdown"
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/internal/theory"
@@ -29,13 +30,13 @@ func (b *bundle) verifierResult() {
 		b.item("Outcome: no satisfying witness was found by bounded μ-calculus search.")
 		b.item("Verifier error: %s", markdown.Text(b.Search.Summary()))
 		if b.Search.Minimal {
-			b.item("A minimal set of rules without a witness: %s", series(titles(b.Search.Conflict), "and"))
+			b.item("A minimal set of rules without a witness: %s", english.And(titles(b.Search.Conflict)))
 		}
 	case b.synthesized:
 		b.item("Verifier error: %s", markdown.Message(b.Summary()))
 	default:
 		b.item("%s", b.Summary())
-		b.item("Verifier error: the model is not shown to satisfy %s.", series(abridged(b.unproved()), "or"))
+		b.item("Verifier error: the model is not shown to satisfy %s.", english.Series(abridged(b.unproved()), "or"))
 	}
 	if b.at != "" {
 		b.item("Checked at state %s (`--at`).", markdown.Code(b.at))
@@ -176,7 +177,7 @@ func (b *bundle) moves(model *syntax.Model) {
 }
 
 func whereAllowed(named, free []string) string {
-	list := func(steps []string) string { return series(abridged(steps), "and") }
+	list := func(steps []string) string { return english.And(abridged(steps)) }
 	switch {
 	case named == nil && free == nil:
 		return "nowhere"

@@ -6,8 +6,10 @@ import (
 	"slices"
 
 	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/internal/english"
 	"github.com/synthls/synthls/internal/markdown"
 	"github.com/synthls/synthls/internal/predicate"
+	"github.com/synthls/synthls/internal/readout"
 	"github.com/synthls/synthls/modality/lint"
 	"github.com/synthls/synthls/modality/syntax"
 )
@@ -75,7 +77,7 @@ func (b *bundle) extractedFormulas() {
 		for _, formula := range rules.tree.Formulas {
 			b.item("On line %d, %s%s: %s", rules.Line(formula.Head().Start), markdown.Code(formula.Title()),
 				b.verdicts(formula), markdown.Code(formula.Expr.String()))
-			b.subitem("%s", Explain(formula.Expr))
+			b.subitem("%s", readout.Formula(formula.Expr))
 		}
 	}
 }
@@ -95,7 +97,7 @@ func (b *bundle) lint(ctx context.Context, file *contract) []diag.Diagnostic {
 
 func (b *bundle) formulaLint() {
 	found := eachLine(b, func(n notes) []diag.Diagnostic { return n.lints }, func(file *File, finding diag.Diagnostic) {
-		b.item("%s on line %d, `%s`: %s", capitalized(finding.Severity.String()), file.Line(finding.Range.Start),
+		b.item("%s on line %d, `%s`: %s", english.Capitalize(finding.Severity.String()), file.Line(finding.Range.Start),
 			finding.Code, markdown.Message(finding.Message))
 	})
 	if !found {

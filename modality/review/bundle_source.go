@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synthls/synthls/internal/english"
 	"github.com/synthls/synthls/internal/markdown"
+	"github.com/synthls/synthls/internal/readout"
 	"github.com/synthls/synthls/modality/source"
 	"github.com/synthls/synthls/modality/syntax"
 )
@@ -42,7 +44,7 @@ func (b *bundle) clauseTrace() {
 		for _, formula := range formulas {
 			traced[formula] = true
 			b.subitem("Formula %s%s: %s", markdown.Code(formula.Title()), b.verdicts(formula), markdown.Code(formula.Expr.String()))
-			b.subitem("It says: %s", Explain(formula.Expr))
+			b.subitem("It says: %s", readout.Formula(formula.Expr))
 		}
 	})
 	if !found {
@@ -56,7 +58,7 @@ func (b *bundle) clauseTrace() {
 		}
 	}
 	if untraced != nil {
-		b.paragraph("No clause accounts for %s.", series(untraced, "or"))
+		b.paragraph("No clause accounts for %s.", english.Series(untraced, "or"))
 	}
 	b.paragraph("The trace is preserved for review. It is not natural-language extraction: " +
 		"only a reader can tell whether a formula says what its clause says.")

@@ -1,6 +1,7 @@
 package review_test
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
@@ -105,7 +106,7 @@ const postsChecklist = `
 
 func TestPassingBundle(t *testing.T) {
 	made, bundle := synthesized(t, request(signedPosts, postsSource), verified)
-	wantIn(t, bundle, "Original Source", postsSource, review.Digest(postsSource))
+	wantIn(t, bundle, "Original Source", postsSource, fmt.Sprintf("%x", sha256.Sum256([]byte(postsSource))))
 	wantIn(t, bundle, "Rule File", signedPosts)
 	wantIn(t, bundle, "Extracted Facts", "- Action labels:\n  - `+POST`\n- Predicate calls:\n  - `-signed_by(/users/reviewer.id)`\n"+
 		"- External evidence predicates:\n  - none\n- Opaque witness atoms:\n  - none\n")

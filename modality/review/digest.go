@@ -11,9 +11,9 @@ import (
 
 const title = "Modality Synthesis Review Bundle"
 
-// Digest returns the SHA-256 that a bundle records for a text. It is that of the text saved with LF line breaks, a
+// digest returns the SHA-256 that a bundle records for a text. It is that of the text saved with LF line breaks, a
 // final one and no BOM, so that a checkout on another system makes nothing stale.
-func Digest(content string) string {
+func digest(content string) string {
 	sum := sha256.Sum256([]byte(plain(content)))
 	return hex.EncodeToString(sum[:])
 }
@@ -37,7 +37,7 @@ var (
 )
 
 func (s seal) apply(content string) string {
-	return content + s.before + Digest(content) + s.after + "\n"
+	return content + s.before + digest(content) + s.after + "\n"
 }
 
 func (s seal) intact(content string) bool {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/internal/english"
 	"github.com/synthls/synthls/internal/markdown"
 	"github.com/synthls/synthls/internal/text"
 	"github.com/synthls/synthls/modality/check"
@@ -101,12 +102,7 @@ func EdgeText(model *syntax.Model, edge int) string {
 // maxListed bounds lists that grow with the model and are only there to give an idea.
 const maxListed = 12
 
-func abridged(items []string) []string {
-	if len(items) <= maxListed {
-		return items
-	}
-	return append(items[:maxListed-1:maxListed-1], fmt.Sprintf("%d more", len(items)-maxListed+1))
-}
+func abridged(items []string) []string { return english.Abridge(items, maxListed) }
 
 // oneLine returns Modality text without its comments and line breaks.
 func oneLine(code string) string {

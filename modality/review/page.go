@@ -6,13 +6,15 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/synthls/synthls/internal/english"
 	"github.com/synthls/synthls/internal/markdown"
 )
 
 // page builds Markdown. Formats are ours; whatever came from a user goes through package markdown first.
 type page struct {
 	strings.Builder
-	inList bool
+	inList   bool
+	recorded []string // the links of the files that were quoted
 }
 
 func (p *page) paragraph(format string, args ...any) {
@@ -45,9 +47,10 @@ var imitation = regexp.MustCompile(`(?i)verifier result:|- status: .*--verify|(?
 func (p *page) quote(role Role, file *File, language string) {
 	content := plain(file.Text)
 	if file.Link == "" {
-		p.item("In no file; SHA-256 `%s`", Digest(content))
+		p.item("In no file; SHA-256 `%s`", digest(content))
 	} else {
-		p.item("%s: %s, SHA-256 `%s`", role, file.mention(), Digest(content))
+		p.recorded = append(p.recorded, file.Link)
+		p.item("%s: %s, SHA-256 `%s`", role, file.mention(), digest(content))
 	}
 	var imitations []string
 	for index, line := range strings.Split(content, "\n") {
@@ -57,7 +60,7 @@ func (p *page) quote(role Role, file *File, language string) {
 	}
 	if imitations != nil {
 		p.item("**Take care:** this text imitates the bundle's own lines (at %s). It is quoted, and no result.",
-			series(abridged(imitations), "and"))
+			english.And(abridged(imitations)))
 	}
 	p.fence(language, content)
 }

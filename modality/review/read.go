@@ -28,18 +28,20 @@ const (
 type Index struct {
 	Records   []Record
 	Citations []Citation
+	LeftOut   []string // the links of files that belonged with the rules, and were not reviewed
 }
 
 // Record is a file that the bundle was made from.
 type Record struct {
-	Range  Range
-	Role   Role
-	Link   string // a slash-separated path, relative to the bundle's folder
-	Digest string
+	Range Range
+	Role  Role
+	Link  string // a slash-separated path, relative to the bundle's folder
+
+	digest string
 }
 
 // Matches reports whether content is still what was reviewed.
-func (r Record) Matches(content string) bool { return Digest(content) == r.Digest }
+func (r Record) Matches(content string) bool { return digest(content) == r.digest }
 
 // Citation is a mention of one line of a file.
 type Citation struct {
@@ -51,7 +53,8 @@ type Citation struct {
 const linkPattern = "\\[`.*`\\]\\(([^()\\s]+)\\)"
 
 var (
-	recordLine = regexp.MustCompile(`^- (\w+ file): (` + linkPattern + "), SHA-256 `([0-9a-f]{64})`$")
+	recordLine  = regexp.MustCompile(`^- (\w+ file): (` + linkPattern + "), SHA-256 `([0-9a-f]{64})`$")
+	leftOutLine = regexp.MustCompile(`^- Left out: ` + linkPattern + ` `)
 	// A line such as "From [file](link):" says which file the line numbers after it are in.
 	originLine   = regexp.MustCompile(`^(?:From|Against) (?:.*` + linkPattern + `|.*):$`)
 	citationLine = regexp.MustCompile(`^ *(?:-|\d+\.) (?:[A-Z][a-z]+ (?:on )?)?([Ll]ine (\d{1,9}))\b`)
@@ -77,8 +80,10 @@ func Read(bundle string) Index {
 		} else if found := recordLine.FindStringSubmatchIndex(line); found != nil {
 			index.Records = append(index.Records, Record{
 				Range: within(found, 2), Role: Role(within(found, 1).In(bundle)),
-				Link: markdown.LinkPath(within(found, 3).In(bundle)), Digest: within(found, 4).In(bundle),
+				Link: markdown.LinkPath(within(found, 3).In(bundle)), digest: within(found, 4).In(bundle),
 			})
+		} else if found := leftOutLine.FindStringSubmatch(line); found != nil {
+			index.LeftOut = append(index.LeftOut, markdown.LinkPath(found[1]))
 		} else if found := originLine.FindStringSubmatch(line); found != nil {
 			origin = markdown.LinkPath(found[1])
 		} else if found := citationLine.FindStringSubmatchIndex(line); found != nil && origin != "" {

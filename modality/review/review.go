@@ -1,5 +1,5 @@
 // Package review checks a model against rules, or has a witness found for them, and writes the outcome as a Markdown
-// bundle that a reviewer can sign from. It also draws models and reads formulas out in English.
+// bundle that a reviewer can sign from. It also draws models, and tells when a bundle has gone stale.
 package review
 
 import (
@@ -22,6 +22,9 @@ type Request struct {
 	Source *File // the text that the rules were written from, if any
 	Rules  []File
 	Theory check.Theory
+	// Neighbours are the existing source texts and models that belong with the rules. The bundle names those that the
+	// review leaves out, so that any other is known to be newer. Their Text is not read.
+	Neighbours []File
 }
 
 // Outcome is what the verifier says of a review as a whole.
@@ -46,6 +49,7 @@ type Review struct {
 	Witness string
 
 	source      *File
+	neighbours  []File
 	rules       []*contract // the files that have formulas
 	model       *contract   // nil if there was nothing to search
 	theory      check.Theory
@@ -142,61 +146,8 @@ func Synthesize(ctx context.Context, request Request, options SearchOptions) (*R
 	return r, nil
 }
 
-// Summary says in plain text what came of the review.
-func (r *Review) Summary() string {
-	switch {
-	case r.obstacle != "":
-		return r.obstacle
-	case r.Search == nil:
-		return r.tally()
-	case r.Search.Outcome == witness.NoWitness:
-		return "No satisfying witness found by bounded μ-calculus search. " + r.Search.Summary()
-	case r.Search.Outcome == witness.OutOfTime || r.Outcome == NotRun:
-		return r.Search.Summary()
-	}
-	return r.Search.Summary() + " " + r.tally()
-}
-
-func (r *Review) tally() string {
-	counts := map[check.Verdict]int{}
-	for _, result := range r.Results {
-		counts[result.Verdict]++
-	}
-	var parts []string
-	for _, verdict := range []check.Verdict{check.Fails, check.Undecided, check.HoldsAfterFirstCommit, check.Holds} {
-		if counts[verdict] > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", counts[verdict], phrase(verdict, counts[verdict])))
-		}
-	}
-	onModels := ""
-	if models := len(r.model.models()); models > 1 {
-		onModels = " on " + count(models, "model")
-	}
-	return fmt.Sprintf("Checked %s: %s.", count(len(r.formulas()), "formula")+onModels, series(parts, "and"))
-}
-
-// Phrase returns a verdict as words that follow the name of a formula.
-func Phrase(verdict check.Verdict) string { return phrase(verdict, 1) }
-
-func phrase(verdict check.Verdict, subjects int) string {
-	forms := map[check.Verdict][2]string{
-		check.Holds:                 {"holds", "hold"},
-		check.HoldsAfterFirstCommit: {"holds only after the first commit", "hold only after the first commit"},
-		check.Fails:                 {"fails", "fail"},
-		check.Undecided:             {"is undecided", "are undecided"},
-	}
-	return forms[verdict][min(subjects-1, 1)]
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
 func newReview(request Request) (*Review, error) {
-	r := &Review{theory: request.Theory}
+	r := &Review{theory: request.Theory, neighbours: request.Neighbours}
 	if request.Source != nil {
 		r.source = request.Source.indexed()
 		if err := r.source.refuse(text.CheckEncoding(r.source.Text, source.CodeEncoding)); err != nil {
@@ -266,4 +217,13 @@ func (r *Review) formulas() []*syntax.Formula {
 func (r *Review) fileOf(formula *syntax.Formula) *File {
 	index := slices.IndexFunc(r.rules, func(c *contract) bool { return slices.Contains(c.tree.Formulas, formula) })
 	return r.rules[index].File
+}
+
+// authored returns the Modality files that people wrote. Rule files come first, as clauses count from them.
+func (r *Review) authored() []*contract {
+	files := slices.DeleteFunc(slices.Clone(r.rules), func(c *contract) bool { return c == r.model })
+	if !r.synthesized {
+		files = append(files, r.model)
+	}
+	return files
 }

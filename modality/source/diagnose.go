@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/internal/english"
 	"github.com/synthls/synthls/internal/text"
 )
 
@@ -61,8 +62,7 @@ func repair(value string, fault *fault) (title, repaired string, ok bool) {
 		}
 		value = strings.TrimSpace(text.Apply(value, []diag.Edit{fault.edit}))
 		if _, fault = classify(value); fault == nil {
-			title = strings.Join(remedies, " and ")
-			return strings.ToUpper(title[:1]) + title[1:], value, true
+			return english.Capitalize(strings.Join(remedies, " and ")), value, true
 		}
 	}
 	return "", "", false

@@ -10,9 +10,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
+	"github.com/synthls/synthls/internal/english"
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/syntax"
 )
@@ -212,19 +212,12 @@ func (r *Result) Summary() string {
 	return fmt.Sprintf("%s after ruling out %s; a larger witness may exist.", ended, states(r.RuledOut))
 }
 
-func states(count int) string {
-	if count == 1 {
-		return "1 state"
-	}
-	return fmt.Sprintf("%d states", count)
-}
+func states(count int) string { return english.Count(count, "state") }
 
-// titles lists two or more formulas.
 func titles(formulas []*syntax.Formula) string {
 	names := make([]string, len(formulas))
 	for i, formula := range formulas {
 		names[i] = formula.Title()
 	}
-	last := len(names) - 1
-	return strings.Join(names[:last], ", ") + " and " + names[last]
+	return english.And(names)
 }

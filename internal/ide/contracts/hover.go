@@ -11,6 +11,7 @@ import (
 	"github.com/synthls/synthls/internal/ide/feature"
 	"github.com/synthls/synthls/internal/markdown"
 	"github.com/synthls/synthls/internal/predicate"
+	"github.com/synthls/synthls/internal/readout"
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/review"
 	"github.com/synthls/synthls/modality/syntax"
@@ -82,7 +83,7 @@ func aboutName(doc feature.Document, mention names.Mention) []string {
 		return about
 	case names.Variable:
 		binder := mention.Scope.(*syntax.Expr)
-		return []string{codeBlock(binder.String()), "A fixed-point variable. " + review.Explain(binder)}
+		return []string{codeBlock(binder.String()), "A fixed-point variable. " + readout.Formula(binder)}
 	}
 	return nil
 }
@@ -133,7 +134,7 @@ func hoverModel(model *syntax.Model, offset int) *feature.Hover {
 	if offset > model.Body.Start {
 		for index := range model.Edges {
 			if edge := &model.Edges[index]; edge.Range.Touches(offset) {
-				return newHover(edge.Range, []string{review.ExplainEdge(model, index)})
+				return newHover(edge.Range, []string{readout.Edge(model, index)})
 			}
 		}
 		return nil
@@ -157,7 +158,7 @@ func hoverFormula(ctx context.Context, doc feature.Document, formula *syntax.For
 	}
 	for _, e := range slices.Backward(path) {
 		if e.X() != nil && e.Op != syntax.OpParen && e != formula.Expr.Unparen() {
-			return newHover(e.Range, slices.Concat([]string{codeBlock(e.String()), review.Explain(e), "---"}, whole))
+			return newHover(e.Range, slices.Concat([]string{codeBlock(e.String()), readout.Formula(e), "---"}, whole))
 		}
 	}
 	return newHover(formula.Expr.Range, whole)
@@ -173,7 +174,7 @@ func aboutFormula(ctx context.Context, doc feature.Document, formula *syntax.For
 
 // reading gives a formula of the document in English, with its verdicts.
 func reading(ctx context.Context, doc feature.Document, formula *syntax.Formula) []string {
-	about := []string{markdown.Code(formula.Title()) + ": " + review.Explain(formula.Expr)}
+	about := []string{markdown.Code(formula.Title()) + ": " + readout.Formula(formula.Expr)}
 	verdicts := formulaVerdicts(ctx, doc, formula)
 	for _, v := range verdicts {
 		line := "**" + markdown.Text(v.summary()) + "**"

@@ -1,0 +1,67 @@
+package review
+
+import (
+	"fmt"
+
+	"github.com/synthls/synthls/internal/english"
+	"github.com/synthls/synthls/modality/check"
+	"github.com/synthls/synthls/modality/witness"
+)
+
+// Summary says in plain text what came of the review.
+func (r *Review) Summary() string {
+	switch {
+	case r.obstacle != "":
+		return r.obstacle
+	case r.Search == nil:
+		return r.tally()
+	case r.Search.Outcome == witness.NoWitness:
+		return "No satisfying witness found by bounded μ-calculus search. " + r.Search.Summary()
+	case r.Search.Outcome == witness.OutOfTime || r.Outcome == NotRun:
+		return r.Search.Summary()
+	}
+	return r.Search.Summary() + " " + r.tally()
+}
+
+func (r *Review) tally() string {
+	counts := map[check.Verdict]int{}
+	for _, result := range r.Results {
+		counts[result.Verdict]++
+	}
+	var parts []string
+	for _, verdict := range []check.Verdict{check.Fails, check.Undecided, check.HoldsAfterFirstCommit, check.Holds} {
+		if counts[verdict] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[verdict], phrase(verdict, counts[verdict])))
+		}
+	}
+	onModels := ""
+	if models := len(r.model.models()); models > 1 {
+		onModels = " on " + english.Count(models, "model")
+	}
+	tally := fmt.Sprintf("Checked %s: %s.", english.Count(len(r.formulas()), "formula")+onModels, english.And(parts))
+	if unchecked := r.addedRules(); unchecked > 0 {
+		tally += " Not checked: " + english.Count(unchecked, "add_rule formula") + " in a contract block."
+	}
+	return tally
+}
+
+// addedRules counts the formulas of contract blocks. They bind from a commit of the log on, so they get no verdict.
+func (r *Review) addedRules() (count int) {
+	for _, file := range r.authored() {
+		count += len(file.tree.AllFormulas()) - len(file.tree.Formulas)
+	}
+	return count
+}
+
+// Phrase returns a verdict as words that follow the name of a formula.
+func Phrase(verdict check.Verdict) string { return phrase(verdict, 1) }
+
+func phrase(verdict check.Verdict, subjects int) string {
+	forms := map[check.Verdict][2]string{
+		check.Holds:                 {"holds", "hold"},
+		check.HoldsAfterFirstCommit: {"holds only after the first commit", "hold only after the first commit"},
+		check.Fails:                 {"fails", "fail"},
+		check.Undecided:             {"is undecided", "are undecided"},
+	}
+	return forms[verdict][min(subjects-1, 1)]
+}
