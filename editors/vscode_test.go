@@ -12,8 +12,11 @@ func TestVSCode(t *testing.T) {
 	if _, err := os.Stat("vscode/node_modules"); err != nil {
 		run(t, "vscode", nil, "npm", "ci")
 	}
-	for _, sources := range []string{"src", "webview", "scripts", "syntaxes", "snippets", "test"} {
-		copyTree(t, t.TempDir(), filepath.Join("vscode", sources))
+	// Go's test cache sees only what this process opens; of a folder, it notes each entry's size and time.
+	for _, folder := range []string{".", "src", "webview", "scripts", "syntaxes", "snippets", "test"} {
+		if _, err := os.ReadDir(filepath.Join("vscode", folder)); err != nil {
+			t.Fatal(err)
+		}
 	}
 
 	server := buildServer(t)

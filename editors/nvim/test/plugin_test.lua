@@ -7,7 +7,7 @@ local T = {}
 function T.attaches_once_the_text_calls_for_it()
   editor.start('notes.md')
   equal(editor.attached(), 0)
-  editor.type('o- SOURCE FACT: +sets()')
+  editor.type('o> - [X] **SOURCE FACT:** +sets()')
   expect(editor.attached, 1)
   editor.type('<Esc>')
   expect(function()

@@ -6,7 +6,8 @@ import type { TextDocument, Uri } from 'vscode';
 export const configName = '.synthls.toml';
 
 const schemaKey = /"schema"\s*:\s*"(bmo-change-|synthls-(desired-state|evidence))/;
-const sourceLine = /^[ \t]*(([-*+•]|\d+[.)])[ \t]+)?(source[ \t]+fact|external[ \t]+assumption)[ \t]*:/im;
+/** Wider than the server's rule, which decides: any bullet, checkbox or emphasis may come first. */
+const sourceLine = /^[^a-wyz\n]*(source[^a-z\n]+fact|external[^a-z\n]+assumption)[^a-z:\n]*:/im;
 const bundleTitle = '# Modality Synthesis Review Bundle';
 
 /** The search repeats at every edit, so it leaves out logs and data dumps. */

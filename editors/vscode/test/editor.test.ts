@@ -137,7 +137,7 @@ scene('a malformed fact, its quick fix, and the bundle', async () => {
 
 scene('a Markdown file is served from its first source line on', async () => {
   await code.open('notes.md', 2);
-  await code.page.keyboard.type('Source fact: +sets()');
+  await code.page.keyboard.type('> - [x] **Source fact:** +sets()');
   await code.see('.squiggly-warning');
   await code.command('File: Revert File');
   await code.gone('.squiggly-warning');

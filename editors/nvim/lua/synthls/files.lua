@@ -6,7 +6,8 @@ M.filetypes = { 'modality', 'json', 'jsonc', 'text', 'markdown' }
 M.config_name = '.synthls.toml'
 
 local schema_key = vim.regex([[\v"schema"\s*:\s*"(bmo-change-|synthls-(desired-state|evidence))]])
-local source_line = vim.regex([[\v\c^\s*(([-*+•]|\d+[.)])\s+)?(source\s+fact|external\s+assumption)\s*:]])
+-- Wider than the server's rule, which decides: any bullet, checkbox or emphasis may come first.
+local source_line = vim.regex([[\v\c^[^a-wyz]*(source\A+fact|external\A+assumption)[^a-z:]*:]])
 local bundle_title = '# Modality Synthesis Review Bundle'
 
 ---The search repeats at every edit, so it leaves out logs and data dumps.
