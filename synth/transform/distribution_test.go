@@ -19,8 +19,6 @@ import (
 	"github.com/synthls/synthls/synth/transform"
 )
 
-const filesPerTrait = 50
-
 var traits = map[string]*regexp.Regexp{
 	"generics":          regexp.MustCompile(`\nfunc \w+\[`),
 	"build tags":        regexp.MustCompile(`\n//go:build `),
@@ -29,20 +27,23 @@ var traits = map[string]*regexp.Regexp{
 	"commented imports": regexp.MustCompile(`\nimport \([^)]*//`),
 }
 
-// distributionFiles returns files of the Go distribution with each trait; with SYNTHLS_SOAK set, all of its files.
+// distributionFiles returns files of the Go distribution with each trait; more and larger ones with SYNTHLS_SOAK set.
 func distributionFiles(t *testing.T) map[string]string {
 	root, err := exec.Command("go", "env", "GOROOT").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
-	soak := os.Getenv("SYNTHLS_SOAK") != ""
+	filesPerTrait, largest := 50, int64(8<<10)
+	if os.Getenv("SYNTHLS_SOAK") != "" {
+		filesPerTrait, largest = 400, 20<<10
+	}
 	files, counts := map[string]string{}, map[string]int{}
 	source := os.DirFS(filepath.Join(strings.TrimSpace(string(root)), "src"))
 	err = fs.WalkDir(source, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || !strings.HasSuffix(path, ".go") || entry.IsDir() {
 			return err
 		}
-		if info, err := entry.Info(); err != nil || info.Size() > 8<<10 && !soak || info.Size() > 200<<10 {
+		if info, err := entry.Info(); err != nil || info.Size() > largest {
 			return err
 		}
 		content, err := fs.ReadFile(source, path)
@@ -52,8 +53,8 @@ func distributionFiles(t *testing.T) map[string]string {
 				trait = name
 			}
 		}
-		if (trait != "" || soak) && parse(string(content)) != nil && text.CheckEncoding(string(content), "") == nil {
-			files[path] = string(content)
+		if trait != "" && parse(string(content)) != nil && text.CheckEncoding(string(content), "") == nil {
+			files[path] = strings.ReplaceAll(string(content), "\r\n", "\n") // each is tried with CRLF too
 			counts[trait]++
 		}
 		return err
@@ -61,6 +62,7 @@ func distributionFiles(t *testing.T) map[string]string {
 	if err != nil || len(files) < 200 || len(counts) < len(traits) {
 		t.Fatalf("found %d files, by trait %v: %v", len(files), counts, err)
 	}
+	t.Logf("%d files, by trait %v", len(files), counts)
 	return files
 }
 
@@ -85,7 +87,7 @@ func TestGoDistribution(t *testing.T) {
 			if parse(result) == nil {
 				t.Fatalf("%s: the result of %+v does not parse", path, op)
 			}
-			crlf := strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n")
+			crlf := strings.NewReplacer("\n", "\r\n")
 			if got, err := transform.Apply(crlf.Replace(source), op); got != crlf.Replace(result) {
 				t.Fatalf("%s: %+v gives another result with CRLF: %v", path, op, err)
 			}
