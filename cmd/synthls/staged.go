@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -65,19 +64,6 @@ func stagedListCommand(g *globals) *cobra.Command {
 			})
 		},
 	})
-}
-
-func printStagedList(w io.Writer, list []mutate.Staged) {
-	if len(list) == 0 {
-		fmt.Fprintln(w, "Nothing is staged.")
-		return
-	}
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	defer table.Flush()
-	fmt.Fprintln(table, "ID\tSTATUS\tSOURCE\tPATHS")
-	for _, staged := range list {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", staged.ID, staged.Status, staged.Source, tableCell(staged.Paths...))
-	}
 }
 
 func stagedDiffCommand(g *globals) *cobra.Command {

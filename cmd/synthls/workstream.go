@@ -5,16 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
-	"strings"
-	"text/tabwriter"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
 	"github.com/synthls/synthls/internal/app"
 	"github.com/synthls/synthls/internal/contracttext"
-	"github.com/synthls/synthls/internal/mutate"
 	"github.com/synthls/synthls/internal/shell"
 	"github.com/synthls/synthls/synth/proposal"
 )
@@ -45,29 +40,6 @@ func proposalListCommand(g *globals) *cobra.Command {
 	})
 }
 
-func printProposalList(w io.Writer, proposals []proposal.Proposal) {
-	if len(proposals) == 0 {
-		fmt.Fprintln(w, "No proposals.")
-		return
-	}
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	defer table.Flush()
-	fmt.Fprintln(table, "ID\tSTATUS\tSPEC\tCANDIDATE\tPATHS")
-	for _, p := range proposals {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", p.ID, p.Status,
-			tableCell(p.SpecID), tableCell(p.Selected), tableCell(p.Paths...))
-	}
-}
-
-// tableCell lists users' texts. Quoting keeps a tab, a line break or an escape sequence from passing for layout.
-func tableCell(texts ...string) string {
-	cell := strings.Join(texts, ", ")
-	if strings.ContainsFunc(cell, unicode.IsControl) {
-		return strconv.Quote(cell)
-	}
-	return cell
-}
-
 func proposalGetCommand(g *globals) *cobra.Command {
 	var out printer
 	return out.register(&cobra.Command{
@@ -85,33 +57,6 @@ func proposalGetCommand(g *globals) *cobra.Command {
 			})
 		},
 	})
-}
-
-func printProposalHistory(w io.Writer, h proposal.History) {
-	fmt.Fprintf(w, "%s is %s\n%s\n\n", h.ID, h.Status, h.Summary)
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	defer table.Flush()
-	for _, field := range [][2]string{
-		{"validation status", string(h.ValidationStatus)},
-		{"spec", fmt.Sprintf("%s (%s)", h.SpecID, h.SpecPath)},
-		{"contract ref", h.ContractRef},
-		{"session", h.SessionID},
-		{"producer", h.Producer},
-		{"revision of", h.RevisionOf},
-		{"paths", strings.Join(h.Paths, ", ")},
-		{"report", h.ReportPath},
-		{"spec digest", h.Spec},
-		{"source digest", h.Source},
-		{"candidate digest", h.Candidate},
-	} {
-		if field[1] != "" {
-			fmt.Fprintf(table, "%s\t%s\n", field[0], tableCell(field[1]))
-		}
-	}
-	fmt.Fprintln(table)
-	for _, event := range h.Events {
-		fmt.Fprintln(table, strings.TrimSuffix(event.At+"\t"+event.Kind+"\t"+tableCell(event.Detail), "\t"))
-	}
 }
 
 func proposalDiffCommand(g *globals) *cobra.Command {
@@ -207,18 +152,4 @@ func proposalApplyCommand(g *globals) *cobra.Command {
 		})
 	}
 	return out.register(command)
-}
-
-// printWritten names the files of a write, and puts its notes on stderr.
-func printWritten(cmd *cobra.Command, result mutate.Result) {
-	for _, path := range result.Written {
-		fmt.Fprintln(cmd.OutOrStdout(), "Wrote", path)
-	}
-	printNotes(cmd, result)
-}
-
-func printNotes(cmd *cobra.Command, result mutate.Result) {
-	for _, note := range result.Notes() {
-		fmt.Fprintln(cmd.ErrOrStderr(), note)
-	}
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/synthls/synthls/schema"
 )
 
-// The limits of a document.
+// The limits of a document, besides schema.MaxBytes.
 const (
 	maxDepth = 1000
 

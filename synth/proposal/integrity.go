@@ -49,7 +49,7 @@ func (s *Store) Verified(ctx context.Context, id string) (Retained, error) {
 				return err
 			}
 		}
-		diffDigest, diff = sum(diff), ""
+		diffDigest = sum(diff)
 		r.Changes, err = loadChanges(ctx, tx, id)
 		return err
 	})
