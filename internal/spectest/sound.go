@@ -69,4 +69,3 @@ func Edited(t *testing.T, source string, pairs ...string) string {
 const Evaluation = `{"schema": "bmo-change-synthesis/v1", "id": "e", "contract_ref": "E-1", "policy": "minimax_then_total_then_change",
   "source_paths": ["."], "mutation_paths": ["./a.go"], "scenarios": [{"id": "s", "inputs": {}, "env": {"A": "b"}}],
   "checks": [{"id": "k", "command": ["/bin/true"], "required": true}]}`
-
