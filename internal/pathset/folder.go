@@ -1,6 +1,7 @@
 package pathset
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 )
@@ -11,4 +12,15 @@ func SameFolder(written, workspace string) bool {
 	a, errA := os.Stat(written)
 	b, errB := os.Stat(workspace)
 	return filepath.IsAbs(written) && errA == nil && errB == nil && os.SameFile(a, b)
+}
+
+// Inside returns a folder as a slash path from the workspace root, or "" if it lies elsewhere or does not exist.
+func Inside(root, folder string) string {
+	root, rootErr := filepath.EvalSymlinks(root)
+	folder, folderErr := filepath.EvalSymlinks(folder)
+	relative, err := filepath.Rel(root, folder)
+	if errors.Join(rootErr, folderErr, err) != nil || !filepath.IsLocal(relative) {
+		return ""
+	}
+	return filepath.ToSlash(relative)
 }

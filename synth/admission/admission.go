@@ -17,6 +17,7 @@ import (
 type Controller struct {
 	db        *sql.DB
 	workspace string
+	dataDir   string
 	now       func() time.Time
 }
 
@@ -26,7 +27,7 @@ func Open(ctx context.Context, dataDir, workspace string) (*Controller, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Controller{db: db, workspace: workspace, now: time.Now}, nil
+	return &Controller{db: db, workspace: workspace, dataDir: dataDir, now: time.Now}, nil
 }
 
 // Close releases the store.

@@ -272,6 +272,27 @@ func TestSignedPathsAndWorkspaceAreUnambiguous(t *testing.T) {
 	}
 }
 
+func TestEvidenceIsNotPartOfTheSourceThatItIsAbout(t *testing.T) {
+	f := newFixture(t)
+	f.OK(f.Close())
+	var err error
+	f.Controller, err = Open(t.Context(), filepath.Join(f.Root, "data"), f.Root)
+	f.OK(err)
+	f.provision("owner", "verifier")
+	_, err = f.Admit(t.Context(), f.sign("owner", strings.Replace(f.contract(), "./*.txt", ".", 1)))
+	f.OK(err)
+	f.OK(f.attest("verifier", "passed", ""))
+	f.wantResiduals("")
+}
+
+func TestAContractAndARunAgreeOnTheDigestOfTheSameFiles(t *testing.T) {
+	f := newFixture(t)
+	report, err := f.Synthesize(t.Context(), synthtest.SpecPath, synthtest.Spec)
+	if f.OK(err); report.SourceDigest != f.decide().SourceDigest {
+		t.Errorf("the run captured %v", report.Source)
+	}
+}
+
 func TestAPinnedSpecThatIsAPipeIsNotWaitedFor(t *testing.T) {
 	f := newFixture(t)
 	pinned := filepath.Join(f.Root, synthtest.SpecPath)

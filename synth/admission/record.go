@@ -3,12 +3,10 @@ package admission
 import (
 	"context"
 	"database/sql"
-	"fmt"
 
 	"github.com/synthls/synthls/internal/database"
 	"github.com/synthls/synthls/internal/pathset"
 	"github.com/synthls/synthls/synth/internal/store"
-	"github.com/synthls/synthls/synth/run"
 )
 
 // Record is all that is stored about a root, each list oldest first. Its decisions are history: only Decide speaks
@@ -48,13 +46,4 @@ func (c *Controller) Record(ctx context.Context, id string) (Record, error) {
 		record.SourceDigest, _ = c.sourceDigest(ctx, record.Contract) // a decision says why there is none
 	}
 	return record, nil
-}
-
-// sourceDigest identifies the files that a contract's source paths take in now.
-func (c *Controller) sourceDigest(ctx context.Context, contract Contract) (string, error) {
-	files, err := run.Survey(ctx, c.workspace, contract.SourcePaths)
-	if err != nil {
-		return "", fmt.Errorf("the contract's source cannot be read: %w", err)
-	}
-	return run.SourceDigest(files), nil
 }

@@ -6,15 +6,12 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/synthls/synthls/internal/database"
 	"github.com/synthls/synthls/internal/pathset"
-	"github.com/synthls/synthls/schema"
 	"github.com/synthls/synthls/synth/internal/store"
 	"github.com/synthls/synthls/synth/run"
 	"github.com/synthls/synthls/synth/spec"
@@ -111,7 +108,7 @@ func (c *Controller) pinnedSpec(profile Profile) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("read the pinned spec: %w", err)
 	}
-	decoded, err := spec.Decode(string(content))
+	decoded, err := spec.Decode(content)
 	if err != nil {
 		return "", fmt.Errorf("%s is not the spec with the pinned digest, as it is not valid:\n%w", profile.SpecPath, err)
 	}
@@ -119,25 +116,7 @@ func (c *Controller) pinnedSpec(profile Profile) (string, error) {
 		return "", fmt.Errorf("%s differs from the pinned spec: its digest is %s, and the contract pins %s",
 			profile.SpecPath, digest, profile.SpecDigest)
 	}
-	return string(content), nil
-}
-
-// readDocument reads enough of a workspace's file for a decoder to refuse one that is too large.
-func (c *Controller) readDocument(path string) ([]byte, error) {
-	root, err := os.OpenRoot(c.workspace)
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	if info, err := root.Stat(path); err == nil && !info.Mode().IsRegular() { // opening a pipe would wait for ever
-		return nil, fmt.Errorf("%s is not a regular file", path)
-	}
-	file, err := root.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, schema.MaxBytes+1))
+	return content, nil
 }
 
 func (c *Controller) apply(ctx context.Context, repair *Repair, engine Engine) error {
