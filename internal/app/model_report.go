@@ -105,7 +105,7 @@ func newModelResult(r review.Result) ModelResult {
 		edge := &r.Model.Edges[index]
 		result.Trace = append(result.Trace, TraceStep{
 			From: r.Model.States[edge.From.Index], To: r.Model.States[edge.To.Index], Edge: review.EdgeText(r.Model, index),
-			Line: r.ModelFile.Line(edge.Range.Start), Place: r.ModelFile.Place(edge.Range.Start),
+			Line: r.Model.Line(edge), Place: r.ModelFile.Place(edge.Range.Start),
 		})
 	}
 	if r.Loop >= 0 && len(r.Trace) > 0 {

@@ -3,6 +3,7 @@ package check_test
 import (
 	"context"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -240,5 +241,21 @@ func TestManualExample(t *testing.T) {
 	}
 	if got := checkText(t, fenced("modality"), check.Standard, check.Options{}); got.Message != fenced("text") {
 		t.Errorf("the manual shows %q, but the checker says %q", fenced("text"), got.Message)
+	}
+}
+
+func TestManyModelsInAFileCostLinearMemory(t *testing.T) {
+	allocated := func(models int) uint64 {
+		file := parse(t, strings.Repeat("model M { a -> a }\n", models)+"formula f { [+X] false }")
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		for _, model := range file.Models {
+			check.Model(t.Context(), model, file.Formulas, check.Standard, check.Options{})
+		}
+		runtime.ReadMemStats(&after)
+		return after.TotalAlloc - before.TotalAlloc
+	}
+	if few, many := allocated(200), allocated(2000); many > 15*few {
+		t.Errorf("200 models take %d bytes, and 2,000 take %d", few, many)
 	}
 }

@@ -121,7 +121,7 @@ func (r *refutation) neighbours(end ending, edge int) string {
 			return fmt.Sprintf(". But %s does the same by its own labels, so it must change too, or start at another state",
 				r.edgeName(other))
 		}
-		lines = append(lines, fmt.Sprint(r.lines().Index(r.model.Edges[other].Range.Start)+1))
+		lines = append(lines, fmt.Sprint(r.model.Line(&r.model.Edges[other])))
 	}
 	switch len(lines) {
 	case 0:

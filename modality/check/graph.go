@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/synthls/synthls/internal/text"
 	"github.com/synthls/synthls/modality/internal/core"
 	"github.com/synthls/synthls/modality/internal/theory"
 	"github.com/synthls/synthls/modality/syntax"
@@ -22,7 +21,6 @@ type Graph struct {
 	live    []bool         // by spelling: whether its labels can be true together
 	out, in adjacency
 
-	lines  func() *text.Lines
 	states func() map[string]int
 }
 
@@ -44,7 +42,6 @@ func (a *adjacency) of(state int32) []arc { return a.arcs[a.first[state]:a.first
 // NewGraph prepares a model that syntax.Parse returned.
 func NewGraph(model *syntax.Model, t Theory) *Graph {
 	g := &Graph{model: model, table: theory.New(t)}
-	g.lines = sync.OnceValue(func() *text.Lines { return text.NewLines(model.Source) })
 	g.states = sync.OnceValue(func() map[string]int {
 		states := make(map[string]int, len(model.States))
 		for index, name := range model.States {
@@ -173,5 +170,5 @@ func (g *Graph) Reachable() []bool {
 func (g *Graph) edgeName(index int) string {
 	edge := &g.model.Edges[index]
 	return fmt.Sprintf("the edge %s -> %s (line %d)",
-		g.model.States[edge.From.Index], g.model.States[edge.To.Index], g.lines().Index(edge.Range.Start)+1)
+		g.model.States[edge.From.Index], g.model.States[edge.To.Index], g.model.Line(edge))
 }

@@ -138,18 +138,18 @@ func (o offence) addition(lits ...theory.Lit) diag.Edit {
 
 // gapBefore returns what to put between the item at offset and one after it: a new line if it has a line of its own.
 func (o offence) gapBefore(offset int) string {
-	line := o.lines().Range(o.lines().Index(offset))
-	if indent := o.model.Source[line.Start:offset]; strings.Trim(indent, " \t") == "" {
-		return text.Newline(o.model.Source) + indent
+	before := strings.TrimRight(o.model.Source[:offset], " \t")
+	if strings.HasSuffix(before, "\n") || strings.HasSuffix(before, "\r") {
+		return text.Newline(o.model.Source) + o.model.Source[len(before):offset]
 	}
 	return " "
 }
 
 // pastComment moves from the end of a label past a comment on its line, so that the comment stays with that label.
 func (o offence) pastComment(offset int) int {
-	end := o.lines().Range(o.lines().Index(offset)).End
-	if o.edge.Bracketed && strings.HasPrefix(strings.TrimLeft(o.model.Source[offset:end], " \t"), "//") {
-		return end
+	rest := o.model.Source[offset:o.edge.Range.End] // empty unless a bracket is still to come
+	if strings.HasPrefix(strings.TrimLeft(rest, " \t"), "//") {
+		return offset + strings.IndexAny(rest, "\r\n")
 	}
 	return offset
 }

@@ -90,7 +90,7 @@ func (b *bundle) result(result Result) {
 		if step == result.Loop {
 			loop = " (from here the steps repeat for ever)"
 		}
-		fmt.Fprintf(&b.page, "    %d. Line %d: %s%s\n", step+1, result.ModelFile.Line(result.Model.Edges[edge].Range.Start),
+		fmt.Fprintf(&b.page, "    %d. Line %d: %s%s\n", step+1, result.Model.Line(&result.Model.Edges[edge]),
 			markdown.Code(EdgeText(result.Model, edge)), loop)
 	}
 }
@@ -152,21 +152,22 @@ func (b *bundle) moves(model *syntax.Model) {
 	b.paragraph("Where the actions that the rules mention can happen:")
 	graph, table := check.NewGraph(model, b.theory), theory.New(b.theory)
 	reachable := graph.Reachable()
-	literals := make([][]theory.Lit, len(model.Edges))
-	for index := range model.Edges {
-		literals[index] = table.Literals(model.Spellings[model.Edges[index].Spelling])
+	literals := make([][]theory.Lit, len(model.Spellings))
+	for index, labels := range model.Spellings {
+		literals[index] = table.Literals(labels)
 	}
 	for _, action := range actions {
 		var named, free []string
 		wanted := table.Literal(action)
 		for index := range model.Edges {
 			edge := &model.Edges[index]
-			if !graph.Live(index) || !reachable[edge.From.Index] || !table.Compatible(literals[index], []theory.Lit{wanted}) {
+			own := literals[edge.Spelling]
+			if !graph.Live(index) || !reachable[edge.From.Index] || !table.Compatible(own, []theory.Lit{wanted}) {
 				continue
 			}
 			step := fmt.Sprintf("`%s --> %s` (line %d)",
-				model.States[edge.From.Index], model.States[edge.To.Index], b.model.Line(edge.Range.Start))
-			if slices.Contains(literals[index], wanted) {
+				model.States[edge.From.Index], model.States[edge.To.Index], model.Line(edge))
+			if slices.Contains(own, wanted) {
 				named = append(named, step)
 			} else {
 				free = append(free, step)

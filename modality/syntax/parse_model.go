@@ -28,7 +28,8 @@ func (p *parser) model(b Block) *Model {
 		p.edges = make([]Edge, 0, min(strings.Count(p.file.Text, ">"), 1<<20))
 		states.reserve(cap(p.edges) / 2)
 	}
-	m := modelParser{p, &Model{Block: b, Source: p.file.Text, Spellings: [][]Label{nil}}, states, map[string]seenList{}}
+	model := &Model{Block: b, Source: p.file.Text, Spellings: [][]Label{nil}, lines: p.lines}
+	m := modelParser{p, model, states, map[string]seenList{}}
 	p.block(&m.model.Block, m.item, m.atItem)
 	m.model.States = slices.Clip(m.states.names)
 	m.model.Edges, p.edges = slices.Clip(p.edges), p.edges[len(p.edges):]

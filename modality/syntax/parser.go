@@ -3,6 +3,7 @@ package syntax
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/synthls/synthls/internal/diag"
 	"github.com/synthls/synthls/internal/text"
@@ -28,6 +29,7 @@ func Parse(source string) (*File, []Diagnostic) {
 		return file, findings
 	}
 	p := &parser{file: file, scanner: newScanner(source)}
+	p.lines = sync.OnceValue(func() *text.Lines { return text.NewLines(source) })
 	p.advance()
 	p.declarations()
 	findings := slices.Concat(p.findings, p.bareLines)
@@ -39,6 +41,7 @@ func Parse(source string) (*File, []Diagnostic) {
 // further checks, until the enclosing block recovers.
 type parser struct {
 	file     *File
+	lines    func() *text.Lines
 	scanner  scanner
 	token    Token
 	previous Range // the last token consumed

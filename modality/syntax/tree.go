@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/internal/text"
 )
 
 // Range is a half-open interval of byte offsets.
@@ -76,7 +77,12 @@ type Model struct {
 	// Spellings has each distinct list of edge labels once, with its places on the first edge that has it. The first
 	// list is empty.
 	Spellings [][]Label
+
+	lines func() *text.Lines // shared by the models of a file
 }
+
+// Line returns the 1-based line on which one of the model's edges starts.
+func (m *Model) Line(edge *Edge) int { return m.lines().Index(edge.Range.Start) + 1 }
 
 // Part groups the edges Edges[First:End] of its model.
 type Part struct {
