@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/synthls/synthls/internal/app"
+	"github.com/synthls/synthls/internal/readout"
 	"github.com/synthls/synthls/modality/check"
-	"github.com/synthls/synthls/modality/review"
 	"github.com/synthls/synthls/modality/witness"
 )
 
@@ -168,7 +168,7 @@ func printModelReport(w, aside io.Writer, report *app.ModelReport) {
 }
 
 func printModelResult(w io.Writer, result app.ModelResult) {
-	fmt.Fprintf(w, "%s: %s %s on model %s\n", result.Place, result.Rule, review.Phrase(result.Verdict), result.Model)
+	fmt.Fprintf(w, "%s: %s %s on model %s\n", result.Place, result.Rule, readout.Verdict(result.Verdict), result.Model)
 	if result.Message != "" {
 		fmt.Fprintf(w, "    %s\n", result.Message)
 	}

@@ -2,6 +2,7 @@ package app
 
 import (
 	"github.com/synthls/synthls/internal/mutate"
+	"github.com/synthls/synthls/internal/readout"
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/review"
 )
@@ -104,7 +105,7 @@ func newModelResult(r review.Result) ModelResult {
 	for _, index := range r.Trace {
 		edge := &r.Model.Edges[index]
 		result.Trace = append(result.Trace, TraceStep{
-			From: r.Model.States[edge.From.Index], To: r.Model.States[edge.To.Index], Edge: review.EdgeText(r.Model, index),
+			From: r.Model.States[edge.From.Index], To: r.Model.States[edge.To.Index], Edge: readout.EdgeText(r.Model, index),
 			Line: r.Model.Line(edge), Place: r.ModelFile.Place(edge.Range.Start),
 		})
 	}

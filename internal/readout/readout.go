@@ -1,4 +1,4 @@
-// Package readout puts Modality formulas and edges into English, for hovers and review bundles.
+// Package readout puts Modality formulas, edges and verdicts into English, for hovers and review bundles.
 package readout
 
 import (
@@ -6,6 +6,7 @@ import (
 
 	"github.com/synthls/synthls/internal/english"
 	"github.com/synthls/synthls/internal/markdown"
+	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
@@ -156,4 +157,28 @@ func Edge(model *syntax.Model, edge int) string {
 	e := &model.Edges[edge]
 	return fmt.Sprintf("In state %s, any %s is allowed, whatever else it does, and leads to %s.",
 		markdown.Code(model.States[e.From.Index]), commit(model.Labels(e)), markdown.Code(model.States[e.To.Index]))
+}
+
+// EdgeText returns an edge on one line, as Modality text.
+func EdgeText(model *syntax.Model, edge int) string {
+	e := &model.Edges[edge]
+	arrow := model.States[e.From.Index] + " --> " + model.States[e.To.Index]
+	if e.Spelling == 0 {
+		return arrow
+	}
+	return arrow + ": " + syntax.LabelText(model.Spellings[e.Spelling])
+}
+
+// Verdict returns a verdict as words that follow the name of a formula.
+func Verdict(verdict check.Verdict) string { return Verdicts(verdict, 1) }
+
+// Verdicts is Verdict for one formula or more.
+func Verdicts(verdict check.Verdict, formulas int) string {
+	forms := map[check.Verdict][2]string{
+		check.Holds:                 {"holds", "hold"},
+		check.HoldsAfterFirstCommit: {"holds only after the first commit", "hold only after the first commit"},
+		check.Fails:                 {"fails", "fail"},
+		check.Undecided:             {"is undecided", "are undecided"},
+	}
+	return forms[verdict][min(formulas-1, 1)]
 }

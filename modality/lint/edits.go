@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/internal/scan"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
@@ -47,11 +48,11 @@ func removeLabel(labels []syntax.Label, index int) diag.Edit {
 // removeItem removes an edge or a block with its semicolon, and its lines if it has them to itself.
 func (l *linter) removeItem(at diag.Range) diag.Edit {
 	text := l.file.Text
-	for next := range syntax.Tokens(text[at.End:]) {
-		if next.Kind == syntax.TokenSemicolon {
+	for next := range scan.Tokens(text[at.End:]) {
+		if next.Kind == scan.Semicolon {
 			at.End += next.Range.End
 		}
-		if next.Kind != syntax.TokenComment {
+		if next.Kind != scan.Comment {
 			break
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/synthls/synthls/internal/english"
 	"github.com/synthls/synthls/internal/markdown"
+	"github.com/synthls/synthls/internal/readout"
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/internal/theory"
 	"github.com/synthls/synthls/modality/syntax"
@@ -75,7 +76,7 @@ func (b *bundle) result(result Result) {
 		b.item("%s holds.", name)
 		return
 	}
-	b.item("%s **%s**: %s", name, Phrase(result.Verdict), markdown.Message(result.Message))
+	b.item("%s **%s**: %s", name, readout.Verdict(result.Verdict), markdown.Message(result.Message))
 	if result.Verdict != check.Fails {
 		return
 	}
@@ -91,7 +92,7 @@ func (b *bundle) result(result Result) {
 			loop = " (from here the steps repeat for ever)"
 		}
 		fmt.Fprintf(&b.page, "    %d. Line %d: %s%s\n", step+1, result.Model.Line(&result.Model.Edges[edge]),
-			markdown.Code(EdgeText(result.Model, edge)), loop)
+			markdown.Code(readout.EdgeText(result.Model, edge)), loop)
 	}
 }
 

@@ -75,7 +75,7 @@ func (b *bundle) extractedFormulas() {
 	for _, rules := range b.rules {
 		b.origin(rules.File)
 		for _, formula := range rules.tree.Formulas {
-			b.item("On line %d, %s%s: %s", rules.Line(formula.Head().Start), markdown.Code(formula.Title()),
+			b.item("On line %d, %s%s: %s", rules.line(formula.Head().Start), markdown.Code(formula.Title()),
 				b.verdicts(formula), markdown.Code(formula.Expr.String()))
 			b.subitem("%s", readout.Formula(formula.Expr))
 		}
@@ -97,7 +97,7 @@ func (b *bundle) lint(ctx context.Context, file *contract) []diag.Diagnostic {
 
 func (b *bundle) formulaLint() {
 	found := eachLine(b, func(n notes) []diag.Diagnostic { return n.lints }, func(file *File, finding diag.Diagnostic) {
-		b.item("%s on line %d, `%s`: %s", english.Capitalize(finding.Severity.String()), file.Line(finding.Range.Start),
+		b.item("%s on line %d, `%s`: %s", english.Capitalize(finding.Severity.String()), file.line(finding.Range.Start),
 			finding.Code, markdown.Message(finding.Message))
 	})
 	if !found {

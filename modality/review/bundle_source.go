@@ -106,7 +106,7 @@ func eachLine[L any](b *bundle, linesOf func(notes) []L, write func(*File, L)) (
 func (b *bundle) verdicts(formula *syntax.Formula) string {
 	var phrases []string
 	for _, result := range b.results[formula] {
-		words := Phrase(result.Verdict)
+		words := readout.Verdict(result.Verdict)
 		if len(b.results[formula]) > 1 {
 			words += " on " + markdown.Code(result.Model.Title())
 		} else if b.synthesized && b.Witness == "" {

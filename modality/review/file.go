@@ -8,6 +8,7 @@ import (
 	"github.com/synthls/synthls/internal/diag"
 	"github.com/synthls/synthls/internal/english"
 	"github.com/synthls/synthls/internal/markdown"
+	"github.com/synthls/synthls/internal/scan"
 	"github.com/synthls/synthls/internal/text"
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/syntax"
@@ -22,8 +23,8 @@ type File struct {
 	lines *text.Lines
 }
 
-// Line returns the 1-based line of an offset.
-func (f *File) Line(offset int) int { return f.indexed().lines.Index(offset) + 1 }
+// line returns the 1-based line of an offset.
+func (f *File) line(offset int) int { return f.indexed().lines.Index(offset) + 1 }
 
 // Place returns "name:line:column" for an offset.
 func (f *File) Place(offset int) string {
@@ -89,16 +90,6 @@ func (c *contract) models() []*syntax.Model {
 	return c.tree.AllModels()
 }
 
-// EdgeText returns an edge on one line, as Modality text.
-func EdgeText(model *syntax.Model, edge int) string {
-	e := &model.Edges[edge]
-	arrow := model.States[e.From.Index] + " --> " + model.States[e.To.Index]
-	if e.Spelling == 0 {
-		return arrow
-	}
-	return arrow + ": " + syntax.LabelText(model.Spellings[e.Spelling])
-}
-
 // maxListed bounds lists that grow with the model and are only there to give an idea.
 const maxListed = 12
 
@@ -108,8 +99,8 @@ func abridged(items []string) []string { return english.Abridge(items, maxListed
 func oneLine(code string) string {
 	var out strings.Builder
 	end := 0
-	for token := range syntax.Tokens(code) {
-		if token.Kind == syntax.TokenComment {
+	for token := range scan.Tokens(code) {
+		if token.Kind == scan.Comment {
 			continue
 		}
 		if token.Range.Start > end && end > 0 {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/synthls/synthls/internal/english"
+	"github.com/synthls/synthls/internal/readout"
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/witness"
 )
@@ -31,7 +32,7 @@ func (r *Review) tally() string {
 	var parts []string
 	for _, verdict := range []check.Verdict{check.Fails, check.Undecided, check.HoldsAfterFirstCommit, check.Holds} {
 		if counts[verdict] > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", counts[verdict], phrase(verdict, counts[verdict])))
+			parts = append(parts, fmt.Sprintf("%d %s", counts[verdict], readout.Verdicts(verdict, counts[verdict])))
 		}
 	}
 	onModels := ""
@@ -51,17 +52,4 @@ func (r *Review) addedRules() (count int) {
 		count += len(file.tree.AllFormulas()) - len(file.tree.Formulas)
 	}
 	return count
-}
-
-// Phrase returns a verdict as words that follow the name of a formula.
-func Phrase(verdict check.Verdict) string { return phrase(verdict, 1) }
-
-func phrase(verdict check.Verdict, subjects int) string {
-	forms := map[check.Verdict][2]string{
-		check.Holds:                 {"holds", "hold"},
-		check.HoldsAfterFirstCommit: {"holds only after the first commit", "hold only after the first commit"},
-		check.Fails:                 {"fails", "fail"},
-		check.Undecided:             {"is undecided", "are undecided"},
-	}
-	return forms[verdict][min(subjects-1, 1)]
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/synthls/synthls/internal/scan"
 )
 
 // narrowestWrap is the least width, in characters, at which an editor is taken to have broken a line.
@@ -60,10 +62,6 @@ func indentation(line string) int {
 // lineAfter returns the line after the one that ends where line does.
 func lineAfter(src string, line Range) (Range, bool) {
 	rest := strings.TrimPrefix(strings.TrimPrefix(src[line.End:], "\r"), "\n")
-	length := strings.IndexAny(rest, "\r\n")
-	if length < 0 {
-		length = len(rest)
-	}
 	start := len(src) - len(rest)
-	return Range{Start: start, End: start + length}, rest != ""
+	return Range{Start: start, End: start + scan.LineLength(rest)}, rest != ""
 }

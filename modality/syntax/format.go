@@ -3,6 +3,7 @@ package syntax
 import (
 	"strings"
 
+	"github.com/synthls/synthls/internal/scan"
 	"github.com/synthls/synthls/internal/text"
 )
 
@@ -19,10 +20,10 @@ func Format(source string) (string, []Diagnostic) {
 	if strings.HasPrefix(source, text.BOM) {
 		f.out.WriteString(text.BOM)
 	}
-	for token := range Tokens(source) {
+	for token := range scan.Tokens(source) {
 		f.write(token)
 	}
-	if f.last.Kind != TokenEnd {
+	if f.last.Kind != scan.End {
 		f.out.WriteString(f.newline)
 	}
 	return f.out.String(), nil
@@ -90,10 +91,10 @@ type formatter struct {
 	newline string
 	out     strings.Builder
 
-	last, lastCode Token // the second is no comment
-	lastLeads      bool  // last is the first token of its line
-	separated      bool  // a blank line already follows the last declaration
-	indent         int   // of the current line
+	last, lastCode scan.Token // the second is no comment
+	lastLeads      bool       // last is the first token of its line
+	separated      bool       // a blank line already follows the last declaration
+	indent         int        // of the current line
 	open           []opening
 }
 
@@ -104,14 +105,14 @@ type opening struct {
 	inline bool
 }
 
-func (f *formatter) write(token Token) {
+func (f *formatter) write(token scan.Token) {
 	inner := opening{indent: -1, items: true}
 	if len(f.open) > 0 {
 		inner = f.open[len(f.open)-1]
 	}
-	breaks := f.last.Kind == TokenEnd || f.breaksBefore(token, inner)
+	breaks := f.last.Kind == scan.End || f.breaksBefore(token, inner)
 	switch {
-	case f.last.Kind == TokenEnd:
+	case f.last.Kind == scan.End:
 	case breaks:
 		f.startLine(token, inner)
 	case f.spaceBefore(token):
@@ -120,51 +121,51 @@ func (f *formatter) write(token Token) {
 	f.out.WriteString(strings.TrimRight(token.Range.In(f.source), " \t"))
 
 	switch role := f.roles[token.Range.Start]; {
-	case token.Kind == TokenOpenBrace:
+	case token.Kind == scan.OpenBrace:
 		f.open = append(f.open, opening{indent: inner.indent + 1, items: role == 0, inline: role == opensInlineBody})
 	case opens(token.Kind):
 		f.open = append(f.open, opening{indent: f.indent})
 	case closes(token.Kind):
 		f.open, f.separated = f.open[:len(f.open)-1], false
 	}
-	if f.last, f.lastLeads = token, breaks; token.Kind != TokenComment {
+	if f.last, f.lastLeads = token, breaks; token.Kind != scan.Comment {
 		f.lastCode = token
 	}
 }
 
-func opens(kind TokenKind) bool {
-	return kind == TokenOpenBrace || kind == TokenOpenParen || kind == TokenOpenBracket || kind == TokenOpenAngle
+func opens(kind scan.Kind) bool {
+	return kind == scan.OpenBrace || kind == scan.OpenParen || kind == scan.OpenBracket || kind == scan.OpenAngle
 }
 
-func closes(kind TokenKind) bool {
-	return kind == TokenCloseBrace || kind == TokenCloseParen || kind == TokenCloseBracket || kind == TokenCloseAngle
+func closes(kind scan.Kind) bool {
+	return kind == scan.CloseBrace || kind == scan.CloseParen || kind == scan.CloseBracket || kind == scan.CloseAngle
 }
 
-func (f *formatter) startsItem(token Token) bool {
+func (f *formatter) startsItem(token scan.Token) bool {
 	return f.roles[token.Range.Start] == startsItem ||
-		f.lastCode.Kind == TokenEnd || f.lastCode.Kind == TokenOpenBrace || f.lastCode.Kind == TokenCloseBrace
+		f.lastCode.Kind == scan.End || f.lastCode.Kind == scan.OpenBrace || f.lastCode.Kind == scan.CloseBrace
 }
 
-func (f *formatter) breaksBefore(token Token, inner opening) bool {
-	afterComment := f.last.Kind == TokenComment
+func (f *formatter) breaksBefore(token scan.Token, inner opening) bool {
+	afterComment := f.last.Kind == scan.Comment
 	switch {
-	case token.StartsLine && (afterComment || token.Kind == TokenComment):
+	case token.StartsLine && (afterComment || token.Kind == scan.Comment):
 		return true
-	case token.Kind == TokenComment || inner.inline:
+	case token.Kind == scan.Comment || inner.inline:
 		return false
-	case token.Kind == TokenCloseBrace:
-		return f.last.Kind != TokenOpenBrace
+	case token.Kind == scan.CloseBrace:
+		return f.last.Kind != scan.OpenBrace
 	case f.startsItem(token):
 		return !afterComment || !f.lastLeads
 	}
-	return token.StartsLine && token.Kind != TokenComma &&
-		(!inner.items || token.Kind == TokenPlus || token.Kind == TokenMinus)
+	return token.StartsLine && token.Kind != scan.Comma &&
+		(!inner.items || token.Kind == scan.Plus || token.Kind == scan.Minus)
 }
 
-func (f *formatter) startLine(token Token, inner opening) {
+func (f *formatter) startLine(token scan.Token, inner opening) {
 	f.out.WriteString(f.newline)
 	blank := lineBreaks(f.source[f.last.Range.End:token.Range.Start]) > 1 && !opens(f.last.Kind) && !closes(token.Kind)
-	if len(f.open) == 0 && f.lastCode.Kind == TokenCloseBrace && !f.separated {
+	if len(f.open) == 0 && f.lastCode.Kind == scan.CloseBrace && !f.separated {
 		blank, f.separated = true, true
 	}
 	if blank {
@@ -173,29 +174,29 @@ func (f *formatter) startLine(token Token, inner opening) {
 	switch f.indent = inner.indent + 1; {
 	case closes(token.Kind):
 		f.indent--
-	case inner.items && token.Kind != TokenComment && token.Kind != TokenOpenBrace && !f.startsItem(token):
+	case inner.items && token.Kind != scan.Comment && token.Kind != scan.OpenBrace && !f.startsItem(token):
 		f.indent++ // the item goes on
 	}
 	f.out.WriteString(strings.Repeat("  ", f.indent))
 }
 
-func (f *formatter) spaceBefore(token Token) bool {
-	if token.Kind == TokenComment {
+func (f *formatter) spaceBefore(token scan.Token) bool {
+	if token.Kind == scan.Comment {
 		return true
 	}
 	switch token.Kind {
-	case TokenComma, TokenSemicolon, TokenColon, TokenDot, TokenCloseParen, TokenCloseBracket, TokenCloseAngle:
+	case scan.Comma, scan.Semicolon, scan.Colon, scan.Dot, scan.CloseParen, scan.CloseBracket, scan.CloseAngle:
 		return false
-	case TokenCloseBrace:
-		return f.last.Kind != TokenOpenBrace
-	case TokenOpenParen:
-		if f.last.Kind == TokenName {
+	case scan.CloseBrace:
+		return f.last.Kind != scan.OpenBrace
+	case scan.OpenParen:
+		if f.last.Kind == scan.Name {
 			return f.roles[f.last.Range.Start] == infixWord
 		}
 	}
 	switch f.last.Kind {
-	case TokenOpenParen, TokenOpenBracket, TokenOpenAngle, TokenPlus, TokenMinus, TokenNot, TokenDot,
-		TokenMu, TokenNu, TokenSquare, TokenLozenge:
+	case scan.OpenParen, scan.OpenBracket, scan.OpenAngle, scan.Plus, scan.Minus, scan.Not, scan.Dot,
+		scan.Mu, scan.Nu, scan.Square, scan.Lozenge:
 		return false
 	}
 	return true

@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/synthls/synthls/internal/scan"
 	"github.com/synthls/synthls/internal/text"
 	"github.com/synthls/synthls/modality/syntax"
 )
@@ -58,7 +59,7 @@ func TestFormatRefusesErrors(t *testing.T) {
 }
 
 func tokens(source string) (texts []string) {
-	for token := range syntax.Tokens(source) {
+	for token := range scan.Tokens(source) {
 		texts = append(texts, strings.TrimRight(token.Range.In(source), " \t"))
 	}
 	return texts

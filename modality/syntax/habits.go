@@ -3,6 +3,8 @@ package syntax
 import (
 	"fmt"
 	"strings"
+
+	"github.com/synthls/synthls/internal/scan"
 )
 
 // habit recognises, at an unexpected token, what people bring along from other languages. It adds the way to say it in
@@ -24,7 +26,7 @@ func (p *parser) habit(finding Diagnostic) Diagnostic {
 	}
 	next := func(length int) Range { return Range{Start: at.Start, End: at.Start + length} }
 	switch {
-	case joined && (p.at(TokenAnd) || p.at(TokenOr)) && before == p.textOf(p.token):
+	case joined && (p.at(scan.And) || p.at(scan.Or)) && before == p.textOf(p.token):
 		return change("write "+before+" only once", Range{Start: p.previous.Start, End: at.End}, before)
 	case strings.HasPrefix(rest, "=>"):
 		return change(`the arrow is "->"`, next(2), "->")
@@ -32,16 +34,22 @@ func (p *parser) habit(finding Diagnostic) Diagnostic {
 		return change(`a comment starts with "//"`, at, "//")
 	case rest[0] == '\'':
 		const lesson = "a string has double quotes"
-		if content, _, closed := strings.Cut(rest[1:lineLength(rest)], "'"); closed && !strings.Contains(content, `"`) {
+		if content, _, closed := strings.Cut(rest[1:scan.LineLength(rest)], "'"); closed && !strings.Contains(content, `"`) {
 			return change(lesson, next(len(content)+2), `"`+content+`"`)
 		}
 		return teach(lesson)
-	case joined && p.at(TokenOpenBrace) && strings.HasPrefix(before, "/"):
+	case joined && p.at(scan.OpenBrace) && strings.HasPrefix(before, "/"):
 		return teach("a template such as {id} belongs in a Source fact, and a label needs a fixed path")
-	case joined && p.at(TokenMinus) && skip(before, 0, letter|digit) == len(before) && skip(rest, 1, letter) > 1:
+	case joined && p.at(scan.Minus) && startsWithName(before) && startsWithName(rest[1:]):
 		return change(`a name has "_" in place of a hyphen`, at, "_")
-	case p.at(TokenCloseParen) && before == "(":
+	case p.at(scan.CloseParen) && before == "(":
 		return teach("with nothing inside, leave the parentheses out")
 	}
 	return finding
+}
+
+func startsWithName(source string) bool {
+	scanner := scan.New(source)
+	first := scanner.Next()
+	return first.Kind == scan.Name && first.Range.Start == 0
 }

@@ -1,13 +1,17 @@
 package syntax
 
-import "slices"
+import (
+	"slices"
 
-func (p *parser) expr() *Expr { return p.chain(OpOr, TokenOr, "or", p.implication) }
+	"github.com/synthls/synthls/internal/scan"
+)
 
-func (p *parser) conjunction() *Expr { return p.chain(OpAnd, TokenAnd, "and", p.until) }
+func (p *parser) expr() *Expr { return p.chain(OpOr, scan.Or, "or", p.implication) }
+
+func (p *parser) conjunction() *Expr { return p.chain(OpAnd, scan.And, "and", p.until) }
 
 // chain reads operands joined by one operator into one node, so that length costs no depth.
-func (p *parser) chain(op Op, symbol TokenKind, word string, operand func() *Expr) *Expr {
+func (p *parser) chain(op Op, symbol scan.Kind, word string, operand func() *Expr) *Expr {
 	first := operand()
 	if !p.at(symbol) && p.word() != word {
 		return first
@@ -22,7 +26,7 @@ func (p *parser) chain(op Op, symbol TokenKind, word string, operand func() *Exp
 
 func (p *parser) implication() *Expr {
 	left := p.conjunction()
-	if !p.accept(TokenArrow) && !p.acceptKeyword("implies") {
+	if !p.accept(scan.Arrow) && !p.acceptKeyword("implies") {
 		return left
 	}
 	return p.binary(OpImplies, left, p.implication)
@@ -54,19 +58,19 @@ func (p *parser) nested(read func() *Expr) *Expr {
 
 // operand reads what follows a prefix operator. With parentheses, as in always(p), the two are one level.
 func (p *parser) operand() []*Expr {
-	if p.at(TokenOpenParen) {
+	if p.at(scan.OpenParen) {
 		return []*Expr{p.unary()}
 	}
 	return []*Expr{p.nested(p.unary)}
 }
 
 var (
-	prefixSymbols = map[TokenKind]Op{TokenNot: OpNot, TokenSquare: OpAlways, TokenLozenge: OpEventually}
+	prefixSymbols = map[scan.Kind]Op{scan.Not: OpNot, scan.Square: OpAlways, scan.Lozenge: OpEventually}
 	prefixWords   = map[string]Op{"not": OpNot, "always": OpAlways, "eventually": OpEventually, "next": OpNext}
 	callWords     = map[string]Op{"lfp": OpLfp, "gfp": OpGfp, "until": OpUntilCall}
-	operandStarts = []TokenKind{
-		TokenName, TokenOpenParen, TokenNot, TokenOpenAngle, TokenOpenBracket, TokenPlus, TokenMinus,
-		TokenMu, TokenNu, TokenSquare, TokenLozenge,
+	operandStarts = []scan.Kind{
+		scan.Name, scan.OpenParen, scan.Not, scan.OpenAngle, scan.OpenBracket, scan.Plus, scan.Minus,
+		scan.Mu, scan.Nu, scan.Square, scan.Lozenge,
 	}
 )
 
@@ -75,23 +79,23 @@ func (p *parser) atOperand() bool { return slices.Contains(operandStarts, p.toke
 func (p *parser) unary() *Expr {
 	e := &Expr{Operator: p.token.Range}
 	switch p.token.Kind {
-	case TokenOpenParen:
+	case scan.OpenParen:
 		p.parenthesised(e, p.expr)
-	case TokenNot, TokenSquare, TokenLozenge:
+	case scan.Not, scan.Square, scan.Lozenge:
 		e.Op = prefixSymbols[p.token.Kind]
 		p.advance()
 		e.Operands = p.operand()
-	case TokenMu, TokenNu:
-		if e.Op = OpGfp; p.at(TokenMu) {
+	case scan.Mu, scan.Nu:
+		if e.Op = OpGfp; p.at(scan.Mu) {
 			e.Op = OpLfp
 		}
 		p.advance()
-		p.bind(e, TokenDot, `"."`, func() *Expr { return p.operand()[0] })
-	case TokenOpenAngle, TokenOpenBracket:
+		p.bind(e, scan.Dot, `"."`, func() *Expr { return p.operand()[0] })
+	case scan.OpenAngle, scan.OpenBracket:
 		p.modal(e)
-	case TokenPlus, TokenMinus:
+	case scan.Plus, scan.Minus:
 		p.bareAtom(e)
-	case TokenName:
+	case scan.Name:
 		p.named(e)
 	default:
 		p.expected("a formula")
@@ -106,7 +110,7 @@ func (p *parser) unary() *Expr {
 func (p *parser) parenthesised(e *Expr, inner func() *Expr) {
 	p.advance()
 	e.Op, e.Operands = OpParen, []*Expr{p.nested(inner)}
-	p.expect(TokenCloseParen, `an operator or ")"`)
+	p.expect(scan.CloseParen, `an operator or ")"`)
 }
 
 func (p *parser) bareAtom(e *Expr) {
@@ -127,13 +131,13 @@ func (p *parser) named(e *Expr) {
 	case prefixWords[word] != OpBad && p.continuesOperator(next):
 		p.acceptKeyword(word)
 		e.Op, e.Operands = prefixWords[word], p.operand()
-	case callWords[word] != OpBad && next.Kind == TokenOpenParen:
+	case callWords[word] != OpBad && next.Kind == scan.OpenParen:
 		p.acceptKeyword(word)
 		p.call(e, callWords[word])
-	case next.Kind == TokenOpenParen && p.takesFormula():
+	case next.Kind == scan.OpenParen && p.takesFormula():
 		p.expectedItem("always, eventually, next, not, until, lfp or gfp before a formula in parentheses",
 			"always", "eventually", "next", "until", "lfp", "gfp")
-	case next.Kind == TokenOpenParen:
+	case next.Kind == scan.OpenParen:
 		p.bareAtom(e)
 	default:
 		e.Op, e.Name, e.Binder = OpName, p.take(), p.binders[word]
@@ -143,18 +147,18 @@ func (p *parser) named(e *Expr) {
 // takesFormula reports whether the parenthesis after the current name holds what only a formula can start with.
 func (p *parser) takesFormula() bool {
 	first := p.peek(2).Kind
-	return first != TokenName && slices.Contains(operandStarts, first)
+	return first != scan.Name && slices.Contains(operandStarts, first)
 }
 
 // continuesOperator reports whether a word such as "next" is an operator before this token, and not a state.
-func (p *parser) continuesOperator(next Token) bool {
+func (p *parser) continuesOperator(next scan.Token) bool {
 	switch p.textOf(next) {
 	case "and", "or", "implies":
 		return false
 	case "until":
-		return p.peek(2).Kind == TokenOpenParen
+		return p.peek(2).Kind == scan.OpenParen
 	}
-	return next.Kind == TokenInvalid || slices.Contains(operandStarts, next.Kind)
+	return next.Kind == scan.Invalid || slices.Contains(operandStarts, next.Kind)
 }
 
 func (p *parser) call(e *Expr, op Op) {
@@ -162,16 +166,16 @@ func (p *parser) call(e *Expr, op Op) {
 	p.advance()
 	if op == OpUntilCall {
 		left := p.nested(p.expr)
-		p.expect(TokenComma, `"," and the second operand of until`)
+		p.expect(scan.Comma, `"," and the second operand of until`)
 		e.Operands = []*Expr{left, p.nested(p.expr)}
 	} else {
-		p.bind(e, TokenComma, `","`, func() *Expr { return p.nested(p.expr) })
+		p.bind(e, scan.Comma, `","`, func() *Expr { return p.nested(p.expr) })
 	}
-	p.expect(TokenCloseParen, `an operator or ")"`)
+	p.expect(scan.CloseParen, `an operator or ")"`)
 }
 
 // bind reads a fixed point's variable, the separator, and the body in which the variable is in scope.
-func (p *parser) bind(e *Expr, separator TokenKind, what string, body func() *Expr) {
+func (p *parser) bind(e *Expr, separator scan.Kind, what string, body func() *Expr) {
 	e.Name = p.name("the name of a variable")
 	p.expect(separator, what)
 	if p.binders == nil {
@@ -184,21 +188,21 @@ func (p *parser) bind(e *Expr, separator TokenKind, what string, body func() *Ex
 }
 
 func (p *parser) modal(e *Expr) {
-	boxed := p.accept(TokenOpenBracket)
-	angled := p.accept(TokenOpenAngle)
+	boxed := p.accept(scan.OpenBracket)
+	angled := p.accept(scan.OpenAngle)
 	e.Op, e.Labels = OpBox, p.labelList()
 	if angled {
 		e.Op = OpDiamond
-		p.closeLabels(TokenCloseAngle, `a label such as +POST, or ">"`)
+		p.closeLabels(scan.CloseAngle, `a label such as +POST, or ">"`)
 	}
 	if boxed && angled {
 		e.Op = OpCommitted
-		p.expect(TokenCloseBracket, `"]"`)
+		p.expect(scan.CloseBracket, `"]"`)
 	} else if boxed {
-		p.closeLabels(TokenCloseBracket, `a label such as +POST, or "]"`)
+		p.closeLabels(scan.CloseBracket, `a label such as +POST, or "]"`)
 	}
 	e.Operator = p.since(e.Operator.Start)
-	if !p.at(TokenArrow) && p.word() != "implies" {
+	if !p.at(scan.Arrow) && p.word() != "implies" {
 		e.Operands = p.operand()
 	}
 }

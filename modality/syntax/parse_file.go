@@ -3,6 +3,8 @@ package syntax
 import (
 	"regexp"
 	"slices"
+
+	"github.com/synthls/synthls/internal/scan"
 )
 
 var declarationWords = []string{
@@ -19,12 +21,12 @@ func (p *parser) atDeclaration() bool {
 	if word == "export" {
 		return p.textOf(next) == "default"
 	}
-	return next.Kind == TokenOpenBrace || next.Kind == TokenName && p.peek(2).Kind == TokenOpenBrace
+	return next.Kind == scan.OpenBrace || next.Kind == scan.Name && p.peek(2).Kind == scan.OpenBrace
 }
 
 func (p *parser) declarations() {
 	var last *Block
-	for !p.at(TokenEnd) && p.errors < maxErrors {
+	for !p.at(scan.End) && p.errors < maxErrors {
 		start := p.token.Range.Start
 		if block := p.declaration(); block != nil {
 			last = block
@@ -32,7 +34,7 @@ func (p *parser) declarations() {
 			last.Broken = true // a stray brace may have ended it early
 		}
 		for p.at(tokenStuck) {
-			if p.recover(start, never); p.at(TokenCloseBrace) {
+			if p.recover(start, never); p.at(scan.CloseBrace) {
 				start = p.token.Range.Start
 				p.stuckAt, p.token.Kind = p.token.Kind, tokenStuck
 			}
@@ -91,7 +93,7 @@ func (p *parser) namedHeader() Block {
 
 func (p *parser) optionallyNamedHeader() Block {
 	b := p.header()
-	if p.at(TokenName) {
+	if p.at(scan.Name) {
 		b.Name = p.name(`a name or "{"`)
 	}
 	return b
@@ -115,8 +117,8 @@ func (p *parser) export() *Block {
 // single reads braces around exactly one item.
 func (p *parser) single(b *Block, item func()) {
 	before, opening := p.errors, p.token.Range
-	if b.Body = p.hole(); p.accept(TokenOpenBrace) {
-		if item(); !p.at(TokenCloseBrace) && !p.at(TokenEnd) && !p.atDeclaration() {
+	if b.Body = p.hole(); p.accept(scan.OpenBrace) {
+		if item(); !p.at(scan.CloseBrace) && !p.at(scan.End) && !p.atDeclaration() {
 			p.expectedItem(`"}"`)
 		}
 		if p.at(tokenStuck) {
@@ -134,7 +136,7 @@ func (p *parser) single(b *Block, item func()) {
 func (p *parser) formula(b Block) *Formula {
 	formula := &Formula{Block: b, Source: p.file.Text, Expr: &Expr{Range: p.hole()}}
 	p.single(&formula.Block, func() {
-		if formula.Expr = p.expr(); p.at(TokenName) && !p.atDeclaration() || p.atOperand() && !p.at(TokenName) {
+		if formula.Expr = p.expr(); p.at(scan.Name) && !p.atDeclaration() || p.atOperand() && !p.at(scan.Name) {
 			p.expectedItem(`an operator such as "&", or "}"`)
 		}
 	})

@@ -1,8 +1,11 @@
 package syntax
 
-import "github.com/synthls/synthls/internal/diag"
+import (
+	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/internal/scan"
+)
 
-func (p *parser) atLabel() bool { return p.at(TokenPlus) || p.at(TokenMinus) }
+func (p *parser) atLabel() bool { return p.at(scan.Plus) || p.at(scan.Minus) }
 
 func (p *parser) expectLabel() {
 	if !p.atLabel() {
@@ -20,14 +23,14 @@ func (p *parser) labelList() []Label {
 		if label := p.labels.add(); !p.label(label) {
 			p.labels.drop()
 		}
-		if p.acceptSeparator(TokenComma) && !p.atLabel() {
+		if p.acceptSeparator(scan.Comma) && !p.atLabel() {
 			p.noLabel("a label after the comma")
 		}
 	}
 	return p.labels.done()
 }
 
-func (p *parser) closeLabels(closing TokenKind, what string) {
+func (p *parser) closeLabels(closing scan.Kind, what string) {
 	if !p.accept(closing) {
 		p.noLabel(what)
 	}
@@ -35,7 +38,7 @@ func (p *parser) closeLabels(closing TokenKind, what string) {
 
 // noLabel fails where a label could stand. A name there has most likely lost its sign.
 func (p *parser) noLabel(what string) {
-	if !p.at(TokenName) || p.atEdge() || p.word() == "true" || p.word() == "false" ||
+	if !p.at(scan.Name) || p.atEdge() || p.word() == "true" || p.word() == "false" ||
 		p.token.StartsLine && (p.atDeclaration() || p.word() == "part" || p.word() == "initial") {
 		p.expected(what)
 		return
@@ -49,7 +52,7 @@ func (p *parser) noLabel(what string) {
 // label reads an atom and the sign before it, if there is one. It reports whether the atom has a name.
 func (p *parser) label(label *Label) bool {
 	start := p.token.Range.Start
-	if label.Negative = p.at(TokenMinus); p.atLabel() {
+	if label.Negative = p.at(scan.Minus); p.atLabel() {
 		p.advance()
 		label.Name = p.name("a name after the sign")
 	} else {
@@ -61,16 +64,16 @@ func (p *parser) label(label *Label) bool {
 }
 
 func (p *parser) arguments() []Arg {
-	if !p.accept(TokenOpenParen) {
+	if !p.accept(scan.OpenParen) {
 		return nil
 	}
 	args := p.argumentList()
-	p.expect(TokenCloseParen, `"," or ")"`)
+	p.expect(scan.CloseParen, `"," or ")"`)
 	return args
 }
 
 func (p *parser) argumentList() []Arg {
-	for more := true; more; more = p.accept(TokenComma) {
+	for more := true; more; more = p.accept(scan.Comma) {
 		if arg, ok := p.argument(); ok {
 			*p.args.add() = arg
 		}
@@ -81,17 +84,17 @@ func (p *parser) argumentList() []Arg {
 func (p *parser) argument() (Arg, bool) {
 	arg := Arg{Range: p.token.Range, Text: p.textOf(p.token)}
 	switch p.token.Kind {
-	case TokenString:
+	case scan.String:
 		arg.Kind, arg.Text = StringArg, arg.Text[1:len(arg.Text)-1]
-	case TokenPath:
+	case scan.Path:
 		arg.Kind = PathArg
-	case TokenNumber:
+	case scan.Number:
 		arg.Kind = NumberArg
-	case TokenName:
+	case scan.Name:
 		if p.name("an argument").Text == "" {
 			return arg, false
 		}
-		if p.at(TokenOpenParen) {
+		if p.at(scan.OpenParen) {
 			outer := p.args // its list is not done
 			if p.args = (slab[Arg]{}); p.enter() {
 				arg.Args = p.arguments()

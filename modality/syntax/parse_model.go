@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/internal/scan"
 )
 
 func (p *parser) topModel(b Block) *Block {
@@ -37,7 +38,7 @@ func (p *parser) model(b Block) *Model {
 }
 
 func (p *parser) atEdge() bool {
-	if !p.at(TokenName) {
+	if !p.at(scan.Name) {
 		return false
 	}
 	// The usual spellings need no scanning.
@@ -45,7 +46,7 @@ func (p *parser) atEdge() bool {
 		return true
 	}
 	next := p.peek(1).Kind
-	return next == TokenArrow || next == TokenLongArrow
+	return next == scan.Arrow || next == scan.LongArrow
 }
 
 func (m modelParser) atItem() bool { return m.atEdge() || m.word() == "initial" || m.word() == "part" }
@@ -58,7 +59,7 @@ func (m modelParser) item() {
 		if name := m.name("the name of the initial state"); name.Text != "" {
 			m.model.Initials = append(m.model.Initials, m.state(name))
 		}
-		m.acceptSeparator(TokenSemicolon)
+		m.acceptSeparator(scan.Semicolon)
 	case m.word() == "part":
 		part := Part{Block: m.namedHeader(), First: len(m.edges)}
 		m.block(&part.Block, m.partItem, m.atEdge)
@@ -80,15 +81,15 @@ func (m modelParser) partItem() {
 // noEdge fails on a line that is no edge: at the arrow if a lone state starts it, else at its first word.
 func (m modelParser) noEdge(what string, keywords ...string) {
 	switch next := m.peek(1); {
-	case m.at(TokenName) && next.Kind == TokenDot:
+	case m.at(scan.Name) && next.Kind == scan.Dot:
 		m.fail(diag.New(diag.Error, Code, Range{Start: m.token.Range.Start, End: next.Range.End},
 			"state names with a part in front (`p.a`) are a retired dialect; parts share their states, so write `a`"))
 		m.muted = true
-	case (m.at(TokenNumber) || m.at(TokenAnchor)) && (next.Kind == TokenArrow || next.Kind == TokenLongArrow):
+	case (m.at(scan.Number) || m.at(scan.Anchor)) && (next.Kind == scan.Arrow || next.Kind == scan.LongArrow):
 		m.fail(diag.New(diag.Error, Code, m.token.Range, "the name of a state starts with a letter or _, as in q0"))
-	case (m.at(TokenArrow) || m.at(TokenLongArrow)) && !m.token.StartsLine && len(m.edges) > 0:
+	case (m.at(scan.Arrow) || m.at(scan.LongArrow)) && !m.token.StartsLine && len(m.edges) > 0:
 		m.fail(diag.New(diag.Error, Code, m.token.Range, "an edge has one arrow; write a -> b -> c as a -> b and b -> c"))
-	case m.at(TokenName) && (next.Kind != TokenName || next.StartsLine):
+	case m.at(scan.Name) && (next.Kind != scan.Name || next.StartsLine):
 		m.advance()
 		m.expected(`"->" or "-->"`)
 	default:
@@ -102,7 +103,7 @@ func (m modelParser) state(name Ident) StateRef {
 
 func (m modelParser) edge() {
 	from := m.take()
-	edge := Edge{From: m.state(from), LongArrow: m.at(TokenLongArrow)}
+	edge := Edge{From: m.state(from), LongArrow: m.at(scan.LongArrow)}
 	m.advance()
 	arrow := m.previous
 	to := m.name("the state that the edge leads to")
@@ -111,14 +112,14 @@ func (m modelParser) edge() {
 	}
 	edge.To = m.state(to)
 	switch {
-	case m.accept(TokenOpenBracket):
+	case m.accept(scan.OpenBracket):
 		if edge.LongArrow {
 			m.wrongArrow(arrow, "->", `labels in brackets go with "->"; after "-->" they follow a colon`)
 		}
 		edge.Bracketed = true
 		m.edgeLabels(&edge, ']')
-		m.closeLabels(TokenCloseBracket, `a label such as +POST, or "]"`)
-	case m.accept(TokenColon):
+		m.closeLabels(scan.CloseBracket, `a label such as +POST, or "]"`)
+	case m.accept(scan.Colon):
 		if !edge.LongArrow {
 			m.wrongArrow(arrow, "-->", `labels after a colon go with "-->"; after "->" they are in brackets`)
 		}
@@ -129,7 +130,7 @@ func (m modelParser) edge() {
 	}
 	edge.Range = m.since(from.Range.Start)
 	m.edges = append(m.edges, edge)
-	m.acceptSeparator(TokenSemicolon)
+	m.acceptSeparator(scan.Semicolon)
 }
 
 func (p *parser) wrongArrow(arrow Range, right, message string) {

@@ -1,5 +1,7 @@
 package syntax
 
+import "github.com/synthls/synthls/internal/scan"
+
 // This file reads the declarations that describe commits: tests, contracts and rules for one commit.
 
 const stepForms = `a test step is m = clone(Model), m.commit(Action), m.commit(action("+GO")) ` +
@@ -19,22 +21,22 @@ func (p *parser) test() *Block {
 			p.findings[reported].Message += "; " + stepForms
 			p.stepHelp = true
 		}
-	}, func() bool { return p.word() == "assert" || p.at(TokenName) && p.atVariable() })
+	}, func() bool { return p.word() == "assert" || p.at(scan.Name) && p.atVariable() })
 	p.file.Tests = append(p.file.Tests, test)
 	return &test.Block
 }
 
 func (p *parser) atVariable() bool {
 	next := p.peek(1).Kind
-	return next == TokenEquals || next == TokenDot
+	return next == scan.Equals || next == scan.Dot
 }
 
 func (p *parser) step() (step Step) {
 	start := p.token.Range.Start
 	switch {
-	case p.at(TokenName) && p.atVariable():
+	case p.at(scan.Name) && p.atVariable():
 		step.Variable = p.take()
-		if p.accept(TokenEquals) {
+		if p.accept(scan.Equals) {
 			p.expectKeyword("clone")
 		} else {
 			p.advance()
@@ -43,20 +45,20 @@ func (p *parser) step() (step Step) {
 		}
 	case p.acceptKeyword("assert"):
 		step.Kind, step.Variable = Assert, p.name("the name of a cloned model")
-		p.expect(TokenDot, `"."`)
+		p.expect(scan.Dot, `"."`)
 		p.expectKeyword("satisfies")
 	default:
 		p.expectedItem("a step", "assert")
 	}
-	p.expect(TokenOpenParen, `"("`)
-	if step.Kind == CommitNamed && p.peek(1).Kind == TokenOpenParen && p.acceptKeyword("action") {
+	p.expect(scan.OpenParen, `"("`)
+	if step.Kind == CommitNamed && p.peek(1).Kind == scan.OpenParen && p.acceptKeyword("action") {
 		p.advance()
 		step.Kind, step.Operand = CommitInline, p.quoted("labels in quotes")
-		p.expect(TokenCloseParen, `")"`)
+		p.expect(scan.CloseParen, `")"`)
 	} else {
 		step.Operand = p.name("a name")
 	}
-	p.expect(TokenCloseParen, `")"`)
+	p.expect(scan.CloseParen, `")"`)
 	step.Range = p.since(start)
 	return step
 }
@@ -79,7 +81,7 @@ func (p *parser) contract() *Block {
 
 func (p *parser) atCommitItem() bool {
 	word := p.word()
-	return word == "signed_by" || word == "add_rule" || word == "do" || word == "model" && p.peek(1).Kind != TokenName
+	return word == "signed_by" || word == "add_rule" || word == "do" || word == "model" && p.peek(1).Kind != scan.Name
 }
 
 func (p *parser) commitItem(commit *Commit) {
@@ -109,30 +111,30 @@ func (p *parser) commitRule() *Block {
 const noKeyword = " "
 
 func (p *parser) signers() *Expr {
-	return p.chain(OpOr, TokenOr, noKeyword, func() *Expr { return p.chain(OpAnd, TokenAnd, noKeyword, p.signer) })
+	return p.chain(OpOr, scan.Or, noKeyword, func() *Expr { return p.chain(OpAnd, scan.And, noKeyword, p.signer) })
 }
 
 func (p *parser) signer() *Expr {
 	e := &Expr{Operator: p.token.Range}
 	switch word := p.word(); {
-	case p.at(TokenOpenParen):
+	case p.at(scan.OpenParen):
 		p.parenthesised(e, p.signers)
 	case word == "signed_by" || word == "signed_by_n":
 		label := Label{Name: p.take()}
-		p.expect(TokenOpenParen, `"("`)
-		if word == "signed_by_n" && !p.at(TokenNumber) {
+		p.expect(scan.OpenParen, `"("`)
+		if word == "signed_by_n" && !p.at(scan.Number) {
 			p.expected("the number of signers needed")
 		}
 		if arg, ok := p.argument(); ok {
 			label.Args = []Arg{arg}
 		}
 		if word == "signed_by_n" {
-			p.expect(TokenComma, `","`)
-			p.expect(TokenOpenBracket, `"[" and the signers`)
+			p.expect(scan.Comma, `","`)
+			p.expect(scan.OpenBracket, `"[" and the signers`)
 			label.Args = append(label.Args, p.argumentList()...)
-			p.expect(TokenCloseBracket, `"," or "]"`)
+			p.expect(scan.CloseBracket, `"," or "]"`)
 		}
-		p.expect(TokenCloseParen, `")"`)
+		p.expect(scan.CloseParen, `")"`)
 		label.Range = p.since(label.Name.Range.Start)
 		e.Op, e.Labels = OpAtom, []Label{label}
 	default:

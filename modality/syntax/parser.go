@@ -2,10 +2,12 @@ package syntax
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 
 	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/internal/scan"
 	"github.com/synthls/synthls/internal/text"
 )
 
@@ -28,7 +30,7 @@ func Parse(source string) (*File, []Diagnostic) {
 	if findings := text.CheckEncoding(source, Code); len(findings) > 0 {
 		return file, findings
 	}
-	p := &parser{file: file, scanner: newScanner(source)}
+	p := &parser{file: file, scanner: scan.New(source)}
 	p.lines = sync.OnceValue(func() *text.Lines { return text.NewLines(source) })
 	p.advance()
 	p.declarations()
@@ -37,18 +39,21 @@ func Parse(source string) (*File, []Diagnostic) {
 	return file, findings
 }
 
+// tokenStuck is what the parser sees between an error and its recovery.
+const tokenStuck scan.Kind = math.MaxUint8
+
 // parser descends recursively. After an error it sees only tokenStuck, so every production returns what it has without
 // further checks, until the enclosing block recovers.
 type parser struct {
 	file     *File
 	lines    func() *text.Lines
-	scanner  scanner
-	token    Token
+	scanner  scan.Scanner
+	token    scan.Token
 	previous Range // the last token consumed
 	depth    int
 	binders  map[string]*Expr
 
-	stuckAt   TokenKind // the real kind of token while it is tokenStuck
+	stuckAt   scan.Kind // the real kind of token while it is tokenStuck
 	errors    int       // reported or not
 	findings  []Diagnostic
 	bareLines []Diagnostic // these count towards no limit on findings, as each has its own fix
@@ -64,11 +69,11 @@ type parser struct {
 func (p *parser) advance() {
 	p.previous = p.token.Range
 	for startsLine := false; ; {
-		token := p.scanner.next()
+		token := p.scanner.Next()
 		switch startsLine = startsLine || token.StartsLine; token.Kind {
-		case TokenComment:
+		case scan.Comment:
 			p.file.Comments = append(p.file.Comments, token.Range)
-		case TokenBareLine:
+		case scan.BareLine:
 			p.bareLine(token.Range)
 		default:
 			p.token.Range, p.token.Kind, p.token.StartsLine = token.Range, token.Kind, startsLine
@@ -78,29 +83,29 @@ func (p *parser) advance() {
 }
 
 // peek returns the token that lies distance tokens ahead, comments aside.
-func (p *parser) peek(distance int) Token {
+func (p *parser) peek(distance int) scan.Token {
 	ahead, token := p.scanner, p.token
 	for distance > 0 {
-		if token = ahead.next(); token.Kind != TokenComment && token.Kind != TokenBareLine {
+		if token = ahead.Next(); token.Kind != scan.Comment && token.Kind != scan.BareLine {
 			distance--
 		}
 	}
 	return token
 }
 
-func (p *parser) textOf(t Token) string { return t.Range.In(p.file.Text) }
+func (p *parser) textOf(t scan.Token) string { return t.Range.In(p.file.Text) }
 
-func (p *parser) at(kind TokenKind) bool { return p.token.Kind == kind }
+func (p *parser) at(kind scan.Kind) bool { return p.token.Kind == kind }
 
 // word returns the current token if it is a name, else "".
 func (p *parser) word() string {
-	if !p.at(TokenName) {
+	if !p.at(scan.Name) {
 		return ""
 	}
 	return p.textOf(p.token)
 }
 
-func (p *parser) accept(kind TokenKind) bool {
+func (p *parser) accept(kind scan.Kind) bool {
 	if !p.at(kind) {
 		return false
 	}
@@ -117,7 +122,7 @@ func (p *parser) acceptKeyword(word string) bool {
 	return true
 }
 
-func (p *parser) acceptSeparator(kind TokenKind) bool {
+func (p *parser) acceptSeparator(kind scan.Kind) bool {
 	if !p.accept(kind) {
 		return false
 	}
@@ -125,7 +130,7 @@ func (p *parser) acceptSeparator(kind TokenKind) bool {
 	return true
 }
 
-func (p *parser) expect(kind TokenKind, what string) {
+func (p *parser) expect(kind scan.Kind, what string) {
 	if !p.accept(kind) {
 		p.expected(what)
 	}
@@ -145,7 +150,7 @@ func (p *parser) take() Ident {
 
 // name reads a name, but does not borrow one from the next line's edge or declaration to finish a half-typed line.
 func (p *parser) name(what string) Ident {
-	if !p.at(TokenName) || p.token.StartsLine && (p.atEdge() || p.atDeclaration()) {
+	if !p.at(scan.Name) || p.token.StartsLine && (p.atEdge() || p.atDeclaration()) {
 		p.expected(what)
 		return Ident{Range: p.hole()}
 	}
@@ -153,7 +158,7 @@ func (p *parser) name(what string) Ident {
 }
 
 func (p *parser) quoted(what string) Ident {
-	if !p.at(TokenString) {
+	if !p.at(scan.String) {
 		p.expected(what)
 		return Ident{Range: p.hole()}
 	}

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/internal/scan"
 	"github.com/synthls/synthls/internal/text"
 )
 
@@ -52,7 +53,7 @@ func (p *parser) expected(what string, keywords ...string) {
 		return
 	}
 	finding := p.unexpected(what, keywords)
-	if p.token.StartsLine && !p.at(TokenInvalid) && len(finding.Fixes) == 0 {
+	if p.token.StartsLine && !p.at(scan.Invalid) && len(finding.Fixes) == 0 {
 		finding.Range = p.previous
 	}
 	p.fail(finding)
@@ -64,13 +65,13 @@ func (p *parser) expectedItem(what string, keywords ...string) { p.fail(p.unexpe
 func (p *parser) unexpected(what string, keywords []string) Diagnostic {
 	found := p.textOf(p.token)
 	switch p.token.Kind {
-	case TokenEnd:
+	case scan.End:
 		return diag.New(diag.Error, Code, p.previous, "expected %s, found the end of the file", what)
-	case TokenInvalid:
+	case scan.Invalid:
 		return p.habit(invalid(found, p.token.Range, what))
 	}
 	finding := diag.New(diag.Error, Code, p.token.Range, "expected %s, found %s", what, quote(found))
-	if meant := text.Suggest(p.word(), keywords); p.at(TokenName) && meant != "" && meant != found {
+	if meant := text.Suggest(p.word(), keywords); p.at(scan.Name) && meant != "" && meant != found {
 		finding = finding.WithFix(fmt.Sprintf("Change to %q", meant), p.token.Range, meant)
 	}
 	return p.habit(finding)
@@ -120,15 +121,15 @@ func (p *parser) bareLine(at Range) {
 // follows would be noise.
 func (p *parser) retired() bool {
 	word, next := p.word(), p.peek(1)
-	opensBlock := next.Kind == TokenColon || next.Kind == TokenName && p.peek(2).Kind == TokenColon
+	opensBlock := next.Kind == scan.Colon || next.Kind == scan.Name && p.peek(2).Kind == scan.Colon
 	switch {
 	case opensBlock && (word == "commit" || slices.Contains(declarationWords, word)):
-	case word == "import" && next.Kind == TokenName, word == "define" && p.textOf(next) == "#":
+	case word == "import" && next.Kind == scan.Name, word == "define" && p.textOf(next) == "#":
 	default:
 		return false
 	}
 	at := p.token.Range
-	at.End = at.Start + len(strings.TrimRight(p.file.Text[at.Start:][:lineLength(p.file.Text[at.Start:])], " \t"))
+	at.End = at.Start + len(strings.TrimRight(p.file.Text[at.Start:][:scan.LineLength(p.file.Text[at.Start:])], " \t"))
 	p.fail(diag.New(diag.Error, Code, at,
 		"this is the retired indentation dialect (`model X:`); write blocks with braces, as in `model X { a -> b [+GO] }`"))
 	p.muted = true
@@ -139,7 +140,7 @@ func (p *parser) retired() bool {
 func (p *parser) block(b *Block, item func(), resumes func() bool) {
 	before, stuck := p.errors, p.at(tokenStuck)
 	opening := p.token.Range
-	if b.Body = p.hole(); p.accept(TokenOpenBrace) {
+	if b.Body = p.hole(); p.accept(scan.OpenBrace) {
 		p.items(item, resumes)
 		p.close(opening)
 		b.Body = p.since(opening.Start)
@@ -151,7 +152,7 @@ func (p *parser) block(b *Block, item func(), resumes func() bool) {
 }
 
 func (p *parser) items(item func(), resumes func() bool) {
-	for !p.at(TokenCloseBrace) && !p.at(TokenEnd) && p.errors < maxErrors {
+	for !p.at(scan.CloseBrace) && !p.at(scan.End) && p.errors < maxErrors {
 		if !resumes() && p.atDeclaration() {
 			return
 		}
@@ -164,7 +165,7 @@ func (p *parser) items(item func(), resumes func() bool) {
 
 // close reads the brace that ends a block. It is missed silently if the last error may have swallowed it.
 func (p *parser) close(opening Range) {
-	if p.accept(TokenCloseBrace) {
+	if p.accept(scan.CloseBrace) {
 		return
 	}
 	if n := len(p.findings); n > 0 && p.findings[n-1].Range.Start >= opening.Start {
@@ -178,18 +179,18 @@ func (p *parser) close(opening Range) {
 // always moves past start, where the faulty item began.
 func (p *parser) recover(start int, resumes func() bool) {
 	p.token.Kind = p.stuckAt
-	for open := 0; !p.at(TokenEnd); p.advance() {
+	for open := 0; !p.at(scan.End); p.advance() {
 		if p.token.Range.Start > start {
-			if open == 0 && (p.at(TokenCloseBrace) || p.token.StartsLine && resumes()) {
+			if open == 0 && (p.at(scan.CloseBrace) || p.token.StartsLine && resumes()) {
 				return
 			}
 			if p.token.StartsLine && p.atDeclaration() && (open == 0 || p.atMargin()) {
 				return
 			}
 		}
-		if p.at(TokenOpenBrace) {
+		if p.at(scan.OpenBrace) {
 			open++
-		} else if p.at(TokenCloseBrace) && open > 0 {
+		} else if p.at(scan.CloseBrace) && open > 0 {
 			open--
 		}
 	}

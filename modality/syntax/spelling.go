@@ -3,6 +3,8 @@ package syntax
 import (
 	"slices"
 	"strings"
+
+	"github.com/synthls/synthls/internal/scan"
 )
 
 // A large model has many edges and few distinct lists of labels. Each such spelling is parsed, stored and later judged
@@ -67,16 +69,16 @@ func (m modelParser) skipKnownLabels(closing byte) (index int32, skipped bool) {
 	for rest[length-1] <= ' ' || rest[length-1] == ';' {
 		length--
 	}
-	written := rest[:length]
-	known := m.spellings[written]
+	known := m.spellings[rest[:length]]
 	if !known.skippable {
 		return 0, false
 	}
 	scanner, token := m.scanner, m.token
-	m.scanner.offset, m.token.Range.End = start+len(written), start+len(written)
+	m.token.Range.End = start + length
+	m.scanner.SkipTo(start + length)
 	if closing == '\n' { // the next line may carry the list on
 		switch m.peek(1).Kind {
-		case TokenPlus, TokenMinus, TokenComma, TokenOpenParen:
+		case scan.Plus, scan.Minus, scan.Comma, scan.OpenParen:
 			m.scanner, m.token = scanner, token
 			return 0, false
 		}

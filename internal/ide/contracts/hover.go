@@ -13,7 +13,6 @@ import (
 	"github.com/synthls/synthls/internal/predicate"
 	"github.com/synthls/synthls/internal/readout"
 	"github.com/synthls/synthls/modality/check"
-	"github.com/synthls/synthls/modality/review"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
@@ -118,7 +117,7 @@ func aboutState(model *syntax.Model, name string) []string {
 	var leaving []string
 	for index := range model.Edges {
 		if int(model.Edges[index].From.Index) == state && graph.Live(index) {
-			leaving = append(leaving, review.EdgeText(model, index))
+			leaving = append(leaving, readout.EdgeText(model, index))
 		}
 	}
 	if leaving == nil {

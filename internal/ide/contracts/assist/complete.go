@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/synthls/synthls/internal/ide/feature"
+	"github.com/synthls/synthls/internal/scan"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
@@ -53,9 +54,9 @@ func (c *Cursor) startsLine() bool {
 
 func (c *Cursor) inModel(words vocabulary) []feature.Completion {
 	switch last := c.before(1); {
-	case last.kind == syntax.TokenArrow || last.kind == syntax.TokenLongArrow || last.text == "initial":
+	case last.kind == scan.Arrow || last.kind == scan.LongArrow || last.text == "initial":
 		return words.states()
-	case last.kind == syntax.TokenName && !c.startsLine():
+	case last.kind == scan.Name && !c.startsLine():
 		return nil // an arrow, labels or a part's name come next
 	}
 	return append(words.states(), keywords[c.blockScope()]...)
@@ -63,7 +64,7 @@ func (c *Cursor) inModel(words vocabulary) []feature.Completion {
 
 func (c *Cursor) inFormula(words vocabulary) []feature.Completion {
 	last, top := c.before(1), c.top()
-	if last.kind == syntax.TokenMu || last.kind == syntax.TokenNu ||
+	if last.kind == scan.Mu || last.kind == scan.Nu ||
 		len(top.arguments) == 0 && (top.callee == "lfp" || top.callee == "gfp") {
 		return nil // the name of a new variable
 	}
@@ -83,11 +84,11 @@ func (c *Cursor) inTest(words vocabulary) []feature.Completion {
 	switch last := c.before(1); {
 	case c.top().scope == inArguments:
 		return words.declared(c.top().callee)
-	case last.kind == syntax.TokenEquals:
+	case last.kind == scan.Equals:
 		return []feature.Completion{keyword("clone", "clone($1)", "a copy of a model")}
-	case last.kind == syntax.TokenDot && c.before(3).text == "assert":
+	case last.kind == scan.Dot && c.before(3).text == "assert":
 		return []feature.Completion{keyword("satisfies", "satisfies($1)", "a formula holds")}
-	case last.kind == syntax.TokenDot:
+	case last.kind == scan.Dot:
 		return []feature.Completion{keyword("commit", "commit($1)", "take a step")}
 	}
 	return slices.Clone(keywords[inTest])

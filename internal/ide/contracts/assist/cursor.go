@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/internal/scan"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
@@ -20,14 +21,14 @@ type Cursor struct {
 }
 
 type token struct {
-	kind syntax.TokenKind
+	kind scan.Kind
 	text string
 	// label is set on the name of a label, and on the parenthesis that ends its arguments.
 	label bool
 }
 
 func (t token) endsOperand() bool {
-	return t.kind == syntax.TokenCloseParen || t.kind == syntax.TokenName && !slices.Contains(operatorWords, t.text)
+	return t.kind == scan.CloseParen || t.kind == scan.Name && !slices.Contains(operatorWords, t.text)
 }
 
 // scope is what a bracket holds.
@@ -86,23 +87,23 @@ func InFact(text string, value diag.Range, offset int) *Cursor {
 
 func read(text string, within diag.Range, offset int, outermost scope) (*Cursor, diag.Range) {
 	c := &Cursor{text: text, word: diag.Range{Start: offset, End: offset}, frames: []frame{{scope: outermost}}}
-	for t := range syntax.Tokens(within.In(text)) {
+	for t := range scan.Tokens(within.In(text)) {
 		at := diag.Range{Start: within.Start + t.Range.Start, End: within.Start + t.Range.End}
 		if at.Start >= offset {
 			break
 		}
 		spelling := at.In(text)
 		switch {
-		case t.Kind == syntax.TokenComment || t.Kind == syntax.TokenBareLine || strings.HasPrefix(spelling, "/*"):
+		case t.Kind == scan.Comment || t.Kind == scan.BareLine || strings.HasPrefix(spelling, "/*"):
 			if offset < at.End || offset == at.End && !isClosedComment(spelling) {
 				return nil, at
 			}
 		case offset <= at.End && isWord(t.Kind):
 			c.word = at
-		case offset <= at.End && t.Kind == syntax.TokenInvalid && spelling[0] == '"':
+		case offset <= at.End && t.Kind == scan.Invalid && spelling[0] == '"':
 			c.word.Start = at.Start // the rest of the line only seems to be part of this unclosed string
-		case offset < at.End && t.Kind == syntax.TokenArrow:
-			c.push(token{kind: syntax.TokenMinus}) // a sign typed into <>
+		case offset < at.End && t.Kind == scan.Arrow:
+			c.push(token{kind: scan.Minus}) // a sign typed into <>
 		default:
 			c.push(token{kind: t.Kind, text: spelling})
 		}
@@ -114,9 +115,9 @@ func isClosedComment(spelling string) bool {
 	return strings.HasPrefix(spelling, "/*") && strings.HasSuffix(spelling[2:], "*/")
 }
 
-func isWord(kind syntax.TokenKind) bool {
-	return kind == syntax.TokenName || kind == syntax.TokenPath || kind == syntax.TokenString ||
-		kind == syntax.TokenNumber || kind == syntax.TokenAnchor
+func isWord(kind scan.Kind) bool {
+	return kind == scan.Name || kind == scan.Path || kind == scan.String ||
+		kind == scan.Number || kind == scan.Anchor
 }
 
 func (c *Cursor) top() *frame { return &c.frames[len(c.frames)-1] }
@@ -130,7 +131,7 @@ func (c *Cursor) before(n int) token {
 }
 
 func (c *Cursor) afterSign() bool {
-	return c.before(1).kind == syntax.TokenPlus || c.before(1).kind == syntax.TokenMinus
+	return c.before(1).kind == scan.Plus || c.before(1).kind == scan.Minus
 }
 
 // block returns the index of the innermost frame that is a pair of braces.
@@ -150,38 +151,38 @@ func (c *Cursor) push(t token) {
 		top.current = t.text
 	}
 	switch t.kind {
-	case syntax.TokenOpenBrace, syntax.TokenCloseBrace:
+	case scan.OpenBrace, scan.CloseBrace:
 		c.brace(t)
-	case syntax.TokenOpenParen:
+	case scan.OpenParen:
 		c.open(frame{scope: c.parenthesisScope(), callee: c.before(1).text})
-	case syntax.TokenOpenBracket, syntax.TokenOpenAngle:
+	case scan.OpenBracket, scan.OpenAngle:
 		if top.scope != inArguments {
 			c.open(frame{scope: inLabels})
 		}
-	case syntax.TokenCloseParen:
+	case scan.CloseParen:
 		t.label = top.scope == inArguments
 		c.close(inArguments, inGroup)
-	case syntax.TokenCloseBracket, syntax.TokenCloseAngle:
+	case scan.CloseBracket, scan.CloseAngle:
 		if c.blockScope() != inCommitRule { // where brackets list signers
 			c.close(inLabels)
 		}
-	case syntax.TokenComma:
+	case scan.Comma:
 		if len(top.arguments) == 0 && (top.callee == "lfp" || top.callee == "gfp") {
 			top.variables = append(top.variables, top.current)
 		}
 		top.arguments, top.current = append(top.arguments, top.current), ""
-	case syntax.TokenDot:
-		if binder := c.before(2).kind; binder == syntax.TokenMu || binder == syntax.TokenNu {
+	case scan.Dot:
+		if binder := c.before(2).kind; binder == scan.Mu || binder == scan.Nu {
 			top.variables = append(top.variables, c.before(1).text)
 		}
-	case syntax.TokenArrow, syntax.TokenLongArrow:
+	case scan.Arrow, scan.LongArrow:
 		if c.blockScope() != inFormula { // a new edge ends whatever the last one left open
 			c.frames = c.frames[:c.block()+1]
 		}
 		c.top().labelling = false
-	case syntax.TokenColon, syntax.TokenSemicolon:
-		top.labelling = t.kind == syntax.TokenColon
-	case syntax.TokenName:
+	case scan.Colon, scan.Semicolon:
+		top.labelling = t.kind == scan.Colon
+	case scan.Name:
 		if t.label = c.afterSign(); !t.label {
 			top.labelling = t.text == "do" && top.scope == inCommit
 		}
@@ -213,12 +214,12 @@ func (c *Cursor) brace(t token) {
 		return // part of a template, as in /posts/{id}/body
 	}
 	c.frames = c.frames[:c.block()+1]
-	if t.kind == syntax.TokenCloseBrace {
+	if t.kind == scan.CloseBrace {
 		c.frames = c.frames[:max(1, len(c.frames)-1)]
 		return
 	}
 	opened, named := blockScopes[c.before(2).text]
-	if !named || c.before(1).kind != syntax.TokenName {
+	if !named || c.before(1).kind != scan.Name {
 		opened = blockScopes[c.before(1).text]
 	}
 	c.open(frame{scope: opened})
@@ -226,7 +227,7 @@ func (c *Cursor) brace(t token) {
 
 func (c *Cursor) parenthesisScope() scope {
 	name := c.before(1)
-	if name.kind == syntax.TokenName && (name.label || !slices.Contains(operatorWords, name.text)) {
+	if name.kind == scan.Name && (name.label || !slices.Contains(operatorWords, name.text)) {
 		return inArguments
 	}
 	return inGroup

@@ -7,14 +7,14 @@ import (
 
 	"github.com/synthls/synthls/internal/diag"
 	"github.com/synthls/synthls/internal/ide/feature"
+	"github.com/synthls/synthls/internal/scan"
 	"github.com/synthls/synthls/internal/text"
-	"github.com/synthls/synthls/modality/syntax"
 )
 
-var closers = map[syntax.TokenKind]syntax.TokenKind{
-	syntax.TokenOpenBrace:   syntax.TokenCloseBrace,
-	syntax.TokenOpenParen:   syntax.TokenCloseParen,
-	syntax.TokenOpenBracket: syntax.TokenCloseBracket,
+var closers = map[scan.Kind]scan.Kind{
+	scan.OpenBrace:   scan.CloseBrace,
+	scan.OpenParen:   scan.CloseParen,
+	scan.OpenBracket: scan.CloseBracket,
 }
 
 // Folds returns the brackets and runs of comments that span lines. It reads tokens, so that a syntax error does not
@@ -26,10 +26,10 @@ func Folds(code string, lines *text.Lines) []feature.Fold {
 			folds = append(folds, feature.Fold{Range: at, Comment: comment})
 		}
 	}
-	var open []syntax.Token
+	var open []scan.Token
 	var comments diag.Range // the run so far
-	for token := range syntax.Tokens(code) {
-		ownLine := token.Kind == syntax.TokenComment && token.StartsLine
+	for token := range scan.Tokens(code) {
+		ownLine := token.Kind == scan.Comment && token.StartsLine
 		if ownLine && comments.End > 0 && lines.Index(token.Range.Start) == lines.Index(comments.End)+1 {
 			comments.End = token.Range.End
 			continue
@@ -39,12 +39,12 @@ func Folds(code string, lines *text.Lines) []feature.Fold {
 		switch _, opens := closers[token.Kind]; {
 		case ownLine:
 			comments = token.Range
-		case token.Kind == syntax.TokenComment:
+		case token.Kind == scan.Comment:
 			add(token.Range, true)
 		case opens:
 			open = append(open, token)
-		case token.Kind == syntax.TokenCloseBrace: // it ends a block, whatever was left open within
-			for len(open) > 0 && open[len(open)-1].Kind != syntax.TokenOpenBrace {
+		case token.Kind == scan.CloseBrace: // it ends a block, whatever was left open within
+			for len(open) > 0 && open[len(open)-1].Kind != scan.OpenBrace {
 				open = open[:len(open)-1]
 			}
 		}

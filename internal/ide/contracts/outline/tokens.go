@@ -8,6 +8,7 @@ import (
 	"github.com/synthls/synthls/internal/ide/contracts/names"
 	"github.com/synthls/synthls/internal/ide/feature"
 	"github.com/synthls/synthls/internal/predicate"
+	"github.com/synthls/synthls/internal/scan"
 	"github.com/synthls/synthls/modality/source"
 	"github.com/synthls/synthls/modality/syntax"
 )
@@ -19,14 +20,14 @@ var nameColours = map[names.Kind]feature.Kind{
 	names.Formula: feature.Type,
 }
 
-var tokenColours = map[syntax.TokenKind]feature.Kind{
-	syntax.TokenComment: feature.Comment, syntax.TokenString: feature.String, syntax.TokenPath: feature.Path,
-	syntax.TokenNumber: feature.Number, syntax.TokenAnchor: feature.Keyword,
-	syntax.TokenArrow: feature.Operator, syntax.TokenLongArrow: feature.Operator,
-	syntax.TokenPlus: feature.Operator, syntax.TokenMinus: feature.Operator,
-	syntax.TokenNot: feature.Operator, syntax.TokenAnd: feature.Operator, syntax.TokenOr: feature.Operator,
-	syntax.TokenMu: feature.Keyword, syntax.TokenNu: feature.Keyword,
-	syntax.TokenSquare: feature.Keyword, syntax.TokenLozenge: feature.Keyword,
+var tokenColours = map[scan.Kind]feature.Kind{
+	scan.Comment: feature.Comment, scan.String: feature.String, scan.Path: feature.Path,
+	scan.Number: feature.Number, scan.Anchor: feature.Keyword,
+	scan.Arrow: feature.Operator, scan.LongArrow: feature.Operator,
+	scan.Plus: feature.Operator, scan.Minus: feature.Operator,
+	scan.Not: feature.Operator, scan.And: feature.Operator, scan.Or: feature.Operator,
+	scan.Mu: feature.Keyword, scan.Nu: feature.Keyword,
+	scan.Square: feature.Keyword, scan.Lozenge: feature.Keyword,
 }
 
 // Tokens colours a Modality file.
@@ -39,7 +40,7 @@ func Tokens(tree *syntax.File, comments *source.Document, mentions names.Mention
 
 	// A word takes the place of its token, or cuts a hole in it if that is a comment or a string.
 	var all []feature.Token
-	for token := range syntax.Tokens(tree.Text) {
+	for token := range scan.Tokens(tree.Text) {
 		kind, coloured := tokenColours[token.Kind]
 		rest := token.Range
 		fill := func(end int) {

@@ -1,4 +1,5 @@
-package syntax
+// Package scan cuts Modality text into tokens, for the parser and for editor features that must cope with any text.
+package scan
 
 import (
 	"iter"
@@ -6,77 +7,77 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/synthls/synthls/internal/diag"
 	"github.com/synthls/synthls/internal/text"
 )
 
-// TokenKind is the kind of a token. Keywords are contextual, so they are TokenName.
-type TokenKind uint8
+// Kind is the kind of a token. Keywords are contextual, so they are Name.
+type Kind uint8
 
 // The kinds of token.
 const (
-	TokenEnd TokenKind = iota
-	TokenInvalid
-	TokenComment
-	TokenBareLine // a source line that lacks its "//"
-	TokenName
-	TokenString
-	TokenPath
-	TokenNumber
-	TokenAnchor // $NAME, or a word that starts with a digit and is no number
-	TokenArrow
-	TokenLongArrow
-	TokenPlus
-	TokenMinus
-	TokenOpenBrace
-	TokenCloseBrace
-	TokenOpenParen
-	TokenCloseParen
-	TokenOpenBracket
-	TokenCloseBracket
-	TokenOpenAngle
-	TokenCloseAngle
-	TokenComma
-	TokenColon
-	TokenSemicolon
-	TokenDot
-	TokenEquals
-	TokenNot
-	TokenAnd
-	TokenOr
-	TokenMu
-	TokenNu
-	TokenSquare
-	TokenLozenge
-
-	tokenStuck // what the parser sees between an error and its recovery
+	End Kind = iota
+	Invalid
+	Comment
+	BareLine // a source line that lacks its "//"
+	Name
+	String
+	Path
+	Number
+	Anchor // $NAME, or a word that starts with a digit and is no number
+	Arrow
+	LongArrow
+	Plus
+	Minus
+	OpenBrace
+	CloseBrace
+	OpenParen
+	CloseParen
+	OpenBracket
+	CloseBracket
+	OpenAngle
+	CloseAngle
+	Comma
+	Colon
+	Semicolon
+	Dot
+	Equals
+	Not
+	And
+	Or
+	Mu
+	Nu
+	Square
+	Lozenge
 )
 
 // Token is one word, symbol or comment.
 type Token struct {
-	Range      Range
-	Kind       TokenKind
+	Range      diag.Range
+	Kind       Kind
 	StartsLine bool // a line break, or the start of the text, lies between it and the token before
 }
 
 // Tokens yields every token of source, comments and invalid characters included. It suits text that does not parse.
 func Tokens(source string) iter.Seq[Token] {
 	return func(yield func(Token) bool) {
-		s := newScanner(source)
-		for t := s.next(); t.Kind != TokenEnd && yield(t); {
-			t = s.next()
+		s := New(source)
+		for t := s.Next(); t.Kind != End && yield(t); {
+			t = s.Next()
 		}
 	}
 }
 
-// scanner is a value: a copy of it looks ahead.
-type scanner struct {
+// Scanner is a value: a copy of it looks ahead.
+type Scanner struct {
 	source  string
 	offset  int
 	started bool
 }
 
-func newScanner(source string) scanner {
-	return scanner{source: source, offset: len(source) - len(strings.TrimPrefix(source, text.BOM))}
+// New returns a scanner at the start of source, past any byte order mark.
+func New(source string) Scanner {
+	return Scanner{source: source, offset: len(source) - len(strings.TrimPrefix(source, text.BOM))}
 }
 
 const (
@@ -98,15 +99,19 @@ var classes = func() (table [256]uint8) {
 	return table
 }()
 
-var punctuation = [256]TokenKind{
-	'+': TokenPlus, '{': TokenOpenBrace, '}': TokenCloseBrace, '(': TokenOpenParen, ')': TokenCloseParen,
-	'[': TokenOpenBracket, ']': TokenCloseBracket, '<': TokenOpenAngle, '>': TokenCloseAngle, ',': TokenComma,
-	':': TokenColon, ';': TokenSemicolon, '.': TokenDot, '=': TokenEquals, '!': TokenNot, '&': TokenAnd, '|': TokenOr,
+var punctuation = [256]Kind{
+	'+': Plus, '{': OpenBrace, '}': CloseBrace, '(': OpenParen, ')': CloseParen,
+	'[': OpenBracket, ']': CloseBracket, '<': OpenAngle, '>': CloseAngle, ',': Comma,
+	':': Colon, ';': Semicolon, '.': Dot, '=': Equals, '!': Not, '&': And, '|': Or,
 }
 
-var symbols = map[rune]TokenKind{'μ': TokenMu, 'ν': TokenNu, '□': TokenSquare, '◇': TokenLozenge}
+var symbols = map[rune]Kind{'μ': Mu, 'ν': Nu, '□': Square, '◇': Lozenge}
 
-func (s *scanner) next() Token {
+// SkipTo makes the next token the first from offset on.
+func (s *Scanner) SkipTo(offset int) { s.offset = offset }
+
+// Next returns the next token, and End for ever after the last.
+func (s *Scanner) Next() Token {
 	source, start, startsLine := s.source, s.offset, !s.started
 	for ; start < len(source) && source[start] <= ' '; start++ {
 		if c := source[start]; c == '\n' || c == '\r' {
@@ -115,24 +120,24 @@ func (s *scanner) next() Token {
 			break
 		}
 	}
-	kind, length := TokenEnd, 0
+	kind, length := End, 0
 	switch rest := source[start:]; {
 	case rest == "":
 	case startsLine && isBareLine(rest):
-		kind, length = TokenBareLine, lineLength(rest)
-	case punctuation[rest[0]] != TokenEnd:
+		kind, length = BareLine, LineLength(rest)
+	case punctuation[rest[0]] != End:
 		kind, length = punctuation[rest[0]], 1
 	case classes[rest[0]] == letter:
-		kind, length = TokenName, skip(rest, 1, letter|digit)
+		kind, length = Name, skip(rest, 1, letter|digit)
 	default:
 		kind, length = otherToken(rest)
 	}
 	s.offset, s.started = start+length, true
-	return Token{Range: Range{Start: start, End: start + length}, Kind: kind, StartsLine: startsLine}
+	return Token{Range: diag.Range{Start: start, End: start + length}, Kind: kind, StartsLine: startsLine}
 }
 
 // otherToken returns the kind and length of a token that is neither a name nor punctuation.
-func otherToken(rest string) (TokenKind, int) {
+func otherToken(rest string) (Kind, int) {
 	switch c := rest[0]; {
 	case c == '-':
 		return dashToken(rest)
@@ -141,57 +146,57 @@ func otherToken(rest string) (TokenKind, int) {
 	case c == '"':
 		end := 1 + strings.IndexAny(rest[1:], "\"\r\n")
 		if end == 0 || rest[end] != '"' {
-			return TokenInvalid, lineLength(rest)
+			return Invalid, LineLength(rest)
 		}
-		return TokenString, end + 1
+		return String, end + 1
 	case classes[c] == digit:
 		return numberToken(rest, 0)
 	case c == '$':
-		return TokenAnchor, skip(rest, 1, letter|digit)
+		return Anchor, skip(rest, 1, letter|digit)
 	}
 	r, size := utf8.DecodeRuneInString(rest)
 	if kind, known := symbols[r]; known {
 		return kind, size
 	}
-	return TokenInvalid, size
+	return Invalid, size
 }
 
-func dashToken(rest string) (TokenKind, int) {
+func dashToken(rest string) (Kind, int) {
 	switch {
 	case strings.HasPrefix(rest, "->"):
-		return TokenArrow, 2
+		return Arrow, 2
 	case strings.HasPrefix(rest, "-->"):
-		return TokenLongArrow, 3
+		return LongArrow, 3
 	case skip(rest, 1, digit) > 1:
 		return numberToken(rest, 1)
 	}
-	return TokenMinus, 1
+	return Minus, 1
 }
 
-func slashToken(rest string) (TokenKind, int) {
+func slashToken(rest string) (Kind, int) {
 	switch {
 	case strings.HasPrefix(rest, "//"):
-		return TokenComment, lineLength(rest)
+		return Comment, LineLength(rest)
 	case strings.HasPrefix(rest, "/*"):
 		if end := strings.Index(rest[2:], "*/"); end >= 0 {
-			return TokenComment, end + 4
+			return Comment, end + 4
 		}
-		return TokenInvalid, len(rest)
+		return Invalid, len(rest)
 	}
-	return TokenPath, skip(rest, 1, letter|digit|pathMark)
+	return Path, skip(rest, 1, letter|digit|pathMark)
 }
 
-func numberToken(rest string, from int) (TokenKind, int) {
+func numberToken(rest string, from int) (Kind, int) {
 	end := skip(rest, from, digit)
 	if word := skip(rest, end, letter|digit); word > end {
-		return TokenAnchor, word
+		return Anchor, word
 	}
 	if end < len(rest) && (rest[end] == '.' || rest[end] == '/') {
 		if fraction := skip(rest, end+1, digit); fraction > end+1 {
 			end = fraction
 		}
 	}
-	return TokenNumber, end
+	return Number, end
 }
 
 func skip(rest string, from int, class uint8) int {
@@ -201,7 +206,8 @@ func skip(rest string, from int, class uint8) int {
 	return from
 }
 
-func lineLength(rest string) int {
+// LineLength returns the number of bytes before the first line break.
+func LineLength(rest string) int {
 	if end := strings.IndexAny(rest, "\r\n"); end >= 0 {
 		return end
 	}
