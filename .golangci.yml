@@ -49,7 +49,7 @@ linters:
             - { pkg: github.com/synthls/synthls/internal/process, desc: typing never starts a command }
             - { pkg: os/exec, desc: typing never starts a command }
         domains:
-          files: ["**/modality/**", "**/synth/**", "**/contract/**", "**/schema/**", "!$test"]
+          files: ["**/{modality,synth,contract,schema}/**", "**/internal/{jsondoc,specrules,pathset}/**", "!$test"]
           deny:
             - { pkg: github.com/synthls/synthls/internal/workspace, desc: imports point down }
             - { pkg: github.com/synthls/synthls/internal/mutate, desc: declare an interface for internal/app to supply }
@@ -71,7 +71,10 @@ linters:
             - { pkg: github.com/synthls/synthls/modality, desc: the domains do not know each other }
             - { pkg: github.com/synthls/synthls/synth, desc: the domains do not know each other }
         foundations:
-          files: ["**/schema/**", "**/internal/diag/**", "**/internal/text/**", "**/internal/database/**", "**/internal/process/**", "!$test"]
+          files:
+            - "**/schema/**"
+            - "**/internal/{database,diag,jsondoc,markdown,patch,process,text,tree}/**"
+            - "!$test"
           deny:
             - { pkg: github.com/synthls/synthls/modality, desc: imports point down }
             - { pkg: github.com/synthls/synthls/synth, desc: imports point down }
