@@ -126,7 +126,7 @@ func (j *reviewJob) readRequest() (review.Request, error) {
 		}
 		request.Rules = append(request.Rules, file)
 	}
-	request.Neighbours = j.neighbours()
+	contracts := slices.Clone(j.inputs)
 	switch {
 	case j.SourceText != nil:
 		request.Source = &review.File{Name: "--source-text", Text: *j.SourceText}
@@ -137,20 +137,21 @@ func (j *reviewJob) readRequest() (review.Request, error) {
 		}
 		request.Source = &file
 	}
+	request.Neighbours = j.neighbours(contracts)
 	return request, nil
 }
 
-// neighbours returns the source texts and models that pair with the Modality files read so far.
-func (j *reviewJob) neighbours() []review.File {
+// neighbours returns the other source texts and models that pair with Modality files.
+func (j *reviewJob) neighbours(contracts []string) []review.File {
 	var paths []string
-	for _, input := range j.inputs {
-		pairing := j.Snapshot.Pair(fromCurrentFolder(input))
+	for _, contract := range contracts {
+		pairing := j.Snapshot.Pair(fromCurrentFolder(contract))
 		paths = append(paths, pairing.Source, pairing.Model)
 	}
 	slices.Sort(paths)
 	var files []review.File
 	for _, path := range slices.Compact(paths) {
-		if path != "" {
+		if path != "" && !j.isInput(path) {
 			files = append(files, review.File{Name: j.app.shortName(path), Link: j.describe(path).Link})
 		}
 	}

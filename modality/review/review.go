@@ -22,7 +22,7 @@ type Request struct {
 	Source *File // the text that the rules were written from, if any
 	Rules  []File
 	Theory check.Theory
-	// Neighbours are the existing source texts and models that belong with the rules. The bundle names those that the
+	// Neighbours are existing source texts and models that belong with the rules. The bundle names those that the
 	// review leaves out, so that any other is known to be newer. Their Text is not read.
 	Neighbours []File
 }
