@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -127,8 +126,7 @@ func measuringCommand(g *globals, cmd *cobra.Command, measure measureFunc) *cobr
 		if err != nil {
 			return err
 		}
-		// The largest run holds about this much. Left alone, the collector would let as much again pile up as garbage.
-		debug.SetMemoryLimit(96 << 20)
+		collectEarly()
 		return g.withApp(request.Path, func(a *app.App) error {
 			meter := newCheckMeter(cmd.ErrOrStderr())
 			request.Profile, request.Progress = string(profile), meter.show

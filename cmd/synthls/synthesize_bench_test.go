@@ -17,6 +17,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/synthls/synthls/internal/pathset"
 	"github.com/synthls/synthls/synth/run"
 	"github.com/synthls/synthls/synth/spec"
 )
@@ -147,7 +148,7 @@ func BenchmarkSynthesisBesideShellLoop(b *testing.B) {
 
 // BenchmarkSynthesisGoBuildCache runs `go test` on this module's Modality packages. A repeated run should compile nothing.
 func BenchmarkSynthesisGoBuildCache(b *testing.B) {
-	listed, err := spec.ExpandPaths(os.DirFS("../.."), []string{"go.mod", "go.sum", "internal", "modality"})
+	listed, err := pathset.Expand(os.DirFS("../.."), []string{"go.mod", "go.sum", "internal", "modality"})
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -2,16 +2,16 @@ package run
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 
+	"github.com/synthls/synthls/internal/pathset"
+	"github.com/synthls/synthls/internal/specrules"
 	"github.com/synthls/synthls/synth/spec"
 )
 
@@ -30,30 +30,6 @@ func (c *capture) file(path string) (File, error) {
 	return File{Path: path, Text: content}, nil
 }
 
-var surveyLimits = spec.Limits{MaxSourceBytes: spec.MaxSourceBytes, MaxFileBytes: spec.MaxSourceBytes}
-
-// Survey identifies the files that a list of clean files, folders and globs names under root, sorted by path.
-func Survey(ctx context.Context, root string, paths []string) ([]CapturedFile, error) {
-	folder, err := os.OpenRoot(root)
-	if err != nil {
-		return nil, err
-	}
-	defer folder.Close()
-	listed, err := spec.ExpandPaths(folder.FS(), paths)
-	if err != nil {
-		return nil, err
-	}
-	files := make([]CapturedFile, len(listed))
-	for index := range listed { // one at a time, so that a tree of any size fits in memory
-		one, err := readFiles(ctx, folder, listed[index:index+1], surveyLimits)
-		if err != nil {
-			return nil, err
-		}
-		files[index] = one.files[0]
-	}
-	return files, nil
-}
-
 func (t *trial) capture(ctx context.Context) error {
 	root, err := os.OpenRoot(t.Root)
 	if err != nil {
@@ -64,7 +40,8 @@ func (t *trial) capture(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if data := t.dataFolder(); data != "" {
+	// A glob must not capture the data directory: every run changes it, so no proposal could be applied.
+	if data := pathset.Inside(t.Root, t.DataDir); data != "" {
 		ours := func(path string) bool {
 			return strings.HasPrefix(path, data+"/") && !slices.Contains(t.request.MutationPaths, path)
 		}
@@ -75,8 +52,13 @@ func (t *trial) capture(ctx context.Context) error {
 	}
 	t.report.SourcePaths, t.report.OraclePaths = listed.Source, listed.Oracle
 	t.report.Source, t.report.SourceDigest = t.source.files, SourceDigest(t.source.files)
-	if omitted := t.request.Omitted(root.FS(), listed); len(omitted) > 0 {
+	if omitted := pathset.Omitted(root.FS(), listed.All()); len(omitted) > 0 {
 		t.warn("no check sees these files, which are left out beside captured Go code: %s", listSome(omitted))
+	}
+	for _, check := range t.request.Checks {
+		if _, warning := specrules.MutableJudge(check.Command, t.request.MutationPaths); warning != "" {
+			t.warn("check %q %s", check.ID, warning)
+		}
 	}
 	for _, path := range t.Unsaved {
 		if _, captured := t.source.content[path]; captured {
@@ -84,18 +66,6 @@ func (t *trial) capture(ctx context.Context) error {
 		}
 	}
 	return t.checkAliases(root)
-}
-
-// dataFolder returns the data directory as a path in the workspace, or "" if it lies elsewhere. A glob must not capture
-// it: every run changes it, so no proposal could be applied.
-func (t *trial) dataFolder() string {
-	root, rootErr := filepath.EvalSymlinks(t.Root)
-	data, dataErr := filepath.EvalSymlinks(t.DataDir)
-	relative, err := filepath.Rel(root, data)
-	if errors.Join(rootErr, dataErr, err) != nil || !filepath.IsLocal(relative) {
-		return ""
-	}
-	return filepath.ToSlash(relative)
 }
 
 func (t *trial) warn(format string, args ...any) {

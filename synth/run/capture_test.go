@@ -25,10 +25,6 @@ func TestCaptureExpandsAndWarns(t *testing.T) {
 		!strings.HasSuffix(report.Warnings[0], ": go.mod, p/q.go") {
 		t.Errorf("%s", report.JSON())
 	}
-	surveyed, err := run.Survey(t.Context(), f.Root, []string{"a", "my data", "p/p*.go"})
-	if err != nil || run.SourceDigest(surveyed) != report.SourceDigest {
-		t.Errorf("a survey of the same files differs: %v, %v", surveyed, err)
-	}
 }
 
 func TestADataDirectoryInTheWorkspaceIsNotCaptured(t *testing.T) {
@@ -124,4 +120,13 @@ func TestEnvelopes(t *testing.T) {
 	expectError(t, err, "options.synthesis_resources.max_candidates is 33; write 1 to 32")
 	_, err = run.NewEnvelope("fast", run.Ceilings{})
 	expectError(t, err, `unknown resource profile "fast"`)
+}
+
+func TestARunWarnsOfAJudgeThatMayChange(t *testing.T) {
+	f := newFixture(t, nil)
+	f.candidate("rigged", write("a", "exit 0\n"))
+	f.require("judge", "sh a")
+	if warnings := f.run().Warnings; len(warnings) != 1 || !strings.HasPrefix(warnings[0], `check "judge" runs "a"`) {
+		t.Errorf("the warnings are %q", warnings)
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/synthls/synthls/internal/pathset"
 	"github.com/synthls/synthls/internal/text"
 	"github.com/synthls/synthls/synth/spec"
 )
@@ -101,7 +102,7 @@ func (t *trial) surveyWorker(ctx context.Context, worker *os.Root) (added []stri
 	}
 	defer workspace.Close()
 	var ignored []string
-	seen, data := 0, t.dataFolder()
+	seen, data := 0, pathset.Inside(t.Root, t.DataDir)
 	err = fs.WalkDir(worker.FS(), ".", func(path string, entry fs.DirEntry, err error) error {
 		_, captured := t.source.content[path]
 		switch {
@@ -112,7 +113,7 @@ func (t *trial) surveyWorker(ctx context.Context, worker *os.Root) (added []stri
 		case entry.IsDir() && (entry.Name() == ".git" || path == data):
 			return fs.SkipDir
 		case entry.Name() == ".git" || !entry.Type().IsRegular() || captured:
-		case spec.Covers(t.request.SourcePaths, path) || spec.Covers(t.request.OraclePaths, path):
+		case pathset.Covers(t.request.SourcePaths, path) || pathset.Covers(t.request.OraclePaths, path):
 			added = append(added, path)
 		case seen < maxWorkerFiles:
 			if seen++; differs(workspace, worker, path) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synthls/synthls/internal/pathset"
 	"github.com/synthls/synthls/synth/spec"
 )
 
@@ -21,6 +22,7 @@ func (t *trial) qualify(ctx context.Context) {
 		}
 		validators = append(validators, v)
 	}
+	tested := t.hasHardCondition(validators)
 	for _, s := range t.states {
 		if len(s.Causes) > 0 {
 			continue
@@ -31,7 +33,17 @@ func (t *trial) qualify(ctx context.Context) {
 		for _, v := range validators {
 			v.validate(ctx, s)
 		}
+		if !tested {
+			s.disqualify("no hard condition was tested, as no blocking validator matches a captured file")
+		}
 	}
+}
+
+// hasHardCondition does not count a blocking validator with nothing to examine, which could refuse no candidate.
+func (t *trial) hasHardCondition(validators []*validator) bool {
+	return t.request.Constraints != nil ||
+		slices.ContainsFunc(t.request.Checks, func(check spec.Check) bool { return check.Required }) ||
+		slices.ContainsFunc(validators, func(v *validator) bool { return v.RequiredCoverage || v.Blocking && len(v.paths) > 0 })
 }
 
 func (s *state) constrain(ctx context.Context, constraints *spec.Constraints) {
@@ -82,7 +94,7 @@ type examination struct {
 func (t *trial) newValidator(declared spec.Validator) *validator {
 	v := &validator{Validator: declared, examine: t.examinerFor(declared), original: map[string]examination{}}
 	for _, file := range t.source.files {
-		if spec.Covers(declared.Paths, file.Path) {
+		if pathset.Covers(declared.Paths, file.Path) {
 			v.paths = append(v.paths, file.Path)
 		}
 	}
@@ -104,7 +116,7 @@ func (v *validator) validate(ctx context.Context, s *state) {
 	switch {
 	case len(validation.Findings) > 0:
 		validation.Outcome = Failed
-	case len(doubts) > 0:
+	case len(doubts) > 0 || len(v.paths) == 0:
 		validation.Outcome = Unknown
 	}
 	findings := slices.Concat(validation.Findings, doubts)
@@ -113,7 +125,7 @@ func (v *validator) validate(ctx context.Context, s *state) {
 
 	if v.Blocking && validation.Outcome == Failed {
 		s.disqualify("blocking validator %q failed: %s%s", v.ID, findings[0], andMore(len(findings)))
-	} else if v.Blocking && validation.Outcome == Unknown {
+	} else if v.Blocking && len(doubts) > 0 {
 		s.disqualify("blocking validator %q is unknown: %s", v.ID, doubts[0])
 	}
 	if !v.RequiredCoverage {

@@ -111,3 +111,17 @@ func TestCoverageIsApartFromBlocking(t *testing.T) {
 		t.Errorf("warnings = %q", report.Warnings)
 	}
 }
+
+func TestAValidatorThatExaminesNothingProvesNothing(t *testing.T) {
+	f := newFixture(t, nil)
+	f.add("validators", object{"id": "v", "kind": "json", "paths": []string{"*.jsn"}, "blocking": true})
+	f.candidate("new", write("a", "{"))
+	report := f.run()
+	f.expectCauses(report, map[string]string{"new": "no hard condition was tested"})
+	if outcome := f.state(report, "new").Validations[0].Outcome; outcome != run.Unknown {
+		t.Errorf("the outcome is %s", outcome)
+	}
+
+	f.require("runs", "true")
+	f.expectCauses(f.run(), map[string]string{"new": ""})
+}

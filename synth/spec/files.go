@@ -57,15 +57,5 @@ func (s *Spec) filesRead() []string {
 	return sortedSet(files)
 }
 
-// Covers is pathset.Covers.
+// Covers reports whether a request's list of files, folders and globs takes in a file. It does not look at any disk.
 func Covers(entries []string, file string) bool { return pathset.Covers(entries, file) }
-
-// ExpandPaths is pathset.Expand.
-func ExpandPaths(workspace fs.FS, entries []string) ([]string, error) {
-	return pathset.Expand(workspace, entries)
-}
-
-// Omitted is pathset.Omitted.
-func (*Spec) Omitted(workspace fs.FS, files Files) []string {
-	return pathset.Omitted(workspace, files.All())
-}
