@@ -29,7 +29,7 @@ func ReviewFiles(doc *jsondoc.Document, format *jsondoc.Format, workspace fs.FS)
 	f.checkValidatorsMatch(captured)
 	if left := pathset.Omitted(workspace, captured); len(left) > 0 && r.source.known && r.oracle.known {
 		key, _ := r.request.Member("source_paths")
-		r.warn("omitted-files", key.Range(), "left out beside the captured Go code, so no check will see them: %s", firstFew(left)).
+		r.warn("omitted-files", key.Range(), "left out beside the captured Go code, so no check will see them: %s", text.ListSome(left)).
 			addTo(r.source, left...)
 	}
 	diag.Sort(r.findings)
@@ -158,14 +158,6 @@ func nearest(workspace fs.FS, file string) string {
 		return ""
 	}
 	return meant
-}
-
-func firstFew(files []string) string {
-	const few = 5
-	if len(files) > few {
-		return fmt.Sprintf("%s and %d more", strings.Join(files[:few], ", "), len(files)-few)
-	}
-	return strings.Join(files, ", ")
 }
 
 // Paths returns the strings of a spec or an evaluation that name files, folders or globs.

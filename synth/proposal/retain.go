@@ -11,6 +11,7 @@ import (
 
 	"github.com/synthls/synthls/internal/database"
 	"github.com/synthls/synthls/internal/patch"
+	"github.com/synthls/synthls/internal/text"
 	"github.com/synthls/synthls/synth/internal/store"
 	"github.com/synthls/synthls/synth/run"
 )
@@ -71,7 +72,7 @@ func describe(kept run.Retention, diff string) (Proposal, Event) {
 		ReportPath:       report.ReportPath,
 		CreatedAt:        store.Now(),
 	}
-	p.Summary = fmt.Sprintf("Candidate %q changes %s; parent verification remains required.", p.Selected, mention(p.Paths))
+	p.Summary = fmt.Sprintf("Candidate %q changes %s; parent verification remains required.", p.Selected, text.ListSome(p.Paths))
 	first := Event{Kind: "selected", Status: ReadyForHuman, At: p.CreatedAt, Detail: report.Reason, Digests: Digests{
 		Spec:      report.SpecDigest,
 		Source:    report.SourceDigest,
@@ -84,14 +85,6 @@ func describe(kept run.Retention, diff string) (Proposal, Event) {
 		first.Kind, first.Status = string(Held), Held
 	}
 	return p, first
-}
-
-// mention names a few paths, and counts many.
-func mention(paths []string) string {
-	if len(paths) > 3 {
-		return fmt.Sprintf("%d files", len(paths))
-	}
-	return strings.Join(paths, ", ")
 }
 
 func insertContents(ctx context.Context, tx *sql.Tx, kept run.Retention, diff string) error {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/synthls/synthls/internal/pathset"
 	"github.com/synthls/synthls/internal/specrules"
+	"github.com/synthls/synthls/internal/text"
 	"github.com/synthls/synthls/synth/spec"
 )
 
@@ -53,7 +54,7 @@ func (t *trial) capture(ctx context.Context) error {
 	t.report.SourcePaths, t.report.OraclePaths = listed.Source, listed.Oracle
 	t.report.Source, t.report.SourceDigest = t.source.files, SourceDigest(t.source.files)
 	if omitted := pathset.Omitted(root.FS(), listed.All()); len(omitted) > 0 {
-		t.warn("no check sees these files, which are left out beside captured Go code: %s", listSome(omitted))
+		t.warn("no check sees these files, which are left out beside captured Go code: %s", text.ListSome(omitted))
 	}
 	for _, check := range t.request.Checks {
 		if _, warning := specrules.MutableJudge(check.Command, t.request.MutationPaths); warning != "" {
@@ -148,13 +149,4 @@ func readInto(buffer []byte, root *os.Root, path string, limit int) ([]byte, fs.
 		return nil, 0, fmt.Errorf("read %s: %w", path, err)
 	}
 	return buffer, info.Mode().Perm(), nil
-}
-
-// listSome names the first few of what may be thousands.
-func listSome(names []string) string {
-	const shown = 10
-	if len(names) <= shown {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/synthls/synthls/internal/patch"
+	"github.com/synthls/synthls/internal/text"
 	"github.com/synthls/synthls/synth/spec"
 )
 
@@ -59,7 +60,7 @@ func gather(ctx context.Context, request *spec.Composition, accepted AcceptedCha
 			index := slices.Index(offered, path)
 			if index < 0 {
 				return nil, fmt.Errorf("proposal %s does not change %s; it changes %s",
-					input.ProposalID, path, listSome(offered))
+					input.ProposalID, path, text.ListSome(offered))
 			}
 			if !slices.Contains(request.Evaluation.MutationPaths, path) {
 				return nil, fmt.Errorf("%s, from proposal %s, is not among the evaluation's mutation_paths",

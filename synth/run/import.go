@@ -44,7 +44,7 @@ func (e *Engine) Import(ctx context.Context, path string, evaluation *spec.Spec,
 		}
 		added, err := t.surveyWorker(ctx, folder)
 		if len(added) > 0 {
-			candidate.faults = append(candidate.faults, "the worker added "+listSome(added)+", and an import creates no file")
+			candidate.faults = append(candidate.faults, "the worker added "+text.ListSome(added)+", and an import creates no file")
 		}
 		return []recipe{candidate}, err
 	})
@@ -123,7 +123,7 @@ func (t *trial) surveyWorker(ctx context.Context, worker *os.Root) (added []stri
 		return nil
 	})
 	if len(ignored) > 0 {
-		t.warn("the worker's changes outside the capture are not imported: %s", listSome(ignored))
+		t.warn("the worker's changes outside the capture are not imported: %s", text.ListSome(ignored))
 	}
 	return added, err
 }

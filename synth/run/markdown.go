@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/synthls/synthls/internal/markdown"
+	"github.com/synthls/synthls/internal/text"
 	"github.com/synthls/synthls/synth/spec"
 )
 
@@ -192,8 +193,8 @@ func (p *page) provenance() {
 		{"Revision of", p.RevisionOf},
 		{"Constraints from", constraints.ID},
 		{"Constraints version", constraints.Version},
-		{"Source", listSome(p.SourcePaths)},
-		{"Oracles", listSome(p.OraclePaths)},
+		{"Source", text.ListSome(p.SourcePaths)},
+		{"Oracles", text.ListSome(p.OraclePaths)},
 		{"Resource profile", p.Resources.Profile},
 		{"Backend", p.Backend},
 		{"Spec digest", p.SpecDigest},

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/synthls/synthls/internal/pathset"
+	"github.com/synthls/synthls/internal/text"
 	"github.com/synthls/synthls/synth/spec"
 )
 
@@ -121,6 +122,9 @@ func (v *validator) validate(ctx context.Context, s *state) {
 	}
 	findings := slices.Concat(validation.Findings, doubts)
 	validation.Examined, validation.Findings = len(examined), slices.Clone(findings[:min(len(findings), maxFindings)])
+	if len(v.paths) == 0 {
+		validation.Findings = []string{"no captured file matches its paths"}
+	}
 	s.Validations = append(s.Validations, validation)
 
 	if v.Blocking && validation.Outcome == Failed {
@@ -134,7 +138,7 @@ func (v *validator) validate(ctx context.Context, s *state) {
 	covered := func(path string) bool { return slices.Contains(examined, path) }
 	missed := slices.DeleteFunc(slices.Clone(s.ChangedPaths), covered)
 	if len(missed) > 0 {
-		s.disqualify("validator %q requires coverage and did not examine %s", v.ID, listSome(missed))
+		s.disqualify("validator %q requires coverage and did not examine %s", v.ID, text.ListSome(missed))
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/synthls/synthls/internal/godecl"
 	"github.com/synthls/synthls/internal/text"
 	"github.com/synthls/synthls/synth/spec"
 	"github.com/synthls/synthls/synth/transform"
@@ -130,7 +131,7 @@ func checkAdditions(source string, apply applyFunc) string {
 
 // checkRemovals requires that the import goes, with its own comments and no others, and that the code stays.
 func checkRemovals(source string, apply applyFunc) string {
-	imports, tree := transform.Imports(source), parse(source)
+	imports, tree := godecl.Imports(source), parse(source)
 	for index, gone := range imports {
 		result, err := apply(remove(gone.Name, gone.Path))
 		if err != nil {
@@ -148,7 +149,7 @@ func checkRemovals(source string, apply applyFunc) string {
 			}
 		}
 		switch {
-		case !slices.Equal(transform.Imports(result), without(imports, gone)):
+		case !slices.Equal(godecl.Imports(result), without(imports, gone)):
 			return "removing " + gone.String() + " changed other imports"
 		case !strings.HasSuffix(result, code(source)) || !strings.HasPrefix(result, source[:tree.Name.End()-1]):
 			return "removing " + gone.String() + " changed the code"
@@ -163,7 +164,7 @@ func checkRemovals(source string, apply applyFunc) string {
 
 // checkLiterals compares with the last return that a walk of the test's own finds.
 func checkLiterals(source string, apply applyFunc) string {
-	functions := transform.Functions(source)
+	functions := godecl.Functions(source)
 	for _, function := range functions[:min(len(functions), 4)] {
 		result, err := apply(literal(function.Name, "12345", function.Returns))
 		if err != nil {

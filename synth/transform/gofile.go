@@ -45,14 +45,14 @@ func (f *goFile) draft() *goFile {
 
 func (f *goFile) offset(pos token.Pos) int { return f.set.File(f.tree.FileStart).Offset(pos) }
 
-func (f *goFile) span(node ast.Node) Range {
-	return Range{Start: f.offset(node.Pos()), End: f.offset(node.End())}
+func (f *goFile) span(node ast.Node) diag.Range {
+	return diag.Range{Start: f.offset(node.Pos()), End: f.offset(node.End())}
 }
 
 // insert adds a fragment, written with "\n", in the file's own line endings.
 func (f *goFile) insert(offset int, fragment string) []diag.Edit {
 	fragment = strings.ReplaceAll(fragment, "\n", text.Newline(f.text))
-	return []diag.Edit{{Range: Range{Start: offset, End: offset}, NewText: fragment}}
+	return []diag.Edit{{Range: diag.Range{Start: offset, End: offset}, NewText: fragment}}
 }
 
 // lineStart returns where the line of offset begins, and whether only indentation lies between.
@@ -105,14 +105,14 @@ func (f *goFile) leadingComments(offset int) []*ast.Comment {
 }
 
 // lines returns the whole lines that a node and its comments fill. If it shares one with other code, own is false.
-func (f *goFile) lines(node ast.Node) (lines Range, own bool) {
+func (f *goFile) lines(node ast.Node) (lines diag.Range, own bool) {
 	at := f.span(node)
 	if comments := f.leadingComments(at.Start); comments != nil {
 		at.Start = f.offset(comments[0].Slash)
 	}
 	start, first := f.lineStart(at.Start)
 	end, last := f.lineEnd(at.End)
-	return Range{Start: start, End: end}, first && last
+	return diag.Range{Start: start, End: end}, first && last
 }
 
 func isBlank(fragment string) bool { return strings.TrimSpace(fragment) == "" }

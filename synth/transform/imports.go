@@ -4,43 +4,19 @@ import (
 	"go/ast"
 	"go/token"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
 	"golang.org/x/tools/go/ast/astutil"
 
 	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/internal/godecl"
 	"github.com/synthls/synthls/synth/spec"
 )
 
-// Import is one import of a Go file. Name is empty unless the file gives one.
-type Import struct{ Name, Path string }
-
-// Imports lists the imports of a Go file, as far as the file parses.
-func Imports(source string) []Import {
-	file, _ := parseGo("", source)
-	var imports []Import
-	for _, node := range file.tree.Imports {
-		imports = append(imports, importOf(node))
-	}
-	return imports
-}
-
-func importOf(node *ast.ImportSpec) Import {
-	path, _ := strconv.Unquote(node.Path.Value) // a path that does not parse stays empty
-	if node.Name == nil {
-		return Import{Path: path}
-	}
-	return Import{Name: node.Name.Name, Path: path}
-}
-
-// String returns the import as Go source.
-func (i Import) String() string { return strings.TrimSpace(i.Name + " " + strconv.Quote(i.Path)) }
-
 // before is gofmt's order.
-func (i Import) before(other Import) bool {
-	return i.Path < other.Path || i.Path == other.Path && i.Name < other.Name
+func before(a, b godecl.Import) bool {
+	return a.Path < b.Path || a.Path == b.Path && a.Name < b.Name
 }
 
 // importDecls returns each import's declaration, and the last of these, or else the package's name.
@@ -59,7 +35,7 @@ func (f *goFile) importDecls() (owners map[ast.Spec]*ast.GenDecl, last ast.Node)
 
 // addImport does nothing if the import is there, so that two programs of one candidate may both ask for it.
 func addImport(file *goFile, op spec.Operation) ([]diag.Edit, error) {
-	added := Import{Name: op.Name, Path: op.Import}
+	added := godecl.Import{Name: op.Name, Path: op.Import}
 	if added.Path == "" || strings.ContainsFunc(added.Path, illegalInPath) {
 		return nil, fault("import", "%q is not an import path; write it without quotes or spaces, as in net/http", op.Import)
 	}
@@ -78,16 +54,16 @@ func addImport(file *goFile, op spec.Operation) ([]diag.Edit, error) {
 	neighbour := file.tree.Imports[index]
 	decl := owners[neighbour]
 	if !decl.Lparen.IsValid() {
-		return file.addBeside(decl, added.before(importOf(neighbour)), "import "+added.String()), nil
+		return file.addBeside(decl, before(added, godecl.ImportOf(neighbour)), "import "+added.String()), nil
 	}
 	block := file.blockOf(decl, neighbour)
 	place := block[0]
 	for _, member := range block {
-		if importOf(member).before(added) {
+		if before(godecl.ImportOf(member), added) {
 			place = member
 		}
 	}
-	return file.addBeside(place, added.before(importOf(place)), added.String()), nil
+	return file.addBeside(place, before(added, godecl.ImportOf(place)), added.String()), nil
 }
 
 // illegalInPath is the restriction that the Go specification allows and the compiler makes.
@@ -143,7 +119,7 @@ func (f *goFile) addBeside(node ast.Node, above bool, line string) []diag.Edit {
 }
 
 // addDeclaration starts a paragraph after the package clause or the import declaration that ends at offset.
-func (f *goFile) addDeclaration(offset int, added Import) []diag.Edit {
+func (f *goFile) addDeclaration(offset int, added godecl.Import) []diag.Edit {
 	end, last := f.lineEnd(offset)
 	switch {
 	case !last:

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/tools/go/ast/astutil"
 
 	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/internal/godecl"
 	"github.com/synthls/synthls/synth/spec"
 )
 
@@ -42,7 +43,7 @@ func removeImport(file *goFile, op spec.Operation) ([]diag.Edit, error) {
 func missingImport(file *goFile, op spec.Operation) error {
 	var paths []string
 	for _, node := range file.tree.Imports {
-		present := importOf(node)
+		present := godecl.ImportOf(node)
 		switch {
 		case present.Path != op.Import:
 			paths = append(paths, present.Path)

@@ -7,28 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/tools/go/ast/astutil"
-
 	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/internal/godecl"
 	"github.com/synthls/synthls/synth/spec"
 )
-
-// Function is a function or method that go_return_literal can name.
-type Function struct {
-	Name    string // "Name" or "Type.Method"
-	Range   Range  // of the identifier in its declaration
-	Returns int    // its return statements, those of closures apart
-}
-
-// Functions lists the functions of a Go file, as far as the file parses.
-func Functions(source string) []Function {
-	file, _ := parseGo("", source)
-	var functions []Function
-	for _, decl := range file.functions() {
-		functions = append(functions, Function{functionName(decl), file.span(decl.Name), len(returnsOf(decl))})
-	}
-	return functions
-}
 
 func returnLiteral(file *goFile, op spec.Operation) ([]diag.Edit, error) {
 	value := strings.TrimSpace(op.Value)
@@ -55,8 +37,8 @@ func findFunction(file *goFile, op spec.Operation) (*ast.FuncDecl, error) {
 	var names []string
 	var matches []*ast.FuncDecl
 	method := ""
-	for _, decl := range file.functions() {
-		name := functionName(decl)
+	for _, decl := range godecl.FunctionDecls(file.tree) {
+		name := godecl.Name(decl)
 		names = append(names, name)
 		if name == op.Function {
 			matches = append(matches, decl)
@@ -78,7 +60,7 @@ func findFunction(file *goFile, op spec.Operation) (*ast.FuncDecl, error) {
 }
 
 func findReturn(decl *ast.FuncDecl, op spec.Operation) (*ast.ReturnStmt, error) {
-	returns := returnsOf(decl)
+	returns := godecl.Returns(decl)
 	switch {
 	case len(returns) == 0:
 		return nil, fault("function", "%s has no return statement of its own", op.Function)
@@ -99,40 +81,6 @@ func findReturn(decl *ast.FuncDecl, op spec.Operation) (*ast.ReturnStmt, error) 
 			op.Function)
 	}
 	return statement, nil
-}
-
-func (f *goFile) functions() []*ast.FuncDecl {
-	var functions []*ast.FuncDecl
-	for _, decl := range f.tree.Decls {
-		if function, ok := decl.(*ast.FuncDecl); ok && function.Body != nil {
-			functions = append(functions, function)
-		}
-	}
-	return functions
-}
-
-// functionName writes a method's receiver without its star and type parameters.
-func functionName(decl *ast.FuncDecl) string {
-	if decl.Recv.NumFields() > 0 {
-		for node := range ast.Preorder(decl.Recv.List[0].Type) {
-			if receiver, ok := node.(*ast.Ident); ok {
-				return receiver.Name + "." + decl.Name.Name
-			}
-		}
-	}
-	return decl.Name.Name
-}
-
-func returnsOf(decl *ast.FuncDecl) []*ast.ReturnStmt {
-	var returns []*ast.ReturnStmt
-	astutil.Apply(decl.Body, func(cursor *astutil.Cursor) bool {
-		if statement, ok := cursor.Node().(*ast.ReturnStmt); ok {
-			returns = append(returns, statement)
-		}
-		_, closure := cursor.Node().(*ast.FuncLit)
-		return !closure
-	}, nil)
-	return returns
 }
 
 // isLiteralText also refuses a comment around the literal, which could swallow the rest of the line.

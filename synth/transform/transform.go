@@ -7,13 +7,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/synthls/synthls/internal/diag"
 	"github.com/synthls/synthls/internal/text"
 	"github.com/synthls/synthls/synth/spec"
 )
-
-// Range is a half-open interval of bytes.
-type Range = diag.Range
 
 // Error says why an operation cannot apply.
 type Error struct {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/synthls/synthls/internal/godecl"
 	"github.com/synthls/synthls/synth/spec"
 	"github.com/synthls/synthls/synth/transform"
 )
@@ -151,17 +152,17 @@ func TestErrorsNameTheFieldAtFault(t *testing.T) {
 
 func TestListsCopeWithHalfTypedFiles(t *testing.T) {
 	for end := range faulty {
-		for _, function := range transform.Functions(faulty[:end]) {
+		for _, function := range godecl.Functions(faulty[:end]) {
 			if name := function.Range.In(faulty); !strings.HasSuffix(function.Name, name) && !strings.HasSuffix(function.Name, "_") {
 				t.Errorf("%s is said to be at %q", function.Name, name)
 			}
 		}
-		transform.Imports(faulty[:end])
+		godecl.Imports(faulty[:end])
 	}
-	if got := transform.Functions(faulty); got[0].Returns != 2 || got[3].Returns != 0 || got[4].Name != "T.Limit" {
+	if got := godecl.Functions(faulty); got[0].Returns != 2 || got[3].Returns != 0 || got[4].Name != "T.Limit" {
 		t.Errorf("functions = %v", got)
 	}
-	if got := transform.Imports(faulty); !slices.Equal(got, []transform.Import{{Path: "os"}, {Name: "r", Path: "math/rand"}}) {
+	if got := godecl.Imports(faulty); !slices.Equal(got, []godecl.Import{{Path: "os"}, {Name: "r", Path: "math/rand"}}) {
 		t.Errorf("imports = %v", got)
 	}
 }
@@ -172,9 +173,9 @@ func FuzzGoOperations(f *testing.F) {
 		f.Add(before)
 	}
 	f.Fuzz(func(t *testing.T, source string) {
-		present := transform.Imports(source)
-		added := transform.Import{Path: "new/import"}
-		expect := func(op spec.Operation, want []transform.Import) {
+		present := godecl.Imports(source)
+		added := godecl.Import{Path: "new/import"}
+		expect := func(op spec.Operation, want []godecl.Import) {
 			result, err := transform.Apply(source, op)
 			if err != nil {
 				return
@@ -182,7 +183,7 @@ func FuzzGoOperations(f *testing.F) {
 			if _, err := parser.ParseFile(token.NewFileSet(), "", result, 0); err != nil {
 				t.Fatalf("%+v on %q gave %q: %v", op, source, result, err)
 			}
-			if got := transform.Imports(result); !slices.Equal(without(got, added), without(want, added)) ||
+			if got := godecl.Imports(result); !slices.Equal(without(got, added), without(want, added)) ||
 				slices.Contains(got, added) != slices.Contains(want, added) {
 				t.Fatalf("%+v on %q gave %q", op, source, result)
 			}
@@ -191,12 +192,12 @@ func FuzzGoOperations(f *testing.F) {
 		for _, each := range present {
 			expect(remove(each.Name, each.Path), without(present, each))
 		}
-		for _, function := range transform.Functions(source) {
+		for _, function := range godecl.Functions(source) {
 			expect(literal(function.Name, "0", 1), present)
 		}
 	})
 }
 
-func without(imports []transform.Import, gone transform.Import) []transform.Import {
-	return slices.DeleteFunc(slices.Clone(imports), func(each transform.Import) bool { return each == gone })
+func without(imports []godecl.Import, gone godecl.Import) []godecl.Import {
+	return slices.DeleteFunc(slices.Clone(imports), func(each godecl.Import) bool { return each == gone })
 }

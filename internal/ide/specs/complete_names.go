@@ -6,10 +6,10 @@ import (
 	"path"
 	"strings"
 
+	"github.com/synthls/synthls/internal/godecl"
 	"github.com/synthls/synthls/internal/ide/feature"
 	"github.com/synthls/synthls/internal/jsondoc"
 	"github.com/synthls/synthls/synth/spec"
-	"github.com/synthls/synthls/synth/transform"
 )
 
 // maxPathOffers bounds the walk of a large workspace. Typing a folder's name starts it again from there.
@@ -28,14 +28,14 @@ func (c *completer) offerFromWorkspace() {
 			c.offerPaths()
 		}
 	case "programs.operations.function":
-		for _, function := range transform.Functions(c.readFile("path")) {
+		for _, function := range godecl.Functions(c.readFile("path")) {
 			if function.Returns > 0 {
 				c.offerString(feature.Completion{Label: function.Name, Kind: feature.Function, Detail: count(function.Returns, "return")})
 			}
 		}
 	case "programs.operations.import":
 		if c.container.Get("kind").Text() == string(spec.GoImportRemove) {
-			for _, imported := range transform.Imports(c.readFile("path")) {
+			for _, imported := range godecl.Imports(c.readFile("path")) {
 				c.offerString(feature.Completion{Label: imported.Path, Kind: feature.Namespace, Detail: imported.Name})
 			}
 		}

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/synthls/synthls/internal/godecl"
 	"github.com/synthls/synthls/internal/ide/feature"
 	"github.com/synthls/synthls/internal/jsondoc"
 	"github.com/synthls/synthls/internal/specrules"
-	"github.com/synthls/synthls/synth/transform"
 )
 
 // Occurrences finds a program's id, and each mention of it by a candidate.
@@ -84,7 +84,7 @@ func functionLinks(f *files, root jsondoc.Value) []feature.Link {
 			if declared[file] == nil {
 				declared[file] = map[string]int{}
 				content, _ := f.read(file)
-				for _, function := range transform.Functions(content) {
+				for _, function := range godecl.Functions(content) {
 					declared[file][function.Name] = function.Range.Start
 				}
 			}
