@@ -16,10 +16,10 @@ end
 local function show_message(_, params)
   local kinds = vim.lsp.protocol.MessageType
   local level = ({ [kinds.Error] = vim.log.levels.ERROR, [kinds.Warning] = vim.log.levels.WARN })[params.type]
-  if level or params.message:find('\n') then
+  if level then
     vim.notify(params.message, level)
   else
-    vim.cmd('redraw | echomsg ' .. vim.fn.string(params.message))
+    vim.cmd('redraw | echomsg ' .. vim.fn.string((params.message:gsub('\n', ' '))))
   end
 end
 

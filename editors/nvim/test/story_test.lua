@@ -71,7 +71,7 @@ function T.bundle_follows_its_source()
   editor.type(':edit source/post.txt<CR>oSource fact: +POST<Esc>:w<CR>:Synthls bundle<CR>')
   expect(editor.text, '- Source facts preserved count: 1')
   expect(editor.attached, 1)
-  equal(editor.diagnostics(), {})
+  expect(editor.diagnostics, {})
 end
 
 function T.bundle_refused_until_reconciled()
