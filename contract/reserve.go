@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -17,12 +18,17 @@ type Request struct {
 	Budget    time.Duration // how long aftercare may take; zero means as long as the holder lives
 	// Concurrent admits the effect beside tickets in flight, where others wait. An editor's save cannot wait.
 	Concurrent bool
+	// ID, if set, names the ticket. A caller that journals it first can resume the ticket however early it is killed.
+	ID string
 }
 
 // Reserve admits an effect and records its preimage. It refuses while a ticket is pending or storage has a fault.
 func (o *Owner) Reserve(ctx context.Context, request Request) (*Ticket, error) {
-	ticket := o.newTicket(newID("ticket"))
+	ticket := o.newTicket(cmp.Or(request.ID, newID("ticket")))
 	err := o.mutate(ctx, !request.Concurrent, func(d *draft) error {
+		if d.reserves(ticket.id) {
+			return fmt.Errorf("the ticket %s is already open", ticket.id)
+		}
 		r := reservation{ID: ticket.id, Source: request.Source, Epoch: d.Epoch, Workspace: request.Workspace}
 		if r.Reserved = o.now().UTC(); !r.Workspace {
 			r.Before = o.tree.Digests(o.names(request.Paths))

@@ -41,7 +41,7 @@ func TestApplyOnAFullDiskIsAllOrNothing(t *testing.T) {
 				f.recover()
 				f.equal("files", f.files(), want)
 				f.equal("proposal", f.proposalStatus(), status)
-				f.equal("ready", f.ready(), !durable || step != "reserved") // no journal names that ticket
+				f.equal("ready", f.ready(), true)
 			})
 		}
 	}

@@ -34,6 +34,11 @@ CREATE TABLE changes (
 	after   TEXT NOT NULL,
 	created INTEGER NOT NULL,
 	PRIMARY KEY (write, path)
+);
+CREATE TABLE claims (
+	ticket  TEXT PRIMARY KEY,
+	root    TEXT NOT NULL,
+	session TEXT NOT NULL
 )`}
 
 // kind decides who may commit a write's ticket if its own aftercare does not.
@@ -67,12 +72,14 @@ type entry struct {
 
 func newEntry(kind kind, source string) *entry {
 	return &entry{
-		id:        "write-" + strings.ToLower(rand.Text()[:10]),
+		id:        newID("write"),
 		kind:      kind,
 		source:    source,
 		createdAt: time.Now().UTC().Format(time.RFC3339),
 	}
 }
+
+func newID(noun string) string { return noun + "-" + strings.ToLower(rand.Text()[:10]) }
 
 func (e *entry) paths() []string { return patch.Paths(e.changes) }
 
@@ -102,7 +109,10 @@ func (j journal) advance(e *entry, next state) error {
 		_, err := tx.Exec(`INSERT INTO writes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?7, ?8, ?9)
 			ON CONFLICT (id) DO UPDATE SET state = ?7, session = ?8, ticket = ?9`,
 			e.id, j.root, e.kind, e.source, e.proposal, e.createdAt, next, e.session, e.ticket)
-		if err != nil || e.state != "" {
+		if err != nil {
+			return err
+		}
+		if _, err := tx.Exec(dropClaim, e.ticket); err != nil || e.state != "" {
 			return err
 		}
 		for _, c := range e.changes {

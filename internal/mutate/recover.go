@@ -22,7 +22,15 @@ func (w *Writer) Finish(ctx context.Context) (notes []string, err error) {
 }
 
 func (w *Writer) recover(ctx context.Context, states ...state) (notes []string, err error) {
-	if open, err := w.peek(ctx, states...); len(open) == 0 {
+	var open []*entry
+	var claims []claim
+	err = w.peek(ctx, func(j journal) (err error) {
+		if open, err = j.entries(ctx, states...); err == nil {
+			claims, err = j.claims(ctx)
+		}
+		return err
+	})
+	if err != nil || len(open)+len(claims) == 0 {
 		return nil, err
 	}
 	err = w.takeTurn(ctx, func(t *turn) error {
@@ -82,12 +90,11 @@ func (t *turn) finish(ctx context.Context, e *entry) error {
 		return t.retire(ctx, e)
 	}
 	// The ticket ended with a memory owner, or was reconciled. The rest needs a new one.
-	effect, err = t.Gate(e.session).Admit(ctx, contract.Request{Source: e.source, Paths: e.paths()})
+	effect, err = t.reserve(ctx, e)
 	if err != nil {
 		return err
 	}
 	defer effect.Abandon()
-	e.ticket = effect.ID()
 	if err := t.journal.advance(e, writing); err != nil {
 		return errors.Join(err, effect.Retire())
 	}

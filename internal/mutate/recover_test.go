@@ -104,11 +104,7 @@ func TestKilledApplyIsAllOrNothing(t *testing.T) {
 				}
 				f.equal("files", f.files(), oldFiles)
 				f.equal("proposal", f.proposalStatus(), "accepted")
-				if durable && step == "reserved" { // no journal names this ticket yet
-					f.equal("ready", f.ready(), false)
-					_, err := f.owner.Reconcile(false)
-					f.ok(err)
-				}
+				f.equal("ready", f.ready(), true)
 				f.step = func(string) {}
 				_, err := f.Apply(t.Context(), theProposal())
 				f.ok(err)

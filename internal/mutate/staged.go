@@ -67,7 +67,11 @@ func (t *turn) stage(ctx context.Context, e *entry) (Result, error) {
 
 // Staged returns one staged write, or all of them, oldest first.
 func (w *Writer) Staged(ctx context.Context, id string) ([]Staged, error) {
-	entries, err := w.peek(ctx, held, written)
+	var entries []*entry
+	err := w.peek(ctx, func(j journal) (err error) {
+		entries, err = j.entries(ctx, held, written)
+		return err
+	})
 	if err == nil {
 		entries, err = pick(entries, id)
 	}

@@ -102,13 +102,13 @@ func (t *turn) plan(request Request) ([]patch.Change, error) {
 
 // perform takes a write through its life: reserve, journal, replace the files, commit aftercare, follow up.
 func (t *turn) perform(ctx context.Context, e *entry, session string, ready func() error) (Result, error) {
-	effect, err := t.Gate(session).Admit(ctx, contract.Request{Source: e.source, Paths: e.paths()})
+	e.session = session
+	effect, err := t.reserve(ctx, e)
 	if err != nil {
 		return Result{}, err
 	}
 	defer effect.Abandon()
 	t.step("reserved")
-	e.session, e.ticket = session, effect.ID()
 
 	unwritten, err := t.begin(e, ready)
 	if err != nil {

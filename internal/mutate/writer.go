@@ -69,6 +69,8 @@ func (w *Writer) takeTurn(ctx context.Context, work func(*turn) error) error {
 	defer tree.close()
 
 	t := &turn{Writer: w, journal: journal, tree: tree}
+	t.releaseClaims(ctx)
+	defer t.releaseClaims(context.WithoutCancel(ctx))
 	if err := t.finishInterrupted(ctx); err != nil {
 		return err
 	}
@@ -76,16 +78,16 @@ func (w *Writer) takeTurn(ctx context.Context, work func(*turn) error) error {
 }
 
 // peek reads the journal without the lock, and without creating it.
-func (w *Writer) peek(ctx context.Context, states ...state) ([]*entry, error) {
+func (w *Writer) peek(ctx context.Context, read func(journal) error) error {
 	if _, err := os.Stat(w.journalPath()); errors.Is(err, os.ErrNotExist) {
-		return nil, nil
+		return nil
 	}
 	journal, err := openJournal(ctx, w.journalPath(), w.Root)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer journal.close()
-	return journal.entries(ctx, states...)
+	return read(journal)
 }
 
 func (w *Writer) journalPath() string { return filepath.Join(w.DataDirectory, "writes.db") }
