@@ -15,7 +15,6 @@ import (
 type game struct {
 	*evaluation
 	cells []cell // the first is the fixed point itself
-	queue []position
 }
 
 // cell is one subformula's share of the game.
@@ -52,7 +51,8 @@ func (e *evaluation) solve(root int) {
 	if e.err != nil {
 		return
 	}
-	g.queue = make([]position, 0, len(g.cells)*len(e.model.States))
+	positions := len(g.cells) * len(e.model.States)
+	g.queue = slices.Grow(g.queue[:0], positions)
 	// Whoever loses the endless plays must force the game to end.
 	hurried := e.nodes[root].Op == core.Lfp
 	g.attractEnds(hurried)
@@ -62,10 +62,10 @@ func (e *evaluation) solve(root int) {
 	g.mark(g.queue, setAside)
 	g.attractEnds(!hurried)
 	g.mark(g.queue, setAside)
-	if !e.allocate(8 * (cap(g.queue) - len(g.queue))) {
+	if !e.allocate(8 * (positions - len(g.queue))) {
 		return
 	}
-	rest := make([]position, 0, cap(g.queue)-len(g.queue))
+	rest := make([]position, 0, positions-len(g.queue))
 	for node := range g.cells {
 		for state, status := range g.cells[node].status {
 			if status == inPlay {
@@ -85,7 +85,7 @@ func (g *game) addCell(index, outer, rank int, cellOf map[int]int32) int32 {
 	id := int32(len(g.cells))
 	c := cell{
 		owner: isExistential(node.Op), counts: g.counts[index], rank: noRank,
-		winner: filled(n, g.nodes[outer].Op == core.Gfp), status: make([]status, n), pending: make([]int32, n),
+		winner: filled(n, g.nodes[outer].Op == core.Gfp), status: make([]status, n),
 	}
 	if isBinder(node.Op) {
 		if node.Op != g.nodes[outer].Op {
@@ -176,6 +176,9 @@ func (g *game) cornered(c *cell, state int32) bool {
 	if c.rank != noRank {
 		return true // a fixed point has only the one move
 	}
+	if c.pending == nil { // the attracting player's own cells never need it
+		c.pending = make([]int32, len(c.status))
+	}
 	if c.pending[state] == 0 {
 		c.pending[state] = g.moves(c, state)
 	}
@@ -240,7 +243,10 @@ func (g *game) remove(subgame []position, player bool, target func(*cell, int32)
 	g.queue = g.queue[:0]
 	for _, p := range subgame {
 		c := &g.cells[p.node]
-		if c.pending[p.state] = 0; target(c, p.state) {
+		if c.pending != nil {
+			c.pending[p.state] = 0
+		}
+		if target(c, p.state) {
 			g.take(p, player)
 		}
 	}
