@@ -84,14 +84,19 @@ func (s synthesisBench) timed(cmd *exec.Cmd) ([]byte, synthesisCost) {
 }
 
 func (s synthesisBench) synthesize() (report run.Report, took synthesisCost, peakMB float64) {
-	cmd := exec.Command("synthls", "--cwd", s.root, "--data-dir", s.data, "synthesize", "run", s.specPath, "--resource-profile", "deep")
-	output, took := s.timed(cmd)
+	output, took, peakMB := s.synthls("synthesize", "run", s.specPath, "--resource-profile", "deep")
 	s.check(json.Unmarshal(output, &report))
+	return report, took, peakMB
+}
+
+func (s synthesisBench) synthls(args ...string) (output []byte, took synthesisCost, peakMB float64) {
+	cmd := exec.Command("synthls", append([]string{"--cwd", s.root, "--data-dir", s.data}, args...)...)
+	output, took = s.timed(cmd)
 	peakMB = float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1e6
 	if runtime.GOOS != "darwin" {
 		peakMB *= 1024
 	}
-	return report, took, peakMB
+	return output, took, peakMB
 }
 
 // shellLoop is what a person would write: a fresh copy, then the check, one at a time. It makes no edit and compares
@@ -211,13 +216,17 @@ func BenchmarkSynthesisMemory(b *testing.B) {
 			}
 			s.declare([]string{"*"}, slices.Sorted(maps.Keys(files)), 32,
 				spec.Check{ID: "first", Command: []string{"grep", "-q", "edit000", "file0"}, Required: true})
+			var winner string
 			for b.Loop() {
 				report, _, peak := s.synthesize()
-				if report.Selected != "c0" {
+				if winner = report.ProposalID; report.Selected != "c0" {
 					b.Fatal(report.Reason)
 				}
 				b.ReportMetric(peak, "peak-MB")
 			}
+			s.synthls("workstream", "proposals", "accept", winner)
+			_, _, peak := s.synthls("workstream", "proposals", "apply", winner)
+			b.ReportMetric(peak, "apply-peak-MB")
 		})
 	}
 	b.Run("endless-output", func(b *testing.B) {
