@@ -2,6 +2,7 @@ package contract
 
 import (
 	"context"
+	"path"
 	"slices"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -22,11 +23,13 @@ type Surface struct {
 
 // among returns those of the names that the surface covers.
 func (s Surface) among(names []string) (covered []string) {
+	var globs []string
+	for _, glob := range s.Paths { // Names are clean, so "./src/" must be too, or it would cover nothing.
+		globs = append(globs, path.Clean(glob), path.Join(glob, "**"))
+	}
 	for _, name := range names {
-		matches := func(glob string) bool {
-			return doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name)
-		}
-		if slices.ContainsFunc(s.Paths, matches) || s.Covers != nil && s.Covers(name) {
+		matches := func(glob string) bool { return doublestar.MatchUnvalidated(glob, name) }
+		if slices.ContainsFunc(globs, matches) || s.Covers != nil && s.Covers(name) {
 			covered = append(covered, name)
 		}
 	}
