@@ -7,7 +7,7 @@ import (
 )
 
 // A Store is the older seam for durable mutations, which knows an effect only by an opaque ID. A [Gate] falls back to
-// it when a store is no [TicketStore]. It has no notion of a holder, so an intent is pending from the start.
+// it unless the store is or embeds an [Owner]. It has no notion of a holder, so an intent is pending from the start.
 type Store interface {
 	// ReserveObservations records a pending intent for every ID, or for none. An ID can be used only once, ever.
 	ReserveObservations(ctx context.Context, ids ...string) error

@@ -65,7 +65,8 @@ func migrate(ctx context.Context, tx *sql.Tx, migrations []string) error {
 		return fmt.Errorf("%w (format %d; this one reads up to %d)", ErrNewer, version, len(migrations))
 	}
 	for ; version < len(migrations); version++ {
-		if _, err := tx.ExecContext(ctx, fmt.Sprintf("%s;\nPRAGMA user_version = %d", migrations[version], version+1)); err != nil {
+		step := fmt.Sprintf("%s;\nPRAGMA user_version = %d", migrations[version], version+1)
+		if _, err := tx.ExecContext(ctx, step); err != nil {
 			return err
 		}
 	}
