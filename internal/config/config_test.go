@@ -112,3 +112,22 @@ func TestErrorsNameThePlaceAndTheCause(t *testing.T) {
 		}
 	}
 }
+
+func TestAWrongValueIsExplainedInTheFilesOwnTerms(t *testing.T) {
+	const surface = "[[surfaces]]\nid = 'go'\npaths = ['*.go']\n"
+	for content, want := range map[string]string{
+		surface + "commands = ['go vet']":                    ":4:13: surfaces.commands must be a list of commands",
+		surface + "commands = [['true']]\n[[surfaces]]":      ":5:3: surface 2: it needs an id",
+		"[[surfaces]]\npaths = '*.go'":                       "surfaces.paths must be a list of strings",
+		"surfaces = 'go'":                                    "surfaces must be tables",
+		"[options]\nchange_contract_enabled = 'no'":          "options.change_contract_enabled must be true or false",
+		"[options]\nauto_checkpoint = true":                  "options.auto_checkpoint must be a table",
+		"options.data_directory = 1":                         "options.data_directory must be a string",
+		"options.synthesis_resources.max_candidates = 'few'": "max_candidates must be a whole number",
+		"[options]\nSandbox_Mode = 'on'":                     ":2:1: options.sandbox_mode is",
+	} {
+		if _, err := load(t, files{user: content}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v\nwant %s", err, want)
+		}
+	}
+}

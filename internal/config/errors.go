@@ -3,7 +3,6 @@ package config
 import (
 	"errors"
 	"fmt"
-	"reflect"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -17,50 +16,42 @@ func (f file) explain(err error) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		var problems []error
 		for _, problem := range unknown.Errors {
-			line, column := problem.Position()
 			key := problem.Key()
 			problems = append(problems,
-				fmt.Errorf("%s:%d:%d: unknown key %s%s", f.path, line, column, strings.Join(key, "."), suggestion(key[len(key)-1])))
+				f.errorOf(&problem, "unknown key "+strings.Join(key, ".")+suggestion(key[len(key)-1])))
 		}
 		return errors.Join(problems...)
 	}
 	if problem, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, column := problem.Position()
-		return fmt.Errorf("%s:%d:%d: %w", f.path, line, column, err)
+		message := err.Error()
+		// The library words a value of the wrong type in terms of our Go structs.
+		if key := problem.Key(); len(key) > 0 && strings.Contains(message, "cannot decode TOML") {
+			if known, ok := knownKeys()[key[len(key)-1]]; ok {
+				message = known.dotted + " must be " + describe(known.takes)
+			}
+		}
+		return f.errorOf(problem, message)
 	}
 	return fmt.Errorf("%s: %w", f.path, err)
 }
 
-// suggestion finds a key that is misspelt or stands under the wrong table.
-func suggestion(name string) string {
-	var names []string
-	fullKey := map[string]string{}
-	var collect func(table reflect.Type, prefix string)
-	collect = func(table reflect.Type, prefix string) {
-		for field := range table.Fields() {
-			if tag := field.Tag.Get("toml"); tag != "" {
-				names, fullKey[tag] = append(names, tag), prefix+tag
-				if field.Type.Kind() == reflect.Struct {
-					collect(field.Type, prefix+tag+".")
-				}
-			}
-		}
-	}
-	collect(reflect.TypeFor[file](), "")
-	collect(reflect.TypeFor[Surface](), "surfaces.")
-	if near := text.Suggest(name, names); near != "" {
-		return "; did you mean " + fullKey[near] + "?"
-	}
-	return ""
+func (f file) errorOf(problem *toml.DecodeError, message string) error {
+	line, column := problem.Position()
+	return fmt.Errorf("%s:%d:%d: %s", f.path, line, column, message)
 }
 
 // errorAt reports a problem with a dotted key, at the line that sets it.
 func (f file) errorAt(key, format string, args ...any) error {
-	line, column := text.NewLines(f.text).Position(f.offsetOf(key))
-	return fmt.Errorf("%s:%d:%d: %s %s", f.path, line, column, key, fmt.Sprintf(format, args...))
+	return f.errorAtOffset(f.offsetOf(key, 0), key+" "+fmt.Sprintf(format, args...))
 }
 
-func (f file) offsetOf(key string) int {
+func (f file) errorAtOffset(offset int, message string) error {
+	line, column := text.NewLines(f.text).Position(offset)
+	return fmt.Errorf("%s:%d:%d: %s", f.path, line, column, message)
+}
+
+// offsetOf finds a dotted key. For a list of tables it finds the header with the given index.
+func (f file) offsetOf(key string, index int) int {
 	var parser unstable.Parser
 	parser.Reset([]byte(f.text))
 	table := ""
@@ -68,7 +59,13 @@ func (f file) offsetOf(key string) int {
 		expression := parser.Expression()
 		name, offset := "", 0
 		for parts := expression.Key(); parts.Next(); {
-			name, offset = name+string(parts.Node().Data)+".", int(parts.Node().Raw.Offset)
+			// The decoder matches keys in any case.
+			name, offset = name+strings.ToLower(string(parts.Node().Data))+".", int(parts.Node().Raw.Offset)
+		}
+		if expression.Kind == unstable.ArrayTable && name == key+"." {
+			if index--; index < 0 {
+				return offset
+			}
 		}
 		if expression.Kind != unstable.KeyValue {
 			table = name

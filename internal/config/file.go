@@ -67,7 +67,8 @@ func (f file) checkSurfaces() error {
 	var problems []error
 	for index, surface := range f.Surfaces {
 		report := func(format string, args ...any) {
-			problems = append(problems, fmt.Errorf("%s: surface %d: %s", f.path, index+1, fmt.Sprintf(format, args...)))
+			message := fmt.Sprintf("surface %d: %s", index+1, fmt.Sprintf(format, args...))
+			problems = append(problems, f.errorAtOffset(f.offsetOf("surfaces", index), message))
 		}
 		if surface.ID == "" || len(surface.Paths) == 0 || len(surface.Commands) == 0 {
 			report("it needs an id, paths and commands")
