@@ -25,7 +25,7 @@ func (s *server) contractCommands() commandGroup {
 		contractPrefix + "rerun":       {run: afterSaves(contractRerun)},
 		contractPrefix + "review":      {run: afterSaves(contractReview)},
 		contractPrefix + "waive":       {run: afterSaves(contractWaive)},
-		contractPrefix + "reconcile":   {run: afterSaves(contractReconcile)},
+		contractPrefix + "reconcile":   {readOnly: true, run: afterSaves(contractReconcile)},
 	}}
 }
 
@@ -102,8 +102,13 @@ func contractWaive(ctx context.Context, c *call) (contract.ObligationList, error
 	return list, err
 }
 
-func contractReconcile(ctx context.Context, c *call) (app.Reconciled, error) {
-	done, err := c.root.app.Reconcile(ctx, c.NewLedger)
+// contractReconcile works without trust too, since a pending ticket refuses saves there as anywhere.
+func contractReconcile(ctx context.Context, c *call) (done app.Reconciled, err error) {
+	if c.editor.trusted {
+		done, err = c.root.app.Reconcile(ctx, c.NewLedger)
+	} else {
+		done, err = c.root.app.ReconcileLedger(c.NewLedger)
+	}
 	if err == nil {
 		c.boundaryOf(c.root).Flush(ctx) // Saves that went through during a storage fault can be recorded now.
 		done.ContractStatus = c.root.app.ContractStatus()

@@ -98,7 +98,10 @@ func (s *server) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCom
 
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	c := &call{server: s, arguments: args, path: path, snapshot: snapshot, root: r, token: params.WorkDoneToken, cancel: cancel}
+	c := &call{
+		server: s, arguments: args, path: path, snapshot: snapshot, root: r,
+		token: params.WorkDoneToken, cancel: cancel,
+	}
 	defer c.endProgress()
 	result, failure := command.run(ctx, c)
 	encoded, err := plainJSON(result)
@@ -118,6 +121,9 @@ func (s *server) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCom
 func decodeArguments(list []protocol.LSPAny) (arguments, error) {
 	if len(list) != 1 {
 		return arguments{}, fmt.Errorf("found %d arguments", len(list))
+	}
+	if list[0].Kind() != '{' {
+		return arguments{}, fmt.Errorf("found %.80s", list[0])
 	}
 	var args arguments
 	decoder := json.NewDecoder(bytes.NewReader(list[0]))

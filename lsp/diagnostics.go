@@ -2,6 +2,9 @@ package lsp
 
 import (
 	"context"
+	"errors"
+	"io/fs"
+	"path/filepath"
 	"slices"
 
 	"go.lsp.dev/protocol"
@@ -11,15 +14,21 @@ import (
 )
 
 // Diagnostic answers a pull.
-func (s *server) Diagnostic(ctx context.Context, params *protocol.DocumentDiagnosticParams) (protocol.DocumentDiagnosticReport, error) {
-	doc, findings, open := s.awaitFindings(ctx, pathOf(params.TextDocument.URI))
+func (s *server) Diagnostic(ctx context.Context, params *protocol.DocumentDiagnosticParams,
+) (protocol.DocumentDiagnosticReport, error) {
+	path := pathOf(params.TextDocument.URI)
+	doc, findings, open := s.awaitFindings(ctx, path)
 	if !open {
+		// An empty list would say that the file was checked.
+		if _, err := s.snapshot(ctx).File(path); err != nil && filepath.IsAbs(path) && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
 		doc = s.documentAt(ctx, params.TextDocument.URI)
 		findings = doc.language.Diagnostics(ctx, doc.Document)
 	}
-	return &protocol.RelatedFullDocumentDiagnosticReport{FullDocumentDiagnosticReport: protocol.FullDocumentDiagnosticReport{
-		Kind: string(protocol.DocumentDiagnosticReportKindFull), Items: s.shownDiagnostics(doc, findings),
-	}}, nil
+	report := &protocol.RelatedFullDocumentDiagnosticReport{}
+	report.Kind, report.Items = string(protocol.DocumentDiagnosticReportKindFull), s.shownDiagnostics(doc, findings)
+	return report, nil
 }
 
 // publish pushes what is true of path now: nothing while its analysis runs, and an empty list once it is closed. A

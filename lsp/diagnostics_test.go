@@ -160,3 +160,18 @@ func TestEveryPrefixOfTheExamples(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+func TestAPullOfAFileThatCannotBeReadIsNoCleanReport(t *testing.T) {
+	e := lsptest.Start(t, lsptest.Setup{})
+	e.Write("huge.modality", "")
+	if err := os.Truncate(e.Path("huge.modality"), 65<<20); err != nil {
+		t.Fatal(err)
+	}
+	err := e.Call("textDocument/diagnostic", e.In("huge.modality"), nil)
+	if err == nil || !strings.Contains(err.Error(), "64 MiB") {
+		t.Errorf("got %v, want the limit named", err)
+	}
+	if got := e.Pull("deleted.modality"); len(got) > 0 {
+		t.Errorf("a file that is gone has %v", got)
+	}
+}

@@ -56,6 +56,8 @@ func (s *server) route(ctx context.Context, request *jsonrpc2.Request, standard 
 	}
 
 	ctx = context.WithValue(ctx, snapshotKey{}, s.workspace.Snapshot())
+	s.requests.Add(1)
+	defer s.requests.Done()
 	jsonrpc2.Async(ctx)
 	result, err := s.answer(ctx, request, standard)
 	if ctx.Err() != nil && (err != nil || request.Method() != protocol.MethodWorkspaceExecuteCommand) {

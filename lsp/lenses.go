@@ -29,7 +29,9 @@ func (s *server) InlayHint(ctx context.Context, params *protocol.InlayHintParams
 		if !visible.Touches(hint.Offset) {
 			continue
 		}
-		translated := protocol.InlayHint{Position: doc.position(hint.Offset), Label: protocol.String(hint.Label), PaddingLeft: new(true)}
+		translated := protocol.InlayHint{
+			Position: doc.position(hint.Offset), Label: protocol.String(hint.Label), PaddingLeft: new(true),
+		}
 		if hint.Tooltip != "" {
 			translated.Tooltip = protocol.String(hint.Tooltip)
 		}

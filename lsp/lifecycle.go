@@ -3,6 +3,7 @@ package lsp
 import (
 	"context"
 	"slices"
+	"time"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -13,6 +14,9 @@ const (
 	phaseRunning
 	phaseShutDown
 )
+
+// shutdownPatience is well within the two seconds that VS Code gives a server to stop.
+const shutdownPatience = time.Second
 
 // admit enforces the order initialize, anything, shutdown, exit.
 func (s *server) admit(method string) error {
@@ -59,23 +63,6 @@ func (s *server) Initialized(context.Context, *protocol.InitializedParams) error
 	return nil
 }
 
-func (s *server) watchFiles() {
-	if !s.editor.watchesFiles {
-		return
-	}
-	options, err := protocol.Marshal(&protocol.DidChangeWatchedFilesRegistrationOptions{
-		Watchers: []protocol.FileSystemWatcher{{GlobPattern: protocol.Pattern("**/*")}},
-	})
-	if err == nil {
-		err = s.client.RegisterCapability(s.lifetime, &protocol.RegistrationParams{Registrations: []protocol.Registration{
-			{ID: "synthls/files", Method: protocol.MethodWorkspaceDidChangeWatchedFiles, RegisterOptions: options},
-		}})
-	}
-	if err != nil {
-		s.logf("changes made outside the editor will not be seen: %v", err)
-	}
-}
-
 func (s *server) DidChangeWorkspaceFolders(_ context.Context, params *protocol.DidChangeWorkspaceFoldersParams) error {
 	removed := folderPaths(params.Event.Removed)
 	folders := slices.Concat(s.workspace.Snapshot().Folders(), folderPaths(params.Event.Added))
@@ -94,8 +81,19 @@ func folderPaths(folders []protocol.WorkspaceFolder) []string {
 	return paths
 }
 
-func (s *server) Shutdown(context.Context) error {
+// Shutdown finishes what came before it, since the client may end the process as soon as it is answered. It does not
+// wait for a long command, which exit then stops.
+func (s *server) Shutdown(ctx context.Context) error {
 	s.phase.Store(phaseShutDown)
+	for _, r := range s.openRoots() {
+		s.boundaryOf(r).Flush(ctx)
+	}
+	answered := make(chan struct{})
+	go func() { s.requests.Wait(); close(answered) }()
+	select {
+	case <-answered:
+	case <-time.After(shutdownPatience):
+	}
 	return nil
 }
 

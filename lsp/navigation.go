@@ -48,7 +48,8 @@ func (s *server) References(ctx context.Context, params *protocol.ReferenceParam
 	return locations, nil
 }
 
-func (s *server) DocumentHighlight(ctx context.Context, params *protocol.DocumentHighlightParams) ([]protocol.DocumentHighlight, error) {
+func (s *server) DocumentHighlight(ctx context.Context, params *protocol.DocumentHighlightParams,
+) ([]protocol.DocumentHighlight, error) {
 	doc, occurrences := s.occurrencesAt(ctx, params.TextDocumentPositionParams)
 	highlights := []protocol.DocumentHighlight{}
 	for _, place := range occurrences.Places {

@@ -82,6 +82,31 @@ func (s *server) openRoots() []*root {
 	return slices.Collect(maps.Values(s.roots.byRealPath))
 }
 
+// byRoot leaves out what has no file, or a root that cannot be opened, of which rootOf tells the user.
+func (s *server) byRoot(paths []string) map[*root][]string {
+	grouped := map[*root][]string{}
+	for _, path := range paths {
+		if !filepath.IsAbs(path) {
+			continue
+		}
+		if r, err := s.rootOf(s.workspace.Snapshot(), path); err == nil {
+			grouped[r] = append(grouped[r], path)
+		}
+	}
+	return grouped
+}
+
+// innermost returns the root that holds a path, or nil. It goes by spelling, and so does not touch the disk.
+func innermost(roots []*root, path string) (found *root) {
+	for _, r := range roots {
+		holds := workspace.Contains(r.path, path) || workspace.Contains(r.app.Root, path)
+		if holds && (found == nil || len(r.app.Root) > len(found.app.Root)) {
+			found = r
+		}
+	}
+	return found
+}
+
 func (s *server) reloadConfiguration() {
 	for _, r := range s.openRoots() {
 		s.tellOnce(r.path, r.app.Reload(), "The earlier configuration stays in force.")

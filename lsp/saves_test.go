@@ -253,3 +253,24 @@ func TestAnActiveServerKeepsItsMode(t *testing.T) {
 	e = startSaver(t, lsptest.Setup{Root: e.Root, DataDirectory: e.DataDirectory})
 	e.says(e.status().Message, "a saved ledger", "1 pending obligation")
 }
+
+func TestAnUntrustedWorkspaceIsNotLockedOut(t *testing.T) {
+	t.Parallel()
+	e := startSaver(t, lsptest.Setup{Initialize: object{"initializationOptions": object{"trusted": false}}})
+	e.strand("a.txt")
+	e.do("reconcile", nil, nil)
+	e.admit("a.txt")
+	e.owes("review a.txt")
+}
+
+// A client may kill the server as soon as shutdown has been answered.
+func TestShutdownRecordsWhatWasReported(t *testing.T) {
+	t.Parallel()
+	first := startSaver(t, lsptest.Setup{Config: ledgerMode})
+	second := startSaver(t, lsptest.Setup{Root: first.Root, DataDirectory: first.DataDirectory, Config: ledgerMode})
+	second.owes()
+	first.Write("a.txt", "by another program")
+	first.Watched(protocol.FileChangeTypeChanged, "a.txt")
+	first.Request("shutdown", nil, nil)
+	second.owes("unreserved_write a.txt")
+}

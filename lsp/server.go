@@ -22,6 +22,7 @@ type server struct {
 	lifetime context.Context
 	stop     context.CancelFunc
 	tasks    tasks
+	requests sync.WaitGroup // those that run concurrently
 	phase    atomic.Int32
 
 	conn   jsonrpc2.Conn

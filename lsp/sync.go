@@ -28,7 +28,8 @@ func (s *server) synchronize(ctx context.Context, request *jsonrpc2.Request, sta
 	if _, path, ok := rawDocument(request); ok {
 		s.lost.Store(path, true)
 		s.closeBuffer(path)
-		s.tell(protocol.MessageTypeError, fmt.Sprintf("synthls could not read an edit of %s; close and reopen the file", filepath.Base(path)))
+		s.tell(protocol.MessageTypeError,
+			fmt.Sprintf("synthls could not read an edit of %s; close and reopen the file", filepath.Base(path)))
 	}
 	return err
 }
@@ -86,17 +87,4 @@ func (s *server) DidClose(_ context.Context, params *protocol.DidCloseTextDocume
 	s.closeBuffer(path)
 	s.spellings.Delete(path)
 	return nil
-}
-
-// diskChanged refreshes whatever depends on files or folders that were written, created or deleted.
-func (s *server) diskChanged(paths ...string) {
-	var changes []change
-	for _, path := range paths {
-		changes = append(changes, change{path: path, onDisk: true})
-		if filepath.Base(path) == workspace.ConfigName {
-			s.reloadConfiguration()
-			s.reanalyseAll() // the file also marks a root
-		}
-	}
-	s.reanalyse(changes...)
 }

@@ -56,18 +56,25 @@ type Reconciled struct {
 	Notes []string `json:"notes,omitempty"` // on writes that had been interrupted
 }
 
-// Reconcile commits every pending ticket and clears storage faults.
+// Reconcile finishes any write that was interrupted, and then does ReconcileLedger.
 func (a *App) Reconcile(ctx context.Context, newLedger bool) (Reconciled, error) {
 	// A write whose process has died must end under its own ticket. If it cannot, that must not keep the session blocked.
 	notes, err := a.Writer().Finish(ctx)
 	if err != nil {
 		notes = append(notes, err.Error())
 	}
+	done, err := a.ReconcileLedger(newLedger)
+	done.Notes = notes
+	return done, err
+}
+
+// ReconcileLedger commits every pending ticket and clears storage faults. It runs nothing and writes no workspace file.
+func (a *App) ReconcileLedger(newLedger bool) (Reconciled, error) {
 	done, err := withOwner(a, func(o *contract.Owner) (contract.Reconciliation, error) { return o.Reconcile(newLedger) })
 	if err != nil {
 		return Reconciled{}, err
 	}
-	return Reconciled{done, a.ContractStatus(), notes}, nil
+	return Reconciled{Reconciliation: done, ContractStatus: a.ContractStatus()}, nil
 }
 
 // withOwner asks the session's owner. Having no contract in memory must not hide that one is saved.

@@ -77,7 +77,9 @@ func (e *Editor) OpenText(name, text string) {
 	language := strings.TrimPrefix(filepath.Ext(name), ".")
 	language = cmp.Or(map[string]string{"txt": "plaintext", "md": "markdown"}[language], language)
 	e.buffers[e.URI(name)] = &buffer{text: text, version: 1}
-	e.Notify("textDocument/didOpen", Object{"textDocument": Object{"uri": e.URI(name), "languageId": language, "version": 1, "text": text}})
+	e.Notify("textDocument/didOpen", Object{"textDocument": Object{
+		"uri": e.URI(name), "languageId": language, "version": 1, "text": text,
+	}})
 }
 
 // Replace types text over the first occurrence of old.

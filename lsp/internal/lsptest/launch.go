@@ -102,7 +102,8 @@ func (e *Editor) launch(setup Setup) io.Reader {
 	ended := make(chan error, 1)
 	go func() {
 		defer closeServerEnds()
-		ended <- lsp.Serve(context.Background(), serverIn, serverOut, lsp.Options{DataDirectory: e.DataDirectory, ConfigFile: e.ConfigFile})
+		ended <- lsp.Serve(context.Background(), serverIn, serverOut,
+			lsp.Options{DataDirectory: e.DataDirectory, ConfigFile: e.ConfigFile})
 	}()
 	e.wait = sync.OnceValue(func() error { return <-ended })
 	return output
