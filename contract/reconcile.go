@@ -63,14 +63,7 @@ func (o *Owner) Reconcile(newLedger bool) (Reconciliation, error) {
 
 // Recover is Reconcile for one ticket, whose ID a tool journaled. It returns ErrNoTicket if that is no longer open.
 func (o *Owner) Recover(id string) (recovered Recovered, err error) {
-	err = o.update(id, func(d *draft) error {
-		r := d.ticket(id)
-		switch {
-		case r == nil:
-			return ErrNoTicket
-		case o.inFlight(*r):
-			return refusal(ErrBusy, "%s", r.describe())
-		}
+	err = o.updatePending(id, func(d *draft, r *reservation) error {
 		recovered = o.recover(d, *r)
 		return nil
 	})

@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
+
+	"github.com/synthls/synthls/internal/english"
 )
 
 // A Request declares an effect before it happens.
@@ -53,7 +54,17 @@ func (o *Owner) Reserve(ctx context.Context, request Request) (*Ticket, error) {
 // returns ErrNoTicket if that ticket has been settled, or was lost with a memory owner.
 func (o *Owner) Resume(id string) (*Ticket, error) {
 	ticket := o.newTicket(id)
-	err := o.update(id, func(d *draft) error {
+	err := o.updatePending(id, func(d *draft, r *reservation) error { return ticket.take(d, r, 0) })
+	if err != nil {
+		ticket.Abandon()
+		return nil, err
+	}
+	return ticket, nil
+}
+
+// updatePending is update for a step on one ticket, which must be pending.
+func (o *Owner) updatePending(id string, step func(*draft, *reservation) error) error {
+	return o.update(id, func(d *draft) error {
 		r := d.ticket(id)
 		switch {
 		case r == nil:
@@ -61,13 +72,8 @@ func (o *Owner) Resume(id string) (*Ticket, error) {
 		case o.inFlight(*r):
 			return refusal(ErrBusy, "%s", r.describe())
 		}
-		return ticket.take(d, r, 0)
+		return step(d, r)
 	})
-	if err != nil {
-		ticket.Abandon()
-		return nil, err
-	}
-	return ticket, nil
 }
 
 // take makes t the holder of r. A slot that an open ticket names is never reused, so a free lock there always means
@@ -137,10 +143,4 @@ func (r reservation) describe() string {
 }
 
 // listSome names the first few of a list, and counts the rest.
-func listSome(names []string) string {
-	const few = 3
-	if len(names) <= few {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
-}
+func listSome(names []string) string { return english.And(english.Abridge(names, 4)) }

@@ -2,8 +2,9 @@ package contract
 
 import (
 	"context"
-	"fmt"
 	"time"
+
+	"github.com/synthls/synthls/internal/english"
 )
 
 // Readiness says whether the next mutation would be admitted, and what is owed.
@@ -95,9 +96,9 @@ func (o *Owner) status() Status {
 	case !s.Active:
 		status.Message = "ready; " + ErrNoContract.Error()
 	default:
-		status.Message = "ready; " + count(status.PendingObligations, "pending obligation")
+		status.Message = "ready; " + english.Count(status.PendingObligations, "pending obligation")
 		if status.FailedValidations > 0 {
-			status.Message += ", " + count(status.FailedValidations, "failed validation")
+			status.Message += ", " + english.Count(status.FailedValidations, "failed validation")
 		}
 	}
 	return status
@@ -126,11 +127,4 @@ func (o *Owner) Watch(ctx context.Context, report func(Status)) {
 		case <-poll.C:
 		}
 	}
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }
