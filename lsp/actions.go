@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -27,7 +28,8 @@ func (s *server) CodeAction(ctx context.Context, params *protocol.CodeActionPara
 		// Commands are not of the kind "source", which an editor may be set to run on save.
 		action := &protocol.CodeAction{Title: o.title, Kind: new(protocol.CodeActionKind(o.command)), Command: doc.command(o)}
 		if o.fixes != nil {
-			action.Kind, action.Diagnostics = new(protocol.CodeActionKindQuickFix), []protocol.Diagnostic{doc.diagnostic(*o.fixes)}
+			action.Kind = new(protocol.CodeActionKindQuickFix)
+			action.Diagnostics = []protocol.Diagnostic{doc.diagnostic(*o.fixes)}
 		} else if o.command == "" || params.Context.TriggerKind == protocol.CodeActionTriggerKindAutomatic {
 			continue // or there would be a light bulb on every line
 		}
@@ -41,28 +43,34 @@ func (s *server) CodeAction(ctx context.Context, params *protocol.CodeActionPara
 // cursor is rarely on the very characters at fault.
 func (d *document) quickFixes(findings []diag.Diagnostic, selection diag.Range) []*protocol.CodeAction {
 	lines := d.Lines()
-	around := diag.Range{Start: lines.Range(lines.Index(selection.Start)).Start, End: lines.Range(lines.Index(selection.End)).End}
-	var at, near []*protocol.CodeAction
+	first, last := lines.Range(lines.Index(selection.Start)), lines.Range(lines.Index(selection.End))
+	var at, near []diag.Diagnostic
 	for _, finding := range findings {
-		if !finding.Range.Meets(around) {
-			continue
-		}
-		for index, fix := range finding.Fixes {
-			action := &protocol.CodeAction{
-				Title:       fix.Title,
-				Kind:        new(protocol.CodeActionKindQuickFix),
-				Diagnostics: []protocol.Diagnostic{d.diagnostic(finding)},
-				IsPreferred: new(index == 0),
-				Edit:        d.workspaceEdit(fix.Edits),
-			}
-			if finding.Range.Meets(selection) {
-				at = append(at, action)
-			} else {
-				near = append(near, action)
-			}
+		if finding.Range.Meets(selection) {
+			at = append(at, finding)
+		} else if finding.Range.Meets(diag.Range{Start: first.Start, End: last.End}) {
+			near = append(near, finding)
 		}
 	}
-	return append(at, near...)
+
+	var actions []*protocol.CodeAction
+	byFix := map[string]*protocol.CodeAction{} // One fix may mend several findings, and is offered once.
+	for _, finding := range append(at, near...) {
+		for index, fix := range finding.Fixes {
+			key := fmt.Sprintf("%#v", fix)
+			if byFix[key] == nil {
+				byFix[key] = &protocol.CodeAction{
+					Title:       fix.Title,
+					Kind:        new(protocol.CodeActionKindQuickFix),
+					IsPreferred: new(index == 0),
+					Edit:        d.workspaceEdit(fix.Edits),
+				}
+				actions = append(actions, byFix[key])
+			}
+			byFix[key].Diagnostics = append(byFix[key].Diagnostics, d.diagnostic(finding))
+		}
+	}
+	return actions
 }
 
 func wanted(kind protocol.CodeActionKind, only []protocol.CodeActionKind) bool {

@@ -37,8 +37,19 @@ func TestAFixOnTheRuleEditsTheModel(t *testing.T) {
 	e := startWithEmoji(t, nil)
 	e.Replace(modelFile, " +signed_by(/users/reviewer.id)", "")
 	e.Apply(modelFile, e.Actions(ruleFile, "reviewed")[0].Edit.Changes[e.URI(modelFile)])
-	if got := e.Pull(ruleFile); len(got) > 0 {
+	isHint := func(d lsptest.Diagnostic) bool { return d.Severity == 4 } // the emoji's comment is not portable
+	if got := slices.DeleteFunc(e.Pull(ruleFile), isHint); len(got) > 0 {
 		t.Errorf("after the fix %s has %+v", e.Text(modelFile), got)
+	}
+}
+
+func TestAFixForSeveralFindingsIsOfferedOnce(t *testing.T) {
+	const formula = " {\n  formula { always([+PAY -signed_by(/users/a.id)] false) }\n}\n"
+	e := lsptest.Start(t, lsptest.Setup{})
+	e.OpenText("a.modality", "model M {\n  initial s\n  s --> s: +PAY\n}\nrule one"+formula+"rule two"+formula)
+	fixes := slices.DeleteFunc(e.Actions("a.modality", "+PAY"), func(a lsptest.Action) bool { return a.Kind != "quickfix" })
+	if len(fixes) == 0 || slices.ContainsFunc(fixes, func(a lsptest.Action) bool { return len(a.Diagnostics) != 2 }) {
+		t.Errorf("fixes: %+v\nfindings: %+v", fixes, e.Pull("a.modality"))
 	}
 }
 

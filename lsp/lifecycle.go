@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -39,16 +40,24 @@ func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams
 	}
 	s.editor = editor
 
-	folders, _ := params.WorkspaceFolders.Get()
-	if root := params.RootURI; len(folders) == 0 && root != nil { //nolint:staticcheck // many clients send only this
-		folders = []protocol.WorkspaceFolder{{URI: *root}}
-	}
-	s.workspace.SetFolders(folderPaths(folders))
+	s.workspace.SetFolders(initialFolders(params))
 	s.phase.Store(phaseRunning)
 	return &protocol.InitializeResult{
 		Capabilities: s.capabilities(),
 		ServerInfo:   protocol.ServerInfo{Name: "synthls", Version: protocol.NewOptional(s.options.Version)},
 	}, nil
+}
+
+//nolint:staticcheck // many clients send only the deprecated forms
+func initialFolders(params *protocol.InitializeParams) []string {
+	folders, _ := params.WorkspaceFolders.Get()
+	if len(folders) == 0 && params.RootURI != nil {
+		folders = []protocol.WorkspaceFolder{{URI: *params.RootURI}}
+	}
+	if path, _ := params.RootPath.Get(); len(folders) == 0 && filepath.IsAbs(path) {
+		return []string{filepath.Clean(path)}
+	}
+	return folderPaths(folders)
 }
 
 func (s *server) Initialized(context.Context, *protocol.InitializedParams) error {

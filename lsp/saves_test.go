@@ -274,3 +274,11 @@ func TestShutdownRecordsWhatWasReported(t *testing.T) {
 	first.Request("shutdown", nil, nil)
 	second.owes("unreserved_write a.txt")
 }
+
+func TestSavesOfAClientThatSendsOnlyRootPath(t *testing.T) {
+	t.Parallel()
+	root := t.TempDir()
+	e := startSaver(t, lsptest.Setup{Root: root, Initialize: object{"rootUri": nil, "rootPath": root}})
+	e.save("a.txt", "new")
+	e.owes("review a.txt")
+}

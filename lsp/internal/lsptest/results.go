@@ -34,6 +34,7 @@ type Command struct {
 // Action is a code action.
 type Action struct {
 	Title, Kind string
+	Diagnostics []Diagnostic
 	Edit        struct{ Changes map[string][]Edit }
 	Command     Command
 }
