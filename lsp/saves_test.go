@@ -257,10 +257,10 @@ func TestAnActiveServerKeepsItsMode(t *testing.T) {
 func TestAnUntrustedWorkspaceIsNotLockedOut(t *testing.T) {
 	t.Parallel()
 	e := startSaver(t, lsptest.Setup{Initialize: object{"initializationOptions": object{"trusted": false}}})
-	e.strand("a.txt")
+	e.strand("b.txt")
 	e.do("reconcile", nil, nil)
-	e.admit("a.txt")
-	e.owes("review a.txt")
+	e.admit("b.txt")
+	e.owes("review b.txt")
 }
 
 // A client may kill the server as soon as shutdown has been answered.
