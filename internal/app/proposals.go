@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/synthls/synthls/contract"
+	"github.com/synthls/synthls/internal/english"
 	"github.com/synthls/synthls/internal/mutate"
 	"github.com/synthls/synthls/internal/patch"
-	"github.com/synthls/synthls/internal/text"
 	"github.com/synthls/synthls/synth/proposal"
 )
 
@@ -91,7 +91,7 @@ type AppliedProposal struct {
 
 // Headline says what the apply did, and what it did not.
 func (p AppliedProposal) Headline() string {
-	return fmt.Sprintf("%s is applied to %s; parent verification remains required.", p.ID, text.ListSome(p.Written))
+	return fmt.Sprintf("%s is applied to %s; parent verification remains required.", p.ID, english.Some(p.Written))
 }
 
 // ApplyProposal writes an accepted proposal. An editor passes unsaved, which reports whether the file at a

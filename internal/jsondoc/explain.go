@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/internal/english"
 	"github.com/synthls/synthls/internal/text"
 )
 
@@ -124,10 +125,7 @@ func listOf(words []string) string {
 	for i, word := range words {
 		quoted[i] = Quote(word)
 	}
-	if last := len(quoted) - 1; last > 0 {
-		return strings.Join(quoted[:last], ", ") + " or " + quoted[last]
-	}
-	return strings.Join(quoted, "")
+	return english.Series(quoted, "or")
 }
 
 // checkKeys reports an object's unknown and missing keys together, so that a misspelt key is one finding and not two.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/internal/english"
 	"github.com/synthls/synthls/internal/jsondoc"
 	"github.com/synthls/synthls/internal/pathset"
 	"github.com/synthls/synthls/internal/text"
@@ -29,7 +30,7 @@ func ReviewFiles(doc *jsondoc.Document, format *jsondoc.Format, workspace fs.FS)
 	f.checkValidatorsMatch(captured)
 	if left := pathset.Omitted(workspace, captured); len(left) > 0 && r.source.known && r.oracle.known {
 		key, _ := r.request.Member("source_paths")
-		r.warn("omitted-files", key.Range(), "left out beside the captured Go code, so no check will see them: %s", text.ListSome(left)).
+		r.warn("omitted-files", key.Range(), "left out beside the captured Go code, so no check will see them: %s", english.Some(left)).
 			addTo(r.source, left...)
 	}
 	diag.Sort(r.findings)

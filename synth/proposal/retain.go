@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/synthls/synthls/internal/database"
+	"github.com/synthls/synthls/internal/english"
 	"github.com/synthls/synthls/internal/patch"
-	"github.com/synthls/synthls/internal/text"
 	"github.com/synthls/synthls/synth/internal/store"
 	"github.com/synthls/synthls/synth/run"
 )
@@ -72,7 +72,7 @@ func describe(kept run.Retention, diff string) (Proposal, Event) {
 		ReportPath:       report.ReportPath,
 		CreatedAt:        store.Now(),
 	}
-	p.Summary = fmt.Sprintf("Candidate %q changes %s; parent verification remains required.", p.Selected, text.ListSome(p.Paths))
+	p.Summary = fmt.Sprintf("Candidate %q changes %s; parent verification remains required.", p.Selected, english.Some(p.Paths))
 	first := Event{Kind: "selected", Status: ReadyForHuman, At: p.CreatedAt, Detail: report.Reason, Digests: Digests{
 		Spec:      report.SpecDigest,
 		Source:    report.SourceDigest,

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/synthls/synthls/internal/english"
 	"github.com/synthls/synthls/internal/pathset"
 	"github.com/synthls/synthls/internal/specrules"
-	"github.com/synthls/synthls/internal/text"
 	"github.com/synthls/synthls/synth/spec"
 )
 
@@ -54,7 +54,7 @@ func (t *trial) capture(ctx context.Context) error {
 	t.report.SourcePaths, t.report.OraclePaths = listed.Source, listed.Oracle
 	t.report.Source, t.report.SourceDigest = t.source.files, SourceDigest(t.source.files)
 	if omitted := pathset.Omitted(root.FS(), listed.All()); len(omitted) > 0 {
-		t.warn("no check sees these files, which are left out beside captured Go code: %s", text.ListSome(omitted))
+		t.warn("no check sees these files, which are left out beside captured Go code: %s", english.Some(omitted))
 	}
 	for _, check := range t.request.Checks {
 		if _, warning := specrules.MutableJudge(check.Command, t.request.MutationPaths); warning != "" {

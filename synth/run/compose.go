@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/synthls/synthls/internal/english"
 	"github.com/synthls/synthls/internal/patch"
-	"github.com/synthls/synthls/internal/text"
 	"github.com/synthls/synthls/synth/spec"
 )
 
@@ -60,7 +60,7 @@ func gather(ctx context.Context, request *spec.Composition, accepted AcceptedCha
 			index := slices.Index(offered, path)
 			if index < 0 {
 				return nil, fmt.Errorf("proposal %s does not change %s; it changes %s",
-					input.ProposalID, path, text.ListSome(offered))
+					input.ProposalID, path, english.Some(offered))
 			}
 			if !slices.Contains(request.Evaluation.MutationPaths, path) {
 				return nil, fmt.Errorf("%s, from proposal %s, is not among the evaluation's mutation_paths",

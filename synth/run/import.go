@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/synthls/synthls/internal/english"
 	"github.com/synthls/synthls/internal/pathset"
 	"github.com/synthls/synthls/internal/text"
 	"github.com/synthls/synthls/synth/spec"
@@ -44,7 +45,7 @@ func (e *Engine) Import(ctx context.Context, path string, evaluation *spec.Spec,
 		}
 		added, err := t.surveyWorker(ctx, folder)
 		if len(added) > 0 {
-			candidate.faults = append(candidate.faults, "the worker added "+text.ListSome(added)+", and an import creates no file")
+			candidate.faults = append(candidate.faults, "the worker added "+english.Some(added)+", and an import creates no file")
 		}
 		return []recipe{candidate}, err
 	})
@@ -123,7 +124,7 @@ func (t *trial) surveyWorker(ctx context.Context, worker *os.Root) (added []stri
 		return nil
 	})
 	if len(ignored) > 0 {
-		t.warn("the worker's changes outside the capture are not imported: %s", text.ListSome(ignored))
+		t.warn("the worker's changes outside the capture are not imported: %s", english.Some(ignored))
 	}
 	return added, err
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synthls/synthls/internal/english"
 	"github.com/synthls/synthls/internal/markdown"
-	"github.com/synthls/synthls/internal/text"
 	"github.com/synthls/synthls/synth/spec"
 )
 
@@ -193,8 +193,8 @@ func (p *page) provenance() {
 		{"Revision of", p.RevisionOf},
 		{"Constraints from", constraints.ID},
 		{"Constraints version", constraints.Version},
-		{"Source", text.ListSome(p.SourcePaths)},
-		{"Oracles", text.ListSome(p.OraclePaths)},
+		{"Source", english.Some(p.SourcePaths)},
+		{"Oracles", english.Some(p.OraclePaths)},
 		{"Resource profile", p.Resources.Profile},
 		{"Backend", p.Backend},
 		{"Spec digest", p.SpecDigest},

@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/synthls/synthls/internal/english"
 	"github.com/synthls/synthls/internal/process"
-	"github.com/synthls/synthls/internal/text"
 	"github.com/synthls/synthls/synth/spec"
 )
 
@@ -193,7 +193,7 @@ func (m *measurement) observe(ctx context.Context, bench *bench, j job) error {
 	case err != nil:
 		evidence.Cause, evidence.Detail = Canceled, "the run ended before the check's inputs were compared"
 	case len(altered) > 0:
-		evidence.Cause, evidence.Detail = InputsChanged, "the checker changed captured inputs: "+text.ListSome(altered)
+		evidence.Cause, evidence.Detail = InputsChanged, "the checker changed captured inputs: "+english.Some(altered)
 	case result.ExitCode == 0:
 		evidence.Outcome = Passed
 	case j.check.Required:

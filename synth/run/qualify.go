@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synthls/synthls/internal/english"
 	"github.com/synthls/synthls/internal/pathset"
-	"github.com/synthls/synthls/internal/text"
 	"github.com/synthls/synthls/synth/spec"
 )
 
@@ -138,7 +138,7 @@ func (v *validator) validate(ctx context.Context, s *state) {
 	covered := func(path string) bool { return slices.Contains(examined, path) }
 	missed := slices.DeleteFunc(slices.Clone(s.ChangedPaths), covered)
 	if len(missed) > 0 {
-		s.disqualify("validator %q requires coverage and did not examine %s", v.ID, text.ListSome(missed))
+		s.disqualify("validator %q requires coverage and did not examine %s", v.ID, english.Some(missed))
 	}
 }
 

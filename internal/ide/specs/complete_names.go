@@ -1,11 +1,11 @@
 package specs
 
 import (
-	"fmt"
 	"io/fs"
 	"path"
 	"strings"
 
+	"github.com/synthls/synthls/internal/english"
 	"github.com/synthls/synthls/internal/godecl"
 	"github.com/synthls/synthls/internal/ide/feature"
 	"github.com/synthls/synthls/internal/jsondoc"
@@ -30,7 +30,7 @@ func (c *completer) offerFromWorkspace() {
 	case "programs.operations.function":
 		for _, function := range godecl.Functions(c.readFile("path")) {
 			if function.Returns > 0 {
-				c.offerString(feature.Completion{Label: function.Name, Kind: feature.Function, Detail: count(function.Returns, "return")})
+				c.offerString(feature.Completion{Label: function.Name, Kind: feature.Function, Detail: english.Count(function.Returns, "return")})
 			}
 		}
 	case "programs.operations.import":
@@ -57,7 +57,7 @@ func (c *completer) offerFromWorkspace() {
 func (c *completer) offerPrograms() {
 	for program := range Parse(c.doc.File).Root().Get("programs").Items() {
 		c.offerUnlisted(feature.Completion{Label: program.Get("id").Text(), Kind: feature.Variable,
-			Detail: count(program.Get("operations").Len(), "operation")})
+			Detail: english.Count(program.Get("operations").Len(), "operation")})
 	}
 }
 
@@ -117,13 +117,6 @@ func (c *completer) offerPaths() {
 			}
 		}
 	}
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // describeOperation says in a few words what an operation changes.

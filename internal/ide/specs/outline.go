@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/internal/english"
 	"github.com/synthls/synthls/internal/ide/feature"
 	"github.com/synthls/synthls/internal/jsondoc"
 )
@@ -28,7 +29,7 @@ func outlineObject(object jsondoc.Value) []feature.Symbol {
 		case jsondoc.Object:
 			symbol.Children = outlineObject(value)
 		case jsondoc.Array:
-			symbol.Detail, symbol.Children = count(value.Len(), "item"), outlineList(value)
+			symbol.Detail, symbol.Children = english.Count(value.Len(), "item"), outlineList(value)
 		default:
 			symbol.Kind, symbol.Detail = feature.Property, cmp.Or(value.Text(), value.Raw())
 		}
