@@ -24,8 +24,9 @@ var (
 	ErrUnwritable = errors.New("it cannot be written")
 )
 
+// An early checkpoint lets the log be reused, and syncing a file is cheaper when it has not grown.
 const options = "_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)" +
-	"&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)"
+	"&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_pragma=wal_autocheckpoint(128)"
 
 // Open opens or creates the database at path and brings it up to date. migrations[i] takes format version i to
 // i+1, so a released migration may never change.
