@@ -54,7 +54,7 @@ linters:
             - { pkg: github.com/synthls/synthls/internal/workspace, desc: imports point down }
             - { pkg: github.com/synthls/synthls/internal/mutate, desc: declare an interface for internal/app to supply }
         modality:
-          files: ["**/modality/**", "!$test"]
+          files: ["**/modality/**", "**/internal/{scan,readout,predicate}/**", "!$test"]
           deny:
             - { pkg: github.com/synthls/synthls/synth, desc: the domains do not know each other }
             - { pkg: github.com/synthls/synthls/contract, desc: the domains do not know each other }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -76,7 +77,9 @@ func inOrder(request *jsonrpc2.Request) bool {
 func (s *server) answer(ctx context.Context, request *jsonrpc2.Request, standard jsonrpc2.Handler) (any, error) {
 	extension, ok := s.extensions()[request.Method()]
 	if !ok {
-		if len(request.Params()) == 0 { // every standard request but shutdown has them
+		// Without parameters, the library would call even an unknown method malformed.
+		family, _, _ := strings.Cut(request.Method(), "/")
+		if len(request.Params()) == 0 && family != "textDocument" && family != "workspace" {
 			return jsonrpc2.MethodNotFoundHandler(ctx, request)
 		}
 		return standard(ctx, request)

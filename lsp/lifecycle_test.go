@@ -62,6 +62,7 @@ func TestUnknownAndMalformedMessagesEndNothing(t *testing.T) {
 
 	wantCode(t, e.Call("unknown/request", object{}, nil), jsonrpc2.MethodNotFound)
 	wantCode(t, e.Call("unknown/request", nil, nil), jsonrpc2.MethodNotFound)
+	wantCode(t, e.Call("textDocument/hover", nil, nil), jsonrpc2.InvalidParams)
 	wantCode(t, e.Call("synthls/reserve", nil, nil), jsonrpc2.InvalidParams)
 	wantCode(t, e.Call("textDocument/hover", object{"position": "here"}, nil), jsonrpc2.InvalidParams)
 	wantCode(t, e.Execute("synthls.unknown", ".", nil, nil), jsonrpc2.InvalidParams)

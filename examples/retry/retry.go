@@ -12,7 +12,7 @@ func MaxAttempts() int {
 }
 
 // Pause is the wait after a failed attempt, counted from 0.
-func Pause(attempt int) time.Duration {
+func Pause(attempt int) time.Duration { //nolint:revive // the spec has a repair that uses attempt
 	return time.Duration(rand.IntN(10)) * time.Millisecond
 }
 
