@@ -3,10 +3,12 @@ package workspace
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 
 	"github.com/synthls/synthls/internal/text"
+	"github.com/synthls/synthls/schema"
 )
 
 const (
@@ -24,7 +26,11 @@ func ReadFile(path string) (string, error) {
 	case !info.Mode().IsRegular():
 		return "", fmt.Errorf("%s is not a regular file", path)
 	case info.Size() > maxFileBytes:
-		return "", fmt.Errorf("%s is larger than the limit of %d MiB", path, maxFileBytes>>20)
+		limit := maxFileBytes
+		if filepath.Ext(path) == ".json" {
+			limit = schema.MaxBytes // its reader enforces that on smaller files
+		}
+		return "", fmt.Errorf("%s is larger than the limit of %d MiB", path, limit>>20)
 	}
 	content, err := os.ReadFile(path)
 	return string(content), err
