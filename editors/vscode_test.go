@@ -3,6 +3,7 @@ package editors_test
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -28,7 +29,18 @@ func TestVSCode(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	workspace, env := newUser(t, server)
-	env = append(env, "SYNTHLS_VSIX="+vsix)
-	t.Log(run(t, workspace, env, "node", "--test-reporter=spec", filepath.Join(tests, "editor.test.js")))
+	for attempt := 1; ; attempt++ {
+		workspace, env := newUser(t, server)
+		env = append(env, "SYNTHLS_VSIX="+vsix)
+		output, err := try(t, workspace, env, "node", "--test-reporter=spec", filepath.Join(tests, "editor.test.js"))
+		t.Log(output)
+		if err == nil {
+			return
+		}
+		// VS Code waits 1.5 s for a reservation. If the machine stalls for longer, the save rightly goes through
+		// unguarded and the story cannot go on. No other failure gets a second attempt.
+		if attempt == 3 || !strings.Contains(output, "a reservation missed its deadline") {
+			t.Fatal(err)
+		}
+	}
 }

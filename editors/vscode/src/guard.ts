@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 import { isGuarded } from './files';
 import { Locks } from './locks';
 import { notify, reconcileButton } from './notify';
-import type { Reservation } from './protocol';
+import type { Readiness, Reservation } from './protocol';
 import { type Server, messageOf } from './server';
 
 /** VS Code stops asking an extension that four times took more than 1.5 s over a save, or failed. */
@@ -17,8 +17,9 @@ export class Guard {
   private readonly locks = new Locks((document) => this.isBlocked(document));
   /** The reservation that each save under way got, by URI. */
   private readonly reservations = new Map<string, Reservation>();
-  /** When each save began that the server may not have committed yet, by URI. */
-  private readonly unsettled = new Map<string, number>();
+  /** The number of each save that is not yet reported, by URI. */
+  private readonly unreported = new Map<string, number>();
+  private saves = 0;
   /** The last warning, so that autosave does not repeat it. */
   private warned = '';
   private blocked = false;
@@ -61,34 +62,51 @@ export class Guard {
     return this.blocked && !overridden && this.server.readinessOf(document.uri)?.saves === 'refused' && guards(document);
   }
 
+  private refusal(): Readiness | undefined {
+    return this.server.roots.map((root) => this.server.readinessOf(root)).find((state) => state?.saves === 'refused');
+  }
+
+  /**
+   * On a busy machine our own save can outlast its ticket, which is then pending until the save is reported. That is no
+   * reason to lock, so a refusal counts only if the server repeats it with every save reported.
+   */
+  private async isConfirmed({ root }: Readiness): Promise<boolean> {
+    if (this.unreported.size > 0) {
+      return false;
+    }
+    const saves = this.saves;
+    const now = await this.server.query<Readiness>('synthls.contract.status', { uri: root }).catch(() => undefined);
+    return now?.saves === 'refused' && saves === this.saves;
+  }
+
   private async onReadiness(): Promise<void> {
-    // On a busy machine our own save can outlast its ticket. Reporting it settles that, so it is no reason to lock.
-    if (!this.blocked && this.unsettled.size > 0) {
+    const announced = this.refusal();
+    if (announced && !this.blocked && !(await this.isConfirmed(announced))) {
       return;
     }
-    const refusal = this.server.roots.map((root) => this.server.readinessOf(root)).find((r) => r?.saves === 'refused');
+    const refusal = this.refusal();
     const isNews = refusal !== undefined && !this.blocked;
     this.blocked = refusal !== undefined;
     await this.locks.update();
     if (isNews && vscode.workspace.isTrusted) {
-      notify('warning', `Files are read-only until a pending ticket is reconciled (${refusal.message}).`, {
+      notify('warning', `Editors are read-only for now. synthls says: ${refusal.message}`, {
         ...reconcileButton,
         'Save Anyway': 'synthls.override',
       });
     }
   }
 
-  private async settle(uri: string, began: number | undefined): Promise<void> {
-    if (this.unsettled.get(uri) === began && this.unsettled.delete(uri)) {
+  private async endSave(uri: string, save: number | undefined): Promise<void> {
+    if (this.unreported.get(uri) === save && this.unreported.delete(uri)) {
       await this.onReadiness();
     }
   }
 
   /** Never rejects, and never outlasts the timeout. */
   private async reserve(uri: string): Promise<void> {
-    const began = performance.now();
-    this.unsettled.set(uri, began);
-    void setTimeout(longestSaveMs).then(() => this.settle(uri, began));
+    const save = ++this.saves;
+    this.unreported.set(uri, save);
+    void setTimeout(longestSaveMs).then(() => this.endSave(uri, save));
 
     const unguarded = (cause: string) => ({ admitted: true, message: `this save is unguarded: ${cause}` });
     const answer = this.server.request<Reservation>('synthls/reserve', { uri });
@@ -101,11 +119,11 @@ export class Guard {
 
   private reportSave(document: vscode.TextDocument): void {
     const uri = document.uri.toString();
-    const began = this.unsettled.get(uri);
+    const save = this.unreported.get(uri);
     void this.server
       .reportSave(document.uri)
       .catch(() => undefined) // With no server there is nobody to tell, and the reservation has already said so.
-      .then(() => this.settle(uri, began));
+      .then(() => this.endSave(uri, save));
 
     const reservation = this.reservations.get(uri);
     this.reservations.delete(uri);

@@ -1,8 +1,8 @@
 // The live picture of a model. This side fetches the graph; webview/picture.ts draws it.
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
-import type { ModelGraph, PictureRequest } from './protocol';
-import type { Server } from './server';
+import type { PictureContent, PictureRequest } from './protocol';
+import { type Server, messageOf } from './server';
 
 const typingPauseMs = 200;
 
@@ -66,12 +66,12 @@ class Picture {
 
   private async draw(): Promise<void> {
     const request = ++this.requests;
-    const { models } = await this.server
-      .request<{ models: ModelGraph[] }>('synthls/modelGraph', { uri: this.subject.toString() })
-      .catch(() => ({ models: [] }));
+    const content = await this.server
+      .request<PictureContent>('synthls/modelGraph', { uri: this.subject.toString() })
+      .catch((error: unknown) => ({ failure: messageOf(error) }));
     if (request === this.requests) {
       this.panel.title = `Model: ${posix.basename(this.subject.path)}`;
-      await this.panel.webview.postMessage(models);
+      await this.panel.webview.postMessage(content);
     }
   }
 }

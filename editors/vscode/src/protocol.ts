@@ -58,5 +58,8 @@ export interface ModelGraph {
   counterexamples: { rule: string; message: string; edges: number[] }[];
 }
 
+/** What the extension gives the picture's webview to show. */
+export type PictureContent = { models: ModelGraph[] } | { failure: string };
+
 /** What the picture's webview asks of the extension. */
 export type PictureRequest = { kind: 'ready' } | { kind: 'reveal'; uri: string; line: number };

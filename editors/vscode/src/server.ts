@@ -57,14 +57,8 @@ export class Server {
     return (await this.connected()).sendRequest<Result>(method, params);
   }
 
-  /** Reports a save, and returns once a block that it ends is no longer shown. */
   async reportSave(file: vscode.Uri): Promise<void> {
-    const uri = file.toString();
-    await (await this.connected()).sendNotification('textDocument/didSave', { textDocument: { uri } });
-    const afterSave = await this.query<Readiness>('synthls.contract.status', { uri });
-    if (this.readinessOf(file)?.saves === 'refused') {
-      this.learn(afterSave);
-    }
+    await (await this.connected()).sendNotification('textDocument/didSave', { textDocument: { uri: file.toString() } });
   }
 
   /** Runs a command that only reads, and has the server show nothing. */
@@ -78,11 +72,6 @@ export class Server {
     } finally {
       this.changed.fire();
     }
-  }
-
-  private learn(readiness: Readiness): void {
-    this.readinessByRoot.set(readiness.root, readiness);
-    this.changed.fire();
   }
 
   private async connected(): Promise<Client> {
@@ -99,7 +88,8 @@ export class Server {
     const configured = vscode.workspace.getConfiguration('synthls').get<string>('server.path', '');
     this.client = new Client(configured || bundled.fsPath, this.log);
     this.client.onNotification('synthls/readiness', (readiness: Readiness) => {
-      this.learn(readiness);
+      this.readinessByRoot.set(readiness.root, readiness);
+      this.changed.fire();
     });
     this.client.onDidChangeState(({ newState }) => {
       if (newState !== State.Running) {

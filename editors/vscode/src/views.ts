@@ -1,6 +1,7 @@
 // The Proposals and Obligations views.
 import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
+import { State } from 'vscode-languageclient/node';
 import type { CommandArgument, Obligation, Proposal } from './protocol';
 import { type Server, messageOf } from './server';
 
@@ -93,7 +94,8 @@ export function registerViews(server: Server): vscode.Disposable {
         async getChildren() {
           try {
             const rows = await allRows(server, source);
-            tree.message = server.roots.length > 0 ? undefined : 'The server has not reported on a workspace.';
+            const silence = server.state === State.Running ? 'has not reported on a workspace' : 'is not running';
+            tree.message = server.roots.length > 0 ? undefined : `The server ${silence}.`;
             return rows;
           } catch (error) {
             tree.message = messageOf(error); // An empty list would read as "nothing to do".

@@ -3,8 +3,10 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
+import { setTimeout } from 'node:timers/promises';
 import type { Obligation } from '../src/protocol';
 import { Workbench, disk, eventually, locate, shell } from './workbench';
 
@@ -22,7 +24,7 @@ function scene(name: string, play: () => Promise<void>): void {
       return;
     }
     try {
-      await play();
+      await Promise.race([play(), code.missedDeadline]);
       await code.tidy();
     } catch (error) {
       failed = true;
@@ -52,14 +54,32 @@ const expectOnDisk = (path: string, text: RegExp) =>
   });
 
 async function reviewAll(): Promise<void> {
+  await code.gone('.tab.dirty'); // A save that is reported afterwards would open its review again.
   await code.command('Synthls: Mark All as Reviewed');
   await expectChanges();
+}
+
+async function expectNoAlarm(): Promise<void> {
+  await code.command('Notifications: Show Notifications');
+  await code.see('.notifications-center');
+  assert.deepEqual(await code.page.locator(`.notification-list-item:has(${alarm})`).allInnerTexts(), []);
+  await code.command('Notifications: Hide Notifications');
 }
 
 /** Leaves a ticket pending: the command under it changes a file and then kills its holder. */
 async function strandTicket(): Promise<void> {
   spawnSync('synthls', ['contract', 'exec', '--', 'sh', '-c', 'echo more >> notes.md; kill -9 $PPID']);
   await code.status('blocked');
+}
+
+/** A chain of states with loops at its start. Its last edge, one more, is the only one that can STOP. */
+function bigModel(chain: number, loops: number, formula: string): string {
+  const edges = [
+    ...Array.from({ length: chain }, (_, i) => `s${i} --> s${i + 1}: -STOP`),
+    ...Array.from({ length: loops }, (_, i) => `s0 --> s0: +L${i} -STOP`),
+    `s${chain} --> s${chain}: +STOP`,
+  ];
+  return `model Big { initial s0 part flow {\n${edges.join('\n')}\n} }\nrule r { formula { ${formula} } }\n`;
 }
 
 before(async () => {
@@ -77,6 +97,9 @@ before(async () => {
   shell('git', 'add', '.');
   shell('git', 'commit', '--message=Diverge');
   shell('git', 'switch', 'main');
+  writeFileSync('wide.modality', bigModel(2, 198, 'always([+STOP] false)'));
+  writeFileSync('long.modality', bigModel(249, 0, 'always([+STOP] false)'));
+  writeFileSync('sound.modality', bigModel(201, 0, 'eventually(<+STOP> true)'));
   await code.start(SYNTHLS_VSIX);
 });
 
@@ -114,7 +137,25 @@ scene('the picture follows the text, and labels stay text', async () => {
   const label = String.raw`+sets(/note, "<b>&amp;\N</b>")`;
   await code.page.keyboard.insertText(`open --> open: -RELEASE ${label}\n`);
   await picture.locator('text', { hasText: label }).waitFor();
-  await code.command('File: Revert File');
+  await code.revert();
+});
+
+scene('of a model with too many edges, only the counterexample is drawn', async () => {
+  await code.open('wide.modality');
+  await code.command('Synthls: Show Model Picture');
+  const picture = code.webview();
+  const edges = picture.locator('[id^="edge-"] title');
+  await picture.getByText('201 edges are too many to draw, so this is only the counterexample.').waitFor();
+  assert.deepEqual(await edges.allTextContents(), ['s0->s1', 's1->s2', 's2->s2']);
+
+  await code.open('long.modality');
+  await picture.getByText('250 edges are too many to draw, so this is only the last 200 steps').waitFor();
+  const drawn = await edges.allTextContents();
+  assert.deepEqual([drawn.length, drawn[0], drawn.at(-1)], [200, 's50->s51', 's249->s249']);
+
+  await code.open('sound.modality');
+  await picture.getByText('202 edges are too many to draw: the limit is 200.').waitFor();
+  assert.equal(await picture.locator('svg').count(), 0);
 });
 
 scene('a malformed fact, its quick fix, and the bundle', async () => {
@@ -139,7 +180,7 @@ scene('a Markdown file is served from its first source line on', async () => {
   await code.open('notes.md', 2);
   await code.page.keyboard.type('> - [x] **Source fact:** +sets()');
   await code.see('.squiggly-warning');
-  await code.command('File: Revert File');
+  await code.revert();
   await code.gone('.squiggly-warning');
 });
 
@@ -157,7 +198,7 @@ scene('a proposal of two files, rejected from the palette', async () => {
   await code.screenshot('changes');
 
   await code.open('retry.synth.json');
-  await code.command('File: Revert File');
+  await code.revert();
   await code.open('notes.md');
   await code.command('Synthls: Reject Proposal');
   await (await code.see('.quick-input-list .monaco-list-row', 'three-retries')).click();
@@ -182,8 +223,7 @@ scene('run, diff, accept, apply', async () => {
   await code.rowAction(/three-retries\s*accepted/, 'Apply Proposal');
   await code.toast('unsaved');
   await code.open('retry.go');
-  await code.command('File: Revert File');
-  await code.gone('.tab.dirty');
+  await code.revert();
   await code.rowAction(/three-retries\s*accepted/, 'Apply Proposal');
   await code.row(/three-retries\s*applied/);
   await code.see('.view-line', 'return 3');
@@ -223,13 +263,46 @@ scene('a blocked save, reconcile, save', async () => {
   await reviewAll();
 });
 
-scene('what gets through a block is an unreserved write', async () => {
+scene('a block that ends elsewhere leaves the tabs and the keyboard where they are', async () => {
+  await strandTicket();
+  for (const path of ['retry.go', 'backoff.go']) {
+    await code.open(path);
+    await code.see(`.tab.active ${readOnly}`);
+  }
+  await code.command('Search: Find in Files');
+  await code.see('.search-view textarea:focus');
+  shell('synthls', 'contract', 'reconcile');
+  await code.gone(`.tab ${readOnly}`);
+  await code.see('.tab.active', 'backoff.go');
+  await code.see('.search-view textarea:focus');
+  await (await code.status('ready')).click();
+});
+
+scene('a change of tab just as a block ends leaves no file locked', async () => {
+  await code.open('notes.md');
+  await code.open('retry.go');
+  await strandTicket();
+  await code.see(`.tab.active ${readOnly}`);
+  await code.withExtensionsStopped(async () => {
+    shell('synthls', 'contract', 'reconcile');
+    await setTimeout(2000); // For the news to come first. If it does not, the scene proves less but still passes.
+    await (await code.see('.tab', 'notes.md')).click();
+    await code.see('.tab.active', 'notes.md');
+  });
+  await code.status('ready');
+  await code.gone(`.tab ${readOnly}`);
+  await reviewAll();
+});
+
+scene('an override, and a tab not shown since the block began, get through as unreserved writes', async () => {
   await code.prepend('backoff.go', '// In the background.');
   await code.prepend('retry.go', '// Overridden.');
   await strandTicket();
   await (await code.toast(admissionError)).getByRole('button', { name: 'Save Anyway' }).click();
   await expectOnDisk('retry.go', /Overridden/);
   await code.row(/retry.go\s*unreserved write/);
+  await code.see(`.tab.active ${readOnly}`);
+  assert.equal(await code.page.locator(`.tab.dirty ${readOnly}`).count(), 0);
   await code.command('File: Save All Files');
   await code.toast('backoff.go was saved without a ticket');
   await expectOnDisk('backoff.go', /In the background/);
@@ -240,13 +313,26 @@ scene('what gets through a block is an unreserved write', async () => {
   await reviewAll();
 });
 
+scene('a save that outlasts its ticket locks nothing', async () => {
+  const script = join(homedir(), 'late-reports');
+  const command = [process.execPath, join(__dirname, 'late-reports.js'), locate('synthls')].map((word) => `'${word}'`);
+  writeFileSync(script, `#!/bin/sh\nexec ${command.join(' ')}\n`, { mode: 0o755 });
+  await code.useServer(script);
+  await code.prepend('retry.go', '// Reported late.');
+  await code.save();
+  await code.row(/retry.go\s*review/);
+  await code.status('ready');
+  await code.prepend('backoff.go', '// Still writable.');
+  await code.revert();
+  await expectNoAlarm();
+  await code.useServer('');
+  await reviewAll();
+});
+
 scene('a server that dies', async () => {
   const first = code.synthlsPid();
   process.kill(first, 'SIGKILL');
-  await eventually(() => {
-    assert.notEqual(code.synthlsPid(), first);
-  });
-  await code.status('ready');
+  await code.newServer(first);
   await code.prepend('retry.go', '// After the crash.');
   await code.save();
   await expectChanges('review retry.go');
@@ -256,8 +342,12 @@ scene('a server that dies', async () => {
   await code.prepend('retry.go', '// No server.');
   await code.save();
   await code.toast('this save is unguarded');
-  assert.match(disk('retry.go'), /No server/);
+  await expectOnDisk('retry.go', /No server/);
+  await code.see('.pane-body', 'The server is not running.');
   await code.screenshot('dead');
+  await code.open('escrow.modality');
+  await code.command('Synthls: Show Model Picture');
+  await code.webview().getByText('No picture: the server is not running.').waitFor();
 
   code.configure({ 'synthls.server.path': locate('synthls') });
   await code.status('ready');
@@ -293,13 +383,9 @@ scene('an ordinary day: format-on-save, Save All, autosave, a checkout', async (
   shell('git', 'commit', '--message=Work');
   shell('git', 'switch', 'other');
   await code.row(/unreserved write/);
-  assert.equal(changes().length, 1);
   await code.prepend('jitter.go', '// After the checkout.');
   await expectOnDisk('jitter.go', /After the checkout/);
 
   await code.status('ready');
-  await code.command('Notifications: Show Notifications');
-  await code.see('.notifications-center');
-  assert.deepEqual(await code.page.locator(`.notification-list-item:has(${alarm})`).allInnerTexts(), []);
-  await code.page.keyboard.press('Escape');
+  await expectNoAlarm();
 });

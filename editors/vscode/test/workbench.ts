@@ -78,6 +78,8 @@ export class Workbench {
   private server: ChildProcess | undefined;
   private browser: Browser | undefined;
   page!: Page;
+  /** Rejects when a reservation misses VS Code's limit, which no setting lengthens. vscode_test.go then starts over. */
+  missedDeadline!: Promise<never>;
 
   /** Installs the extension and opens the current directory, which is not yet trusted. */
   async start(vsix: string): Promise<void> {
@@ -103,6 +105,9 @@ export class Workbench {
     this.page.setDefaultTimeout(patienceMs);
     await this.page.goto(`${address}?folder=${encodeURIComponent(process.cwd())}`, { timeout: 300_000 });
     await this.page.locator('.statusbar').waitFor({ timeout: 300_000 });
+    const warning = this.page.locator('.notification-toast', { hasText: 'did not answer in time' }).first();
+    this.missedDeadline = warning.waitFor({ timeout: 0 }).then(() => assert.fail('a reservation missed its deadline'));
+    this.missedDeadline.catch(() => undefined); // It also rejects when the browser closes.
   }
 
   async stop(): Promise<void> {
@@ -124,12 +129,38 @@ export class Workbench {
     return Number(shell('pgrep', '-g', String(this.server?.pid), '-x', 'synthls'));
   }
 
+  /** Changes the server's program, and waits until it has taken over. */
+  async useServer(program: string): Promise<void> {
+    const former = this.synthlsPid();
+    this.configure({ 'synthls.server.path': program });
+    await this.newServer(former);
+  }
+
+  async newServer(formerPid: number): Promise<void> {
+    await eventually(() => {
+      const pid = this.synthlsPid(); // NaN while there are two.
+      assert(pid > 0 && pid !== formerPid);
+    });
+    await this.status('ready');
+  }
+
+  /** Runs act while extensions get no processor time, as can happen on a busy machine. */
+  async withExtensionsStopped(act: () => Promise<void>): Promise<void> {
+    const host = Number(shell('pgrep', '-g', String(this.server?.pid), '-f', 'type=extensionHost'));
+    process.kill(host, 'SIGSTOP');
+    try {
+      await act();
+    } finally {
+      process.kill(host, 'SIGCONT');
+    }
+  }
+
   /** Saves a picture, if SYNTHLS_SCREENSHOTS names a folder. */
   async screenshot(name: string): Promise<void> {
     if (process.env.SYNTHLS_SCREENSHOTS) {
       await this.page.mouse.move(20, 500);
       await this.gone('.workbench-hover');
-      await this.page.screenshot({ path: join(process.env.SYNTHLS_SCREENSHOTS, `${name}.png`) });
+      await this.page.screenshot({ path: join(process.env.SYNTHLS_SCREENSHOTS, `${name}.png`), animations: 'disabled' });
     }
   }
 
@@ -194,16 +225,25 @@ export class Workbench {
     await this.page.keyboard.press('ControlOrMeta+s');
   }
 
+  async revert(): Promise<void> {
+    await this.command('File: Revert File');
+    await this.gone('.tab.active.dirty');
+  }
+
   async codeAction(title: string | RegExp): Promise<void> {
-    await this.page.keyboard.press('ControlOrMeta+.');
-    const action = await this.see('.action-widget .monaco-list-row.action', title);
-    // The menu ignores clicks until the pointer has moved over it.
-    await action.hover({ force: true, position: { x: 30, y: 8 } });
-    await action.click({ force: true });
+    await eventually(async () => {
+      await this.page.keyboard.press('Escape');
+      await this.page.keyboard.press('ControlOrMeta+.'); // Diagnostics that arrive meanwhile cancel the request.
+      const action = this.page.locator('.action-widget .monaco-list-row.action', { hasText: title }).first();
+      // The menu ignores clicks until the pointer has moved over it.
+      await action.hover({ force: true, position: { x: 30, y: 8 }, timeout: 10_000 });
+      await action.click({ force: true, timeout: 10_000 });
+    });
   }
 
   /** Closes what the last scene left open. */
   async tidy(): Promise<void> {
+    await this.gone('.tab.dirty'); // A save still under way would bring up a dialog.
     await this.command('Notifications: Clear All Notifications');
     await this.command('View: Close All Editors');
     await this.gone('.tab');

@@ -1,6 +1,6 @@
 // Draws the models that the extension posts, with Graphviz compiled to WebAssembly.
 import { type Viz, instance } from '@viz-js/viz';
-import type { ModelGraph, PictureRequest } from '../src/protocol';
+import type { ModelGraph, PictureContent, PictureRequest } from '../src/protocol';
 import { graphOf } from './graph';
 
 /** Past this, layout takes seconds and the picture says nothing. */
@@ -18,17 +18,28 @@ function element<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, text = ''): 
   return Object.assign(document.createElement(tag), { textContent: text });
 }
 
-function drawing(viz: Viz, model: ModelGraph, trace: number[]): Element[] {
-  const isSmall = model.edges.length <= maxEdges;
-  const shown = isSmall ? [...model.edges.keys()] : [...new Set(trace.slice(-maxEdges))];
+function drawing(viz: Viz, model: ModelGraph, shown: number[], trace: number[]): Element {
   const svg = viz.renderSVGElement(graphOf(model, shown, trace));
   for (const index of shown) {
     svg.getElementById(`edge-${index}`)?.addEventListener('click', () => {
       ask({ kind: 'reveal', uri: model.uri, line: model.edges[index]?.line ?? 1 });
     });
   }
-  const rest = shown.length > 0 ? ', so only the end of the counterexample is shown' : '';
-  return isSmall ? [svg] : [element('p', `${model.edges.length} edges are too many to draw${rest}.`), svg];
+  return svg;
+}
+
+/** Draws the whole model if it is small enough, and otherwise what fits of the trace. */
+function whatFits(viz: Viz, model: ModelGraph, trace: number[]): Element[] {
+  if (model.edges.length <= maxEdges) {
+    return [drawing(viz, model, [...model.edges.keys()], trace)];
+  }
+  const tooMany = `${model.edges.length} edges are too many to draw`;
+  if (trace.length === 0) {
+    return [element('p', `${tooMany}: the limit is ${maxEdges}.`)];
+  }
+  const part = trace.length > maxEdges ? `the last ${maxEdges} steps of the counterexample` : 'the counterexample';
+  const shown = [...new Set(trace.slice(-maxEdges))];
+  return [element('p', `${tooMany}, so this is only ${part}.`), drawing(viz, model, shown, trace)];
 }
 
 function section(viz: Viz, model: ModelGraph): HTMLElement {
@@ -45,15 +56,23 @@ function section(viz: Viz, model: ModelGraph): HTMLElement {
     });
     return button;
   });
-  result.append(element('h2', model.name), ...choices, ...drawing(viz, model, chosen?.edges ?? []));
+  result.append(element('h2', model.name), ...choices, ...whatFits(viz, model, chosen?.edges ?? []));
   return result;
 }
 
+function sections(viz: Viz, content: PictureContent): Element[] {
+  if ('failure' in content) {
+    return [element('p', `No picture: ${content.failure}.`)];
+  }
+  if (content.models.length === 0) {
+    return [element('p', 'No model to draw: this file neither holds one nor is paired with one.')];
+  }
+  return content.models.map((model) => section(viz, model));
+}
+
 void instance().then((viz) => {
-  window.addEventListener('message', ({ data: models }: MessageEvent<ModelGraph[]>) => {
-    const sections = models.map((model) => section(viz, model));
-    const nothing = element('p', 'No model to draw: this file neither holds one nor is paired with one.');
-    document.querySelector('main')?.replaceChildren(...(sections.length > 0 ? sections : [nothing]));
+  window.addEventListener('message', ({ data }: MessageEvent<PictureContent>) => {
+    document.querySelector('main')?.replaceChildren(...sections(viz, data));
   });
   ask({ kind: 'ready' });
 });
