@@ -114,9 +114,10 @@ end
 ---Returns the open obligations as sorted "kind target", leaving out validations unless asked.
 function M.obligations(with_validations)
   return M.eval(function(all)
-    local _, open = pcall(require('synthls.lists').open_obligations)
+    local ok, open = pcall(require('synthls.lists').open_obligations)
+    assert(ok or tostring(open):find('no active change contract'), open)
     local found = {}
-    for _, obligation in ipairs(type(open) == 'table' and open or {}) do
+    for _, obligation in ipairs(ok and open or {}) do
       if all or obligation.kind ~= 'validation' then
         table.insert(found, obligation.kind .. ' ' .. obligation.target)
       end
@@ -140,12 +141,19 @@ end
 
 ---Leaves a ticket pending, as a save does that is written but never reported.
 function M.strand_ticket()
-  M.eval(function(path)
+  local function half_a_save(path)
     local client = vim.lsp.get_clients({ name = 'synthls' })[1]
-    assert(client:request_sync('synthls/reserve', { uri = vim.uri_from_fname(path) }, 60000).result.admitted)
-    vim.fn.writefile({ 'Half a save.' }, path, 'a')
-  end, vim.fs.abspath('notes.md'))
-  M.expect(M.status, 'synthls: blocked')
+    if client:request_sync('synthls/reserve', { uri = vim.uri_from_fname(path) }, 60000).result.admitted then
+      vim.fn.writefile({ 'Half a save.' }, path, 'a')
+    end
+  end
+  M.expect(function()
+    M.eval(half_a_save, vim.fs.abspath('notes.md')) -- Again, if a stall let the ticket run out before the write.
+    vim.wait(10000, function()
+      return M.status():find('blocked') ~= nil
+    end, 20)
+    return M.status()
+  end, 'synthls: blocked')
 end
 
 ---Makes the contract durable, so that the editor and the command line share it. Call it before start.

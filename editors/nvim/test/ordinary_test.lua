@@ -103,11 +103,13 @@ function T.checkout_of_another_branch()
 
   editor.start('retry.go')
   await_watcher()
-  editor.shell('git', 'switch', 'other')
-  expect(function()
-    return table.concat(editor.obligations(), '\n')
-  end, 'unreserved_write')
+  -- The editor stands still meanwhile, so that it sees one burst however slow git is.
+  equal(editor.eval(function()
+    return os.execute('git switch --quiet other')
+  end), 0)
+  expect(editor.status, 'pending')
   equal(#editor.obligations(), 1)
+  assert(editor.obligations()[1]:find('^unreserved_write'))
 
   editor.type(':checktime<CR>O// An edit.<Esc>:w<CR>')
   assert(editor.disk('retry.go'):find('An edit.*On the other branch'))

@@ -64,6 +64,25 @@ function T.inspect_run_diff_accept_apply()
   expect(editor.text, 'applied')
 end
 
+function T.proposal_under_the_cursor()
+  editor.start('retry.synth.json')
+  for _, value in ipairs({ '3', '33' }) do
+    editor.type((':edit retry.synth.json<CR>:10s/"value": "3"/"value": "%s"/<CR>:w<CR>:Synthls run<CR>'):format(value))
+    expect(editor.observe('&filetype'), 'markdown')
+  end
+  local diffs = {}
+  for line = 1, 2 do
+    editor.type((':only<CR>:enew<CR>:Synthls proposals<CR>%dG'):format(line))
+    local id = editor.observe("getline('.')")():match('| (%S+)')
+    editor.type(':Synthls diff<CR>')
+    expect(editor.observe('@%'), id)
+    table.insert(diffs, editor.text():match('\n%+\t(return %d+)'))
+    equal(editor.observe('win_gettype(2)')(), 'quickfix') -- The diff has not taken the list's small window.
+  end
+  table.sort(diffs)
+  equal(diffs, { 'return 3', 'return 33' })
+end
+
 function T.bundle_follows_its_source()
   editor.start('rules/post.modality')
   editor.type(':Synthls bundle<CR>')

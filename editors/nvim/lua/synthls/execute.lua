@@ -1,11 +1,15 @@
 -- Sends the server's commands, whether they come from :Synthls, a code action or a lens.
+local config = require('synthls.config')
 local files = require('synthls.files')
 local server = require('synthls.server')
 local subject = require('synthls.subject')
 
 local M = {}
 
-local query_timeout_ms = 5000
+---A user who asks for something will wait longer than one who saves.
+local function patience_ms()
+  return 5 * config.reserve_timeout_ms
+end
 
 ---The commands that look at unsaved text, open a result or take a while, with what the statusline calls them.
 local activities = {
@@ -100,13 +104,13 @@ vim.api.nvim_create_autocmd('LspRequest', {
 ---@return vim.lsp.Client, table[]
 local function address(command, argument)
   local about = subject.of(0)
-  local client = server.await(about.path, query_timeout_ms)
+  local client = server.await(about.path, patience_ms())
   if not client then
     error('synthls is not running: see :checkhealth synthls, or try :Synthls restart', 0)
   end
   local implied = { uri = vim.uri_from_fname(about.path) }
   if vim.startswith(command, 'synthls.proposal.') then
-    implied.proposal_id = about.proposal_id
+    implied.proposal_id = subject.proposal_id()
   end
   return client, { vim.tbl_extend('force', implied, argument or {}) }
 end
@@ -125,7 +129,7 @@ end
 function M.query(command)
   local client, arguments = address(command, { quiet = true })
   local params = { command = command, arguments = arguments }
-  local reply, failure = client:request_sync('workspace/executeCommand', params, query_timeout_ms)
+  local reply, failure = client:request_sync('workspace/executeCommand', params, patience_ms())
   if not reply or reply.err then
     error(reply and reply.err.message or ('synthls did not answer: %s'):format(failure), 0)
   end

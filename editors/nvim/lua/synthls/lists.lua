@@ -72,7 +72,9 @@ end
 function M.show_proposals()
   local root = workspace_root()
   show(root, 'proposals', vim.tbl_map(function(p)
-    return item(root, p.spec_path, ('%s %s: %s'):format(p.id, p.status, p.summary))
+    local entry = item(root, p.spec_path, ('%s %s: %s'):format(p.id, p.status, p.summary))
+    entry.user_data = { proposal_id = p.id }
+    return entry
   end, M.proposals()))
 end
 

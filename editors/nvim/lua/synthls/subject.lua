@@ -1,4 +1,4 @@
--- What a command typed in a buffer is about. In a report or a diff, that is the spec and the proposal behind it.
+-- What a command typed in a buffer is about. In a report, a diff or a list, that is the proposal behind it.
 local M = {}
 
 ---@class synthls.Subject
@@ -17,9 +17,21 @@ function M.of(buf)
   return vim.b[buf].synthls_subject or { path = is_file and path or vim.fn.getcwd() }
 end
 
+---Returns the id of the proposal that the user is looking at.
+---@return string?
+function M.proposal_id()
+  if vim.fn.win_gettype() == 'quickfix' then
+    return vim.tbl_get(vim.fn.getqflist(), vim.fn.line('.'), 'user_data', 'proposal_id')
+  end
+  return M.of(0).proposal_id
+end
+
 ---Handles window/showDocument.
 ---@type lsp.Handler
 function M.show_result(err, params, ctx)
+  if vim.fn.win_gettype() == 'quickfix' then
+    vim.cmd.wincmd('p') -- The list's window is too small for a result.
+  end
   local shown = vim.lsp.handlers['window/showDocument'](err, params, ctx)
   opened = vim.uri_to_bufnr(params.uri)
   return shown
