@@ -61,7 +61,7 @@ func (a *App) DiffProposal(ctx context.Context, id string) (ProposalDiff, error)
 		return ProposalDiff{}, err
 	}
 	retained, err := store.Verified(ctx, id)
-	return ProposalDiff{id, retained.Diff(), retained.Changes}, err
+	return ProposalDiff{id, retained.Diff, retained.Changes}, err
 }
 
 // AcceptProposal records approval.

@@ -63,7 +63,7 @@ func (a *App) Synthesize(ctx context.Context, request SynthesisRequest) (*run.Re
 	}
 	engine, err := a.synthesisEngine(request)
 	if err != nil {
-		return nil, run.OriginRun.Refuse(err)
+		return nil, fmt.Errorf("synthesis refused: %w", err)
 	}
 	return engine.Run(ctx, a.recordedSpecPath(request.Path), decoded, request.Candidate)
 }
@@ -76,7 +76,7 @@ func (a *App) Compose(ctx context.Context, request SynthesisRequest) (*run.Repor
 	}
 	engine, err := a.synthesisEngine(request)
 	if err != nil {
-		return nil, run.OriginCompose.Refuse(err)
+		return nil, fmt.Errorf("composition refused: %w", err)
 	}
 	return engine.Compose(ctx, a.recordedSpecPath(request.Path), decoded, a.acceptedChanges)
 }
@@ -95,7 +95,7 @@ func (a *App) ImportLocal(ctx context.Context, request SynthesisRequest, worker 
 		}
 	}
 	if err != nil {
-		return nil, run.OriginImport.Refuse(err)
+		return nil, fmt.Errorf("local worker import refused: %w", err)
 	}
 	return engine.Import(ctx, a.recordedSpecPath(request.Path), decoded, worker)
 }
@@ -147,7 +147,7 @@ func (a *App) retainProposal(ctx context.Context, kept run.Retention) error {
 	if err != nil {
 		return err
 	}
-	return store.Retain(ctx, kept, a.SessionID, kept.Report.RevisionOf)
+	return store.Retain(ctx, kept, a.SessionID)
 }
 
 func (a *App) acceptedChanges(ctx context.Context, id string) ([]run.Change, error) {

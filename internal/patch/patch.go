@@ -29,25 +29,41 @@ func Paths(changes []Change) []string {
 func Unified(changes []Change) string {
 	var parts []string // joined once, as a growing buffer would need several times a large diff's size
 	for _, change := range changes {
-		if change.Before == change.After && !change.Created {
-			continue
+		from, to := labels(change)
+		hunks, err := udiff.ToUnified(from, to, change.Before, lineEdits(change.Before, change.After), udiff.DefaultContextLines)
+		if err != nil {
+			panic(err) // the edits are in order, and within the text
 		}
-		from, to := label("a/"+change.Path), label("b/"+change.Path)
-		parts = append(parts, fmt.Sprintf("diff --git %s %s\n", from, to))
-		if change.Created {
-			parts = append(parts, "new file mode 100644\n")
-			from = "/dev/null"
-		}
-		parts = append(parts, udiff.Unified(delimit(from), delimit(to), change.Before, change.After))
+		parts = append(parts, header(change), hunks)
 	}
 	return strings.Join(parts, "")
+}
+
+// header returns git's lines above a file's diff, or nothing if the file stays as it is.
+func header(change Change) string {
+	line := fmt.Sprintf("diff --git %s %s\n", label("a/"+change.Path), label("b/"+change.Path))
+	switch {
+	case change.Created:
+		return line + "new file mode 100644\n"
+	case change.Before == change.After:
+		return ""
+	}
+	return line
+}
+
+// labels returns the names on a diff's "---" and "+++" lines.
+func labels(change Change) (from, to string) {
+	if to = delimit(label("b/" + change.Path)); change.Created {
+		return "/dev/null", to
+	}
+	return delimit(label("a/" + change.Path)), to
 }
 
 // Size returns the bytes of the lines that Unified shows as removed or added.
 func Size(changes []Change) int {
 	size := 0
 	for _, change := range changes {
-		for _, edit := range udiff.Lines(change.Before, change.After) {
+		for _, edit := range lineEdits(change.Before, change.After) {
 			size += edit.End - edit.Start + len(edit.New)
 		}
 	}

@@ -32,6 +32,11 @@ func TestGitAppliesTheDiff(t *testing.T) {
 		changes = append(changes, randomChange(random, fmt.Sprint("random/", i)))
 	}
 
+	diff := patch.Unified(changes)
+	if !patch.Describes(diff, changes) {
+		t.Error("the diff does not describe the changes")
+	}
+
 	dir := t.TempDir()
 	for _, change := range changes {
 		if change.Created {
@@ -46,7 +51,7 @@ func TestGitAppliesTheDiff(t *testing.T) {
 		}
 	}
 	git := exec.Command("git", "-c", "core.autocrlf=false", "apply", "--whitespace=nowarn")
-	git.Dir, git.Stdin = dir, strings.NewReader(patch.Unified(changes))
+	git.Dir, git.Stdin = dir, strings.NewReader(diff)
 	if output, err := git.CombinedOutput(); err != nil {
 		t.Fatalf("git apply: %v\n%s", err, output)
 	}

@@ -3,7 +3,6 @@ package admission
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -17,6 +16,7 @@ import (
 	"github.com/synthls/synthls/internal/jsondoc"
 	"github.com/synthls/synthls/internal/pathset"
 	"github.com/synthls/synthls/internal/specrules"
+	"github.com/synthls/synthls/synth/internal/digest"
 )
 
 // Contract is a desired state: an objective, and the obligations that a verifier must find met.
@@ -126,7 +126,7 @@ func (c *Contract) cleanPaths() {
 	}
 }
 
-func grantHash(contract Signed) string { return fmt.Sprintf("%x", sha256.Sum256(contract.Document)) }
+func grantHash(contract Signed) string { return digest.Of(contract.Document) }
 
 // inForce returns why a contract grants nothing here and now, or nil.
 func (c *Controller) inForce(ctx context.Context, tx *sql.Tx, root Root) error {

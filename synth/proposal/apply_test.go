@@ -1,15 +1,15 @@
 package proposal_test
 
 import (
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/synthls/synthls/internal/patch"
+	"github.com/synthls/synthls/synth/internal/digest"
 	"github.com/synthls/synthls/synth/internal/synthtest"
 	"github.com/synthls/synthls/synth/proposal"
 	"github.com/synthls/synthls/synth/run"
@@ -57,13 +57,13 @@ func TestApplyDoesNotReadOutsideTheRoot(t *testing.T) {
 	w.Refused(w.Apply(t.Context(), id, ""), "oracle.txt", "escapes")
 }
 
-func setDigest(w *synthtest.Workspace, key, digest string) {
-	w.Alter(`UPDATE events SET event = json_set(event, ?, ?) WHERE seq = 1`, "$."+key, digest)
+func setDigest(w *synthtest.Workspace, key, value string) {
+	w.Alter(`UPDATE events SET event = json_set(event, ?, ?) WHERE seq = 1`, "$."+key, value)
 }
 
 func replaceArtifact(w *synthtest.Workspace, name, content string) {
 	w.Alter(`UPDATE artifacts SET content = ? WHERE name = ?`, content, name)
-	setDigest(w, name+"_digest", fmt.Sprintf("%x", sha256.Sum256([]byte(content))))
+	setDigest(w, name+"_digest", digest.Of(content))
 }
 
 // replaceCandidate changes the candidate together with everything that is derived from it, but for the report.
@@ -71,7 +71,7 @@ func replaceCandidate(w *synthtest.Workspace, changes []run.Change) {
 	w.Alter(`DELETE FROM changes WHERE path > ?`, changes[len(changes)-1].Path)
 	w.Alter(`UPDATE changes SET after = ? WHERE path = 'a.txt'`, changes[0].After)
 	w.Alter(`UPDATE proposals SET facts = json_set(facts, '$.paths', json((SELECT json_group_array(path) FROM changes)))`)
-	setDigest(w, "candidate_digest", run.StateDigest(changes))
+	setDigest(w, "candidate_digest", digest.OfChanges(changes))
 	replaceArtifact(w, "diff", patch.Unified(changes))
 }
 
@@ -103,8 +103,12 @@ func TestAlteredProposalIsNotApplied(t *testing.T) {
 			replaceArtifact(w, "diff", patch.Unified(p.Changes[:1]))
 		}},
 		{"diff does not lead to the retained candidate", func(w *synthtest.Workspace, p proposal.Retained) {
-			replaceArtifact(w, "diff", p.Diff()+patch.Unified([]run.Change{{Path: "extra.txt", Created: true}}))
+			replaceArtifact(w, "diff", p.Diff+patch.Unified([]run.Change{{Path: "extra.txt", Created: true}}))
 		}},
+		{"diff does not lead to the retained candidate", func(w *synthtest.Workspace, p proposal.Retained) {
+			replaceArtifact(w, "diff", strings.Replace(p.Diff, "+new a", "+nice a", 1))
+		}},
+		{"diff does not lead to the retained candidate", statement(`UPDATE changes SET created = 1`)},
 		{"report cannot be read", func(w *synthtest.Workspace, _ proposal.Retained) { replaceArtifact(w, "report", "null") }},
 		{"report is another proposal's", func(w *synthtest.Workspace, p proposal.Retained) {
 			p.Report.ProposalID = "another"
@@ -136,6 +140,19 @@ func TestAlteredProposalIsNotApplied(t *testing.T) {
 			}
 		})
 	}
+}
+
+// Another release, with another diff algorithm, may have made the diff.
+func TestADiffThatPairsLinesOtherwiseIsNoAlteration(t *testing.T) {
+	w := synthtest.New(t)
+	p, err := w.Store.Verified(t.Context(), w.Propose())
+	w.OK(err)
+	other := strings.Replace(p.Diff, "-old a\n+new a\n", "+new a\n-old a\n", 1)
+	replaceArtifact(w, "diff", other)
+	if again, err := w.Store.Verified(t.Context(), p.ID); err != nil || again.Diff != other || other == p.Diff {
+		t.Errorf("diff = %q, %v", again.Diff, err)
+	}
+	w.OK(w.Apply(t.Context(), p.ID, ""))
 }
 
 func TestHeldImportCannotBeAppliedByChangingItsStatus(t *testing.T) {

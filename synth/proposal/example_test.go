@@ -25,7 +25,7 @@ func Example() {
 	defer store.Close()
 
 	engine := run.Engine{Root: root, DataDir: data, Resources: must(run.NewEnvelope("economy", run.Ceilings{}))}
-	engine.Retain = func(ctx context.Context, kept run.Retention) error { return store.Retain(ctx, kept, "default", "") }
+	engine.Retain = func(ctx context.Context, kept run.Retention) error { return store.Retain(ctx, kept, "default") }
 	report := must(engine.Run(ctx, "port.synth.json", must(spec.Decode(`{
 		"schema": "bmo-change-synthesis/v1", "id": "port", "contract_ref": "OPS-1",
 		"policy": "minimax_then_total_then_change", "source_paths": ["web.conf"], "mutation_paths": ["web.conf"],
@@ -33,7 +33,7 @@ func Example() {
 		"candidates": [{"id": "secure", "programs": ["tls"]}], "scenarios": [{"id": "baseline"}],
 		"checks": [{"id": "uses-tls", "command": ["grep", "-q", "443", "web.conf"], "required": true}]}`)), ""))
 
-	fmt.Print(must(store.Verified(ctx, report.ProposalID)).Diff())
+	fmt.Print(must(store.Verified(ctx, report.ProposalID)).Diff)
 	fmt.Println(must(store.Accept(ctx, report.ProposalID, "")).Status)
 
 	// This writer will do for one file. One for several must make all the changes or none.

@@ -2,9 +2,7 @@ package proposal
 
 import (
 	"context"
-	"crypto/sha256"
 	"database/sql"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,6 +14,7 @@ import (
 
 	"github.com/synthls/synthls/internal/database"
 	"github.com/synthls/synthls/internal/patch"
+	"github.com/synthls/synthls/synth/internal/digest"
 	"github.com/synthls/synthls/synth/run"
 )
 
@@ -27,36 +26,32 @@ type Retained struct {
 	History
 	Spec    string // canonical JSON
 	Report  *run.Report
+	Diff    string       // as `git apply` takes it
 	Changes []run.Change // sorted by path
 }
-
-// Diff returns the change as `git apply` takes it. It is the retained diff, byte for byte.
-func (r Retained) Diff() string { return patch.Unified(r.Changes) }
 
 // Verified returns a proposal's contents, once it has checked them against each other and against the digests of
 // the first event. It does not look at the workspace.
 func (s *Store) Verified(ctx context.Context, id string) (Retained, error) {
 	var r Retained
-	var report, diffDigest string
+	var report string
 	err := database.Transact(ctx, s.db, func(tx *sql.Tx) (err error) {
 		if r.History, err = loadHistory(ctx, tx, id); err != nil {
 			return err
 		}
-		var diff string // twice the size of the source at worst, so it is let go before the changes are read
-		for name, content := range map[string]*string{specArtifact: &r.Spec, reportArtifact: &report, diffArtifact: &diff} {
+		for name, content := range map[string]*string{specArtifact: &r.Spec, reportArtifact: &report, diffArtifact: &r.Diff} {
 			err := tx.QueryRowContext(ctx, `SELECT content FROM artifacts WHERE proposal = ? AND name = ?`, id, name).Scan(content)
 			if err != nil && !errors.Is(err, sql.ErrNoRows) { // a missing artifact fails its digest
 				return err
 			}
 		}
-		diffDigest = sum(diff)
 		r.Changes, err = loadChanges(ctx, tx, id)
 		return err
 	})
 	if err != nil {
 		return Retained{}, err
 	}
-	if err := r.verify(report, diffDigest); err != nil {
+	if err := r.verify(report); err != nil {
 		return Retained{}, fmt.Errorf("proposal %s %w: %w; run the spec again for a new one", id, ErrAltered, err)
 	}
 	return r, nil
@@ -80,19 +75,19 @@ func loadChanges(ctx context.Context, tx *sql.Tx, id string) ([]run.Change, erro
 }
 
 // verify also fills in r.Report.
-func (r *Retained) verify(report, diffDigest string) error {
+func (r *Retained) verify(report string) error {
 	switch {
-	case sum(r.Spec) != r.Digests.Spec:
+	case digest.Of(r.Spec) != r.Digests.Spec:
 		return errors.New("digest mismatch in the retained spec")
-	case sum(report) != r.Digests.Report:
+	case digest.Of(report) != r.Digests.Report:
 		return errors.New("digest mismatch in the retained report")
-	case diffDigest != r.Digests.Diff:
+	case digest.Of(r.Diff) != r.Digests.Diff:
 		return errors.New("digest mismatch in the retained diff")
 	case !slices.Equal(patch.Paths(r.Changes), r.Paths):
 		return errors.New("the retained candidate has a different path set")
-	case run.StateDigest(r.Changes) != r.Candidate:
+	case digest.OfChanges(r.Changes) != r.Candidate:
 		return errors.New("digest mismatch in the retained candidate")
-	case digestOfDiff(r.Changes) != diffDigest:
+	case !patch.Describes(r.Diff, r.Changes):
 		return errors.New("the retained diff does not lead to the retained candidate")
 	}
 	if err := json.Unmarshal([]byte(report), &r.Report, jsontext.AllowInvalidUTF8(true)); err != nil || r.Report == nil {
@@ -110,15 +105,6 @@ func (r *Retained) verify(report, diffDigest string) error {
 		return fmt.Errorf("digest mismatch in the report at %s", r.ReportPath)
 	}
 	return err
-}
-
-// digestOfDiff holds one file's diff at a time.
-func digestOfDiff(changes []run.Change) string {
-	hash := sha256.New()
-	for i := range changes {
-		hash.Write([]byte(patch.Unified(changes[i : i+1])))
-	}
-	return hex.EncodeToString(hash.Sum(nil))
 }
 
 // verifyAgainstReport catches a part that was replaced together with its digest.

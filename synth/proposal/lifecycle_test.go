@@ -46,7 +46,7 @@ func TestSelectionIsRetainedForAPerson(t *testing.T) {
 	if first.Spec != p.Report.SpecDigest || first.Source != p.Report.SourceDigest || first.Candidate != p.Report.States[1].Digest {
 		t.Errorf("the selection event has other digests than the report: %+v", first)
 	}
-	if len(p.Artifacts) != 3 || p.Artifacts[2] != (proposal.Artifact{Name: "diff", Bytes: len(p.Diff())}) {
+	if len(p.Artifacts) != 3 || p.Artifacts[2] != (proposal.Artifact{Name: "diff", Bytes: len(p.Diff)}) {
 		t.Errorf("artifacts = %v", p.Artifacts)
 	}
 	if w.Read("a.txt") != "old a\n" {
@@ -120,8 +120,8 @@ func TestOnlyAQualifiedRevisionSupersedes(t *testing.T) {
 	wantEvents(w, held, "held")
 	wantEvents(w, first, "selected")
 	kept, err := w.Store.Verified(t.Context(), held)
-	if w.OK(err); !strings.Contains(kept.Diff(), "+wrong") {
-		t.Errorf("the held diff is %q", kept.Diff())
+	if w.OK(err); !strings.Contains(kept.Diff, "+wrong") {
+		t.Errorf("the held diff is %q", kept.Diff)
 	}
 	revision := w.Import("new\n", first)
 	wantEvents(w, first, "selected", "superseded")

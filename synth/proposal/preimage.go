@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/synthls/synthls/synth/internal/digest"
 	"github.com/synthls/synthls/synth/run"
 )
 
@@ -47,7 +48,7 @@ func drift(workspace *os.Root, file run.CapturedFile) string {
 	switch content, err := workspace.ReadFile(file.Path); {
 	case err != nil:
 		return err.Error()
-	case sum(string(content)) != file.Digest:
+	case digest.Of(content) != file.Digest:
 		return "changed"
 	}
 	return ""

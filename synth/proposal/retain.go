@@ -2,16 +2,13 @@ package proposal
 
 import (
 	"context"
-	"crypto/sha256"
 	"database/sql"
-	"encoding/hex"
 	"fmt"
-	"io"
-	"strings"
 
 	"github.com/synthls/synthls/internal/database"
 	"github.com/synthls/synthls/internal/english"
 	"github.com/synthls/synthls/internal/patch"
+	"github.com/synthls/synthls/synth/internal/digest"
 	"github.com/synthls/synthls/synth/internal/store"
 	"github.com/synthls/synthls/synth/run"
 )
@@ -23,12 +20,12 @@ const (
 	diffArtifact   = "diff"
 )
 
-// Retain stores what a run kept as a proposal of a session. If revisionOf names a proposal, that one is superseded
+// Retain stores what a run kept as a proposal of a session. If it is a revision of another, that one is superseded
 // in the same transaction, unless the new one is held.
-func (s *Store) Retain(ctx context.Context, kept run.Retention, sessionID, revisionOf string) error {
+func (s *Store) Retain(ctx context.Context, kept run.Retention, sessionID string) error {
 	diff := patch.Unified(kept.Changes)
 	p, first := describe(kept, diff)
-	p.SessionID, p.RevisionOf = sessionID, revisionOf
+	p.SessionID = sessionID
 	return s.exclusively(ctx, func() error {
 		return database.Transact(ctx, s.db, func(tx *sql.Tx) error {
 			err := store.Insert(ctx, tx, `INSERT INTO proposals (facts, id, status, spec_path, session) VALUES (?, ?, ?, ?, ?)`,
@@ -39,10 +36,10 @@ func (s *Store) Retain(ctx context.Context, kept run.Retention, sessionID, revis
 			if err := insertContents(ctx, tx, kept, diff); err != nil {
 				return err
 			}
-			if err := record(ctx, tx, p.ID, first); err != nil || revisionOf == "" || kept.Held {
+			if err := record(ctx, tx, p.ID, first); err != nil || p.RevisionOf == "" || kept.Held {
 				return err
 			}
-			return move(ctx, tx, revisionOf, Superseded, "by "+p.ID)
+			return move(ctx, tx, p.RevisionOf, Superseded, "by "+p.ID)
 		})
 	})
 }
@@ -69,6 +66,7 @@ func describe(kept run.Retention, diff string) (Proposal, Event) {
 		Selected:         report.Selected,
 		Origin:           report.Origin,
 		Producer:         report.Producer,
+		RevisionOf:       report.RevisionOf,
 		ReportPath:       report.ReportPath,
 		CreatedAt:        store.Now(),
 	}
@@ -76,9 +74,9 @@ func describe(kept run.Retention, diff string) (Proposal, Event) {
 	first := Event{Kind: "selected", Status: ReadyForHuman, At: p.CreatedAt, Detail: report.Reason, Digests: Digests{
 		Spec:      report.SpecDigest,
 		Source:    report.SourceDigest,
-		Candidate: run.StateDigest(kept.Changes),
-		Report:    sum(string(kept.ReportJSON)),
-		Diff:      sum(diff),
+		Candidate: digest.OfChanges(kept.Changes),
+		Report:    digest.Of(kept.ReportJSON),
+		Diff:      digest.Of(diff),
 	}}
 	if kept.Held {
 		p.Status, p.Summary = Held, "Held for inspection: "+report.Reason
@@ -109,11 +107,4 @@ func insertContents(ctx context.Context, tx *sql.Tx, kept run.Retention, diff st
 		}
 	}
 	return nil
-}
-
-// sum hashes in pieces, since converting a large diff to bytes would copy it.
-func sum(content string) string {
-	hash := sha256.New()
-	_, _ = io.CopyN(hash, strings.NewReader(content), int64(len(content))) // neither end can fail
-	return hex.EncodeToString(hash.Sum(nil))
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/synthls/synthls/internal/english"
 	"github.com/synthls/synthls/internal/pathset"
 	"github.com/synthls/synthls/internal/specrules"
+	"github.com/synthls/synthls/synth/internal/digest"
 	"github.com/synthls/synthls/synth/spec"
 )
 
@@ -118,7 +119,7 @@ func readFiles(ctx context.Context, root *os.Root, paths []string, limits spec.L
 				"the limit or the resource profile", limits.MaxSourceBytes, path)
 		}
 		source.content[path] = content
-		source.files = append(source.files, CapturedFile{Path: path, Digest: sum(content), Mode: mode, Size: len(content)})
+		source.files = append(source.files, CapturedFile{Path: path, Digest: digest.Of(content), Mode: mode, Size: len(content)})
 	}
 	return source, nil
 }

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/synthls/synthls/synth/internal/digest"
 )
 
 // inheritedEnvironment returns what every checker takes from the user.
@@ -41,7 +43,7 @@ func keyGoTestCache(environment []string, inputs string) []string {
 			settings = value + ","
 		}
 	}
-	key := sum(fmt.Sprintf("%q %s", environment, inputs))[:16]
+	key := digest.Of(fmt.Sprintf("%q %s", environment, inputs))[:16]
 	return append(environment, "GODEBUG="+settings+"synthls="+key)
 }
 

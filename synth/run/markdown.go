@@ -14,8 +14,8 @@ import (
 // MarkdownPath returns where the report for people lies: beside the one for programs.
 func (r *Report) MarkdownPath() string { return filepath.Join(filepath.Dir(r.ReportPath), "report.md") }
 
-// Markdown returns the report for people.
-func (r *Report) Markdown() string {
+// forPeople returns the report as Markdown.
+func (r *Report) forPeople() string {
 	page := &page{Report: r}
 	page.line("# Synthesis report: %s\n", markdown.Code(r.SpecID))
 	page.line("**%s.** %s\n", r.Disposition, markdown.Text(r.Summary()))

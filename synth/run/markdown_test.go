@@ -50,7 +50,9 @@ func TestUsersTextStaysText(t *testing.T) {
 
 	var page strings.Builder
 	reader := goldmark.New(goldmark.WithExtensions(extension.Table), goldmark.WithRendererOptions(html.WithUnsafe()))
-	must(t, reader.Convert([]byte(f.run().Markdown()), &page))
+	stored, err := os.ReadFile(f.run().MarkdownPath())
+	must(t, err)
+	must(t, reader.Convert(stored, &page))
 	for element, want := range map[string]int{"<img": 0, "<em>": 0, "<a href": 1, "<h1>": 1, "<td>": 3 * 7, "<td>8</td>": 1} {
 		if got := strings.Count(page.String(), element); got != want {
 			t.Errorf("%d of %s, want %d:\n%s", got, element, want, &page)

@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/synthls/synthls/synth/internal/digest"
 	"github.com/synthls/synthls/synth/run"
 	"github.com/synthls/synthls/synth/spec"
 )
@@ -236,7 +237,7 @@ func TestEditsDuringARunDoNotReachIt(t *testing.T) {
 	f.Progress = func(run.Progress) { _ = os.WriteFile(filepath.Join(f.Root, "a"), []byte(time.Now().String()), 0o644) }
 	report := f.run()
 	if want := []run.Change{{Path: "a", Before: "old\n", After: "new\n"}}; !slices.Equal(f.kept[0].Changes, want) ||
-		f.state(report, "new").Digest != run.StateDigest(want) {
+		f.state(report, "new").Digest != digest.OfChanges(want) {
 		t.Errorf("retained %+v", f.kept[0].Changes)
 	}
 }

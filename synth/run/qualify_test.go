@@ -40,7 +40,7 @@ func TestConstraintsAndOperationsDisqualifyBeforeAnyCheck(t *testing.T) {
 		}
 	}
 	if report.Selected != "at-the-limit" || report.ConstraintSource.Version != "3" {
-		t.Error(report.Markdown())
+		t.Error(string(report.JSON()))
 	}
 }
 

@@ -142,7 +142,7 @@ func TestSelectionEqualsBruteForce(t *testing.T) {
 		report := f.run()
 		seen[fmt.Sprint(report.Disposition, len(report.Tied) > 0)] = true
 		if report.Disposition != disposition || report.Selected != selected || len(f.kept) > 0 != (selected != "") {
-			t.Fatalf("seed %d: %s %q, want %s %q\n%s", seed, report.Disposition, report.Selected, disposition, selected, report.Markdown())
+			t.Fatalf("seed %d: %s %q, want %s %q\n%s", seed, report.Disposition, report.Selected, disposition, selected, string(report.JSON()))
 		}
 		for candidate := range w.files {
 			state, want := f.state(report, candidate), w.coordinates(candidate)
@@ -174,7 +174,7 @@ func TestLossesAreExactAndATieCanBeNarrowed(t *testing.T) {
 	f.penalise("both", "0.3", "! grep one a")
 	report := f.run()
 	if report.Reason != "equal measured risk and cost for distinct resultant states" || !slices.Equal(report.Tied, []string{"one", "sum"}) {
-		t.Fatal(report.Markdown())
+		t.Fatal(string(report.JSON()))
 	}
 
 	report, err := f.Run(t.Context(), "", f.decode(spec.Decode), "sum")
@@ -196,6 +196,22 @@ func TestIdenticalStatesAreMeasuredOnce(t *testing.T) {
 	lines, _ := os.ReadFile(log)
 	if len(lines) != len("old\nnew\n") || report.Selected != "part" ||
 		!slices.Equal(report.States[0].Candidates, []string{spec.Unchanged, "there-and-back"}) {
-		t.Errorf("checkers saw %q\n%s", lines, report.Markdown())
+		t.Errorf("checkers saw %q\n%s", lines, string(report.JSON()))
+	}
+}
+
+func TestManySmallEditsBeatOneLargeOne(t *testing.T) {
+	var content strings.Builder
+	for line := range 200 {
+		fmt.Fprintf(&content, "old %03d\n%s\n", line, strings.Repeat("-", 100))
+	}
+	f := newFixture(t, map[string]string{"a": content.String()})
+	f.spec["constraints"] = object{"source": object{"id": "team", "version": "1"}, "max_changed_bytes": 6000}
+	f.candidate("renamed", object{"kind": "replace_text", "path": "a", "old": "old", "new": "new", "count": 200})
+	f.candidate("padded", write("a", content.String()+strings.Repeat("new", 1500)))
+	f.require("changed", "grep -q new a")
+	report := f.run()
+	if size := f.state(report, "renamed").ChangedBytes; size != 2*200*len("old 000\n") || report.Selected != "renamed" {
+		t.Errorf("%d changed bytes; %s", size, report.Reason)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 
+	"github.com/synthls/synthls/synth/internal/digest"
 	"github.com/synthls/synthls/synth/spec"
 )
 
@@ -60,7 +61,7 @@ func NewEnvelope(profile string, overrides Ceilings) (Envelope, error) {
 		*ceiling.value = cmp.Or(ceiling.override, *ceiling.value)
 		identity = fmt.Appendf(identity, "%s=%d\n", ceiling.key, *ceiling.value)
 	}
-	envelope.AblationDigest = sum(string(identity))
+	envelope.AblationDigest = digest.Of(identity)
 	return envelope, nil
 }
 

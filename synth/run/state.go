@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/synthls/synthls/internal/patch"
+	"github.com/synthls/synthls/synth/internal/digest"
 	"github.com/synthls/synthls/synth/spec"
 )
 
@@ -93,7 +94,7 @@ func (t *trial) plan(ctx context.Context, propose proposer) error {
 			t.states = append(t.states, s)
 			continue
 		}
-		s.Digest = StateDigest(changes)
+		s.Digest = digest.OfChanges(changes)
 		if len(s.Causes) == 0 {
 			if twin := sound[s.Digest]; twin != nil {
 				twin.Candidates = append(twin.Candidates, candidate.id)

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/synthls/synthls/synth/internal/digest"
 	"github.com/synthls/synthls/synth/spec"
 )
 
@@ -32,7 +33,7 @@ var subjects = map[Origin]string{OriginRun: "synthesis", OriginCompose: "composi
 func (e *Engine) newTrial(origin Origin, path string, request *spec.Spec, canonical []byte) *trial {
 	report := &Report{
 		Schema: ReportSchema, Origin: origin, Backend: Backend, Policy: request.Policy, Resources: e.Resources,
-		SpecID: request.ID, ContractRef: request.ContractRef, SpecDigest: sum(string(canonical)),
+		SpecID: request.ID, ContractRef: request.ContractRef, SpecDigest: digest.Of(canonical),
 		Unknown: "behavior outside the declared checks and scenarios",
 	}
 	if request.Constraints != nil {
@@ -45,10 +46,9 @@ func (e *Engine) newTrial(origin Origin, path string, request *spec.Spec, canoni
 		retention: Retention{SpecPath: path, Spec: canonical, Report: report}}
 }
 
-// Refuse words the refusal of a request of this origin.
-func (o Origin) Refuse(cause error) error { return fmt.Errorf("%s refused: %w", subjects[o], cause) }
-
-func (t *trial) refuse(cause error) error { return t.report.Origin.Refuse(cause) }
+func (t *trial) refuse(cause error) error {
+	return fmt.Errorf("%s refused: %w", subjects[t.report.Origin], cause)
+}
 
 func (t *trial) retainedAt(cause error) error {
 	if t.report.Origin == OriginImport {
@@ -157,6 +157,6 @@ func (t *trial) writeReport() error {
 	t.retention.ReportJSON = t.report.JSON()
 	return errors.Join(
 		os.WriteFile(t.report.ReportPath, t.retention.ReportJSON, 0o600),
-		os.WriteFile(t.report.MarkdownPath(), []byte(t.report.Markdown()), 0o600),
+		os.WriteFile(t.report.MarkdownPath(), []byte(t.report.forPeople()), 0o600),
 	)
 }

@@ -55,7 +55,7 @@ func New(t *testing.T) *Workspace {
 	t.Cleanup(func() { w.OK(w.Store.Close()) })
 	w.Engine = &run.Engine{Root: w.Root, DataDir: w.Data, Resources: resources}
 	w.Engine.Retain = func(ctx context.Context, kept run.Retention) error {
-		return w.Store.Retain(ctx, kept, "default", kept.Report.RevisionOf)
+		return w.Store.Retain(ctx, kept, "default")
 	}
 	return w
 }
