@@ -35,14 +35,14 @@ func (s *server) proposalCommands() commandGroup {
 // proposalOffers offers what can become of the newest proposal of a spec. Each names its proposal, so a lens that
 // has gone stale cannot act on another.
 func (s *server) proposalOffers(ctx context.Context, doc *document) []offer {
-	if filepath.Ext(doc.Path) != ".json" || !filepath.IsAbs(doc.Path) {
+	if filepath.Ext(doc.Path) != ".json" {
 		return nil
 	}
-	r, err := s.rootOf(doc.Snapshot, doc.Path)
-	if err != nil {
-		return nil // the user has been told
+	a := s.appOf(doc)
+	if a == nil {
+		return nil
 	}
-	list, err := r.app.ListProposals(ctx, doc.Path)
+	list, err := a.ListProposals(ctx, doc.Path)
 	if err != nil || len(list.Proposals) == 0 {
 		return nil // a command on a store that cannot be read gives the cause
 	}

@@ -3,18 +3,14 @@ package lsp
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"path/filepath"
-	"sync"
 
 	"go.lsp.dev/protocol"
 
 	"github.com/synthls/synthls/internal/app"
-	"github.com/synthls/synthls/internal/diag"
 	"github.com/synthls/synthls/internal/ide/specs"
 	"github.com/synthls/synthls/internal/jsondoc"
 	"github.com/synthls/synthls/synth/run"
-	"github.com/synthls/synthls/synth/spec"
 )
 
 const (
@@ -29,51 +25,43 @@ func (s *server) synthesisCommands() commandGroup {
 	}}
 }
 
-// runs is what the editor remembers of the runs in one root: the last one of each spec, by path.
-type runs struct{ last sync.Map }
-
-type lastRun struct {
-	text   string // of the spec
-	report *run.Report
-}
-
 func (s *server) synthesisOffers(_ context.Context, doc *document) []offer {
 	if specs.FormatOf(doc.File) != jsondoc.Spec {
 		return nil
 	}
 	offers := []offer{{title: "Inspect spec", command: inspectCommand}, {title: "Run synthesis", command: runCommand}}
-	for _, r := range s.openRoots() {
-		if last, ok := r.runs.last.Load(doc.Path); ok {
-			return append(offers, last.(lastRun).outcomes(doc)...)
+	if a := s.appOf(doc); a != nil {
+		if last, found := a.LastRun(doc.Path); found {
+			return append(offers, outcomeOffers(doc, last)...)
 		}
 	}
 	return offers
 }
 
-// outcomes puts each candidate's result above it, and that of the unchanged state above the list.
-func (l lastRun) outcomes(doc *document) []offer {
-	age := ""
-	if doc.Text != l.text {
-		age = " (before the spec was edited)"
+// appOf returns nil for a document that has no workspace, or one that cannot be opened, of which the user has been told.
+func (s *server) appOf(doc *document) *app.App {
+	if !filepath.IsAbs(doc.Path) {
+		return nil
 	}
-	var offers []offer
-	show := func(candidate string, at diag.Range) {
-		standing, measured := l.report.Standing(candidate)
-		if !measured {
-			return
+	r, err := s.rootOf(doc.Snapshot, doc.Path)
+	if err != nil {
+		return nil
+	}
+	return r.app
+}
+
+// outcomeOffers puts each candidate's result above it.
+func outcomeOffers(doc *document, last app.LastRun) (offers []offer) {
+	caveat := last.Caveat(specs.Digest(doc.File))
+	for candidate, at := range specs.Candidates(doc.File) {
+		outcome, measured := last.Outcomes[candidate]
+		if measured {
+			offers = append(offers, offer{title: candidate + " " + outcome.Summary + caveat, at: at})
 		}
-		offers = append(offers, offer{title: fmt.Sprintf("%s %s%s", candidate, standing, age), at: at})
-		if standing.Place == run.Tied {
+		if outcome.Tied {
 			offers = append(offers, offer{title: "Run only " + candidate, command: runCommand, at: at,
-				arguments: arguments{Candidate: candidate, Profile: l.report.Resources.Profile}})
+				arguments: arguments{Candidate: candidate, Profile: last.Profile}})
 		}
-	}
-	key, candidates := specs.Parse(doc.File).Root().Member("candidates")
-	if key.Exists() {
-		show(spec.Unchanged, key.Range())
-	}
-	for candidate := range candidates.Items() {
-		show(candidate.Get("id").Text(), candidate.Get("id").Range())
 	}
 	return offers
 }
@@ -124,7 +112,6 @@ func runSpec(ctx context.Context, c *call) (any, error) {
 		return nil, err
 	}
 
-	c.root.runs.last.Store(c.path, lastRun{text: request.Text, report: report})
 	c.refresh(lensesView)
 	if err == nil {
 		kind := protocol.MessageTypeInfo
@@ -135,3 +122,6 @@ func runSpec(ctx context.Context, c *call) (any, error) {
 	}
 	return json.RawMessage(report.JSON()), err
 }
+
+// runs is empty, as outcomes are kept in the data directory.
+type runs struct{}

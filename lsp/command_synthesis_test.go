@@ -2,11 +2,14 @@ package lsp_test
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -122,6 +125,37 @@ func TestRunShowsOutcomesAndOffersToBreakATie(t *testing.T) {
 	if e.Read("colour.txt") != "red\n" {
 		t.Error("a run changed the workspace")
 	}
+}
+
+func TestOutcomesOutliveTheServerAndComeFromAnyRun(t *testing.T) {
+	const tied = "teal tied: worst-case loss 0, total loss 0, changed paths 1, changed bytes 9"
+	first := lsptest.Start(t, lsptest.Setup{Files: colourFiles})
+	if err := errors.Join(first.Execute("synthls.run", colourSpec, nil, nil), first.Exit()); err != nil {
+		t.Fatal(err)
+	}
+	e := lsptest.Start(t, lsptest.Setup{Root: first.Root, DataDirectory: first.DataDirectory})
+	e.Open(colourSpec)
+	e.Replace(colourSpec, `"id": "colour"`, `"id":"colour"`) // the same spec
+	lensTitled(t, e, tied)
+	lensTitled(t, e, "Run only teal")
+
+	if output, err := e.CLI("synthesize", "run", colourSpec, "--candidate", "teal").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	won := strings.Replace(tied, "tied", "won", 1)
+	lensTitled(t, e, won)
+
+	kept, err := filepath.Glob(filepath.Join(e.DataDirectory, "last-runs", "*"))
+	if err != nil || len(kept) != 1 {
+		t.Fatal(kept, err)
+	}
+	stored, err := os.ReadFile(kept[0])
+	long := time.Date(2020, 2, 3, 12, 0, 0, 0, time.Local).Format(time.RFC3339)
+	aged := regexp.MustCompile(`"at":"[^"]*"`).ReplaceAll(stored, []byte(`"at":"`+long+`"`))
+	if err := errors.Join(err, os.WriteFile(kept[0], aged, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	lensTitled(t, e, won+" (on 2020-02-03)")
 }
 
 func TestRunCanBeCanceledAndDoesNotHoldUpTyping(t *testing.T) {

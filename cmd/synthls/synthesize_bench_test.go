@@ -4,7 +4,9 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"os/exec"
@@ -16,6 +18,9 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/uri"
 
 	"github.com/synthls/synthls/internal/pathset"
 	"github.com/synthls/synthls/synth/run"
@@ -35,12 +40,16 @@ func newSynthesisBench(b *testing.B, files map[string]string) synthesisBench {
 		return spec.Operation{Kind: spec.ReplaceText, Old: "package ", New: fmt.Sprintf("package/*%d*/", candidate)}
 	}
 	b.Setenv("XDG_CONFIG_HOME", b.TempDir())
+	s.write(files)
+	return s
+}
+
+func (s synthesisBench) write(files map[string]string) {
 	for name, content := range files {
 		path := filepath.Join(s.root, name)
 		s.check(os.MkdirAll(filepath.Dir(path), 0o755))
 		s.check(os.WriteFile(path, []byte(content), 0o644))
 	}
-	return s
 }
 
 func (s synthesisBench) check(err error) {
@@ -92,11 +101,40 @@ func (s synthesisBench) synthesize() (report run.Report, took synthesisCost, pea
 func (s synthesisBench) synthls(args ...string) (output []byte, took synthesisCost, peakMB float64) {
 	cmd := exec.Command("synthls", append([]string{"--cwd", s.root, "--data-dir", s.data}, args...)...)
 	output, took = s.timed(cmd)
-	peakMB = float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1e6
-	if runtime.GOOS != "darwin" {
-		peakMB *= 1024
+	return output, took, peakMegabytes(cmd)
+}
+
+// serve has one language server carry out commands on the spec, and returns its peak memory.
+func (s synthesisBench) serve(commands ...string) (peakMB float64) {
+	cmd := exec.Command("synthls", "--cwd", s.root, "--data-dir", s.data, "serve")
+	input, inputErr := cmd.StdinPipe()
+	output, outputErr := cmd.StdoutPipe()
+	s.check(errors.Join(inputErr, outputErr, cmd.Start()))
+	conn := jsonrpc2.NewConn(jsonrpc2.NewStream(struct {
+		io.Reader
+		io.WriteCloser
+	}{output, input}))
+	conn.Go(s.Context(), jsonrpc2.MethodNotFoundHandler)
+	call := func(method string, params map[string]any) {
+		_, err := conn.Call(s.Context(), method, params, nil)
+		s.check(err)
 	}
-	return output, took, peakMB
+	call("initialize", map[string]any{"capabilities": struct{}{}})
+	for _, command := range commands {
+		arguments := map[string]any{"uri": uri.File(s.specPath), "resource_profile": "deep", "quiet": true}
+		call("workspace/executeCommand", map[string]any{"command": command, "arguments": []any{arguments}})
+	}
+	call("shutdown", nil)
+	s.check(errors.Join(conn.Notify(s.Context(), "exit", nil), cmd.Wait()))
+	return peakMegabytes(cmd)
+}
+
+func peakMegabytes(ended *exec.Cmd) float64 {
+	peak := float64(ended.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1e6
+	if runtime.GOOS != "darwin" {
+		peak *= 1024
+	}
+	return peak
 }
 
 // shellLoop is what a person would write: a fresh copy, then the check, one at a time. It makes no edit and compares
@@ -192,7 +230,7 @@ func BenchmarkSynthesisGoBuildCache(b *testing.B) {
 	b.ReportMetric(float64(len(files)), "files")
 }
 
-// BenchmarkSynthesisMemory reports the command's peak resident memory. The target is under 200 MB.
+// BenchmarkSynthesisMemory reports the peak resident memory of the command and of the server. The target is under 200 MB.
 func BenchmarkSynthesisMemory(b *testing.B) {
 	// Every candidate changes every file, and one of them wins, so that all 16 MiB are retained too.
 	const lines = 1<<20/40 - 1
@@ -224,9 +262,12 @@ func BenchmarkSynthesisMemory(b *testing.B) {
 				}
 				b.ReportMetric(peak, "peak-MB")
 			}
+			b.ReportMetric(s.serve("synthls.run"), "server-peak-MB")
 			s.synthls("workstream", "proposals", "accept", winner)
 			_, _, peak := s.synthls("workstream", "proposals", "apply", winner)
 			b.ReportMetric(peak, "apply-peak-MB")
+			s.write(files)
+			b.ReportMetric(s.serve("synthls.proposal.accept", "synthls.proposal.apply"), "server-apply-peak-MB")
 		})
 	}
 	b.Run("endless-output", func(b *testing.B) {

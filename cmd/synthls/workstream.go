@@ -67,7 +67,6 @@ func proposalDiffCommand(g *globals) *cobra.Command {
 		Example: "  synthls workstream proposals diff PROPOSAL_ID",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			collectEarly()
 			return g.withApp("", func(a *app.App) error {
 				diff, err := a.DiffProposal(cmd.Context(), args[0])
 				if err != nil {
@@ -127,7 +126,6 @@ func proposalApplyCommand(g *globals) *cobra.Command {
 	}
 	rerun := command.Flags().Bool("rerun", false, "then run the pending validations; in memory mode no later command can")
 	command.RunE = func(cmd *cobra.Command, args []string) error {
-		collectEarly()
 		return g.withContract(cmd, func(a *app.App) error {
 			applied, err := a.ApplyProposal(cmd.Context(), args[0], nil)
 			if err != nil {

@@ -56,6 +56,7 @@ type ProposalDiff struct {
 
 // DiffProposal returns what a proposal changes. It refuses an altered one, as people accept by what this shows.
 func (a *App) DiffProposal(ctx context.Context, id string) (ProposalDiff, error) {
+	defer collectEarly()()
 	store, err := a.Proposals(ctx)
 	if err != nil {
 		return ProposalDiff{}, err
@@ -97,6 +98,7 @@ func (p AppliedProposal) Headline() string {
 // ApplyProposal writes an accepted proposal. An editor passes unsaved, which reports whether the file at a
 // root-relative path has changes that are not on disk.
 func (a *App) ApplyProposal(ctx context.Context, id string, unsaved func(path string) bool) (AppliedProposal, error) {
+	defer collectEarly()()
 	store, err := a.settledProposals(ctx)
 	if err != nil {
 		return AppliedProposal{}, err

@@ -57,6 +57,7 @@ func (a *App) SynthesisLimits(profile string) (run.Envelope, error) {
 
 // Synthesize runs a spec. Like Compose and ImportLocal, it may return a report together with an error.
 func (a *App) Synthesize(ctx context.Context, request SynthesisRequest) (*run.Report, error) {
+	defer collectEarly()()
 	decoded, err := decodeRequest(request, spec.Decode)
 	if err != nil {
 		return nil, err
@@ -65,11 +66,18 @@ func (a *App) Synthesize(ctx context.Context, request SynthesisRequest) (*run.Re
 	if err != nil {
 		return nil, fmt.Errorf("synthesis refused: %w", err)
 	}
-	return engine.Run(ctx, a.recordedSpecPath(request.Path), decoded, request.Candidate)
+	report, err := engine.Run(ctx, a.recordedSpecPath(request.Path), decoded, request.Candidate)
+	if report != nil {
+		if err := a.keepLastRun(request.Path, report); err != nil && request.Warn != nil {
+			request.Warn("an editor will not show the outcomes of this run: " + err.Error())
+		}
+	}
+	return report, err
 }
 
 // Compose qualifies files of accepted proposals together.
 func (a *App) Compose(ctx context.Context, request SynthesisRequest) (*run.Report, error) {
+	defer collectEarly()()
 	decoded, err := decodeRequest(request, spec.DecodeComposition)
 	if err != nil {
 		return nil, err
@@ -83,6 +91,7 @@ func (a *App) Compose(ctx context.Context, request SynthesisRequest) (*run.Repor
 
 // ImportLocal qualifies the changes in a worker's directory.
 func (a *App) ImportLocal(ctx context.Context, request SynthesisRequest, worker run.Worker) (*run.Report, error) {
+	defer collectEarly()()
 	decoded, err := decodeRequest(request, spec.DecodeEvaluation)
 	if err != nil {
 		return nil, err
@@ -135,11 +144,14 @@ func (a *App) checkSessionExists() error {
 		return nil
 	}
 	used, err := a.SessionUsed(a.SessionID)
-	if err == nil && !used {
-		return fmt.Errorf("there is no session %q in this workspace; --session-id attaches only to one that has been used",
-			a.SessionID)
+	if err != nil || used {
+		return err
 	}
-	return err
+	advice := "--session-id attaches only to one that has been used"
+	if !a.Config().FileStore {
+		advice = `only with change_contract_store_mode = "file" does a session outlive its process`
+	}
+	return fmt.Errorf("there is no session %q in this workspace; %s", a.SessionID, advice)
 }
 
 func (a *App) retainProposal(ctx context.Context, kept run.Retention) error {

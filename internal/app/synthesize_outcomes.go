@@ -1,0 +1,72 @@
+package app
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/synthls/synthls/synth/run"
+)
+
+const lastRunSchema = "synthls-last-run/v1"
+
+// LastRun is what an editor shows of a spec's latest run. It is kept apart from the report, which can have megabytes,
+// because it is read at every request for lenses.
+type LastRun struct {
+	Schema     string             `json:"schema"`
+	At         time.Time          `json:"at"`
+	SpecDigest string             `json:"spec_digest"`
+	Profile    string             `json:"profile"`
+	Outcomes   map[string]Outcome `json:"outcomes"` // by candidate
+}
+
+// Outcome is one candidate's result.
+type Outcome struct {
+	Summary string `json:"summary"`
+	Tied    bool   `json:"tied"`
+}
+
+// LastRun returns the latest run of the spec at an absolute path, by whatever process. It reports false if none can be read.
+func (a *App) LastRun(specPath string) (last LastRun, found bool) {
+	encoded, err := os.ReadFile(a.lastRunPath(specPath))
+	return last, err == nil && json.Unmarshal(encoded, &last) == nil && last.Schema == lastRunSchema
+}
+
+// Caveat says why the run may not speak for the spec with this digest, or nothing.
+func (l LastRun) Caveat(specDigest string) string {
+	switch {
+	case specDigest != l.SpecDigest:
+		return " (before the spec was edited)"
+	case time.Since(l.At) > 24*time.Hour:
+		return " (on " + l.At.Local().Format(time.DateOnly) + ")"
+	}
+	return ""
+}
+
+func (a *App) keepLastRun(specPath string, report *run.Report) error {
+	last := LastRun{Schema: lastRunSchema, At: time.Now(), SpecDigest: report.SpecDigest,
+		Profile: report.Resources.Profile, Outcomes: map[string]Outcome{}}
+	for _, state := range report.States {
+		for _, candidate := range state.Candidates {
+			standing, _ := report.Standing(candidate)
+			last.Outcomes[candidate] = Outcome{Summary: standing.String(), Tied: standing.Place == run.Tied}
+		}
+	}
+	encoded, err := json.Marshal(last)
+	if err != nil {
+		return err
+	}
+	path := a.lastRunPath(specPath)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(path, encoded, 0o600)
+}
+
+func (a *App) lastRunPath(specPath string) string {
+	name := sha256.Sum256([]byte(a.Root + "\n" + a.recordedSpecPath(specPath)))
+	return filepath.Join(a.Config().DataDirectory, "last-runs", fmt.Sprintf("%x.json", name[:16]))
+}
