@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/synthls/synthls/internal/diag"
 	"github.com/synthls/synthls/internal/text"
@@ -16,7 +15,7 @@ import (
 // checkCandidateModel is the modality validator: every model of the file must satisfy every rule. A file without a
 // model fails, or a candidate could pass by deleting it.
 func checkCandidateModel(ctx context.Context, model run.File, rules []run.File) ([]string, error) {
-	formulas, err := validatorRules(rules)
+	binding, err := validatorRules(rules)
 	if err != nil {
 		return nil, err
 	}
@@ -24,14 +23,16 @@ func checkCandidateModel(ctx context.Context, model run.File, rules []run.File) 
 	if err != nil {
 		return []string{err.Error()}, nil
 	}
-	if len(file.Models) == 0 && !slices.Contains(rules, model) {
+	if len(file.Models) == 0 {
 		return []string{model.Path + ": the file declares no model"}, nil
 	}
 	var findings []string
 	var doubts []error
 	for _, declared := range file.Models {
-		for _, result := range check.Model(ctx, declared, formulas, check.Standard, check.Options{}) {
-			verdict := fmt.Sprintf("%s on model %s: %s", result.Formula.Title(), declared.Title(), result.Message)
+		graph := check.NewGraph(declared, check.Standard)
+		for _, rule := range binding {
+			result := graph.Check(ctx, rule.formula, check.Options{})
+			verdict := fmt.Sprintf("%s on model %s: %s", rule.title, declared.Title(), result.Message)
 			switch result.Verdict {
 			case check.Holds:
 			case check.Fails, check.HoldsAfterFirstCommit:
@@ -47,21 +48,33 @@ func checkCandidateModel(ctx context.Context, model run.File, rules []run.File) 
 	return nil, doubts[0]
 }
 
-func validatorRules(rules []run.File) ([]*syntax.Formula, error) {
-	var formulas []*syntax.Formula
-	for _, rule := range rules {
-		file, err := parseCapturedContract(rule)
+type validatorRule struct {
+	title   string
+	formula *syntax.Formula
+}
+
+func validatorRules(files []run.File) ([]validatorRule, error) {
+	var rules []validatorRule
+	for _, captured := range files {
+		file, err := parseCapturedContract(captured)
 		if err != nil {
 			return nil, err
 		}
-		isQuery := func(formula *syntax.Formula) bool { return check.IsQuery(file, formula) }
-		binding := slices.DeleteFunc(slices.Clone(file.Formulas), isQuery)
-		if len(binding) == 0 {
-			return nil, fmt.Errorf("%s declares no rule", rule.Path)
+		earlier := len(rules)
+		for _, formula := range file.Formulas {
+			title := formula.Title()
+			if len(files) > 1 { // each may have a rule of that name, or of none
+				title += " of " + captured.Path
+			}
+			if !check.IsQuery(file, formula) {
+				rules = append(rules, validatorRule{title, formula})
+			}
 		}
-		formulas = append(formulas, binding...)
+		if len(rules) == earlier {
+			return nil, fmt.Errorf("%s declares no rule", captured.Path)
+		}
 	}
-	return formulas, nil
+	return rules, nil
 }
 
 func parseCapturedContract(captured run.File) (*syntax.File, error) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -78,6 +79,8 @@ func walk(workspace fs.FS, start string, deepest int, entry string) (files []str
 				return fs.SkipDir
 			}
 		case IsGit(found.Name()) || !covers(entry, file):
+		case !utf8.ValidString(file): // a report could not name it, so no proposal could be applied
+			return problem("unreadable", "the name %q is not UTF-8; rename the file, or capture less", file)
 		case found.Type().IsRegular():
 			files = append(files, file)
 		case found.Type() == fs.ModeSymlink:

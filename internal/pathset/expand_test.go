@@ -5,6 +5,7 @@ package pathset_test
 import (
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/synthls/synthls/internal/pathset"
 	"github.com/synthls/synthls/internal/spectest"
@@ -42,6 +43,16 @@ func TestExpand(t *testing.T) {
 				t.Errorf("%s expands to %s but does not cover it", entry, file)
 			}
 		}
+	}
+}
+
+func TestANameThatIsNotUTF8IsRefusedWhereItIsTakenIn(t *testing.T) {
+	workspace := fstest.MapFS{"a.go": {}, "caf\xe9.txt": {}}
+	if _, err := pathset.Expand(workspace, []string{"."}); err == nil || !strings.Contains(err.Error(), `"caf\xe9.txt" is not UTF-8`) {
+		t.Errorf("got %v", err)
+	}
+	if _, err := pathset.Expand(workspace, []string{"*.go"}); err != nil {
+		t.Error(err)
 	}
 }
 

@@ -27,7 +27,8 @@ func claimBench(dataDir string) (*bench, error) {
 		return nil, err
 	}
 	for number := 0; ; number++ {
-		folder := filepath.Join(parent, strconv.Itoa(number))
+		// A bench is emptied unasked, so its name must not be one that a user has in a shared data directory.
+		folder := filepath.Join(parent, "synthls-"+strconv.Itoa(number))
 		lock := flock.New(folder + ".lock")
 		if locked, err := lock.TryLock(); err != nil {
 			return nil, err
@@ -104,7 +105,7 @@ func writeCopy(path, text string, mode fs.FileMode) error {
 	return errors.Join(err, file.Chmod(mode), file.Close())
 }
 
-// altered returns the files whose content, mode or kind is no longer what was laid. New files do not count.
+// altered returns the files whose content or mode is no longer what was laid. New files do not count.
 func (b *bench) altered(files []CapturedFile, content func(path string) (string, error)) ([]string, error) {
 	root, err := os.OpenRoot(b.work())
 	if err != nil {

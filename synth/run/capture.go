@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -68,6 +69,19 @@ func (t *trial) capture(ctx context.Context) error {
 		}
 	}
 	return t.checkAliases(root)
+}
+
+// warnOfEnclosingWorkspace needs the data directory to exist.
+func (t *trial) warnOfEnclosingWorkspace() {
+	if pathset.Inside(t.Root, t.DataDir) == "" {
+		return
+	}
+	for _, name := range []string{".git", "go.work"} {
+		if _, err := os.Stat(filepath.Join(t.Root, name)); err == nil {
+			t.warn("the data directory is inside the workspace, so a checker that searches parent folders finds the real %s "+
+				"and may not judge the copy; put --data-dir elsewhere", name)
+		}
+	}
 }
 
 func (t *trial) warn(format string, args ...any) {

@@ -50,6 +50,7 @@ func (t *trial) measure(ctx context.Context) error {
 	if len(jobs) == 0 || ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
+	t.warnOfEnclosingWorkspace()
 	m := &measurement{trial: t, environment: inheritedEnvironment(t.Passthrough), progress: Progress{Total: len(jobs)},
 		outputLimit: min(max(outputPerRun/len(jobs), minOutputPerCheck), maxOutputPerCheck)}
 	workers := min(t.Resources.MaxParallelChecks, len(jobs))

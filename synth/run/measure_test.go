@@ -62,7 +62,7 @@ func TestATimeoutBesideOthersIsMeasuredAgainAlone(t *testing.T) {
 	f := newFixture(t, nil)
 	marker := filepath.Join(t.TempDir(), "marker")
 	f.candidate("new", write("a", "new\n"))
-	f.require("slow-once", fmt.Sprintf("grep new a || exit 1; test -e %s && exit; : >%[1]s; sleep 60", marker))["timeout_seconds"] = 2
+	f.require("slow-once", fmt.Sprintf("grep new a || exit 1; test -e %s && exit; : >%[1]s; sleep 60", marker))["timeout_seconds"] = 5
 	report := f.run()
 	if evidence := f.state(report, "new").Evidence[0]; !evidence.Remeasured || evidence.Outcome != run.Passed || report.Selected != "new" {
 		t.Errorf("%+v", evidence)
@@ -209,7 +209,7 @@ func TestEnvironment(t *testing.T) {
 	f.add("checks", object{"id": "no-shell", "command": []string{"echo", "$HOME; *"}, "required": true})
 
 	evidence := f.run().States[0].Evidence
-	bench := filepath.Join(f.DataDir, "scratch", "0")
+	bench := filepath.Join(f.DataDir, "scratch", "synthls-0")
 	want := []string{"GOCACHE=/from/file", "GOENV=" + settings, "GOMODCACHE=/first/pkg/mod", "HOME=" + bench + "/home",
 		"PATH=" + os.Getenv("PATH"), "REGION=eu", "SHARED=yes", "TMPDIR=" + bench + "/tmp"}
 	if got := slices.Sorted(strings.SplitSeq(strings.TrimSpace(evidence[0].Output), "\n")); !slices.Equal(got, want) {
@@ -262,5 +262,15 @@ func Test(t *testing.T) { if string(in) + spoilt + string(a) != "goodold\n" { t.
 		if strings.Contains(evidence.Output, "FAIL: Test") != (index > 0) {
 			t.Errorf("check %d: %+v", index, evidence)
 		}
+	}
+}
+
+func TestAUsersOwnScratchFolderIsLeftAlone(t *testing.T) {
+	f := newFixture(t, nil)
+	writeFiles(t, f.DataDir, map[string]string{"scratch/0/notes": "mine"})
+	f.candidate("new", write("a", "new\n"))
+	f.require("runs", "true")
+	if f.run(); len(f.glob("scratch/0/notes")) != 1 {
+		t.Error("the run removed it")
 	}
 }

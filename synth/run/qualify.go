@@ -19,7 +19,7 @@ func (t *trial) qualify(ctx context.Context) {
 	for _, declared := range t.request.Validators {
 		v := t.newValidator(declared)
 		if len(v.paths) == 0 {
-			t.warn("validator %q matches no captured file, so it examined nothing", v.ID)
+			t.warn("validator %q matches no captured file to examine", v.ID)
 		}
 		validators = append(validators, v)
 	}
@@ -95,7 +95,9 @@ type examination struct {
 func (t *trial) newValidator(declared spec.Validator) *validator {
 	v := &validator{Validator: declared, examine: t.examinerFor(declared), original: map[string]examination{}}
 	for _, file := range t.source.files {
-		if pathset.Covers(declared.Paths, file.Path) {
+		// A rule file has no model, so it would pass with nothing checked; a schema would be held to itself.
+		isJudge := file.Path == declared.SchemaPath || slices.Contains(declared.RulePaths, file.Path)
+		if !isJudge && pathset.Covers(declared.Paths, file.Path) {
 			v.paths = append(v.paths, file.Path)
 		}
 	}

@@ -70,6 +70,14 @@ func TestValidators(t *testing.T) {
 	}
 }
 
+func TestASchemaIsNotHeldToItself(t *testing.T) {
+	f := newFixture(t, map[string]string{"schema.json": `{"required": ["port"]}`})
+	f.add("validators", object{"id": "v", "kind": "json_schema", "paths": []string{"*"}, "schema_path": "schema.json", "blocking": true})
+	f.candidate("sound", write("a", `{"port": 1}`))
+	f.candidate("empty", write("a", "{}"))
+	f.expectCauses(f.run(), map[string]string{"sound": "", "empty": "a#: missing properties"})
+}
+
 func TestASchemaReadsOnlyCapturedFiles(t *testing.T) {
 	outside := t.TempDir()
 	writeFiles(t, outside, map[string]string{"any.json": "{}"})

@@ -69,6 +69,9 @@ func replaceText(content string, op spec.Operation) (string, error) {
 			excerpt(op.Old), found, op.Path, found)
 	case found != wanted:
 		return "", fault("count", "count is %d, but %s has %d of the text %s", wanted, op.Path, found, excerpt(op.Old))
+	case found == 1 && strings.Index(content, old) != strings.LastIndex(content, old):
+		return "", fault("old", "the text %s occurs in %s at places that overlap; lengthen it until it occurs once",
+			excerpt(op.Old), op.Path)
 	case len(content)+found*(len(replacement)-len(old)) > spec.MaxFileBytes:
 		return "", fault("new", "%s would grow past the limit of %d bytes for one file", op.Path, spec.MaxFileBytes)
 	}

@@ -201,3 +201,10 @@ func FuzzGoOperations(f *testing.F) {
 func without(imports []godecl.Import, gone godecl.Import) []godecl.Import {
 	return slices.DeleteFunc(slices.Clone(imports), func(each godecl.Import) bool { return each == gone })
 }
+
+func TestOverlappingOccurrencesAreNotOne(t *testing.T) {
+	_, err := transform.Apply("}\n}\n}\n", spec.Operation{Kind: spec.ReplaceText, Path: "a", Old: "}\n}\n", New: "}\nx\n}\n"})
+	if err == nil || !strings.Contains(err.Error(), "overlap") {
+		t.Errorf("got %v", err)
+	}
+}
