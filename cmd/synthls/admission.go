@@ -153,11 +153,9 @@ func signedRunCommand(g *globals) *cobra.Command {
 		Example: "  synthls protected-admission run-synthesis GREET-1",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			collectEarly()
 			return g.withApp("", func(a *app.App) error {
 				meter := newCheckMeter(cmd.ErrOrStderr())
-				request := app.SynthesisRequest{Profile: string(profile), Progress: meter.show}
-				request.Warn = func(warning string) { fmt.Fprintln(cmd.ErrOrStderr(), "warning:", warning) }
+				request := app.SynthesisRequest{Profile: string(profile), Progress: meter.show, Warn: warner(cmd)}
 				signed, err := a.RunSignedSynthesis(cmd.Context(), args[0], request)
 				meter.erase()
 				if signed.Repair == nil {

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/synthls/synthls/internal/app"
+	"github.com/synthls/synthls/internal/diag"
 	"github.com/synthls/synthls/internal/ide"
 	"github.com/synthls/synthls/internal/workspace"
 	"github.com/synthls/synthls/synth/run"
@@ -26,7 +28,7 @@ func synthesizeInspectCommand(g *globals) *cobra.Command {
 		Use:   "inspect SPEC",
 		Short: "Validate a spec, and print its digest and its parsed form",
 		Long: "Validate a spec, and print its digest and its parsed form. Nothing runs.\n" +
-			"What does not fit the workspace's present files is pointed out on stderr, and leaves the exit status 0.",
+			"What does not fit the workspace's present files is a warning on stderr; `synthls check` fails on it.",
 		Example: "  synthls synthesize inspect retry.synth.json",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -39,11 +41,19 @@ func synthesizeInspectCommand(g *globals) *cobra.Command {
 				return err
 			}
 			findings, err := ide.Check(cmd.Context(), g.snapshot(), args)
-			for _, finding := range findings {
-				fmt.Fprintln(cmd.ErrOrStderr(), finding)
-			}
+			printMisfits(cmd.ErrOrStderr(), findings)
 			return errors.Join(err, printJSON(cmd, inspection))
 		},
+	}
+}
+
+// printMisfits shows where a valid spec does not fit the workspace, which may not be the one that it is meant for.
+func printMisfits(w io.Writer, findings []ide.Finding) {
+	for _, finding := range findings {
+		if strings.HasPrefix(finding.Code, "spec/") {
+			finding.Severity = diag.Warning.String()
+			fmt.Fprintln(w, finding)
+		}
 	}
 }
 
@@ -126,11 +136,9 @@ func measuringCommand(g *globals, cmd *cobra.Command, measure measureFunc) *cobr
 		if err != nil {
 			return err
 		}
-		collectEarly()
 		return g.withApp(request.Path, func(a *app.App) error {
 			meter := newCheckMeter(cmd.ErrOrStderr())
-			request.Profile, request.Progress = string(profile), meter.show
-			request.Warn = func(warning string) { fmt.Fprintln(cmd.ErrOrStderr(), "warning:", warning) }
+			request.Profile, request.Progress, request.Warn = string(profile), meter.show, warner(cmd)
 			report, err := measure(cmd.Context(), a, request)
 			meter.erase()
 			if report == nil {
@@ -144,6 +152,10 @@ func measuringCommand(g *globals, cmd *cobra.Command, measure measureFunc) *cobr
 		})
 	}
 	return profile.register(cmd)
+}
+
+func warner(cmd *cobra.Command) func(string) {
+	return func(warning string) { fmt.Fprintln(cmd.ErrOrStderr(), "warning:", warning) }
 }
 
 func readSynthesisRequest(path string) (app.SynthesisRequest, error) {

@@ -15,17 +15,9 @@ import (
 )
 
 func printProposalList(w io.Writer, proposals []proposal.Proposal) {
-	if len(proposals) == 0 {
-		fmt.Fprintln(w, "No proposals.")
-		return
-	}
-	table := newTable(w)
-	defer table.Flush()
-	fmt.Fprintln(table, "ID\tSTATUS\tSPEC\tCANDIDATE\tPATHS")
-	for _, p := range proposals {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", p.ID, p.Status,
-			tableCell(p.SpecID), tableCell(p.Selected), tableCell(p.Paths...))
-	}
+	printList(w, proposals, "No proposals.", "ID\tSTATUS\tSPEC\tCANDIDATE\tPATHS", func(p proposal.Proposal) []string {
+		return []string{p.ID, string(p.Status), tableCell(p.SpecID), tableCell(p.Selected), tableCell(p.Paths...)}
+	})
 }
 
 func printProposalHistory(w io.Writer, h proposal.History) {
@@ -56,15 +48,22 @@ func printProposalHistory(w io.Writer, h proposal.History) {
 }
 
 func printStagedList(w io.Writer, list []mutate.Staged) {
-	if len(list) == 0 {
-		fmt.Fprintln(w, "Nothing is staged.")
+	printList(w, list, "Nothing is staged.", "ID\tSTATUS\tSOURCE\tPATHS", func(staged mutate.Staged) []string {
+		return []string{staged.ID, string(staged.Status), string(staged.Source), tableCell(staged.Paths...)}
+	})
+}
+
+// printList prints a row for each item, or says that there is none.
+func printList[T any](w io.Writer, items []T, none, header string, cells func(T) []string) {
+	if len(items) == 0 {
+		fmt.Fprintln(w, none)
 		return
 	}
 	table := newTable(w)
 	defer table.Flush()
-	fmt.Fprintln(table, "ID\tSTATUS\tSOURCE\tPATHS")
-	for _, staged := range list {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", staged.ID, staged.Status, staged.Source, tableCell(staged.Paths...))
+	fmt.Fprintln(table, header)
+	for _, item := range items {
+		fmt.Fprintln(table, strings.Join(cells(item), "\t"))
 	}
 }
 

@@ -53,14 +53,8 @@ func (f *Format) Schema() string {
 // Definition returns what the schema says of the whole document.
 func (f *Format) Definition() *Definition { return f.definition() }
 
-// Decode fills into, a pointer to a struct with json tags, from a text of this format. If the text is not valid the
-// error is a *schema.Error.
-func (f *Format) Decode(source string, into any) error {
-	d := Parse(source)
-	return d.Decode(f.Validate(d), into)
-}
-
-// Decode fills into from the document. If there is an error among the findings about it, it returns a *schema.Error.
+// Decode fills into, a pointer to a struct with json tags, from the document. If there is an error among the findings
+// about it, it returns a *schema.Error.
 func (d *Document) Decode(findings []diag.Diagnostic, into any) error {
 	if diag.HasErrors(findings) {
 		return &schema.Error{Text: d.text, Findings: findings}

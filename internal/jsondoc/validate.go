@@ -35,7 +35,8 @@ func (f *Format) Validate(d *Document) []diag.Diagnostic {
 		}
 	}
 	diag.Sort(v.findings)
-	return v.findings
+	// Two keywords of one value may have the same thing to say.
+	return slices.CompactFunc(v.findings, func(a, b diag.Diagnostic) bool { return a.Range == b.Range && a.Message == b.Message })
 }
 
 // faults returns the failures of single keywords, in an order that does not depend on the validator's maps.

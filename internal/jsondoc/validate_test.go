@@ -84,17 +84,24 @@ func TestDecode(t *testing.T) {
 	var into struct {
 		ID string `json:"id"`
 	}
-	if err := DesiredState.Decode(contract, &into); err != nil || into.ID != "café" {
+	decode := func(source string) error {
+		doc := Parse(source)
+		return doc.Decode(DesiredState.Validate(doc), &into)
+	}
+	if err := decode(contract); err != nil || into.ID != "café" {
 		t.Fatalf("got %v, %v", into, err)
 	}
-	refusal, ok := errors.AsType[*schema.Error](DesiredState.Decode(strings.Replace(contract, "T07:08:09+02:00", "", 1), &into))
-	if !ok {
-		t.Fatal("a date without a time was accepted")
-	}
-	refusal.Path = "c.json"
-	want := `c.json:2:16: error: "not_after" must be a date and time with a zone, such as "2030-01-01T00:00:00Z" [schema/value]`
-	if refusal.Error() != want {
-		t.Errorf("got %s", refusal)
+	// RFC 3339 allows the last two, but a time.Time cannot be read from them.
+	for _, clock := range []string{"", "T25:08:09Z", "t07:08:09z", "T23:59:60Z"} {
+		refusal, ok := errors.AsType[*schema.Error](decode(strings.Replace(contract, "T07:08:09+02:00", clock, 1)))
+		if !ok {
+			t.Fatalf("the time %q was accepted", clock)
+		}
+		refusal.Path = "c.json"
+		want := `c.json:2:16: error: "not_after" must be a date and time with a zone, such as "2030-01-01T00:00:00Z" [schema/value]`
+		if refusal.Error() != want {
+			t.Errorf("got %s", refusal)
+		}
 	}
 }
 

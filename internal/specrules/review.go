@@ -21,6 +21,9 @@ const (
 // format, and those of the rules across fields. The rules read the tree and not a decoded value, so that they still
 // hold the sound parts of a faulty document to account.
 func Review(doc *jsondoc.Document, format *jsondoc.Format) []diag.Diagnostic {
+	if findings := wrongKind(doc, format); findings != nil {
+		return findings
+	}
 	findings := format.Validate(doc)
 	switch {
 	case doc.Damaged() || format == jsondoc.Evidence:
@@ -31,6 +34,13 @@ func Review(doc *jsondoc.Document, format *jsondoc.Format) []diag.Diagnostic {
 	}
 	diag.Sort(findings)
 	return findings
+}
+
+// Decode fills into, a pointer to a struct with json tags, from a text. If Review finds an error in it, the result is
+// a *schema.Error.
+func Decode(source string, format *jsondoc.Format, into any) error {
+	doc := jsondoc.Parse(source)
+	return doc.Decode(Review(doc, format), into)
 }
 
 func reviewRequest(doc *jsondoc.Document, format *jsondoc.Format) []diag.Diagnostic {

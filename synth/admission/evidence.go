@@ -12,6 +12,7 @@ import (
 
 	"github.com/synthls/synthls/internal/database"
 	"github.com/synthls/synthls/internal/jsondoc"
+	"github.com/synthls/synthls/internal/specrules"
 )
 
 // Result is what a verifier found.
@@ -75,7 +76,7 @@ func readReceipt(evidence Signed, root string) (Receipt, error) {
 		return Receipt{}, err
 	}
 	receipt := Receipt{Signer: ssh.FingerprintSHA256(key), key: key}
-	if err := jsondoc.Evidence.Decode(string(evidence.Document), &receipt.Evidence); err != nil {
+	if err := specrules.Decode(string(evidence.Document), jsondoc.Evidence, &receipt.Evidence); err != nil {
 		return Receipt{}, err
 	}
 	if receipt.Root != root {

@@ -108,8 +108,7 @@ func readRoot(contract Signed) (Root, error) {
 		return Root{}, err
 	}
 	root := Root{GrantHash: grantHash(contract), Signer: ssh.FingerprintSHA256(key), key: key}
-	doc := jsondoc.Parse(string(contract.Document))
-	if err := doc.Decode(specrules.Review(doc, jsondoc.DesiredState), &root.Contract); err != nil {
+	if err := specrules.Decode(string(contract.Document), jsondoc.DesiredState, &root.Contract); err != nil {
 		return Root{}, err
 	}
 	root.ID = root.Contract.ID

@@ -24,8 +24,8 @@ func decode[T any, P interface {
 	*T
 	cleanPaths()
 }](source string, format *jsondoc.Format) (*T, error) {
-	doc, request := jsondoc.Parse(source), new(T)
-	if err := doc.Decode(specrules.Review(doc, format), request); err != nil {
+	request := new(T)
+	if err := specrules.Decode(source, format, request); err != nil {
 		return nil, err
 	}
 	P(request).cleanPaths()
