@@ -49,7 +49,7 @@ func printProposalHistory(w io.Writer, h proposal.History) {
 
 func printStagedList(w io.Writer, list []mutate.Staged) {
 	printList(w, list, "Nothing is staged.", "ID\tSTATUS\tSOURCE\tPATHS", func(staged mutate.Staged) []string {
-		return []string{staged.ID, string(staged.Status), string(staged.Source), tableCell(staged.Paths...)}
+		return []string{staged.ID, staged.Status, staged.Source, tableCell(staged.Paths...)}
 	})
 }
 

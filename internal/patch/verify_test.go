@@ -37,7 +37,7 @@ func TestNoDamagedDiffDescribesAChange(t *testing.T) {
 	for at := range len(diff) {
 		refuse(diff[:at])
 		refuse(diff[:at] + diff[at+1:])
-		for _, other := range strings.Split(" +-\n\\@19x", "") {
+		for other := range strings.SplitSeq(" +-\n\\@19x", "") {
 			refuse(diff[:at] + other + diff[at+1:])
 			refuse(diff[:at+1] + other + diff[at+1:])
 		}
@@ -48,7 +48,8 @@ func TestNoDamagedDiffDescribesAChange(t *testing.T) {
 		refuse(diff[:at] + line + diff[at:])
 		at += len(line)
 	}
-	refuse(diff[:strings.Index(diff, "@@ -7")] + diff[strings.Index(diff, "diff --git a/emptied"):])
+	firstHunk, _, _ := strings.Cut(diff, "@@ -7")
+	refuse(firstHunk + patch.Unified(changes[1:]))
 	refuse(strings.Replace(diff, "@@ -1,4", "@@ -99999999999999999999,4", 1))
 
 	changes[0].After = strings.Replace(changes[0].After, "4", "unseen", 1) // between the hunks

@@ -20,6 +20,11 @@ func TestTheDigestIsStable(t *testing.T) {
 	if got := mustDecode(t, spectest.Sound).Digest(); got != "7c229ac33db4dfb0baa28a696a14444b4dd4d5d8cd34c9ff9fbdd3e53a66f80e" {
 		t.Errorf("got %s", got)
 	}
+	// JSON has several ways to write these, and the encoder's choice is part of the form.
+	odd := spec.Spec{ID: "<é&\u2028\x7f/\"\\\b\t\x1f"}
+	if got, want := string(odd.Canonical()), `"id":"<é&`+"\u2028\x7f"+`/\"\\\b\t\u001f"`; !strings.Contains(got, want) {
+		t.Errorf("got %s", got)
+	}
 }
 
 func TestTheDigestIgnoresHowASpecIsWritten(t *testing.T) {
