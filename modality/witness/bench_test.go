@@ -3,6 +3,7 @@ package witness
 import (
 	"context"
 	"runtime"
+	"slices"
 	"testing"
 	"time"
 
@@ -34,6 +35,8 @@ func BenchmarkSearch(b *testing.B) {
 		{"counter-16", counter(4), 16, Found, 3 * time.Second},
 		{"pipeline-16", pipeline(16), 16, Found, 3 * time.Second},
 		{"signatures-100", signatures(100), 8, Found, 250 * time.Millisecond},
+		{"relay-16", relays["until"], 16, Found, 3 * time.Second},
+		{"conflict-of-four", slices.Concat(bystanders, hiddenConflicts["recurring"]), 8, NoWitness, 10 * time.Second},
 		{"conflict", recurring, 8, NoWitness, 10 * time.Second},
 	} {
 		b.Run(test.name, func(b *testing.B) { measure(b, rulesOf(b, test.rules...), test.bound, test.want, test.target) })

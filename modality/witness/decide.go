@@ -25,6 +25,7 @@ type search struct {
 
 	samples   []sample
 	conflicts []ruleSet
+	suspect   *goal // the last set that trySubsets could not settle, with what the solver has learnt of it
 }
 
 // sample is a model with the rules that it satisfies.
@@ -53,22 +54,17 @@ func (s *search) decide(rules ruleSet, rounds int) finding {
 	if found.settled() || s.tooWide() {
 		return found
 	}
-	g := newGoal(s.problem, rules, nil)
+	g := s.goalOf(rules)
 	for conflicts := firstRoundConflicts; rounds > 0 && s.ctx.Err() == nil; rounds-- {
-		climbed, worthRetrying := s.climb(g, query{states: found.ruledOut + 1, conflicts: conflicts})
+		climbed, worthRetrying := s.attempt(g, query{states: found.ruledOut + 1, conflicts: conflicts})
 		climbed.ruledOut = max(climbed.ruledOut, found.ruledOut)
-		if found = climbed; found.witness != nil {
-			s.samples = append(s.samples, sample{found.witness, found.witness.satisfied(s.ctx)})
+		if found = climbed; found.settled() {
 			break
 		}
-		if found.ruledOut >= s.bound {
-			found.refuted = rules
-			s.conflicts = append(s.conflicts, rules)
-			break
-		}
-		if found.refuted = s.refuteFew(rules, conflicts); found.refuted != nil {
-			found.ruledOut = s.bound
-			break
+		s.trySubsets(rules, conflicts)
+		if known := s.recall(rules); known.settled() {
+			known.ruledOut = max(known.ruledOut, found.ruledOut)
+			return known
 		}
 		if !worthRetrying {
 			break
@@ -76,6 +72,25 @@ func (s *search) decide(rules ruleSet, rounds int) finding {
 		conflicts = min(conflicts, math.MaxInt32/roundGrowth) * roundGrowth
 	}
 	return found
+}
+
+func (s *search) goalOf(rules ruleSet) *goal {
+	if s.suspect != nil && slices.Equal(s.suspect.chosen, rules) {
+		return s.suspect
+	}
+	return newGoal(s.problem, rules, nil)
+}
+
+// attempt climbs, and remembers what that settles.
+func (s *search) attempt(g *goal, q query) (found finding, spent bool) {
+	switch found, spent = s.climb(g, q); {
+	case found.witness != nil:
+		s.samples = append(s.samples, sample{found.witness, found.witness.satisfied(s.ctx)})
+	case found.ruledOut >= s.bound:
+		found.refuted = g.chosen
+		s.conflicts = slices.Insert(s.conflicts, 0, g.chosen)
+	}
+	return found, spent
 }
 
 func (s *search) recall(rules ruleSet) finding {
@@ -96,8 +111,12 @@ func (s *search) recall(rules ruleSet) finding {
 // Refuting a size just too small is the costly part, so a size that spends its budget is passed over; the second
 // result says whether one did.
 func (s *search) climb(g *goal, q query) (found finding, spent bool) {
+	budget := q.conflicts
 	for top := min(s.bound, largestSize); q.states <= top; q.states = min(2*q.states, top) {
 		q.generalise = q.states < s.bound
+		if q.conflicts = budget; q.states < top { // only the largest size is sure to settle the question
+			q.conflicts = min(budget, max(budget/roundGrowth, firstRoundConflicts))
+		}
 		switch a := g.ask(s.ctx, q); {
 		case a.witness != nil:
 			found.witness, found.goal = a.witness, g
@@ -116,37 +135,6 @@ func (s *search) climb(g *goal, q query) (found finding, spent bool) {
 		}
 	}
 	return found, spent
-}
-
-// refuteFew looks for one rule, or two, without a witness. That refutes the whole at a fraction of the cost, as the
-// solver need not arrange the edges of the other rules in every way.
-func (s *search) refuteFew(rules ruleSet, conflicts int) ruleSet {
-	refuted := func(few ...int) bool {
-		if len(few) >= len(rules) || s.recall(few).witness != nil {
-			return false
-		}
-		found, _ := s.climb(newGoal(s.problem, few, nil), query{states: 1, conflicts: conflicts})
-		if found.witness != nil {
-			s.samples = append(s.samples, sample{found.witness, found.witness.satisfied(s.ctx)})
-		}
-		return found.ruledOut >= s.bound
-	}
-	for _, r := range rules {
-		if s.ctx.Err() == nil && refuted(r) {
-			return ruleSet{r}
-		}
-	}
-	for i, first := range rules {
-		for _, second := range rules[i+1:] {
-			if s.ctx.Err() != nil {
-				return nil
-			}
-			if refuted(first, second) {
-				return ruleSet{first, second}
-			}
-		}
-	}
-	return nil
 }
 
 // takeMany offers accept all the items at once, and each half in turn of what it refuses. That has the result of

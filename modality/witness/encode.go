@@ -14,6 +14,9 @@ const (
 	memoryLimit = 128 << 20
 )
 
+// bytesPerConflict is how much can be encoded in the time of one conflict.
+const bytesPerConflict = 8 << 10
+
 // encoding is a set of clauses whose models are the witnesses of at most size states, each with a proof: for every
 // state, the subformulas that the proof needs there, the disjunct it picks, and the edge it follows for each diamond.
 //
@@ -38,6 +41,7 @@ type encoding struct {
 type claim struct {
 	holds   sat.Lit
 	reasons []sat.Lit // the steps of the proof that lead here
+	delays  []sat.Lit // of a disjunction: the choices that go on round a fixed point
 	// ranks has, for each of the node's loops, a literal for each k: the claim holds with at most k more rounds of it.
 	ranks [][]sat.Lit
 }
@@ -48,6 +52,7 @@ type position struct{ state, node int }
 // encode returns nil if the context ends or the clauses pass the memory limit.
 func encode(ctx context.Context, g *goal, size int) *encoding {
 	e := &encoding{goal: g, solver: sat.New(), ctx: ctx, size: size}
+	defer func() { g.effort += 1 + e.solver.Bytes()/bytesPerConflict }()
 	e.beyond, e.wanted = e.solver.NewVar(), e.newVars(len(g.wishes))
 	e.used = append([]sat.Lit{sat.True}, e.newVars(size-1)...)
 	e.implies(e.beyond, e.used[size-1])
@@ -59,11 +64,13 @@ func encode(ctx context.Context, g *goal, size int) *encoding {
 	if !e.each(e.prove, e.exclude, e.ground) {
 		return nil
 	}
+	e.meet()
 	e.grantWishes()
 	e.shareTargets()
 	if !e.each(e.justify) || !e.numberBreadthFirst() {
 		return nil
 	}
+	e.guide()
 	e.claims = nil
 	return e
 }

@@ -22,6 +22,9 @@ func (e *encoding) prove(at position) {
 		for i, kid := range n.kids {
 			e.implies(choices[i], holds)
 			e.step(at, choices[i], position{at.state, kid}, choices[i])
+			if e.nodes[kid].open {
+				e.claim(at).delays = append(e.claim(at).delays, choices[i])
+			}
 		}
 		e.atMostOne(choices)
 		e.solver.AddClause(append(choices, holds.Not())...)

@@ -13,6 +13,7 @@ import (
 // second query profits from what the first one learnt.
 type goal struct {
 	*problem
+	chosen ruleSet
 	wishes []wish
 
 	needed    []int        // the nodes that a proof may use, those needed beyond the start state first
@@ -34,7 +35,7 @@ type role struct {
 }
 
 func newGoal(p *problem, rules ruleSet, wishes []wish) *goal {
-	g := &goal{problem: p, wishes: wishes}
+	g := &goal{problem: p, chosen: rules, wishes: wishes}
 	g.roles, g.atomIndex, g.encodings = map[int]role{}, map[int]int{}, map[int]*encoding{}
 	for _, r := range rules {
 		for _, id := range p.rules[r].atStart {
@@ -134,6 +135,7 @@ func (g *goal) ask(ctx context.Context, q query) answer {
 	if e == nil {
 		return answer{tooLarge: true}
 	}
+	defer func(before int) { g.effort += e.solver.Effort() - before }(e.solver.Effort())
 	assumptions := []sat.Lit{e.beyond.Not()}
 	if q.states < e.size {
 		assumptions = append(assumptions, e.used[q.states].Not())

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
@@ -31,6 +32,17 @@ func rulesOf(t testing.TB, formulas ...string) []*syntax.Formula {
 		fmt.Fprintf(&text, "rule r%d { formula { %s } }\n", i+1, formula)
 	}
 	return parse(t, text.String()).Formulas
+}
+
+func problemOf(t *testing.T, rules []*syntax.Formula) *problem {
+	t.Helper()
+	p := newProblem(check.Standard)
+	for _, rule := range rules {
+		if err := p.add(rule); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return p
 }
 
 func searchWithin(t testing.TB, maxStates int, rules []*syntax.Formula) *Result {

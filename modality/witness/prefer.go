@@ -40,7 +40,6 @@ func (p *problem) wishesOf(rules ruleSet) []wish {
 // improvement trades a plain witness for better ones, a preference at a time.
 type improvement struct {
 	*search
-	chosen    ruleSet
 	goal      *goal
 	best      *model
 	granted   []int // indexes into goal.wishes
@@ -51,7 +50,7 @@ type improvement struct {
 
 func (s *search) improvement(rules ruleSet, plain *model, conflicts int) *improvement {
 	g := newGoal(s.problem, rules, s.wishesOf(rules))
-	im := &improvement{search: s, chosen: rules, goal: g, best: plain, conflicts: conflicts}
+	im := &improvement{search: s, goal: g, best: plain, conflicts: conflicts}
 	var open []int
 	for i, w := range g.wishes {
 		if by := im.forbidder(w); by != nil {
@@ -70,7 +69,7 @@ func (im *improvement) forbidder(w wish) *syntax.Formula {
 		return nil
 	}
 	avoidable := func(label theory.Lit) bool { return !im.table.Implies(w.move, label) }
-	for _, r := range im.chosen {
+	for _, r := range im.goal.chosen {
 		for _, guard := range im.rules[r].bans {
 			if !slices.ContainsFunc(im.guards[guard], avoidable) {
 				return im.rules[r].formula
@@ -85,7 +84,7 @@ func (s *search) bestWitness(tidying context.Context, plain finding) (*model, []
 	im := s.improvement(s.everyRule(), plain.witness, wishConflicts)
 	im.ruledOut = max(im.ruledOut, plain.ruledOut)
 	im.shrink(plain.goal)
-	if !tidy(tidying, im.best, im.chosen, im.grantedWishes()) {
+	if !tidy(tidying, im.best, im.goal.chosen, im.grantedWishes()) {
 		im.miss(NothingRemovable, "The witness may have needless edges or labels: time ran out while removing them.")
 	}
 	slices.SortStableFunc(im.unmet, func(a, b Unmet) int { return int(a.Preference - b.Preference) })
@@ -96,7 +95,7 @@ func (s *search) bestWitness(tidying context.Context, plain finding) (*model, []
 func (s *search) rejectedCandidate(tidying context.Context) *model {
 	plain := s.bestCandidate()
 	im := s.improvement(plain.satisfied, plain.model, quickConflicts)
-	tidy(tidying, im.best, im.chosen, im.grantedWishes())
+	tidy(tidying, im.best, im.goal.chosen, im.grantedWishes())
 	return im.best
 }
 
@@ -151,7 +150,9 @@ func (im *improvement) refuse(w wish, refuted bool) {
 // since the wishes make a refutation harder.
 func (im *improvement) shrink(plain *goal) {
 	for fewer := im.best.reachable().count() - 1; fewer > im.ruledOut; fewer = im.best.reachable().count() - 1 {
-		g, q := plain, query{states: fewer, conflicts: shrinkConflicts}
+		// The encoding, and so the cost of a conflict, grows with the square of the states.
+		const usual = DefaultMaxStates * DefaultMaxStates
+		g, q := plain, query{states: fewer, conflicts: shrinkConflicts * usual / max(usual, fewer*fewer)}
 		if plain == nil {
 			g, q.wishes = im.goal, im.granted
 		}

@@ -22,6 +22,8 @@ type problem struct {
 	byShape    map[int]int    // closed nodes
 	shapeCount int
 
+	effort int // spent so far on encoding and solving, in conflicts
+
 	// These two are filled on demand, after the last rule is added.
 	excluded map[theory.Lit][]int
 	theory   func() [][2]theory.Lit
@@ -118,10 +120,7 @@ func (p *problem) invariants(id int) ([]int, bool) {
 		return nil, false
 	}
 	conjuncts := p.nodes[p.nodes[id].kids[0]].kids
-	parts := slices.DeleteFunc(slices.Clone(conjuncts), func(kid int) bool {
-		step := p.nodes[kid]
-		return step.op == core.Box && step.guard == anyLabels && step.kids[0] == id
-	})
+	parts := slices.DeleteFunc(slices.Clone(conjuncts), func(kid int) bool { return p.isAfterEveryEdge(kid, id) })
 	recurs := func(kid int) bool { return kid == id || p.nodes[kid].open }
 	if len(parts) == len(conjuncts) || slices.ContainsFunc(parts, recurs) {
 		return nil, false

@@ -190,6 +190,21 @@ func TestFindsWitnessesForWhatHoldsSomewhere(t *testing.T) {
 	}
 }
 
+// A greatest and a least fixed point constrain each other only if one follows every edge that the other may take.
+func TestFindsWitnessesForPairsOfFixedPoints(t *testing.T) {
+	steps := []string{"[] X", "<> X", "[+A] X", "<+A> X", "[] [] X", "<> true & [] X", "([] X | <> X)"}
+	models := universe{[]string{"A"}, []string{"+A", "-A"}, 2}.models(t)
+	for _, lasting := range steps {
+		for _, awaiting := range steps {
+			rules := rulesOf(t, "gfp(X, <-A> true & "+lasting+")", "lfp(X, [-A] false | "+awaiting+")")
+			exists := slices.ContainsFunc(models, func(m tiny) bool { return holdsOn(t, m.graph, rules) })
+			if result := searchWithin(t, 2, rules); (result.Outcome == Found) != exists {
+				t.Errorf("%s%s", rules[0].Source, result.Summary())
+			}
+		}
+	}
+}
+
 // verifyNothingRemovable deletes each edge, and each label that is no move, from the printed witness.
 func verifyNothingRemovable(t *testing.T, rules []*syntax.Formula, result *Result) {
 	t.Helper()

@@ -46,8 +46,8 @@ func TestPreferences(t *testing.T) {
 		{"a move to an edge", strings.Join(signatures(2), " & "),
 			"q0 --> q0: +MOVE0 +signed_by(/users/u0.id) -MOVE1; q0 --> q0: +MOVE1 +signed_by(/users/u1.id) -MOVE0", ""},
 		{"moves that come together", "always([+A -B] false & [+B -A] false)", "q0 --> q0: +A +B", ""},
-		{"a state more for a move", "[+A] false", "q0 --> q1: -A; q1 --> q1: +A", ""},
-		{"an edge that only leads to a move", "[+A] false & <> [+A] false", "q0 --> q0: -A; q0 --> q1: -A; q1 --> q1: +A", ""},
+		{"a state more for a move", "[+A] false", "q0 --> q1: -A; q1 --> q0: +A", ""},
+		{"an edge that only leads to a move", "[+A] false & <> [+A] false", "q0 --> q0: -A; q0 --> q1: -A; q1 --> q0: +A", ""},
 		{"labels that the theory implies", `always([+sets(/s, "a") +sets(/s, "b")] false)`,
 			`q0 --> q0: +sets(/s, "a"); q0 --> q0: +sets(/s, "b")`, ""},
 		{"a forbidden move", "always([+DELETE] false)", "q0 --> q0: -DELETE", "No edge is for +DELETE: r1 forbids it."},
@@ -175,15 +175,9 @@ func TestEveryMomentOfRunningOutIsHonest(t *testing.T) {
 	for want, texts := range map[Outcome][]string{Found: append(pipeline(3), signatures(2)...), NoWitness: recurring} {
 		rules := rulesOf(t, texts...)
 		for moment := int64(0); ; moment += 1 + moment/8 {
-			p := newProblem(check.Standard)
-			for _, rule := range rules {
-				if err := p.add(rule); err != nil {
-					t.Fatal(err)
-				}
-			}
 			ctx := countdown{t.Context(), new(atomic.Int64)}
 			ctx.left.Store(moment)
-			result, shown := newSearch(ctx, p, Options{}).run(ctx)
+			result, shown := newSearch(ctx, problemOf(t, rules), Options{}).run(ctx)
 			result.Model = shown.text()
 			if err := result.recheck(t.Context(), rules, check.Standard); err != nil ||
 				result.Outcome != want && result.Outcome != OutOfTime || want == Found && result.RuledOut > 2 ||

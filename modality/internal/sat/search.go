@@ -26,6 +26,7 @@ func (s *Solver) Solve(ctx context.Context, budget int, assumptions ...Lit) Stat
 	s.failed = s.failed[:0]
 	end := s.conflicts + budget
 	for restart := uint(1); s.conflicts < end && ctx.Err() == nil; restart++ {
+		s.guide.followed = restart%2 == 1 && s.conflicts < guidedConflicts
 		status := s.search(ctx, min(end, s.conflicts+restartUnit*luby(restart)), assumptions)
 		s.backtrack(0)
 		if status != Unknown {
@@ -37,6 +38,9 @@ func (s *Solver) Solve(ctx context.Context, budget int, assumptions ...Lit) Stat
 	}
 	return Unknown
 }
+
+// Effort returns how much of their budgets all calls of Solve have spent.
+func (s *Solver) Effort() int { return s.conflicts }
 
 // search decides and learns until it has an answer or the count of conflicts reaches end.
 func (s *Solver) search(ctx context.Context, end int, assumptions []Lit) Status {
@@ -51,7 +55,7 @@ func (s *Solver) search(ctx context.Context, end int, assumptions []Lit) Status 
 		var decision Lit
 		if s.level() < len(assumptions) {
 			decision = assumptions[s.level()]
-		} else if decision = s.order.next(s.values); decision == noLit {
+		} else if decision = s.nextDecision(); decision == noLit {
 			s.model = append(s.model[:0], s.values...)
 			return Satisfiable
 		}

@@ -50,6 +50,7 @@ type Solver struct {
 	propagated  int          // how much of trail has had its consequences drawn
 
 	order     order
+	guide     guide
 	analysis  analysis
 	conflicts int
 
@@ -132,6 +133,7 @@ func (s *Solver) backtrack(level int) {
 		return
 	}
 	start := s.levelStarts[level]
+	s.guide.done = 0
 	for _, l := range s.trail[start:] {
 		s.values[l], s.values[l.Not()] = unassigned, unassigned
 		s.order.release(l)

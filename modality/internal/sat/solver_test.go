@@ -115,6 +115,9 @@ func TestAgreesWithGophersatWhileClausesAndAssumptionsChange(t *testing.T) {
 		variables := 5 + random.IntN(40)
 		formula := randomCNF(random, variables, 3*variables)
 		s := load(variables, formula)
+		for _, suggestion := range randomClause(random, variables, random.IntN(variables)) {
+			s.Suggest(lit(suggestion))
+		}
 		for range 8 {
 			answers[verify(t, s, formula, randomClause(random, variables, random.IntN(5)))]++
 			clause := randomClause(random, variables, 1+random.IntN(4))
