@@ -87,12 +87,9 @@ func newModelReport(r *review.Review) *ModelReport {
 	if r.Search == nil {
 		return report
 	}
-	report.Search = &SearchReport{Outcome: r.Search.Outcome.String(), MaxStates: r.Search.MaxStates}
+	report.Search = &SearchReport{Outcome: r.Search.Outcome.String(), MaxStates: r.Search.MaxStates, Unmet: r.Search.Unmet}
 	for _, formula := range r.Search.Conflict {
-		report.Search.Conflict = append(report.Search.Conflict, formula.Title())
-	}
-	for _, unmet := range r.Search.Unmet {
-		report.Search.Unmet = append(report.Search.Unmet, unmet.Message)
+		report.Search.Conflict = append(report.Search.Conflict, r.Title(formula))
 	}
 	return report
 }

@@ -176,8 +176,8 @@ func startsAtParent(formula *syntax.Formula) bool {
 	return formula.Rule != nil && len(formula.Rule.Anchors) > 0 && !slices.ContainsFunc(formula.Rule.Anchors, other)
 }
 
-// NegatedVariable is the code of the error for a fixed point that has no meaning.
-const NegatedVariable = "modality/negated-variable"
+// codeNegatedVariable marks a fixed point that has no meaning.
+const codeNegatedVariable = "modality/negated-variable"
 
 // Validate returns the errors that a file's formulas have on any model.
 func Validate(file *syntax.File) []syntax.Diagnostic {
@@ -185,7 +185,7 @@ func Validate(file *syntax.File) []syntax.Diagnostic {
 	for _, formula := range file.AllFormulas() {
 		_, obstacle := core.Lower(theory.New(Opaque), formula.Expr)
 		if !formula.Broken && obstacle != nil && obstacle.Cause == core.NegatedVariable {
-			findings = append(findings, diag.New(diag.Error, NegatedVariable, obstacle.Range, "%s", obstacle.Message))
+			findings = append(findings, diag.New(diag.Error, codeNegatedVariable, obstacle.Range, "%s", obstacle.Message))
 		}
 	}
 	return findings

@@ -224,7 +224,7 @@ func TestWorkIsLinear(t *testing.T) {
 func TestValidate(t *testing.T) {
 	const source = "formula f { +A & lfp(X, !<> X) } formula g { lfp(X, !!X | !gfp(X, X)) }"
 	got := check.Validate(parse(t, source))
-	if len(got) != 1 || got[0].Code != check.NegatedVariable || got[0].Range.Start != strings.Index(source, "X)") {
+	if len(got) != 1 || got[0].Code != "modality/negated-variable" || got[0].Range.Start != strings.Index(source, "X)") {
 		t.Errorf("findings = %+v", got)
 	}
 }

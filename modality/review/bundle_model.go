@@ -31,7 +31,7 @@ func (b *bundle) verifierResult() {
 		b.item("Outcome: no satisfying witness was found by bounded μ-calculus search.")
 		b.item("Verifier error: %s", markdown.Text(b.Search.Summary()))
 		if b.Search.Minimal {
-			b.item("A minimal set of rules without a witness: %s", english.And(titles(b.Search.Conflict)))
+			b.item("A minimal set of rules without a witness: %s", english.And(b.names(b.Search.Conflict)))
 		}
 	case b.synthesized:
 		b.item("Verifier error: %s", markdown.Message(b.Summary()))
@@ -53,7 +53,7 @@ func (b *bundle) verifierResult() {
 }
 
 func (b *bundle) unproved() []string {
-	return titles(slices.DeleteFunc(b.formulas(), func(formula *syntax.Formula) bool {
+	return b.names(slices.DeleteFunc(b.formulas(), func(formula *syntax.Formula) bool {
 		return !slices.ContainsFunc(b.results[formula], func(r Result) bool {
 			return r.Verdict == check.Fails || r.Verdict == check.Undecided
 		})
@@ -71,7 +71,7 @@ func (b *bundle) describe(model *syntax.Model) string {
 }
 
 func (b *bundle) result(result Result) {
-	name := markdown.Code(result.Formula.Title())
+	name := b.name(result.Formula)
 	if result.Verdict == check.Holds {
 		b.item("%s holds.", name)
 		return
@@ -127,7 +127,7 @@ func (b *bundle) witnessModel() {
 	if b.Witness != "" && b.Search.Unmet != nil {
 		b.paragraph("Preferences that the search could not meet:")
 		for _, unmet := range b.Search.Unmet {
-			b.item("Unmet: %s", markdown.Message(unmet.Message))
+			b.item("Unmet: %s", markdown.Message(unmet))
 		}
 	}
 }
@@ -208,10 +208,12 @@ func positiveActions(formulas []*syntax.Formula) []syntax.Label {
 	return actions
 }
 
-func titles(formulas []*syntax.Formula) []string {
+func (b *bundle) name(formula *syntax.Formula) string { return markdown.Code(b.Title(formula)) }
+
+func (b *bundle) names(formulas []*syntax.Formula) []string {
 	names := make([]string, len(formulas))
 	for i, formula := range formulas {
-		names[i] = markdown.Code(formula.Title())
+		names[i] = b.name(formula)
 	}
 	return names
 }

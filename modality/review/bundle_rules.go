@@ -75,7 +75,7 @@ func (b *bundle) extractedFormulas() {
 	for _, rules := range b.rules {
 		b.origin(rules.File)
 		for _, formula := range rules.tree.Formulas {
-			b.item("On line %d, %s%s: %s", rules.line(formula.Head().Start), markdown.Code(formula.Title()),
+			b.item("On line %d, %s%s: %s", rules.line(formula.Head().Start), b.name(formula),
 				b.verdicts(formula), markdown.Code(formula.Expr.String()))
 			b.subitem("%s", readout.Formula(formula.Expr))
 		}

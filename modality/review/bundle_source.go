@@ -43,7 +43,7 @@ func (b *bundle) clauseTrace() {
 		seen[file][clause.ID] = true
 		for _, formula := range formulas {
 			traced[formula] = true
-			b.subitem("Formula %s%s: %s", markdown.Code(formula.Title()), b.verdicts(formula), markdown.Code(formula.Expr.String()))
+			b.subitem("Formula %s%s: %s", b.name(formula), b.verdicts(formula), markdown.Code(formula.Expr.String()))
 			b.subitem("It says: %s", readout.Formula(formula.Expr))
 		}
 	})
@@ -54,7 +54,7 @@ func (b *bundle) clauseTrace() {
 	var untraced []string
 	for _, formula := range b.formulas() {
 		if !traced[formula] {
-			untraced = append(untraced, markdown.Code(formula.Title()))
+			untraced = append(untraced, b.name(formula))
 		}
 	}
 	if untraced != nil {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/synthls/synthls/internal/readout"
 	"github.com/synthls/synthls/internal/text"
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/source"
@@ -52,6 +53,7 @@ type Review struct {
 	neighbours  []File
 	rules       []*contract // the files that have formulas
 	model       *contract   // nil if there was nothing to search
+	titles      map[*syntax.Formula]string
 	theory      check.Theory
 	at          string
 	synthesized bool
@@ -80,6 +82,7 @@ func Check(ctx context.Context, request Request, model File, at string) (*Review
 	if len(r.rules) == 0 {
 		return nil, fmt.Errorf("%w: %s has no rule or formula", ErrNoRules, model.Name)
 	}
+	r.nameFormulas()
 	if r.at = at; at != "" {
 		if err := requireState(r.model, at); err != nil {
 			return nil, err
@@ -110,8 +113,9 @@ func Synthesize(ctx context.Context, request Request, options SearchOptions) (*R
 		return nil, ErrNoRules
 	}
 	r.synthesized = true
+	r.nameFormulas()
 	r.Search, err = witness.Search(ctx, r.formulas(),
-		witness.Options{MaxStates: options.MaxStates, Budget: options.Budget, Theory: r.theory})
+		witness.Options{MaxStates: options.MaxStates, Budget: options.Budget, Theory: r.theory, Title: r.Title})
 	if undecided, ok := errors.AsType[*witness.UndecidedError](err); ok {
 		r.Outcome = Undecided
 		r.obstacle = r.fileOf(undecided.Formula).Place(undecided.Range.Start) + ": " + undecided.Error()
@@ -218,6 +222,16 @@ func (r *Review) fileOf(formula *syntax.Formula) *File {
 	index := slices.IndexFunc(r.rules, func(c *contract) bool { return slices.Contains(c.tree.Formulas, formula) })
 	return r.rules[index].File
 }
+
+func (r *Review) nameFormulas() {
+	r.titles = readout.Titles(r.formulas(), func(formula *syntax.Formula) string {
+		file := r.fileOf(formula)
+		return fmt.Sprintf("%s:%d", file.Name, file.line(formula.Head().Start))
+	})
+}
+
+// Title returns the title of one of the review's formulas, with its file and line if another has that title too.
+func (r *Review) Title(formula *syntax.Formula) string { return r.titles[formula] }
 
 // authored returns the Modality files that people wrote. Rule files come first, as clauses count from them.
 func (r *Review) authored() []*contract {

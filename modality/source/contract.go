@@ -111,7 +111,7 @@ func (t *Trace) Untraced(document *Document) []Diagnostic {
 	var findings []Diagnostic
 	for _, clause := range document.Clauses {
 		if t.Formulas(clause.ID) == nil {
-			findings = append(findings, diag.New(diag.Warning, CodeUntracedClause, clause.Keyword,
+			findings = append(findings, diag.New(diag.Warning, codeUntracedClause, clause.Keyword,
 				"clause %[1]s has no formula, so nothing checks it; write one, or put // %[1]s above the one that covers it",
 				clause.Name()))
 		}

@@ -58,7 +58,7 @@ formula inside {
 	if findings := source.CheckContract(file); len(findings) != 1 || findings[0].Range.In(file.Text) != "F9" {
 		t.Errorf("findings: %v", findings)
 	}
-	if findings := trace.Untraced(source.Parse("F1: a\nF8: b\n")); len(findings) != 1 || findings[0].Code != source.CodeUntracedClause {
+	if findings := trace.Untraced(source.Parse("F1: a\nF8: b\n")); len(findings) != 1 || findings[0].Code != "source/untraced-clause" {
 		t.Errorf("findings: %v", findings)
 	}
 }

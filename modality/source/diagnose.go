@@ -9,12 +9,13 @@ import (
 	"github.com/synthls/synthls/internal/text"
 )
 
-// The codes of this package's findings.
+// CodeEncoding is the code of the error for a source text that is not UTF-8.
+const CodeEncoding = "source/encoding"
+
 const (
-	CodeMalformedFact  = "source/malformed-fact"
-	CodeRepeatedClause = "source/repeated-clause"
-	CodeUntracedClause = "source/untraced-clause"
-	CodeEncoding       = "source/encoding"
+	codeMalformedFact  = "source/malformed-fact"
+	codeRepeatedClause = "source/repeated-clause"
+	codeUntracedClause = "source/untraced-clause"
 )
 
 // maxRepairs bounds how many faults one fix mends.
@@ -35,7 +36,7 @@ func (d *Document) Diagnostics() []Diagnostic {
 
 func (d *Document) malformed(fact Fact) Diagnostic {
 	at := Range{Start: fact.Value.Start + fact.fault.at.Start, End: fact.Value.Start + fact.fault.at.End}
-	finding := diag.New(diag.Warning, CodeMalformedFact, at, "%s: %s", Malformed, fact.Cause)
+	finding := diag.New(diag.Warning, codeMalformedFact, at, "%s: %s", Malformed, fact.Cause)
 	if fact.fault.trailing {
 		label := strings.TrimSpace(d.text[fact.Value.Start:at.Start])
 		rest := trimSpace(strings.TrimLeft(at.In(d.text), ",;"))
@@ -81,7 +82,7 @@ func (d *Document) repeatedClauses() []Diagnostic {
 			first[clause.ID] = clause
 			continue
 		}
-		finding := diag.New(diag.Warning, CodeRepeatedClause, clause.Keyword,
+		finding := diag.New(diag.Warning, codeRepeatedClause, clause.Keyword,
 			"clause %s is repeated: line %d has that number too, so both are traced to the same formula",
 			clause.Name(), earlier.Number)
 		finding.Related = []diag.Related{{Range: earlier.Keyword, Message: "the first " + clause.Name()}}

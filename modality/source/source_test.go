@@ -173,7 +173,7 @@ func TestRepeatedClauseIsKeptAndCanBeRenumbered(t *testing.T) {
 	const src = "F1: a\nF2: b\nf1: c\n"
 	document := source.Parse(src)
 	findings := document.Diagnostics()
-	if len(document.Clauses) != 3 || len(findings) != 1 || findings[0].Code != source.CodeRepeatedClause {
+	if len(document.Clauses) != 3 || len(findings) != 1 || findings[0].Code != "source/repeated-clause" {
 		t.Fatalf("clauses %q, findings %v", summary(document), findings)
 	}
 	if got := text.Apply(src, findings[0].Fixes[0].Edits); got != "F1: a\nF2: b\nF3: c\n" {

@@ -52,7 +52,7 @@ func TestCorpusSearchesNeedExactlyTheirSize(t *testing.T) {
 
 func TestCorpusConflict(t *testing.T) {
 	result := searchWithin(t, 0, corpusRules(t, "search/conflict"))
-	if result.Outcome != NoWitness || names(result.Conflict) != "r2 r4" || len(result.Violated) != 1 {
-		t.Errorf("%s; the candidate violates %s", result.Summary(), names(result.Violated))
+	if result.Outcome != NoWitness || names(result.Conflict) != "r2 r4" || len(result.violated) != 1 {
+		t.Errorf("%s; the candidate violates %s", result.Summary(), names(result.violated))
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"github.com/synthls/synthls/modality/syntax"
 )
 
 // Conflict budgets. Each round of decide spends several times as much on a size as the round before.
@@ -22,6 +24,7 @@ type search struct {
 	*problem
 	ctx   context.Context
 	bound int
+	title func(*syntax.Formula) string
 
 	samples   []sample
 	conflicts []ruleSet
@@ -45,7 +48,11 @@ type finding struct {
 func (f finding) settled() bool { return f.witness != nil || f.refuted != nil }
 
 func newSearch(ctx context.Context, p *problem, options Options) *search {
-	return &search{problem: p, ctx: ctx, bound: cmp.Or(max(options.MaxStates, 0), DefaultMaxStates)}
+	s := &search{problem: p, ctx: ctx, bound: cmp.Or(max(options.MaxStates, 0), DefaultMaxStates), title: options.Title}
+	if s.title == nil {
+		s.title = (*syntax.Formula).Title
+	}
+	return s
 }
 
 // decide works on the rules, with ever larger budgets, until it has an answer or the rounds or the time are spent.

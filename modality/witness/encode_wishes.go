@@ -20,11 +20,11 @@ func (e *encoding) grantWishes() {
 			e.implies(here, c.holds)
 			e.implies(here, e.used[state])
 			e.implies(here, e.wanted[i])
-			if w.preference == NoDeadEnds {
+			if w.preference == noDeadEnds {
 				e.leave(state, e.wanted[i], here)
 			}
 		}
-		if w.preference == EveryMove {
+		if w.preference == everyMove {
 			e.atMostOne(places)
 			e.solver.AddClause(append(places, e.wanted[i].Not(), e.beyond)...)
 		}
@@ -50,7 +50,7 @@ func (e *encoding) leave(state int, wanted, filler sat.Lit) {
 func (e *encoding) declareDetours() {
 	var reasons []sat.Lit
 	for i, w := range e.wishes {
-		if w.preference == EveryMove {
+		if w.preference == everyMove {
 			reasons = append(reasons, e.wanted[i])
 		}
 	}

@@ -90,7 +90,7 @@ func (m *model) hasDeadEnd() bool {
 }
 
 func (m *model) grants(w wish) bool {
-	if w.preference == NoDeadEnds {
+	if w.preference == noDeadEnds {
 		return !m.hasDeadEnd()
 	}
 	return slices.ContainsFunc(m.edges, func(e *edge) bool { return slices.Contains(e.purpose, w.move) })

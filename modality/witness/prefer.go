@@ -16,15 +16,25 @@ const (
 	shrinkConflicts = 20_000
 )
 
-// wish is a preference that the solver can be asked for: NoDeadEnds, or EveryMove for one move.
+// preference is something that makes a witness easier to review. An earlier one is never given up for a later one.
+type preference int
+
+const (
+	noDeadEnds preference = iota
+	everyMove
+	fewestStates
+	nothingRemovable
+)
+
+// wish is a preference that the solver can be asked for: noDeadEnds, or everyMove for one move.
 type wish struct {
-	preference Preference
+	preference preference
 	move       theory.Lit
 	node       int // the diamond whose edge grants it
 }
 
 func (p *problem) wishesOf(rules ruleSet) []wish {
-	wishes := []wish{{preference: NoDeadEnds, node: anyMoveNode}}
+	wishes := []wish{{preference: noDeadEnds, node: anyMoveNode}}
 	seen := map[theory.Lit]bool{}
 	for _, r := range rules {
 		for _, w := range p.rules[r].moves {
@@ -45,7 +55,7 @@ type improvement struct {
 	granted   []int // indexes into goal.wishes
 	ruledOut  int   // for witnesses that grant those
 	conflicts int   // the budget of the next wish
-	unmet     []Unmet
+	unmet     [nothingRemovable + 1][]string
 }
 
 func (s *search) improvement(rules ruleSet, plain *model, conflicts int) *improvement {
@@ -54,7 +64,7 @@ func (s *search) improvement(rules ruleSet, plain *model, conflicts int) *improv
 	var open []int
 	for i, w := range g.wishes {
 		if by := im.forbidder(w); by != nil {
-			im.miss(EveryMove, "No edge is for %s: %s forbids it.", s.table.Label(w.move), by.Title())
+			im.miss(everyMove, "No edge is for %s: %s forbids it.", s.table.Label(w.move), s.title(by))
 		} else {
 			open = append(open, i)
 		}
@@ -65,7 +75,7 @@ func (s *search) improvement(rules ruleSet, plain *model, conflicts int) *improv
 
 // forbidder returns a rule that bans a wished move outright, or nil.
 func (im *improvement) forbidder(w wish) *syntax.Formula {
-	if w.preference != EveryMove || im.ctx.Err() != nil {
+	if w.preference != everyMove || im.ctx.Err() != nil {
 		return nil
 	}
 	avoidable := func(label theory.Lit) bool { return !im.table.Implies(w.move, label) }
@@ -80,15 +90,14 @@ func (im *improvement) forbidder(w wish) *syntax.Formula {
 }
 
 // bestWitness meets the preferences as far as their budgets allow. Only tidying goes on once solving is out of time.
-func (s *search) bestWitness(tidying context.Context, plain finding) (*model, []Unmet) {
+func (s *search) bestWitness(tidying context.Context, plain finding) (*model, []string) {
 	im := s.improvement(s.everyRule(), plain.witness, wishConflicts)
 	im.ruledOut = max(im.ruledOut, plain.ruledOut)
 	im.shrink(plain.goal)
 	if !tidy(tidying, im.best, im.goal.chosen, im.grantedWishes()) {
-		im.miss(NothingRemovable, "The witness may have needless edges or labels: time ran out while removing them.")
+		im.miss(nothingRemovable, "The witness may have needless edges or labels: time ran out while removing them.")
 	}
-	slices.SortStableFunc(im.unmet, func(a, b Unmet) int { return int(a.Preference - b.Preference) })
-	return im.best, im.unmet
+	return im.best, slices.Concat(im.unmet[:]...)
 }
 
 // rejectedCandidate takes less trouble, as it is only there to be read.
@@ -107,8 +116,8 @@ func (im *improvement) grantedWishes() []wish {
 	return wishes
 }
 
-func (im *improvement) miss(preference Preference, format string, args ...any) {
-	im.unmet = append(im.unmet, Unmet{preference, fmt.Sprintf(format, args...)})
+func (im *improvement) miss(which preference, format string, args ...any) {
+	im.unmet[which] = append(im.unmet[which], fmt.Sprintf(format, args...))
 }
 
 // grant tries to add wishes to those granted so far.
@@ -134,15 +143,15 @@ func (im *improvement) grant(more []int) bool {
 
 func (im *improvement) refuse(w wish, refuted bool) {
 	switch {
-	case w.preference == NoDeadEnds && refuted:
-		im.miss(NoDeadEnds, "The witness has a dead end, as has every witness of at most %s.", states(im.bound))
-	case w.preference == NoDeadEnds:
-		im.miss(NoDeadEnds, "The witness has a dead end: the budget ran out in the search for one without.")
+	case w.preference == noDeadEnds && refuted:
+		im.miss(noDeadEnds, "The witness has a dead end, as has every witness of at most %s.", states(im.bound))
+	case w.preference == noDeadEnds:
+		im.miss(noDeadEnds, "The witness has a dead end: the budget ran out in the search for one without.")
 	case refuted:
-		im.miss(EveryMove, "No edge is for %s: no witness of at most %s allows it and keeps the earlier preferences.",
+		im.miss(everyMove, "No edge is for %s: no witness of at most %s allows it and keeps the earlier preferences.",
 			im.table.Label(w.move), states(im.bound))
 	default:
-		im.miss(EveryMove, "No edge is for %s: the budget ran out in the search for one.", im.table.Label(w.move))
+		im.miss(everyMove, "No edge is for %s: the budget ran out in the search for one.", im.table.Label(w.move))
 	}
 }
 
@@ -160,7 +169,7 @@ func (im *improvement) shrink(plain *goal) {
 		case a.refuted:
 			return
 		case a.witness == nil:
-			im.miss(FewestStates, "The witness may not be minimal: the budget ran out in the search for one of %s.",
+			im.miss(fewestStates, "The witness may not be minimal: the budget ran out in the search for one of %s.",
 				states(fewer))
 			return
 		case plain != nil && slices.ContainsFunc(im.grantedWishes(), func(w wish) bool { return !a.witness.grants(w) }):

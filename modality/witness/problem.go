@@ -85,7 +85,7 @@ func (p *problem) add(formula *syntax.Formula) error {
 				"witness have no names of their own; say which commits are allowed, as in [+MOVE] false"}
 		}
 		for _, move := range slices.DeleteFunc(p.table.Literals(e.Labels), theory.Lit.Negative) {
-			r.moves = append(r.moves, wish{EveryMove, move, p.possible(move)})
+			r.moves = append(r.moves, wish{everyMove, move, p.possible(move)})
 		}
 	}
 	r.root = p.insert(lowered)

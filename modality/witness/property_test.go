@@ -155,8 +155,8 @@ func verifyConflict(t *testing.T, models []tiny, rules []*syntax.Formula, result
 		}
 	}
 	for i := range rules {
-		if len(result.Violated) > 1 && satisfiable(without(rules, i)) {
-			t.Fatalf("%sThe candidate violates %s, though one rule would do.", rules[0].Source, names(result.Violated))
+		if len(result.violated) > 1 && satisfiable(without(rules, i)) {
+			t.Fatalf("%sThe candidate violates %s, though one rule would do.", rules[0].Source, names(result.violated))
 		}
 	}
 }

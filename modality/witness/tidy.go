@@ -22,7 +22,7 @@ type tidier struct {
 func tidy(ctx context.Context, m *model, rules ruleSet, granted []wish) bool {
 	t := tidier{model: m, ctx: ctx, rules: rules, moves: map[theory.Lit]bool{}, forbidden: map[int]bool{}}
 	for _, w := range granted {
-		if w.preference == NoDeadEnds {
+		if w.preference == noDeadEnds {
 			t.noDeadEnds = true
 		} else {
 			t.moves[w.move] = true

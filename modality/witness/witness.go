@@ -28,6 +28,8 @@ type Options struct {
 	MaxStates int
 	Budget    time.Duration
 	Theory    check.Theory
+	// Title names a formula in messages, if its own title will not do.
+	Title func(*syntax.Formula) string
 }
 
 // Outcome is how a search ended. None of them says that the rules have no model at all.
@@ -44,23 +46,6 @@ func (o Outcome) String() string {
 	return [...]string{OutOfTime: "out_of_time", Found: "found", NoWitness: "no_witness"}[o]
 }
 
-// Preference is something that makes a witness easier to review.
-type Preference int
-
-// The preferences. An earlier one is never given up for a later one.
-const (
-	NoDeadEnds Preference = iota
-	EveryMove
-	FewestStates
-	NothingRemovable
-)
-
-// Unmet is a preference that a witness does not meet, or is not known to.
-type Unmet struct {
-	Preference Preference
-	Message    string // one sentence of plain text
-}
-
 // Result is what a search found out.
 type Result struct {
 	Outcome Outcome
@@ -72,12 +57,15 @@ type Result struct {
 	MaxStates int
 	RuledOut  int // no witness has this many states or fewer
 
-	Unmet []Unmet // only with a witness
+	// Unmet has a sentence for each preference that the witness does not meet, or is not known to: no dead ends, every
+	// move of the rules on some edge, the fewest states, nothing removable.
+	Unmet []string
 	// Conflict is, for NoWitness, a set of rules that has no witness within the bound. If Minimal, each smaller set has.
 	Conflict []*syntax.Formula
 	Minimal  bool
-	Violated []*syntax.Formula // the rules that the rejected candidate does not satisfy
 
+	violated []*syntax.Formula // the rules that the rejected candidate does not satisfy
+	title    func(*syntax.Formula) string
 	tooLarge bool // memory, not time, ended the search
 }
 
@@ -146,7 +134,7 @@ func (o Options) budget() time.Duration { return cmp.Or(o.Budget, DefaultBudget)
 // run returns the result without its text, and the model to show.
 func (s *search) run(tidying context.Context) (*Result, *model) {
 	found := s.decide(s.everyRule(), untilTheEnd)
-	result := &Result{MaxStates: s.bound, RuledOut: found.ruledOut}
+	result := &Result{MaxStates: s.bound, RuledOut: found.ruledOut, title: s.title}
 	var shown *model
 	switch {
 	case found.witness != nil:
@@ -171,19 +159,19 @@ func (r *Result) recheck(ctx context.Context, formulas []*syntax.Formula, theory
 	}
 	for _, verdict := range check.Model(ctx, file.Models[0], formulas, theory, check.Options{}) {
 		if verdict.Verdict != check.Holds {
-			r.Violated = append(r.Violated, verdict.Formula)
+			r.violated = append(r.violated, verdict.Formula)
 		}
 	}
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case r.Outcome == Found && len(r.Violated) > 0:
-		return fmt.Errorf("internal error: the checker rejects the witness for %s", r.Violated[0].Title())
-	case r.Outcome == NoWitness && len(r.Violated) == 0:
+	case r.Outcome == Found && len(r.violated) > 0:
+		return fmt.Errorf("internal error: the checker rejects the witness for %s", r.violated[0].Title())
+	case r.Outcome == NoWitness && len(r.violated) == 0:
 		return errors.New("internal error: the checker accepts a model of rules that the search refuted")
-	case r.Outcome == OutOfTime && len(r.Violated) == 0:
+	case r.Outcome == OutOfTime && len(r.violated) == 0:
 		r.Outcome = Found // the candidate happens to be a witness
-		r.Unmet = []Unmet{{EveryMove, "The witness may not show every move: the search ended before improving it."}}
+		r.Unmet = []string{"The witness may not show every move: the search ended before improving it."}
 	}
 	return nil
 }
@@ -194,9 +182,9 @@ func (r *Result) Summary() string {
 	case r.Outcome == Found:
 		return "Found a witness of " + states(r.States) + "."
 	case r.Outcome == NoWitness && len(r.Conflict) == 1:
-		return fmt.Sprintf("No model of at most %s satisfies %s.", states(r.MaxStates), r.Conflict[0].Title())
+		return fmt.Sprintf("No model of at most %s satisfies %s.", states(r.MaxStates), r.titles())
 	case r.Outcome == NoWitness:
-		summary := fmt.Sprintf("No model of at most %s satisfies %s together.", states(r.MaxStates), titles(r.Conflict))
+		summary := fmt.Sprintf("No model of at most %s satisfies %s together.", states(r.MaxStates), r.titles())
 		if !r.Minimal {
 			summary += " Fewer of them may be enough to conflict."
 		}
@@ -214,10 +202,10 @@ func (r *Result) Summary() string {
 
 func states(count int) string { return english.Count(count, "state") }
 
-func titles(formulas []*syntax.Formula) string {
-	names := make([]string, len(formulas))
-	for i, formula := range formulas {
-		names[i] = formula.Title()
+func (r *Result) titles() string {
+	names := make([]string, len(r.Conflict))
+	for i, formula := range r.Conflict {
+		names[i] = r.title(formula)
 	}
 	return english.And(names)
 }

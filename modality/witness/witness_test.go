@@ -92,8 +92,8 @@ func TestConflictsAndCandidates(t *testing.T) {
 		rules := rulesOf(t, test.rules...)
 		result := searchWithin(t, 0, rules)
 		if result.Outcome != NoWitness || names(result.Conflict) != test.conflict || !result.Minimal ||
-			!slices.Contains(test.violated, names(result.Violated)) {
-			t.Errorf("%q: %s The candidate violates %s.", test.rules, result.Summary(), names(result.Violated))
+			!slices.Contains(test.violated, names(result.violated)) {
+			t.Errorf("%q: %s The candidate violates %s.", test.rules, result.Summary(), names(result.violated))
 		}
 		if got := names(Conflict(t.Context(), rules, Options{Budget: patient})); got != test.conflict {
 			t.Errorf("%q: Conflict gives %s", test.rules, got)
@@ -135,7 +135,7 @@ func TestUndecidedFormulasAreNotSearched(t *testing.T) {
 func TestOutOfTimeIsNeitherWitnessNorConflict(t *testing.T) {
 	rules, options := rulesOf(t, pigeons(21)...), Options{MaxStates: 20, Budget: 200 * time.Millisecond}
 	result, err := Search(t.Context(), rules, options)
-	if err != nil || result.Outcome != OutOfTime || result.RuledOut >= 20 || result.Conflict != nil || result.Violated == nil ||
+	if err != nil || result.Outcome != OutOfTime || result.RuledOut >= 20 || result.Conflict != nil || result.violated == nil ||
 		!strings.Contains(result.Summary(), "ran out of time") {
 		t.Errorf("%+v, %v", result, err)
 	}

@@ -87,7 +87,7 @@ func (v verdict) findings(file *workspace.File) []diag.Diagnostic {
 		// An error in this file says it already.
 	default:
 		findings = append(findings, diag.New(diag.Warning, codeUndecided, v.Fault,
-			"%s is undecided on model %s: %s", v.Formula.Title(), v.Model.Title(), v.Message))
+			"%s is undecided on model %s: %s", v.title, v.Model.Title(), v.Message))
 	}
 	return findings
 }
@@ -97,7 +97,7 @@ const mostSteps = 50
 
 func (v verdict) violation(file *workspace.File, at diag.Range, message string) diag.Diagnostic {
 	finding := diag.New(diag.Error, codeViolated, at,
-		"%s fails on model %s: %s", v.Formula.Title(), v.Model.Title(), message)
+		"%s fails on model %s: %s", v.title, v.Model.Title(), message)
 	modelPath := pathFrom(file, v.modelFile)
 	for i, index := range v.Trace {
 		if i >= mostSteps && i < len(v.Trace)-mostSteps {

@@ -47,7 +47,7 @@ func Graphs(ctx context.Context, doc feature.Document) []Graph {
 	for _, v := range allVerdicts(ctx, doc) {
 		if v.Verdict == check.Fails && !v.isQuery() {
 			counterexamples[v.Model] = append(counterexamples[v.Model],
-				Counterexample{Rule: v.Formula.Title(), Message: v.Message, Edges: append([]int{}, v.Trace...)})
+				Counterexample{Rule: v.title, Message: v.Message, Edges: append([]int{}, v.Trace...)})
 		}
 	}
 	var graphs []Graph

@@ -2,16 +2,21 @@ package contracts
 
 import (
 	"context"
+	"fmt"
+	"path/filepath"
 
 	"github.com/synthls/synthls/internal/ide/feature"
+	"github.com/synthls/synthls/internal/readout"
 	"github.com/synthls/synthls/internal/workspace"
 	"github.com/synthls/synthls/modality/check"
+	"github.com/synthls/synthls/modality/syntax"
 )
 
 // verdict is the result of one formula on one model, with the files that hold the two.
 type verdict struct {
 	check.Result
 	ruleFile, modelFile *workspace.File
+	title               string // of the formula, as the document's messages have it
 }
 
 func (v verdict) isQuery() bool { return check.IsQuery(Parse(v.ruleFile), v.Formula) }
@@ -66,6 +71,17 @@ func allVerdicts(ctx context.Context, doc feature.Document) []verdict {
 	for _, ruleFile := range ruleFilesOf(doc) {
 		verdicts = append(verdicts, verdictsOf(ctx, ruleFile, doc.File)...)
 	}
+	formulas, files := make([]*syntax.Formula, len(verdicts)), map[*syntax.Formula]*workspace.File{}
+	for i, v := range verdicts {
+		formulas[i], files[v.Formula] = v.Formula, v.ruleFile
+	}
+	titles := readout.Titles(formulas, func(formula *syntax.Formula) string {
+		file := files[formula]
+		return fmt.Sprintf("%s:%d", filepath.Base(file.Path), file.Lines().Index(formula.Head().Start)+1)
+	})
+	for i, v := range verdicts {
+		verdicts[i].title = titles[v.Formula]
+	}
 	return verdicts
 }
 
@@ -76,7 +92,7 @@ func verdictsOf(ctx context.Context, ruleFile, modelFile *workspace.File) []verd
 			if ctx.Err() != nil {
 				return nil
 			}
-			verdicts = append(verdicts, verdict{graph.Check(ctx, formula, check.Options{}), ruleFile, modelFile})
+			verdicts = append(verdicts, verdict{graph.Check(ctx, formula, check.Options{}), ruleFile, modelFile, formula.Title()})
 		}
 	}
 	return verdicts
