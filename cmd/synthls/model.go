@@ -31,6 +31,7 @@ func (f *reviewFlags) register(cmd *cobra.Command) *cobra.Command {
 	flags.StringVar(&f.request.SourceFile, "source-file", "", "preserve `FILE`, which the rules were written from, in the bundle")
 	flags.StringVar(&f.sourceText, "source-text", "", "preserve `TEXT` in the bundle instead")
 	flags.StringVar(&f.request.Bundle, "review-bundle", "", "write a Markdown review bundle to `FILE`")
+	flags.BoolVar(&f.request.Force, "force", false, "replace an output file even if someone wrote or edited it")
 	flags.StringVar(&f.theory, "theory", check.Standard.String(), "compare labels under the `standard|opaque` theory")
 	cmd.MarkFlagsMutuallyExclusive("source-file", "source-text")
 	return f.printer.register(cmd)
@@ -40,6 +41,9 @@ func (f *reviewFlags) register(cmd *cobra.Command) *cobra.Command {
 func (f *reviewFlags) run(g *globals, inHand string, use func(*app.App) (*app.ModelReport, error)) (err error) {
 	if f.request.Theory, err = check.ParseTheory(f.theory); err != nil {
 		return usagef("--theory: %v", err)
+	}
+	if f.request.Bundle == "-" {
+		return usagef("--review-bundle needs a file, as the bundle links to the others from there")
 	}
 	if f.cmd.Flags().Changed("source-text") {
 		f.request.SourceText = &f.sourceText

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/synthls/synthls/internal/mutate"
 	"github.com/synthls/synthls/internal/workspace"
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/review"
@@ -23,6 +22,7 @@ type ReviewRequest struct {
 	SourceText *string
 	Bundle     string
 	Theory     check.Theory
+	Force      bool // an output may replace what a person wrote
 }
 
 // WitnessRequest asks for a synthesis.
@@ -62,9 +62,9 @@ type reviewJob struct {
 	ReviewRequest
 	app    *App
 	inputs []string
-	// replaceable is set when synthls, not the user, chose the outputs. It holds the text that each existing one had
-	// when replacing it was found to lose nothing.
-	replaceable map[string]*string
+	paired bool // synthls, not the user, chose the files, and has claimed the outputs
+	// claimed holds, by path, the text that an output had when replacing it was agreed to; nil if it did not exist.
+	claimed map[string]*string
 }
 
 func (j *reviewJob) check(ctx context.Context, model, at string) (*ModelReport, error) {
@@ -181,60 +181,13 @@ func (j *reviewJob) isInput(path string) bool {
 // describe says how the bundle names a file and where it finds it.
 func (j *reviewJob) describe(path string) review.File {
 	file := review.File{Name: filepath.ToSlash(filepath.Clean(path))}
-	if j.replaceable != nil {
+	if j.paired {
 		file.Name = j.app.shortName(path)
 	}
 	if link, err := filepath.Rel(filepath.Dir(fromCurrentFolder(j.Bundle)), fromCurrentFolder(path)); err == nil {
 		file.Link = filepath.ToSlash(link)
 	}
 	return file
-}
-
-// finish writes the witness and the bundle together, so that neither is ever left without the other.
-func (j *reviewJob) finish(ctx context.Context, r *review.Review, witnessPath string) (*ModelReport, error) {
-	report := newModelReport(r)
-	if r.Witness == "" {
-		witnessPath = ""
-	}
-	var bundle string
-	var err error
-	if j.Bundle != "" {
-		if bundle, err = r.Bundle(ctx); err != nil {
-			return nil, err
-		}
-	}
-	write := mutate.Request{Source: "review bundle", AllowOutside: j.replaceable == nil}
-	if j.Bundle == "" {
-		write.Source = "witness model"
-	}
-	for _, output := range [][2]string{{witnessPath, r.Witness}, {j.Bundle, bundle}} {
-		path, content := output[0], output[1]
-		if path == "" {
-			continue
-		}
-		if j.isInput(path) {
-			return report, fmt.Errorf("%s is an input of this review, and would be lost; give the output a file of its own", path)
-		}
-		was := j.replaceable[path]
-		write.Files = append(write.Files, mutate.File{
-			Path: fromCurrentFolder(path), Content: content, Was: was, New: j.replaceable != nil && was == nil,
-		})
-	}
-	if write.Files == nil {
-		return report, nil
-	}
-	result, err := j.app.Writer().Write(ctx, write)
-	if err != nil {
-		return report, err
-	}
-	report.Write = &result
-	if witnessPath != "" {
-		report.WitnessPath = j.describe(witnessPath).Name
-	}
-	if j.Bundle != "" {
-		report.BundlePath = j.describe(j.Bundle).Name
-	}
-	return report, nil
 }
 
 // shortName returns a path relative to the root if it lies inside.

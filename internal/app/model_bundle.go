@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 
 	"github.com/synthls/synthls/internal/workspace"
@@ -24,7 +23,7 @@ func (a *App) ReviewBundle(
 	job := &reviewJob{
 		ReviewRequest: ReviewRequest{Snapshot: snapshot, Rules: []string{rule}, SourceFile: pairing.Source, Bundle: pairing.Bundle},
 		app:           a,
-		replaceable:   map[string]*string{},
+		paired:        true,
 	}
 	model, err := personsModel(snapshot, rule, pairing)
 	if err != nil {
@@ -83,19 +82,4 @@ func (j *reviewJob) replaceWitness(ctx context.Context, path string) (*ModelRepo
 		return nil, fmt.Errorf("%s on disk is not an untouched witness, so it was kept; reload it and try again", j.app.shortName(path))
 	}
 	return j.synthesize(ctx, WitnessRequest{Output: path, Verify: true})
-}
-
-// claim notes what an output holds now, so that the write is refused if that changes meanwhile. It reports whether
-// the file is absent or untouched, both on disk and in the editor.
-func (j *reviewJob) claim(path string, isUntouched func(string) bool) (bool, error) {
-	untouched := true
-	if buffer := j.Snapshot.Buffer(path); buffer != nil && j.Snapshot.Unsaved(path) {
-		untouched = isUntouched(buffer.Text)
-	}
-	saved, err := workspace.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return untouched, nil
-	}
-	j.replaceable[path] = &saved
-	return untouched && isUntouched(saved), err
 }
