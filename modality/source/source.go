@@ -95,15 +95,16 @@ func (d *Document) read(whole Range, number int) {
 	find := func(pattern *regexp.Regexp) (Line, bool) {
 		line, ok := match(pattern, d.text, within)
 		line.Number, line.start = number, withoutBOM(d.text, whole).Start
+		if ok && pattern != factKeyword {
+			line.Text = unwrapped(d.text, line, whole)
+		}
 		return line, ok && line.Text != ""
 	}
 	if line, ok := find(factKeyword); ok {
 		d.Facts = append(d.Facts, newFact(line))
 	} else if line, ok := find(assumptionKeyword); ok {
-		line.Text = unwrapped(d.text, line, whole)
 		d.Assumptions = append(d.Assumptions, Assumption{Line: line, Boundary: boundaryOf(line.Text)})
 	} else if line, ok := find(clauseKeyword); ok {
-		line.Text = unwrapped(d.text, line, whole)
 		d.Clauses = append(d.Clauses, Clause{Line: line, ID: clauseID(line.Keyword.In(d.text))})
 	}
 }

@@ -40,7 +40,7 @@ func unwrapped(src string, line Line, whole Range) string {
 		}
 		previous, joined = next, append(joined, words)
 	}
-	return strings.Join(joined, " ")
+	return strings.TrimSpace(strings.Join(joined, " "))
 }
 
 func breaksOff(line, next string) bool {

@@ -16,6 +16,7 @@ func TestAClauseTakesTheLinesThatPlainlyCarryItOn(t *testing.T) {
 		"F1: " + long + "\nof a reviewer.\nmore": long + " of a reviewer.",
 		"F1: " + long + ".\nnotes follow":        long + ".",
 		"F1: " + long + "\nNotes":                long,
+		"F1:\n  One\n  two":                      "One two",
 		"F1: Short\nnotes follow":                "Short",
 		"  F1: One\n  two":                       "One",
 		"F1: One\n  - an item":                   "One",
@@ -37,7 +38,7 @@ func TestCommentsWrapOnlyOntoComments(t *testing.T) {
 }
 
 func TestAnAssumptionIsLabelledByAllItsLines(t *testing.T) {
-	got := source.Parse("External assumption: the bank sees to payment\n  settlement.").Assumptions[0]
+	got := source.Parse("External assumption:\n  the bank sees to payment\n  settlement.").Assumptions[0]
 	if got.Boundary != source.ExternalWorld || !strings.HasSuffix(got.Text, "payment settlement.") {
 		t.Errorf("%+v", got)
 	}
