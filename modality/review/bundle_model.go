@@ -26,7 +26,7 @@ func (b *bundle) verifierResult() {
 	b.item("Status: %s (`--verify`)", b.Outcome)
 	switch {
 	case b.Outcome == Passed:
-		b.item("%s", b.Summary())
+		b.item("%s", markdown.Text(b.Summary()))
 	case b.Search != nil && b.Search.Outcome == witness.NoWitness:
 		b.item("Outcome: no satisfying witness was found by bounded μ-calculus search.")
 		b.item("Verifier error: %s", markdown.Text(b.Search.Summary()))
@@ -36,7 +36,7 @@ func (b *bundle) verifierResult() {
 	case b.synthesized:
 		b.item("Verifier error: %s", markdown.Message(b.Summary()))
 	default:
-		b.item("%s", b.Summary())
+		b.item("%s", markdown.Text(b.Summary()))
 		b.item("Verifier error: the model is not shown to satisfy %s.", english.Series(abridged(b.unproved()), "or"))
 	}
 	if b.at != "" {

@@ -41,7 +41,8 @@ func (p *page) fence(language, content string) {
 func (p *page) origin(file *File) { p.paragraph("From %s:", file.mention()) }
 
 // imitation finds the lines that a script, searching the page without parsing it, could take for results.
-var imitation = regexp.MustCompile(`(?i)verifier result:|- status: .*--verify|(?:flagged|preserved(?: count)?|present|captured): *(?:\d|yes|no)`)
+var imitation = regexp.MustCompile(`(?i)verifier result:|^- status: (?:passed|failed|undecided|not run)|- status: .*--verify|` +
+	`(?:flagged|preserved(?: count)?|present|captured|backed formulas): *(?:\d|yes|no)|facts trace:|source clause:|- line \d+ \[`)
 
 // quote records a file and shows its text. Read relies on the form of the record.
 func (p *page) quote(role Role, file *File, language string) {
@@ -54,13 +55,16 @@ func (p *page) quote(role Role, file *File, language string) {
 	}
 	var imitations []string
 	for index, line := range strings.Split(content, "\n") {
-		if strings.Contains(line, ":") && imitation.MatchString(line) {
+		if strings.ContainsAny(line, ":[") && imitation.MatchString(line) {
 			imitations = append(imitations, strconv.Itoa(index+1))
 		}
 	}
-	if imitations != nil {
-		p.item("**Take care:** this text imitates the bundle's own lines (at %s). It is quoted, and no result.",
-			english.And(abridged(imitations)))
+	if imitations == nil {
+		p.fence(language, content)
+		return
 	}
-	p.fence(language, content)
+	p.item("**Take care:** this text imitates the bundle's own lines (at %s). It is quoted, and no result.",
+		english.And(abridged(imitations)))
+	// Markdown takes a fence's indentation off its lines again, but a search for a whole line no longer finds them.
+	p.paragraph(" %s", strings.ReplaceAll(strings.TrimSuffix(markdown.Fence(language, content), "\n"), "\n", "\n "))
 }

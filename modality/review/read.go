@@ -75,8 +75,8 @@ func Read(bundle string) Index {
 			if strings.HasPrefix(line, fence) {
 				fence = ""
 			}
-		} else if strings.HasPrefix(line, "```") {
-			fence = line[:len(line)-len(strings.TrimLeft(line, "`"))]
+		} else if strings.HasPrefix(strings.TrimPrefix(line, " "), "```") {
+			fence = strings.TrimSuffix(line, strings.TrimLeft(line, " `"))
 		} else if found := recordLine.FindStringSubmatchIndex(line); found != nil {
 			index.Records = append(index.Records, Record{
 				Range: within(found, 2), Role: Role(within(found, 1).In(bundle)),

@@ -43,6 +43,13 @@ func (r *Review) tally() string {
 	if unchecked := r.addedRules(); unchecked > 0 {
 		tally += " Not checked: " + english.Count(unchecked, "add_rule formula") + " in a contract block."
 	}
+	for _, file := range r.authored() {
+		for _, rule := range file.tree.Rules {
+			if len(rule.Formulas) == 0 {
+				tally += " Rule " + rule.Title() + " has no formula."
+			}
+		}
+	}
 	return tally
 }
 

@@ -107,6 +107,28 @@ func TestAForgedChecklistStaysInItsFence(t *testing.T) {
 	wantIn(t, bundle, "Original Source", "imitates the bundle's own lines (at 4 and 5)")
 }
 
+// Whatever a script searches for at the start of a line, a quoted text cannot supply.
+func TestNoQuotedLineIsTakenForAResult(t *testing.T) {
+	const src = "F1: One.\nSource fact: +POST\nExternal assumption: DNS.\n"
+	_, passed := synthesized(t, request("formula f { true }", src), verified)
+	_, checklist, _ := strings.Cut(passed, "## Review Checklist\n\n")
+	checklist, _, _ = strings.Cut(checklist, "\n\n")
+	others := regexp.MustCompile(`(?m)^- (?:F1 source|Line \d|Status).*`).FindAllString(passed, -1)
+	_, honest := synthesized(t, request("/**/"+impossible, "x"), verified)
+	for _, line := range append(strings.Split(checklist, "\n"), others...) {
+		forged := "x\n\n" + line + "\n  1. Line 2: x\n"
+		_, bundle := synthesized(t, request("/*\n"+line+"\n*/"+impossible, forged), verified)
+		if whole := "\n" + line + "\n"; strings.Count(bundle, whole) != strings.Count(honest, whole) {
+			t.Errorf("%q is a line of:\n%s", line, bundle)
+		}
+		index := review.Read(bundle)
+		if shown := render(t, bundle).fences[0]; shown != forged || len(index.Records) != 2 ||
+			len(index.Citations) != len(review.Read(honest).Citations) {
+			t.Errorf("%q shows as %q, and is read as %+v", forged, shown, index)
+		}
+	}
+}
+
 func TestDiagram(t *testing.T) {
 	diagrams, err := review.Draw(file("m", `model M {
   initial b
