@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/modality/internal/theory"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
@@ -16,16 +17,11 @@ type cases [][]syntax.Label
 
 const mostCases = 8
 
-func opposite(label syntax.Label) syntax.Label {
-	label.Negative = !label.Negative
-	return label
-}
-
 // lacking is the condition that a commit does not have all the labels.
 func lacking(labels []syntax.Label) cases {
 	var missing cases
 	for _, label := range labels {
-		missing = append(missing, []syntax.Label{opposite(label)})
+		missing = append(missing, []syntax.Label{theory.Opposite(label)})
 	}
 	return missing
 }

@@ -2,8 +2,9 @@ package source
 
 import (
 	"regexp"
-	"slices"
 	"strings"
+
+	"github.com/synthls/synthls/modality/internal/theory"
 )
 
 // Fact is a "Source fact:" line: something that a reviewer expects of commits, kept for comparison with the rules.
@@ -35,7 +36,6 @@ var (
 	// A dash from a word processor counts as a sign only before a label, since prose may open with a dash too.
 	dashedLabel = regexp.MustCompile(`^[` + typographicDashes + `]` + space + `*` + namePattern + space + `*(?:\(|$)`)
 	pathFirst   = regexp.MustCompile(`^\(` + space + `*["']?/`)
-	pathWriters = []string{"sets", "post_to", "posts_to"}
 )
 
 func newFact(line Line) Fact {
@@ -67,7 +67,7 @@ func classify(value string) (Shape, *fault) {
 	if fault := scanCall(value, rest); fault != nil {
 		return Malformed, fault
 	}
-	if slices.Contains(pathWriters, name) && pathFirst.MatchString(value[rest:]) {
+	if theory.Name(name) == "sets" && pathFirst.MatchString(value[rest:]) {
 		return PathWrite, nil
 	}
 	return PredicateCall, nil

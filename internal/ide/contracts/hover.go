@@ -182,21 +182,8 @@ func reading(ctx context.Context, doc feature.Document, formula *syntax.Formula)
 		}
 		about = append(about, line)
 	}
-	if verdicts == nil {
+	if verdicts == nil && ctx.Err() == nil {
 		about = append(about, "Not checked: it has no model.")
 	}
 	return about
-}
-
-// formulaVerdicts checks one formula of the document. A rule that a commit adds is checked by nobody.
-func formulaVerdicts(ctx context.Context, doc feature.Document, formula *syntax.Formula) []verdict {
-	modelFile, _ := modelFileOf(doc)
-	if modelFile == nil || !slices.Contains(Parse(doc.File).Formulas, formula) {
-		return nil
-	}
-	var verdicts []verdict
-	for _, graph := range graphsOf(modelFile) {
-		verdicts = append(verdicts, verdict{Result: graph.Check(ctx, formula, check.Options{}), ruleFile: doc.File, modelFile: modelFile})
-	}
-	return verdicts
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/synthls/synthls/internal/ide/feature"
 	"github.com/synthls/synthls/internal/readout"
@@ -62,14 +63,23 @@ func ownVerdicts(ctx context.Context, doc feature.Document) []verdict {
 	if modelFile == nil {
 		return nil
 	}
-	return verdictsOf(ctx, doc.File, modelFile)
+	return verdictsOf(ctx, doc.File, modelFile, Parse(doc.File).Formulas...)
+}
+
+// formulaVerdicts checks one formula of the document. A rule that a commit adds is checked by nobody.
+func formulaVerdicts(ctx context.Context, doc feature.Document, formula *syntax.Formula) []verdict {
+	modelFile, _ := modelFileOf(doc)
+	if modelFile == nil || !slices.Contains(Parse(doc.File).Formulas, formula) {
+		return nil
+	}
+	return verdictsOf(ctx, doc.File, modelFile, formula)
 }
 
 // allVerdicts adds to ownVerdicts those of other files' formulas on the document's models.
 func allVerdicts(ctx context.Context, doc feature.Document) []verdict {
 	verdicts := ownVerdicts(ctx, doc)
 	for _, ruleFile := range ruleFilesOf(doc) {
-		verdicts = append(verdicts, verdictsOf(ctx, ruleFile, doc.File)...)
+		verdicts = append(verdicts, verdictsOf(ctx, ruleFile, doc.File, Parse(ruleFile).Formulas...)...)
 	}
 	formulas, files := make([]*syntax.Formula, len(verdicts)), map[*syntax.Formula]*workspace.File{}
 	for i, v := range verdicts {
@@ -85,9 +95,9 @@ func allVerdicts(ctx context.Context, doc feature.Document) []verdict {
 	return verdicts
 }
 
-func verdictsOf(ctx context.Context, ruleFile, modelFile *workspace.File) []verdict {
+func verdictsOf(ctx context.Context, ruleFile, modelFile *workspace.File, formulas ...*syntax.Formula) []verdict {
 	var verdicts []verdict
-	for _, formula := range Parse(ruleFile).Formulas {
+	for _, formula := range formulas {
 		for _, graph := range graphsOf(modelFile) {
 			if ctx.Err() != nil {
 				return nil

@@ -87,14 +87,9 @@ func (l *lowering) lower(e *syntax.Expr, negated bool) int {
 	case syntax.OpAtom:
 		return s.refuse(BareAtom, e.Range, "%s stands outside a modality, and labels describe commits, not states; "+
 			"write <%[1]s> true for “some commit can”, or [%s] false for “every commit must”",
-			e.Labels[0], opposite(e.Labels[0]))
+			e.Labels[0], theory.Opposite(e.Labels[0]))
 	}
 	return s.refuse(SyntaxError, e.Range, "the formula has a syntax error")
-}
-
-func opposite(label syntax.Label) syntax.Label {
-	label.Negative = !label.Negative
-	return label
 }
 
 func (s site) operand(e *syntax.Expr) int { return s.lower(e, s.negated) }

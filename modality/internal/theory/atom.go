@@ -17,6 +17,12 @@ func Name(written string) string {
 	return written
 }
 
+// Opposite returns the label with the other sign.
+func Opposite(label syntax.Label) syntax.Label {
+	label.Negative = !label.Negative
+	return label
+}
+
 // IsSignature reports whether a predicate is about who signed a commit, and not about what the commit does.
 func IsSignature(name string) bool {
 	return name == "signed_by" || name == "any_signed" || name == "all_signed" || name == "threshold"
