@@ -46,7 +46,7 @@ func (b *bundle) knownGaps() {
 			"Revise the rules, write a model yourself, or raise `--max-states`.", english.Count(b.Search.MaxStates, "state"))
 	default:
 		b.item("The bounded explicit-state μ-calculus search did not finish, so a witness of up to %s may exist. "+
-			"Write a model yourself, or raise `--timeout`.", english.Count(b.Search.MaxStates, "state"))
+			"Write a model yourself or, if time ran out, raise `--timeout`.", english.Count(b.Search.MaxStates, "state"))
 	}
 	if b.obstacle != "" {
 		b.item("The bounded explicit-state μ-calculus search did not start.")
