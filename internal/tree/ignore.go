@@ -6,15 +6,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/adrg/xdg"
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/synthls/synthls/internal/text"
 )
 
 // A Filter says which files count: those under the root, less .git, the excluded folders and what git's ignore files
-// name. It reads those files itself, because a workspace need not be a repository, and because git may start programs
-// that the repository's configuration names. It remembers what it read, so make a new one for each batch of questions.
+// name. It reads those files itself, because a workspace need not be a repository, and because git, asked about files,
+// may start programs that the repository's configuration names. It remembers what it read, so make a new one for each
+// batch of questions.
 type Filter struct {
 	tree    Tree
 	folders map[string]folder
@@ -37,7 +37,7 @@ type rule struct {
 func (t Tree) Filter() *Filter {
 	top := repositoryTop(t.Root)
 	rules := slices.Concat(
-		readRules(filepath.Join(xdg.ConfigHome, "git", "ignore"), top),
+		readRules(personalIgnoreFile(top), top),
 		readRules(filepath.Join(top, ".git", "info", "exclude"), top),
 		rulesDownTo(t.Root, top))
 	return &Filter{tree: t, folders: map[string]folder{t.Root: {rules: rules}}}
@@ -93,7 +93,7 @@ func (r rule) matches(path string, isFolder bool) bool {
 // repositoryTop returns the nearest folder with a .git at or above root, or else root.
 func repositoryTop(root string) string {
 	for path := root; ; path = filepath.Dir(path) {
-		if _, err := os.Lstat(filepath.Join(path, ".git")); err == nil {
+		if isRepository(path) {
 			return path
 		}
 		if path == filepath.Dir(path) {

@@ -71,6 +71,30 @@ func TestFilterAgreesWithGit(t *testing.T) {
 	}
 }
 
+func TestTheUsersOwnIgnoreFileIsTheOneThatGitReads(t *testing.T) {
+	home := Tree{Root: t.TempDir()}
+	t.Setenv("HOME", home.Root)
+	t.Setenv("GIT_CONFIG_GLOBAL", home.Path("gitconfig"))
+	write(t, home, ".config/git/ignore", "standard")
+	write(t, home, "moved/git/ignore", "moved")
+	write(t, home, "my ignores", "configured")
+	for ignored, user := range map[string]struct{ configHome, gitConfig string }{
+		"standard":   {},
+		"moved":      {configHome: home.Path("moved")},
+		"configured": {gitConfig: "[core]\nexcludesfile = ~/my ignores"},
+	} {
+		t.Setenv("XDG_CONFIG_HOME", user.configHome)
+		write(t, home, "gitconfig", user.gitConfig)
+		tree := Tree{Root: t.TempDir()}
+		git(t, tree.Root, "init", "-q")
+		for _, name := range []string{"standard", "moved", "configured"} {
+			if counts := tree.Filter().Counts(name); counts == (name == ignored) {
+				t.Errorf("%+v: Counts(%q) = %v", user, name, counts)
+			}
+		}
+	}
+}
+
 func TestWhatNeverCounts(t *testing.T) {
 	root := t.TempDir()
 	tree := Tree{Root: root, Exclude: []string{filepath.Join(root, "data")}}
