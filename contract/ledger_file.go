@@ -75,7 +75,7 @@ func (f *ledgerFile) connect(create bool) error {
 		steps = append([]string{"SELECT * FROM steps"}, migrations[1:]...)
 	}
 	if f.db, err = database.Open(context.Background(), f.path(), steps); err != nil {
-		return err
+		return cause(err) // explain names the file
 	}
 	if f.identity, err = os.Stat(f.path()); err == nil && !marked {
 		err = os.WriteFile(f.marker(), nil, 0o600)

@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -29,15 +30,23 @@ const options = "_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_m
 	"&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_pragma=wal_autocheckpoint(128)"
 
 // Open opens or creates the database at path and brings it up to date. migrations[i] takes format version i to
-// i+1, so a released migration may never change.
+// i+1, so a released migration may never change. An error is an *fs.PathError.
 func Open(ctx context.Context, path string, migrations []string) (*sql.DB, error) {
+	db, err := open(ctx, path, migrations)
+	if err != nil {
+		return nil, &fs.PathError{Op: "open", Path: path, Err: err}
+	}
+	return db, nil
+}
+
+func open(ctx context.Context, path string, migrations []string) (*sql.DB, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return nil, fmt.Errorf("open %s: %w: %w", path, ErrUnwritable, err)
+		return nil, fmt.Errorf("%w: %w", ErrUnwritable, err)
 	}
 	// SQLite does not wait for another process while it switches a new file to WAL.
 	opening := flock.New(path + ".lock")
 	if err := opening.Lock(); err != nil {
-		return nil, fmt.Errorf("open %s: %w: %w", path, ErrUnwritable, err)
+		return nil, fmt.Errorf("%w: %w", ErrUnwritable, err)
 	}
 	defer opening.Close()
 
@@ -49,7 +58,7 @@ func Open(ctx context.Context, path string, migrations []string) (*sql.DB, error
 	// One connection queues this process's writers fairly; SQLite's busy handler only polls.
 	db.SetMaxOpenConns(1)
 	if err := Transact(ctx, db, func(tx *sql.Tx) error { return migrate(ctx, tx, migrations) }); err != nil {
-		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), db.Close())
+		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
 }
