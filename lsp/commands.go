@@ -89,12 +89,12 @@ func (s *server) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCom
 	if err != nil {
 		return nil, invalidParams(`%s takes one object, such as {"uri": …}: %v`, params.Command, err)
 	}
-	s.reloadConfiguration()
 	snapshot, path := s.snapshot(ctx), pathOf(args.URI)
 	r, err := s.rootOf(snapshot, path)
 	if err != nil {
 		return nil, err
 	}
+	s.reloadConfiguration(r) // no watcher sees the user's own file
 
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -146,10 +146,11 @@ func (s *server) offers(ctx context.Context, doc *document) []offer {
 	for _, group := range s.commandGroups() {
 		offers = append(offers, group.offers(ctx, doc)...)
 	}
+	if s.editor.trusted {
+		return offers
+	}
 	commands := s.commands()
-	return slices.DeleteFunc(offers, func(o offer) bool {
-		return o.command != "" && !s.editor.trusted && !commands[o.command].readOnly
-	})
+	return slices.DeleteFunc(offers, func(o offer) bool { return o.command != "" && !commands[o.command].readOnly })
 }
 
 func (d *document) command(o offer) protocol.Command {

@@ -68,6 +68,17 @@ func TestStoppingARunKillsItsCheckers(t *testing.T) {
 	}
 }
 
+func TestShutdownIsAnsweredAfterTheCommandsBeforeIt(t *testing.T) {
+	e := lsptest.Start(t, lsptest.Setup{})
+	_, answer := startEndlessRun(t, e, func() error { return e.Execute("synthls.run", "busy.synth.json", nil, nil) })
+	e.Notify("$/cancelRequest", object{"id": 2})
+	e.Request("shutdown", nil, nil)
+	if reports, _ := filepath.Glob(filepath.Join(e.DataDirectory, "change-synthesis/*/report.json")); len(reports) != 1 {
+		t.Errorf("shutdown did not wait for the run's report: %v", reports)
+	}
+	<-answer
+}
+
 func TestAnUntrustedWorkspaceRunsNothing(t *testing.T) {
 	e := lsptest.Start(t, lsptest.Setup{Example: "retry", Initialize: object{"initializationOptions": object{"trusted": false}}})
 	e.Open("retry.synth.json")

@@ -16,8 +16,8 @@ const (
 	phaseShutDown
 )
 
-// shutdownPatience is well within the two seconds that VS Code gives a server to stop.
-const shutdownPatience = time.Second
+// shutdownPatience is well within the two seconds that VS Code gives a server to stop. Tests lengthen it.
+var shutdownPatience = time.Second
 
 // admit enforces the order initialize, anything, shutdown, exit.
 func (s *server) admit(method string) error {

@@ -107,8 +107,8 @@ func innermost(roots []*root, path string) (found *root) {
 	return found
 }
 
-func (s *server) reloadConfiguration() {
-	for _, r := range s.openRoots() {
+func (s *server) reloadConfiguration(roots ...*root) {
+	for _, r := range roots {
 		s.tellOnce(r.path, r.app.Reload(), "The earlier configuration stays in force.")
 	}
 }

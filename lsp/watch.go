@@ -51,7 +51,7 @@ func (s *server) diskChanged(paths ...string) {
 	for _, path := range paths {
 		changes = append(changes, change{path: path, onDisk: true})
 		if filepath.Base(path) == workspace.ConfigName {
-			s.reloadConfiguration()
+			s.reloadConfiguration(s.openRoots()...)
 			s.reanalyseAll() // the file also marks a root
 		}
 	}
