@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"go.lsp.dev/protocol"
 
@@ -100,10 +101,19 @@ func TestTheTableOfSaves(t *testing.T) {
 			e.owes()
 		},
 		"no byte changed": func(e saver) {
+			// A person's file is older than one tick of the file system's clock.
+			e.must(os.Chtimes(e.Path("a.txt"), time.Time{}, time.Now().Add(-time.Hour)))
 			e.save("a.txt", e.Read("a.txt"))
 			e.Watched(protocol.FileChangeTypeChanged, "a.txt")
 			e.Notify("textDocument/didSave", e.In("a.txt"))
 			e.owes()
+		},
+		"a server that wakes after the write": func(e saver) {
+			e.Write("a.txt", "saved without waiting")
+			e.willSave("a.txt")
+			e.Notify("textDocument/didSave", e.In("a.txt"))
+			e.owes("unreserved_write a.txt")
+			e.tickets()
 		},
 		"created, renamed, deleted": func(e saver) {
 			operate := func(operation string, file object, act func() error) {

@@ -181,6 +181,30 @@ func TestAReservationThatEndsAfterTheWriteDoesNotHideIt(t *testing.T) {
 	})
 }
 
+func TestAReservationThatIsReadAfterTheWriteDoesNotHideIt(t *testing.T) {
+	atDesk(t, func(d desk) {
+		d.write("saved", "new")
+		d.admit("saved")
+		d.Written("saved")
+		d.Watched([]Event{{Path: "saved"}})
+		d.want(true, "unreserved_write saved")
+
+		d.admit("deleted")
+		d.Written("deleted")
+		d.want(true, "unreserved_write saved", "unreserved_write deleted")
+	})
+}
+
+func TestOnlyTheSecondReservationOfASaveIsLate(t *testing.T) {
+	atDesk(t, func(d desk) {
+		d.admit("a")
+		d.write("a", "new")
+		d.admit("a")
+		d.Written("a")
+		d.want(true, "review a")
+	})
+}
+
 func TestAnOpenFileSavedWithNoReservation(t *testing.T) {
 	defer func(start time.Time) { processStart = start }(processStart)
 	for age, owed := range map[time.Duration][]string{

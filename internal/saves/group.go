@@ -22,6 +22,7 @@ type group struct {
 
 type member struct {
 	digest   tree.Digest // what it held when last reserved or saved
+	stamp    tree.Stamp  // from just after its preimage was taken
 	deadline time.Time
 	awaited  bool // its save has not been reported
 	saved    bool // one has been, at some time
@@ -49,6 +50,9 @@ func (b *Boundary) reserve(source string, names []string) Admission {
 		if m == nil {
 			m = &member{digest: b.Tree.Digest(name)}
 			b.group.members[name] = m
+		}
+		if !m.awaited {
+			m.stamp = b.Tree.Stamp(name)
 		}
 		m.deadline, m.awaited, m.disowned = time.Now().Add(budget), true, false
 	}
@@ -92,7 +96,12 @@ func (b *Boundary) written(paths []string) {
 		}
 		switch {
 		case m != nil && m.awaited && !m.disowned:
-			m.digest, m.awaited, m.saved, reserved = b.Tree.Digest(name), false, true, true
+			digest := b.Tree.Digest(name)
+			// No write followed the reservation, so one came before it: the editor tired of a stalled server.
+			if digest == m.digest && b.Tree.Stamp(name) == m.stamp {
+				b.burst.add(name, certain)
+			}
+			m.digest, m.awaited, m.saved, reserved = digest, false, true, true
 		case m != nil && !m.disowned && !b.group.pending:
 			m.digest = b.Tree.Digest(name) // reported twice, with the ticket still in flight
 		case time.Now().Before(b.late[name]):

@@ -3,7 +3,6 @@ package tree
 import (
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -19,20 +18,11 @@ const (
 	coarseTick = 2 * time.Second
 )
 
-// A stamp is what the file system says of a file without its being read. Any write alters it.
-type stamp struct {
-	size     int64
-	mode     fs.FileMode
-	modified int64
-	changed  int64 // unlike modified, a program cannot set it back
-	inode    uint64
-}
-
 // A Scan remembers the stamps of all files that count, so that later changes are found without hashing the rest.
 type Scan struct {
 	tree    Tree
 	filter  *Filter
-	stamps  map[string]stamp
+	stamps  map[string]Stamp
 	digests map[string]Digest
 }
 
@@ -97,16 +87,6 @@ func (t Tree) WrittenSince(start time.Time) (names []string) {
 	return names
 }
 
-// RestedSince reports whether the named file exists and was last written before a time.
-func (t Tree) RestedSince(name string, start time.Time) bool {
-	info, err := os.Stat(t.Path(name))
-	if err != nil {
-		return false
-	}
-	changed, _ := changeTimeAndInode(info)
-	return changed < start.UnixNano()
-}
-
 // Files returns the files that count at or under a name, in order.
 func (f *Filter) Files(name string) []string {
 	if !f.Counts(name) {
@@ -115,8 +95,8 @@ func (f *Filter) Files(name string) []string {
 	return slices.Sorted(maps.Keys(f.stamps(f.tree.Path(name))))
 }
 
-func (f *Filter) stamps(top string) map[string]stamp {
-	stamps := map[string]stamp{}
+func (f *Filter) stamps(top string) map[string]Stamp {
+	stamps := map[string]Stamp{}
 	// The callback returns no error: what cannot be listed is not observed.
 	_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
 		switch {
@@ -127,8 +107,7 @@ func (f *Filter) stamps(top string) map[string]stamp {
 			}
 		case !f.ignores(path, false):
 			if info, err := entry.Info(); err == nil {
-				changed, inode := changeTimeAndInode(info)
-				stamps[f.tree.Name(path)] = stamp{info.Size(), info.Mode(), info.ModTime().UnixNano(), changed, inode}
+				stamps[f.tree.Name(path)] = stampOf(info)
 			}
 		}
 		return nil
