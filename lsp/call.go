@@ -81,8 +81,14 @@ func (s *server) WorkDoneProgressCancel(_ context.Context, params *protocol.Work
 	return nil
 }
 
-// tell shows the user a message, unless the command is quiet.
+// tell shows the user an outcome. Progress ends first, because Helix clears its status line at that end.
 func (c *call) tell(kind protocol.MessageType, message string) {
+	c.endProgress()
+	c.remark(kind, message)
+}
+
+// remark shows the user a message while the work goes on, unless the command is quiet.
+func (c *call) remark(kind protocol.MessageType, message string) {
 	if !c.Quiet {
 		c.server.tell(kind, message)
 	}

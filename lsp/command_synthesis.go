@@ -104,7 +104,7 @@ func runSpec(ctx context.Context, c *call) (any, error) {
 			request.Unsaved = append(request.Unsaved, relative)
 		}
 	}
-	request.Warn = func(warning string) { c.tell(protocol.MessageTypeWarning, "Synthesis: "+warning+".") }
+	request.Warn = func(warning string) { c.remark(protocol.MessageTypeWarning, "Synthesis: "+warning+".") }
 	request.Progress = func(progress run.Progress) { c.reportProgress(progress.String(), progress.Done, progress.Total) }
 	c.beginProgress(ctx, "Running "+filepath.Base(c.path))
 	report, err := c.root.app.Synthesize(ctx, request)
@@ -122,6 +122,3 @@ func runSpec(ctx context.Context, c *call) (any, error) {
 	}
 	return json.RawMessage(report.JSON()), err
 }
-
-// runs is empty, as outcomes are kept in the data directory.
-type runs struct{}

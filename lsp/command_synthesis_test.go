@@ -177,6 +177,16 @@ func TestRunCanBeCanceledAndDoesNotHoldUpTyping(t *testing.T) {
 	}
 }
 
+func TestTheOutcomeIsToldAfterProgressHasEnded(t *testing.T) {
+	e := lsptest.Start(t, lsptest.Setup{Files: colourFiles})
+	if err := e.Execute("synthls.run", colourSpec, nil, nil); err != nil {
+		t.Fatal(err)
+	}
+	if order := e.Order("$/progress", "window/showMessage"); len(order) < 2 || order[len(order)-1] != "window/showMessage" {
+		t.Errorf("order: %v", order)
+	}
+}
+
 func TestOnlyASpecIsOfferedARun(t *testing.T) {
 	e := lsptest.Start(t, lsptest.Setup{Files: colourFiles})
 	for name, want := range map[string]bool{colourSpec: true, "colour.txt": false} {

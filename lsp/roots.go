@@ -19,7 +19,6 @@ type root struct {
 	path  string
 	app   *app.App
 	saves saveState
-	runs  runs
 }
 
 // clientPath spells a root-relative path, or an absolute one from the app, as the client would.

@@ -21,6 +21,7 @@ type inbox struct {
 
 	mu       sync.Mutex
 	messages map[string][]json.RawMessage
+	order    []string      // the method of each message
 	arrived  chan struct{} // closed at the next message
 }
 
@@ -32,6 +33,7 @@ func (i *inbox) receive(_ context.Context, request *jsonrpc2.Request) (any, erro
 		i.messages = map[string][]json.RawMessage{}
 	}
 	i.messages[request.Method()] = append(i.messages[request.Method()], json.RawMessage(request.Params()))
+	i.order = append(i.order, request.Method())
 	if i.arrived != nil {
 		close(i.arrived)
 		i.arrived = nil
@@ -107,12 +109,19 @@ func (e *Editor) Until(method string, holds func() bool) {
 	}
 }
 
+// Order returns the order in which messages of the given methods have come.
+func (e *Editor) Order(methods ...string) []string {
+	e.inbox.mu.Lock()
+	defer e.inbox.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(e.inbox.order), func(method string) bool { return !slices.Contains(methods, method) })
+}
+
 // Forget drops the messages received so far.
 func (e *Editor) Forget() {
 	e.inbox.failOnPanic(e.t)
 	e.inbox.mu.Lock()
 	defer e.inbox.mu.Unlock()
-	e.inbox.messages = nil
+	e.inbox.messages, e.inbox.order = nil, nil
 }
 
 // Messages returns the texts shown to the user so far.
