@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/synthls/synthls/internal/mutate"
+	"github.com/synthls/synthls/internal/pathset"
 	"github.com/synthls/synthls/internal/tree"
 	"github.com/synthls/synthls/internal/workspace"
 	"github.com/synthls/synthls/modality/review"
@@ -86,7 +87,7 @@ func (a *App) capturingSpec(name string, written []string) []mutate.Dependent {
 		return nil
 	}
 	captured := slices.DeleteFunc(slices.Clone(written), func(file string) bool {
-		return !spec.Covers(decoded.SourcePaths, file) && !spec.Covers(decoded.OraclePaths, file)
+		return !pathset.Covers(decoded.SourcePaths, file) && !pathset.Covers(decoded.OraclePaths, file)
 	})
 	if len(captured) == 0 {
 		return nil

@@ -56,6 +56,3 @@ func (s *Spec) filesRead() []string {
 	}
 	return sortedSet(files)
 }
-
-// Covers reports whether a request's list of files, folders and globs takes in a file. It does not look at any disk.
-func Covers(entries []string, file string) bool { return pathset.Covers(entries, file) }
