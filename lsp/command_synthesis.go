@@ -32,7 +32,7 @@ func (s *server) synthesisOffers(_ context.Context, doc *document) []offer {
 	offers := []offer{{title: "Inspect spec", command: inspectCommand}, {title: "Run synthesis", command: runCommand}}
 	if a := s.appOf(doc); a != nil {
 		if last, found := a.LastRun(doc.Path); found {
-			return append(offers, outcomeOffers(doc, last)...)
+			return append(offers, outcomeOffers(doc, last, a.Caveat(last, specs.Digest(doc.File)))...)
 		}
 	}
 	return offers
@@ -51,8 +51,7 @@ func (s *server) appOf(doc *document) *app.App {
 }
 
 // outcomeOffers puts each candidate's result above it.
-func outcomeOffers(doc *document, last app.LastRun) (offers []offer) {
-	caveat := last.Caveat(specs.Digest(doc.File))
+func outcomeOffers(doc *document, last app.LastRun, caveat string) (offers []offer) {
 	for candidate, at := range specs.Candidates(doc.File) {
 		outcome, measured := last.Outcomes[candidate]
 		if measured {

@@ -5,11 +5,9 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -125,6 +123,9 @@ func TestRunShowsOutcomesAndOffersToBreakATie(t *testing.T) {
 	if e.Read("colour.txt") != "red\n" {
 		t.Error("a run changed the workspace")
 	}
+	e.Replace(colourSpec, `"failure_loss": 3`, `"failure_loss": 2.5`)
+	e.Write("colour.txt", "dark red\n")
+	lensTitled(t, e, "teal won: worst-case loss 0, total loss 0, changed paths 1, changed bytes 9 (before colour.txt was last written)")
 }
 
 func TestOutcomesOutliveTheServerAndComeFromAnyRun(t *testing.T) {
@@ -142,20 +143,7 @@ func TestOutcomesOutliveTheServerAndComeFromAnyRun(t *testing.T) {
 	if output, err := e.CLI("synthesize", "run", colourSpec, "--candidate", "teal").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
-	won := strings.Replace(tied, "tied", "won", 1)
-	lensTitled(t, e, won)
-
-	kept, err := filepath.Glob(filepath.Join(e.DataDirectory, "last-runs", "*"))
-	if err != nil || len(kept) != 1 {
-		t.Fatal(kept, err)
-	}
-	stored, err := os.ReadFile(kept[0])
-	long := time.Date(2020, 2, 3, 12, 0, 0, 0, time.Local).Format(time.RFC3339)
-	aged := regexp.MustCompile(`"at":"[^"]*"`).ReplaceAll(stored, []byte(`"at":"`+long+`"`))
-	if err := errors.Join(err, os.WriteFile(kept[0], aged, 0o600)); err != nil {
-		t.Fatal(err)
-	}
-	lensTitled(t, e, won+" (on 2020-02-03)")
+	lensTitled(t, e, strings.Replace(tied, "tied", "won", 1))
 }
 
 func TestRunCanBeCanceledAndDoesNotHoldUpTyping(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -66,9 +67,10 @@ func (a *App) Synthesize(ctx context.Context, request SynthesisRequest) (*run.Re
 	if err != nil {
 		return nil, fmt.Errorf("synthesis refused: %w", err)
 	}
+	began := time.Now()
 	report, err := engine.Run(ctx, a.recordedSpecPath(request.Path), decoded, request.Candidate)
 	if report != nil {
-		if err := a.keepLastRun(request.Path, report); err != nil && request.Warn != nil {
+		if err := a.keepLastRun(request.Path, began, report); err != nil && request.Warn != nil {
 			request.Warn("an editor will not show the outcomes of this run: " + err.Error())
 		}
 	}

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
+	"github.com/synthls/synthls/internal/tree"
 	"github.com/synthls/synthls/synth/run"
 )
 
@@ -17,9 +19,10 @@ const lastRunSchema = "synthls-last-run/v1"
 // because it is read at every request for lenses.
 type LastRun struct {
 	Schema     string             `json:"schema"`
-	At         time.Time          `json:"at"`
+	At         time.Time          `json:"at"` // when it began
 	SpecDigest string             `json:"spec_digest"`
 	Profile    string             `json:"profile"`
+	Captured   []string           `json:"captured"`
 	Outcomes   map[string]Outcome `json:"outcomes"` // by candidate
 }
 
@@ -35,20 +38,24 @@ func (a *App) LastRun(specPath string) (last LastRun, found bool) {
 	return last, err == nil && json.Unmarshal(encoded, &last) == nil && last.Schema == lastRunSchema
 }
 
-// Caveat says why the run may not speak for the spec with this digest, or nothing.
-func (l LastRun) Caveat(specDigest string) string {
-	switch {
+// Caveat says why a run may not speak for the spec with this digest and the files as they stand, or nothing.
+func (a *App) Caveat(l LastRun, specDigest string) string {
+	writtenSince := func(name string) bool { return !tree.Tree{Root: a.Root}.RestedSince(name, l.At) }
+	switch written := slices.IndexFunc(l.Captured, writtenSince); {
 	case specDigest != l.SpecDigest:
 		return " (before the spec was edited)"
-	case time.Since(l.At) > 24*time.Hour:
-		return " (on " + l.At.Local().Format(time.DateOnly) + ")"
+	case written >= 0:
+		return " (before " + l.Captured[written] + " was last written)"
 	}
 	return ""
 }
 
-func (a *App) keepLastRun(specPath string, report *run.Report) error {
-	last := LastRun{Schema: lastRunSchema, At: time.Now(), SpecDigest: report.SpecDigest,
+func (a *App) keepLastRun(specPath string, began time.Time, report *run.Report) error {
+	last := LastRun{Schema: lastRunSchema, At: began, SpecDigest: report.SpecDigest,
 		Profile: report.Resources.Profile, Outcomes: map[string]Outcome{}}
+	for _, file := range report.Source {
+		last.Captured = append(last.Captured, file.Path)
+	}
 	for _, state := range report.States {
 		for _, candidate := range state.Candidates {
 			standing, _ := report.Standing(candidate)
