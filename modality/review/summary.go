@@ -2,6 +2,7 @@ package review
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/synthls/synthls/internal/english"
 	"github.com/synthls/synthls/internal/readout"
@@ -43,14 +44,20 @@ func (r *Review) tally() string {
 	if unchecked := r.addedRules(); unchecked > 0 {
 		tally += " Not checked: " + english.Count(unchecked, "add_rule formula") + " in a contract block."
 	}
+	return tally + r.emptyRules()
+}
+
+// emptyRules has a sentence for each rule that gets no verdict because it has no formula.
+func (r *Review) emptyRules() string {
+	var sentences strings.Builder
 	for _, file := range r.authored() {
 		for _, rule := range file.tree.Rules {
 			if len(rule.Formulas) == 0 {
-				tally += " Rule " + rule.Title() + " has no formula."
+				sentences.WriteString(" Rule " + rule.Title() + " has no formula.")
 			}
 		}
 	}
-	return tally
+	return sentences.String()
 }
 
 // addedRules counts the formulas of contract blocks. They bind from a commit of the log on, so they get no verdict.
