@@ -31,7 +31,6 @@ func (f *reviewFlags) register(cmd *cobra.Command) *cobra.Command {
 	flags.StringVar(&f.request.SourceFile, "source-file", "", "preserve `FILE`, which the rules were written from, in the bundle")
 	flags.StringVar(&f.sourceText, "source-text", "", "preserve `TEXT` in the bundle instead")
 	flags.StringVar(&f.request.Bundle, "review-bundle", "", "write a Markdown review bundle to `FILE`")
-	flags.BoolVar(&f.request.Force, "force", false, "replace an output file even if someone wrote or edited it")
 	flags.StringVar(&f.theory, "theory", check.Standard.String(), "compare labels under the `standard|opaque` theory")
 	cmd.MarkFlagsMutuallyExclusive("source-file", "source-text")
 	return f.printer.register(cmd)

@@ -22,7 +22,6 @@ type ReviewRequest struct {
 	SourceText *string
 	Bundle     string
 	Theory     check.Theory
-	Force      bool // an output may replace what a person wrote
 }
 
 // WitnessRequest asks for a synthesis.
@@ -65,6 +64,7 @@ type reviewJob struct {
 	paired bool // synthls, not the user, chose the files, and has claimed the outputs
 	// claimed holds, by path, the text that an output had when replacing it was agreed to; nil if it did not exist.
 	claimed map[string]*string
+	rescued []string // where people's texts that an output replaces have been copied to, as notes for the user
 }
 
 func (j *reviewJob) check(ctx context.Context, model, at string) (*ModelReport, error) {

@@ -5,7 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/synthls/synthls/internal/mutate"
 	"github.com/synthls/synthls/internal/text"
@@ -42,6 +45,7 @@ func (j *reviewJob) finish(ctx context.Context, r *review.Review, witnessPath st
 	if err != nil {
 		return report, err
 	}
+	result.Warnings = append(result.Warnings, j.rescued...)
 	report.Write = &result
 	if witnessPath != "" {
 		report.WitnessPath = j.describe(witnessPath).Name
@@ -52,22 +56,45 @@ func (j *reviewJob) finish(ctx context.Context, r *review.Review, witnessPath st
 	return report, nil
 }
 
-// addOutput adds a file to the write, unless replacing it would lose a person's text unasked.
+// addOutput adds a file to the write. One that the user named is replaced, as an earlier "passed" must not outlive a
+// failing run, but what a person wrote in it is copied first.
 func (j *reviewJob) addOutput(write *mutate.Request, path, content string) error {
 	if j.isInput(path) {
 		return fmt.Errorf("%s is an input of this review, and would be lost; give the output a file of its own", path)
 	}
-	if !j.paired && !j.Force {
-		if expendable, err := j.claim(path, isExpendable); err != nil {
+	if !j.paired {
+		expendable, err := j.claim(path, isExpendable)
+		if err == nil && !expendable {
+			err = j.rescue(path)
+		}
+		if err != nil {
 			return err
-		} else if !expendable {
-			return fmt.Errorf("%s was written or edited by someone, so it was kept and nothing was written; "+
-				"name another file, or add --force to replace it", path)
 		}
 	}
 	was, claimed := j.claimed[path]
 	write.Files = append(write.Files, mutate.File{Path: fromCurrentFolder(path), Content: content, Was: was, New: claimed && was == nil})
 	return nil
+}
+
+func (j *reviewJob) rescue(path string) error {
+	copied, err := writeCopy(filepath.Join(j.app.Config().DataDirectory, "replaced"), filepath.Base(path), *j.claimed[path])
+	if err != nil {
+		return fmt.Errorf("nothing was written, as no copy of %s could be kept: %w", path, err)
+	}
+	j.rescued = append(j.rescued, fmt.Sprintf("Someone had written or edited %s; their text is kept in %s", path, copied))
+	return nil
+}
+
+func writeCopy(folder, name, content string) (path string, err error) {
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return "", err
+	}
+	file, err := os.CreateTemp(folder, time.Now().Format("2006-01-02-")+"*-"+strings.ReplaceAll(name, "*", "_"))
+	if err != nil {
+		return "", err
+	}
+	_, err = file.WriteString(content)
+	return file.Name(), errors.Join(err, file.Sync(), file.Close())
 }
 
 func isExpendable(content string) bool {
