@@ -158,8 +158,10 @@ function T.server_hangs()
   editor.signal_server('sigstop')
   editor.type('O// An edit.<Esc>:w<CR>')
   editor.signal_server('sigcont')
+  editor.type(":lua require('synthls').setup({ reserve_timeout_ms = 30000 })<CR>")
   assert(editor.disk('retry.go'):find('An edit.', 1, true))
   expect(editor.messages, 'this save is unguarded: the server did not answer in time')
+  expect(editor.obligations, { 'unreserved_write retry.go' })
 end
 
 return T
