@@ -89,7 +89,7 @@ export class Guard {
     this.blocked = refusal !== undefined;
     await this.locks.update();
     if (isNews && vscode.workspace.isTrusted) {
-      notify('warning', `Editors are read-only for now. synthls says: ${refusal.message}`, {
+      notify('warning', `Editors are read-only until you reconcile. The cause: ${refusal.message}`, {
         ...reconcileButton,
         'Save Anyway': 'synthls.override',
       });
