@@ -18,7 +18,8 @@ type stateSlot struct {
 	number int32 // the index of the name plus one, or 0 if the slot is empty
 }
 
-const slotsPerName = 4 // at least
+// A sparser table probes less, but on a large model its extra pages cost more than that saves.
+const slotsPerName = 2 // at least
 
 var stateSeed = maphash.MakeSeed()
 
