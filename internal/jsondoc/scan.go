@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/synthls/synthls/internal/diag"
+	"github.com/synthls/synthls/internal/text"
 )
 
 // This file holds the recovery's view of single tokens. Whether one is sound is still for jsontext to say.
@@ -234,9 +235,4 @@ func needsQuotes(expected, word string, at diag.Range) diag.Diagnostic {
 }
 
 // excerpt shortens a user's text for a message.
-func excerpt(text string) string {
-	if short := fmt.Sprintf("%.60s", text); len(short) < len(text) {
-		return short + "…"
-	}
-	return text
-}
+func excerpt(written string) string { return text.Excerpt(written, 60) }

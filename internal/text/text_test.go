@@ -48,3 +48,11 @@ func TestSuggest(t *testing.T) {
 		}
 	}
 }
+
+func TestExcerptCountsCharacters(t *testing.T) {
+	for whole, want := range map[string]string{"": "", "été": "été", "étés": "été…"} {
+		if got := Excerpt(whole, 3); got != want {
+			t.Errorf("Excerpt(%q, 3) = %q, want %q", whole, got, want)
+		}
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/synthls/synthls/internal/english"
 	"github.com/synthls/synthls/internal/predicate"
 	"github.com/synthls/synthls/internal/text"
 	"github.com/synthls/synthls/modality/internal/theory"
@@ -98,10 +99,8 @@ func arity(entry predicate.Entry) string {
 		return "no arguments"
 	case least < most:
 		return fmt.Sprintf("%d or %d arguments", least, most)
-	case most == 1:
-		return "1 argument"
 	default:
-		return fmt.Sprintf("%d arguments", most)
+		return english.Count(most, "argument")
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synthls/synthls/internal/text"
 	"github.com/synthls/synthls/synth/spec"
 )
 
@@ -30,11 +31,7 @@ type Standing struct {
 // String gives the place and the coordinates, short enough to stand beside the candidate.
 func (s Standing) String() string {
 	if s.Place == Ineligible {
-		cause := s.State.Causes[0]
-		if short := fmt.Sprintf("%.100s", cause); short != cause {
-			cause = short + "…"
-		}
-		return fmt.Sprintf("%s: %s", s.Place, cause)
+		return fmt.Sprintf("%s: %s", s.Place, text.Excerpt(s.State.Causes[0], 100))
 	}
 	var figures []string
 	for _, coordinate := range coordinates {

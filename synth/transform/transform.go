@@ -86,9 +86,4 @@ func withLineEndings(fragment, content string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(fragment, "\r\n", "\n"), "\n", "\r\n")
 }
 
-func excerpt(fragment string) string {
-	if short := fmt.Sprintf("%.60s", fragment); short != fragment {
-		fragment = short + "…"
-	}
-	return fmt.Sprintf("%q", fragment)
-}
+func excerpt(fragment string) string { return fmt.Sprintf("%q", text.Excerpt(fragment, 60)) }
