@@ -67,12 +67,14 @@ func contractPreflight(ctx context.Context, c *call) (contract.Preflight, error)
 	return report, err
 }
 
-func contractRerun(ctx context.Context, c *call) (contract.RerunReport, error) {
+// beginValidations shows progress, and returns what names each validation command in it.
+func (c *call) beginValidations(ctx context.Context) func(command []string) {
 	c.beginProgress(ctx, "Running validations")
-	report, err := c.root.app.Rerun(ctx, contract.RerunOptions{
-		Again:    c.Again,
-		Progress: func(args []string) { c.reportProgress(shell.Brief(args), 0, 0) },
-	})
+	return func(command []string) { c.reportProgress(shell.Brief(command), 0, 0) }
+}
+
+func contractRerun(ctx context.Context, c *call) (contract.RerunReport, error) {
+	report, err := c.root.app.Rerun(ctx, contract.RerunOptions{Again: c.Again, Progress: c.beginValidations(ctx)})
 	switch summary := contracttext.RerunSummary(report); {
 	case err != nil:
 	case report.Passed && len(report.Uncovered) == 0:

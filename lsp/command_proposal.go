@@ -10,7 +10,6 @@ import (
 	"go.lsp.dev/protocol"
 
 	"github.com/synthls/synthls/internal/contracttext"
-	"github.com/synthls/synthls/internal/shell"
 	"github.com/synthls/synthls/internal/workspace"
 	"github.com/synthls/synthls/synth/proposal"
 )
@@ -135,8 +134,7 @@ func applyProposal(ctx context.Context, c *call) (any, error) {
 	lines := append([]string{applied.Headline()}, applied.Notes()...)
 	well := len(applied.Warnings) == 0
 	if c.Rerun {
-		c.beginProgress(ctx, "Running validations")
-		err = c.root.app.RerunAfter(ctx, &applied, func(args []string) { c.reportProgress(shell.Brief(args), 0, 0) })
+		err = c.root.app.RerunAfter(ctx, &applied, c.beginValidations(ctx))
 	}
 	if applied.Rerun != nil {
 		lines, well = append(lines, contracttext.RerunSummary(*applied.Rerun)), well && applied.Rerun.Passed

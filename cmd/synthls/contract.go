@@ -104,7 +104,7 @@ func contractRerunCommand(g *globals) *cobra.Command {
 			if options.Timeout <= 0 {
 				return usagef("--timeout must be positive")
 			}
-			options.Progress = func(args []string) { fmt.Fprintln(cmd.ErrOrStderr(), "running", shell.Brief(args)) }
+			options.Progress = announcer(cmd)
 			return g.withContract(cmd, func(a *app.App) error {
 				report, err := a.Rerun(cmd.Context(), options)
 				if err != nil {
@@ -120,6 +120,11 @@ func contractRerunCommand(g *globals) *cobra.Command {
 	command.Flags().BoolVar(&options.Again, "again", false, "make a new attempt at validations that have failed")
 	command.Flags().DurationVar(&options.Timeout, "timeout", contract.DefaultRerunTimeout, "stop a command after `TIME`")
 	return out.register(command)
+}
+
+// announcer names each validation command as it starts.
+func announcer(cmd *cobra.Command) func(command []string) {
+	return func(command []string) { fmt.Fprintln(cmd.ErrOrStderr(), "running", shell.Brief(command)) }
 }
 
 func contractReviewCommand(g *globals) *cobra.Command {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/synthls/synthls/internal/app"
 	"github.com/synthls/synthls/internal/contracttext"
-	"github.com/synthls/synthls/internal/shell"
 	"github.com/synthls/synthls/synth/proposal"
 )
 
@@ -132,9 +131,7 @@ func proposalApplyCommand(g *globals) *cobra.Command {
 				return err
 			}
 			if *rerun {
-				err = a.RerunAfter(cmd.Context(), &applied, func(args []string) {
-					fmt.Fprintln(cmd.ErrOrStderr(), "running", shell.Brief(args))
-				})
+				err = a.RerunAfter(cmd.Context(), &applied, announcer(cmd))
 			}
 			err = errors.Join(err, out.print(applied, func(w io.Writer) {
 				fmt.Fprintln(w, applied.Headline())
