@@ -102,8 +102,13 @@ func (a *App) PendingFor(path string) []contract.Obligation {
 // KeepView stores a text for an editor to show, in the data directory, and returns its path.
 func (a *App) KeepView(name, text string) (string, error) {
 	path := filepath.Join(a.Config().DataDirectory, "views", name)
+	return path, writePrivately(path, []byte(text))
+}
+
+// writePrivately writes a file of the data directory that can be made again, and so needs no sync.
+func writePrivately(path string, content []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return "", err
+		return err
 	}
-	return path, os.WriteFile(path, []byte(text), 0o600)
+	return os.WriteFile(path, content, 0o600)
 }

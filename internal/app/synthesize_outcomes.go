@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/synthls/synthls/internal/tree"
@@ -40,12 +39,13 @@ func (a *App) LastRun(specPath string) (last LastRun, found bool) {
 
 // Caveat says why a run may not speak for the spec with this digest and the files as they stand, or nothing.
 func (a *App) Caveat(l LastRun, specDigest string) string {
-	writtenSince := func(name string) bool { return !tree.Tree{Root: a.Root}.RestedSince(name, l.At) }
-	switch written := slices.IndexFunc(l.Captured, writtenSince); {
-	case specDigest != l.SpecDigest:
+	if specDigest != l.SpecDigest {
 		return " (before the spec was edited)"
-	case written >= 0:
-		return " (before " + l.Captured[written] + " was last written)"
+	}
+	for _, name := range l.Captured {
+		if !(tree.Tree{Root: a.Root}).RestedSince(name, l.At) {
+			return " (before " + name + " was last written)"
+		}
 	}
 	return ""
 }
@@ -66,11 +66,7 @@ func (a *App) keepLastRun(specPath string, began time.Time, report *run.Report) 
 	if err != nil {
 		return err
 	}
-	path := a.lastRunPath(specPath)
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	return os.WriteFile(path, encoded, 0o600)
+	return writePrivately(a.lastRunPath(specPath), encoded)
 }
 
 func (a *App) lastRunPath(specPath string) string {
