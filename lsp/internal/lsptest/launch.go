@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"sync"
 	"testing"
 
@@ -43,10 +42,16 @@ func Main(m *testing.M) {
 }
 
 // Checkout returns the root of the repository.
-func Checkout() string {
-	_, source, _, _ := runtime.Caller(0)
-	return filepath.Join(source, "..", "..", "..", "..")
-}
+func Checkout() string { return checkout }
+
+// checkout is found before any test changes directory, and not from this file's name, which -trimpath hides.
+var checkout = func() string {
+	module, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		log.Fatal(err)
+	}
+	return filepath.Dir(string(module))
+}()
 
 var build = sync.OnceValues(func() (string, error) {
 	binary := filepath.Join(scratch, "synthls")
