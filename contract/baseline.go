@@ -17,7 +17,7 @@ type baseline []found // sorted by name
 
 type found struct {
 	name string
-	tree.Sight
+	tree.FileState
 }
 
 // search returns where a name is or would be.
@@ -25,15 +25,15 @@ func (b baseline) search(name string) (int, bool) {
 	return slices.BinarySearchFunc(b, name, func(f found, name string) int { return strings.Compare(f.name, name) })
 }
 
-// of returns the zero Sight for a file that was not there.
-func (b baseline) of(name string) tree.Sight {
+// of returns the zero FileState for a file that was not there.
+func (b baseline) of(name string) tree.FileState {
 	if i, ok := b.search(name); ok {
-		return b[i].Sight
+		return b[i].FileState
 	}
-	return tree.Sight{}
+	return tree.FileState{}
 }
 
-func (b baseline) with(sights map[string]tree.Sight) baseline {
+func (b baseline) with(sights map[string]tree.FileState) baseline {
 	next := slices.DeleteFunc(slices.Clone(b), func(f found) bool { return sights[f.name].Digest != "" })
 	for name, sight := range sights {
 		next = append(next, found{name, sight})
@@ -48,7 +48,7 @@ const markSize = 8
 func (b baseline) encode() []byte {
 	encoded := binary.BigEndian.AppendUint64(make([]byte, 0, markSize+120*len(b)), uint64(len(b)))
 	for _, f := range b {
-		encoded = binary.BigEndian.AppendUint64(encoded, uint64(f.Mark))
+		encoded = binary.BigEndian.AppendUint64(encoded, uint64(f.StatHash))
 		encoded = append(encoded, f.name+"\x00"+string(f.Digest)+"\x00"...)
 	}
 	return encoded
@@ -64,10 +64,10 @@ func decodeBaseline(encoded string) (baseline, error) {
 	b := make(baseline, 0, min(count, uint64(len(rest)/markSize)))
 	for len(rest) > markSize {
 		var name, digest string
-		mark := tree.Mark(binary.BigEndian.Uint64([]byte(rest[:markSize])))
+		mark := tree.StatHash(binary.BigEndian.Uint64([]byte(rest[:markSize])))
 		name, rest, _ = strings.Cut(rest[markSize:], "\x00")
 		digest, rest, _ = strings.Cut(rest, "\x00")
-		b = append(b, found{name, tree.Sight{Digest: tree.Digest(digest), Mark: mark}})
+		b = append(b, found{name, tree.FileState{Digest: tree.Digest(digest), StatHash: mark}})
 	}
 	if uint64(len(b)) != count {
 		return nil, errBaseline
@@ -84,10 +84,10 @@ func (d *draft) fold() error {
 	if len(d.Tickets) > 0 {
 		return errNothingToDo
 	}
-	settled := map[string]tree.Sight{}
+	settled := map[string]tree.FileState{}
 	for name, f := range d.base.files {
 		if f.Was == "" && filepath.IsLocal(name) && len(d.reviewsOf(name)) == 0 {
-			settled[name] = tree.Sight{Digest: f.Digest, Mark: f.Mark}
+			settled[name] = tree.FileState{Digest: f.Digest, StatHash: f.StatHash}
 		}
 	}
 	if len(settled) > foldAfter {
@@ -111,14 +111,14 @@ func (d *draft) fold() error {
 
 // accept notes files that owe nothing: those first seen, and those written with the bytes that they had. Unless the scope
 // widens, a few go into their own records, which is quicker than a new baseline.
-func (d *draft) accept(sights map[string]tree.Sight, widens bool) {
+func (d *draft) accept(sights map[string]tree.FileState, widens bool) {
 	if len(sights) > manyFiles || widens {
 		d.baseline, d.Baseline = d.base.baseline.with(sights), d.Revision
 		return
 	}
 	for name, sight := range sights {
 		f, _ := d.file(name)
-		f.Digest, f.Mark = sight.Digest, sight.Mark
+		f.Digest, f.StatHash = sight.Digest, sight.StatHash
 		d.files[name] = f
 	}
 }

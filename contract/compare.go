@@ -39,7 +39,7 @@ func (o *Owner) Adopt(path string) error {
 		if _, known := d.file(name); known || d.base.baseline.of(name).Digest != "" {
 			return errNothingToDo
 		}
-		sights := o.tree.Sights([]string{name})
+		sights := o.tree.States([]string{name})
 		d.accept(sights, false)
 		d.keep(name, sights[name].Digest)
 		return nil
@@ -117,7 +117,7 @@ func (o *Owner) compare(ctx context.Context, how comparison) (undecided []string
 		if d.underCommand() || before.Generation != "" && d.Generation != before.Generation {
 			return errNothingToDo
 		}
-		var first map[string]tree.Sight
+		var first map[string]tree.FileState
 		first, undecided = o.recordSurvey(d, found, wider.owed)
 		for _, name := range sortedNames(first) {
 			if widens && wider.uncommitted(name) {
@@ -145,33 +145,33 @@ func (o *Owner) compare(ctx context.Context, how comparison) (undecided []string
 
 // recordSurvey returns the files that a widening of the scope added to the baseline, which takes none that are owed, and
 // those that only a ticket's end can decide.
-func (o *Owner) recordSurvey(d *draft, found survey, owed map[string]bool) (first map[string]tree.Sight, undecided []string) {
-	first = map[string]tree.Sight{}
-	touched, changed := map[string]tree.Sight{}, map[string]tree.Digest{}
+func (o *Owner) recordSurvey(d *draft, found survey, owed map[string]bool) (first map[string]tree.FileState, undecided []string) {
+	first = map[string]tree.FileState{}
+	touched, changed := map[string]tree.FileState{}, map[string]tree.Digest{}
 	doubted := o.undecided(d)
 	for name, sight := range found.sights {
 		known, recorded := d.file(name)
 		if !recorded {
-			known.Mark = d.base.baseline.of(name).Mark
+			known.StatHash = d.base.baseline.of(name).StatHash
 		}
 		switch expected := d.recorded(name); {
 		case expected == "" && (!owed[name] || doubted(name)):
 			for _, r := range d.Tickets { // What the ticket wrote is not how the file was found.
 				if r.declares(name) {
-					sight = tree.Sight{Digest: r.Before[name]}
+					sight = tree.FileState{Digest: r.Before[name]}
 				}
 			}
 			first[name] = sight
-		case expected == sight.Digest && (expected != tree.Unknown || known.Mark == 0 || known.Mark == sight.Mark):
-			if sight.Mark != 0 && sight.Mark != known.Mark {
+		case expected == sight.Digest && (expected != tree.Unknown || known.StatHash == 0 || known.StatHash == sight.StatHash):
+			if sight.StatHash != 0 && sight.StatHash != known.StatHash {
 				touched[name] = sight
 			}
 		case doubted(name):
 			undecided = append(undecided, name)
 		default:
 			// A ticket may have come and gone since the file was read.
-			if sight.Mark == 0 || o.tree.Marks([]string{name})[0] != sight.Mark {
-				sight = tree.Sight{Digest: o.tree.Digest(name)}
+			if sight.StatHash == 0 || o.tree.StatHashes([]string{name})[0] != sight.StatHash {
+				sight = tree.FileState{Digest: o.tree.Digest(name)}
 				found.sights[name] = sight
 			}
 			if !expected.Same(sight.Digest) && !d.explained(name, sight.Digest) {
@@ -187,7 +187,7 @@ func (o *Owner) recordSurvey(d *draft, found survey, owed map[string]bool) (firs
 	}
 	for name := range changed {
 		f := d.files[name]
-		f.Mark = found.sights[name].Mark
+		f.StatHash = found.sights[name].StatHash
 		d.files[name] = f
 	}
 	slices.Sort(undecided)

@@ -164,7 +164,7 @@ func TestUnreservedWrites(t *testing.T) {
 		w.surfaces = []Surface{shellSurface("go", "**/*.go", "true")}
 		w.save(o, "pkg/a.go", "one")
 		w.write("opened", "old")
-		o.Glimpse("opened")
+		o.NoteOpened("opened")
 		w.rerun(o, RerunOptions{})
 		w.must(only(o.ReviewAll(t.Context())))
 		w.must(only(o.RecordWatched([]string{"pkg/a.go", "opened"})))

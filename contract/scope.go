@@ -67,7 +67,7 @@ func (o *Owner) widen(ctx context.Context, before head, commit string, found sur
 	edited, unlike := o.unlike(ctx, before.Commit, found.untracked)
 	surfaces := o.surfaces()
 	gone := slices.DeleteFunc(edited, func(name string) bool { return o.tree.HasFile(name) || !found.scope.covers(name, surfaces) })
-	maps.Copy(found.sights, o.tree.Sights(gone))
+	maps.Copy(found.sights, o.tree.States(gone))
 	for name := range found.sights {
 		w.owed[name] = unlike(name) && !o.tree.RestedSince(name, before.Began.Add(-clockSlack))
 	}

@@ -55,14 +55,14 @@ type observation struct {
 
 // file is what the contract last saw of a path.
 type file struct {
-	Digest tree.Digest `json:"digest"`
-	Epoch  int64       `json:"epoch"` // of its last change; zero if it was only ever seen unchanged
-	Mark   tree.Mark   `json:"mark,omitzero"`
-	At     time.Time   `json:"at,omitzero"` // when its last change was recorded, and by what it was made
-	By     string      `json:"by,omitempty"`
-	Was    tree.Digest `json:"was,omitempty"`    // its last reviewed text, unless that is the present one
-	Commit string      `json:"commit,omitempty"` // the last that was observed while it held Was
-	Shared []int       `json:"shared,omitempty"` // the numbers of the reviews that it shares with other files
+	Digest   tree.Digest   `json:"digest"`
+	Epoch    int64         `json:"epoch"` // of its last change; zero if it was only ever seen unchanged
+	StatHash tree.StatHash `json:"mark,omitzero"`
+	At       time.Time     `json:"at,omitzero"` // when its last change was recorded, and by what it was made
+	By       string        `json:"by,omitempty"`
+	Was      tree.Digest   `json:"was,omitempty"`    // its last reviewed text, unless that is the present one
+	Commit   string        `json:"commit,omitempty"` // the last that was observed while it held Was
+	Shared   []int         `json:"shared,omitempty"` // the numbers of the reviews that it shares with other files
 }
 
 // change is what one step writes, or what a process has yet to read.

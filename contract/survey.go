@@ -56,7 +56,7 @@ func (k knowledge) unknown(listed []git.File) (files []git.File) {
 type survey struct {
 	scope Scope
 	// sights has the files that had to be read: those that are new, gone, or marked otherwise than was known.
-	sights    map[string]tree.Sight
+	sights    map[string]tree.FileState
 	untracked map[string]bool // of the new ones
 }
 
@@ -105,25 +105,25 @@ func (o *Owner) survey(ctx context.Context, known knowledge, scope Scope, surfac
 	if scope == RecordedFiles {
 		names = append(names, o.tree.Counted(unlisted)...)
 	}
-	found.sights = o.tree.Sights(union(names, nil))
+	found.sights = o.tree.States(union(names, nil))
 	return found, nil
 }
 
 // altered returns the present marks of the known files that may have changed.
-func (o *Owner) altered(known knowledge) map[string]tree.Mark {
-	names, altered := known.names(), map[string]tree.Mark{}
-	for i, mark := range o.tree.Marks(names) {
-		var first tree.Sight
+func (o *Owner) altered(known knowledge) map[string]tree.StatHash {
+	names, altered := known.names(), map[string]tree.StatHash{}
+	for i, mark := range o.tree.StatHashes(names) {
+		var first tree.FileState
 		if i < len(known.baseline) {
-			first = known.baseline[i].Sight
+			first = known.baseline[i].FileState
 		}
 		last := first
 		if own, recorded := known.files[names[i]]; recorded {
-			last = tree.Sight{Digest: own.Digest, Mark: own.Mark}
+			last = tree.FileState{Digest: own.Digest, StatHash: own.StatHash}
 		}
 		switch {
 		case mark == 0 && last.Digest == tree.Absent:
-		case mark != 0 && (mark == last.Mark || mark == first.Mark && first.Digest == last.Digest):
+		case mark != 0 && (mark == last.StatHash || mark == first.StatHash && first.Digest == last.Digest):
 		default:
 			altered[names[i]] = mark
 		}

@@ -90,9 +90,9 @@ func (o *Owner) RecordLate(source string, paths []string) error {
 	})
 }
 
-// Glimpse notes what a file holds now, so that a later report of a write which changed nothing is passed over. It is
+// NoteOpened notes what a file holds now, so that a later report of a write which changed nothing is passed over. It is
 // not stored, and counts only while the contract has no record of the file.
-func (o *Owner) Glimpse(file string) {
+func (o *Owner) NoteOpened(file string) {
 	name := o.tree.Name(file)
 	digest := o.tree.Digest(name)
 	o.mu.Lock()

@@ -10,7 +10,7 @@ import (
 )
 
 // markFolder marks files of one folder. Asking through the open folder halves the time that a large tree takes.
-func markFolder(folder string, names []string, marks []Mark) {
+func markFolder(folder string, names []string, marks []StatHash) {
 	descriptor, err := unix.Open(folder, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return

@@ -7,28 +7,28 @@ import (
 	"time"
 )
 
-// A Mark is a [Stamp] folded into one word, small enough to be stored for every file. The zero Mark proves nothing.
-type Mark uint64
+// A StatHash is a [Stamp] folded into one word, small enough to be stored for every file. The zero StatHash proves nothing.
+type StatHash uint64
 
-func (s Stamp) mark() Mark {
+func (s Stamp) mark() StatHash {
 	var sum uint64
 	for _, field := range [...]uint64{uint64(s.size), uint64(s.mode.Perm()), uint64(s.modified), uint64(s.changed), s.inode} {
 		sum = (sum ^ field) * 0x9e3779b97f4a7c15 // Each round is a bijection, so a change of one field always shows.
 		sum ^= sum >> 32
 	}
-	return Mark(max(sum, 1))
+	return StatHash(max(sum, 1))
 }
 
-// A Sight is what a file held, with the mark that it keeps until it is next written.
-type Sight struct {
-	Digest Digest
-	Mark   Mark
+// A FileState is what a file held, with the mark that it keeps until it is next written.
+type FileState struct {
+	Digest   Digest
+	StatHash StatHash
 }
 
-// Marks returns the mark of each file, or zero where there is no file. It is quickest for sorted names, as it opens a
+// StatHashes returns the mark of each file, or zero where there is no file. It is quickest for sorted names, as it opens a
 // folder once for each run of files in it.
-func (t Tree) Marks(names []string) []Mark {
-	marks := make([]Mark, len(names))
+func (t Tree) StatHashes(names []string) []StatHash {
+	marks := make([]StatHash, len(names))
 	inParallel(len(names), func(i, end int) {
 		for i < end {
 			start := i
@@ -43,18 +43,18 @@ func (t Tree) Marks(names []string) []Mark {
 
 func folderOf(name string) string { return name[:strings.LastIndexByte(name, '/')+1] }
 
-// Sights reads each file. One that was written within the last tick gets no mark, as its next write might not alter it.
-func (t Tree) Sights(names []string) map[string]Sight {
-	sights := make([]Sight, len(names))
+// States reads each file. One that was written within the last tick gets no mark, as its next write might not alter it.
+func (t Tree) States(names []string) map[string]FileState {
+	sights := make([]FileState, len(names))
 	inParallel(len(names), func(i, end int) {
 		for ; i < end; i++ {
 			if stamp := t.Stamp(names[i]); stamp != (Stamp{}) && time.Since(time.Unix(0, stamp.changed)).Abs() > stamp.tick() {
-				sights[i].Mark = stamp.mark()
+				sights[i].StatHash = stamp.mark()
 			}
 			sights[i].Digest = t.Digest(names[i])
 		}
 	})
-	byName := make(map[string]Sight, len(names))
+	byName := make(map[string]FileState, len(names))
 	for i, name := range names {
 		byName[name] = sights[i]
 	}

@@ -138,7 +138,7 @@ func (b *Boundary) Opened(path, text string) {
 			b.opened[name] = digest
 		}
 		if b.opened[name] != "" || b.Tree.RestedSince(name, before) {
-			b.Owner.Glimpse(name)
+			b.Owner.NoteOpened(name)
 		}
 	})
 }
