@@ -13,7 +13,7 @@ func (s *server) stopAfter(pid int) {
 	if pid <= 0 {
 		return
 	}
-	s.background(func() {
+	s.daemon(func() {
 		defer s.stop()
 		client, err := os.FindProcess(pid)
 		if err != nil {

@@ -17,7 +17,8 @@ const surveyPause = 400 * time.Millisecond
 
 // closedFiles is what the survey of the files that are not open has yet to hear of.
 type closedFiles struct {
-	wake chan struct{} // of capacity one
+	wake     chan struct{} // of capacity one
+	activity *activity     // counts a survey from the moment that it is due
 
 	mu        sync.Mutex
 	changes   map[ide.Change]bool
@@ -26,8 +27,11 @@ type closedFiles struct {
 	shown map[string]bool // the paths whose findings the client has; server.publishing guards it
 }
 
-func newClosedFiles() *closedFiles {
-	return &closedFiles{wake: make(chan struct{}, 1), changes: map[ide.Change]bool{}, interrupt: func() {}, shown: map[string]bool{}}
+func newClosedFiles(activity *activity) *closedFiles {
+	return &closedFiles{
+		wake: make(chan struct{}, 1), activity: activity,
+		changes: map[ide.Change]bool{}, interrupt: func() {}, shown: map[string]bool{},
+	}
 }
 
 // note has the survey consider changes. An edit also interrupts it, so that typing never waits for it.
@@ -39,9 +43,11 @@ func (c *closedFiles) note(changes ...ide.Change) {
 			c.interrupt()
 		}
 	}
+	c.activity.begin()
 	select {
 	case c.wake <- struct{}{}:
 	default:
+		c.activity.end() // one is due already
 	}
 }
 
@@ -56,7 +62,7 @@ func (c *closedFiles) take(interrupt context.CancelFunc) (changes map[ide.Change
 // surveyClosedFiles keeps their findings in the editor's list, for as long as the server lives.
 func (s *server) surveyClosedFiles() {
 	survey := ide.Survey{Diagnose: s.diagnose, Report: s.publishClosed}
-	for s.closed.note(); ; {
+	for {
 		select {
 		case <-s.lifetime.Done():
 			return
@@ -70,6 +76,7 @@ func (s *server) surveyClosedFiles() {
 			survey.Update(ctx, s.workspace.Snapshot(), changes)
 		}
 		interrupt()
+		s.activity.end()
 	}
 }
 

@@ -54,8 +54,14 @@ func (s *server) route(ctx context.Context, request *jsonrpc2.Request, standard 
 		return nil, s.synchronize(ctx, request, standard)
 	case inOrder(request):
 		return standard(ctx, request)
+	case method == idleMethod:
+		jsonrpc2.Async(ctx)
+		s.awaitIdle(ctx)
+		return nil, ctx.Err()
 	}
 
+	s.activity.begin()
+	defer s.activity.end()
 	ctx = context.WithValue(ctx, snapshotKey{}, s.workspace.Snapshot())
 	s.requests.Add(1)
 	defer s.requests.Done()

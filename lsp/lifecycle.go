@@ -63,22 +63,23 @@ func initialFolders(params *protocol.InitializeParams) []string {
 
 func (s *server) Initialized(context.Context, *protocol.InitializedParams) error {
 	s.background(s.watchFiles)
-	s.background(s.surveyClosedFiles)
-	s.background(func() {
-		// Opening a root reports its readiness, and a broken configuration, before the user first saves.
-		snapshot := s.workspace.Snapshot()
-		for _, folder := range snapshot.Folders() {
-			_, _ = s.rootOf(snapshot, folder) // rootOf has told the user of an error
-		}
-	})
+	s.closed.note()
+	s.daemon(s.surveyClosedFiles)
+	s.background(s.openFolders)
 	return nil
 }
 
+// openFolders reports each folder's readiness, and a broken configuration, before the user first saves.
+func (s *server) openFolders() { s.byRoot(s.workspace.Snapshot().Folders()) }
+
 func (s *server) DidChangeWorkspaceFolders(_ context.Context, params *protocol.DidChangeWorkspaceFoldersParams) error {
 	removed := folderPaths(params.Event.Removed)
-	folders := slices.Concat(s.workspace.Snapshot().Folders(), folderPaths(params.Event.Added))
-	s.workspace.SetFolders(slices.DeleteFunc(folders, func(folder string) bool { return slices.Contains(removed, folder) }))
+	kept := slices.DeleteFunc(slices.Clone(s.workspace.Snapshot().Folders()),
+		func(folder string) bool { return slices.Contains(removed, folder) })
+	// Removals come first, since a client renames a folder by removing and adding it in one event.
+	s.workspace.SetFolders(append(kept, folderPaths(params.Event.Added)...))
 	s.reanalyseAll()
+	s.background(s.openFolders)
 	return nil
 }
 

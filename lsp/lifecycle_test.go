@@ -2,6 +2,7 @@ package lsp_test
 
 import (
 	"errors"
+	"fmt"
 	"os/exec"
 	"strings"
 	"testing"
@@ -76,5 +77,37 @@ func TestBrokenConfigurationIsToldOnceAndLeavesDiagnostics(t *testing.T) {
 	e.Pushed("b.modality", nil)
 	if got := e.Messages(); len(got) != 1 || !strings.Contains(got[0], ".synthls.toml:2:1: unknown key options.sandbox_mod") {
 		t.Errorf("messages: %q", got)
+	}
+}
+
+// pushed returns the diagnostics that were last pushed for a file, once the server is idle.
+func pushed(e *lsptest.Editor, name string) (last []lsptest.Diagnostic) {
+	e.Request("synthls/idle", nil, nil)
+	for _, push := range lsptest.Received[lsptest.Published](e, "textDocument/publishDiagnostics") {
+		if push.URI == e.URI(name) {
+			last = push.Diagnostics
+		}
+	}
+	return last
+}
+
+func TestIdleComesAfterSlowFindingsAndClosedFiles(t *testing.T) {
+	e := lsptest.Start(t, lsptest.Setup{Files: "-- closed/notes.md --\nSource fact: +sets(/a\n"})
+	if found := pushed(e, "closed/notes.md"); !lsptest.Has(malformedFact)(found) {
+		t.Errorf("the closed file has %v", found)
+	}
+	e.OpenText("c.modality", "rule a { formula { always(<+X> true) } }\nrule b { formula { always([+X] false) } }\n")
+	if found := pushed(e, "c.modality"); !strings.Contains(fmt.Sprint(found), "conflict") {
+		t.Errorf("the open file has %v", found)
+	}
+}
+
+func TestAFolderThatOneEventRemovesAndAddsStays(t *testing.T) {
+	e := lsptest.Start(t, lsptest.Setup{Files: "-- notes.md --\nSource fact: +sets(/a\n"})
+	e.Notify("workspace/didChangeWorkspaceFolders", object{"event": object{
+		"removed": []object{{"uri": e.URI("."), "name": "old"}}, "added": []object{{"uri": e.URI("."), "name": "new"}},
+	}})
+	if found := pushed(e, "notes.md"); !lsptest.Has(malformedFact)(found) {
+		t.Errorf("the folder's closed file has %v", found)
 	}
 }

@@ -18,7 +18,7 @@ type readiness struct {
 
 // watchContract is called once for each root, which other goroutines may already be using.
 func (s *server) watchContract(r *root) {
-	s.background(func() {
+	s.daemon(func() {
 		r.app.WatchContract(s.lifetime, func(status app.ContractStatus) { s.announceReadiness(r, status) })
 	})
 }

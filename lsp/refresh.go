@@ -23,7 +23,8 @@ func (s *server) refresh(changed views) {
 	if changed == 0 || s.staleViews.Or(uint32(changed)) != 0 {
 		return
 	}
-	time.AfterFunc(refreshDelay, func() {
+	s.background(func() {
+		time.Sleep(refreshDelay)
 		wanted := views(s.staleViews.Swap(0))
 		for view, request := range map[views]func(context.Context) error{
 			diagnosticsView: s.client.DiagnosticRefresh,

@@ -49,8 +49,8 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 		conn:      conn,
 		client:    protocol.ClientDispatcher(conn),
 		workspace: &workspace.Workspace{FixedRoot: options.Root, Ceilings: configured.Ceilings, Theory: configured.Theory},
-		closed:    newClosedFiles(),
 	}
+	s.closed = newClosedFiles(&s.activity)
 	s.stopAfter(options.ClientProcessID)
 	conn.Go(ctx, s.handler())
 	select {

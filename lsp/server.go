@@ -23,6 +23,7 @@ type server struct {
 	lifetime context.Context
 	stop     context.CancelFunc
 	tasks    tasks
+	activity activity
 	requests sync.WaitGroup // those that run concurrently
 	phase    atomic.Int32
 
@@ -42,16 +43,28 @@ type server struct {
 	runs       singleflight.Group
 }
 
-// background runs work off the reading goroutine, unless the server is stopping. Serve waits for it, so it must end
-// with s.lifetime.
+// background runs work that ends by itself off the reading goroutine. The server is not idle until it has.
 func (s *server) background(work func()) {
+	s.activity.begin()
+	started := s.daemon(func() {
+		defer s.activity.end()
+		work()
+	})
+	if !started {
+		s.activity.end()
+	}
+}
+
+// daemon starts a goroutine, unless the server is stopping. Serve waits for it, so it must end with s.lifetime.
+func (s *server) daemon(work func()) (started bool) {
 	if !s.tasks.begin() {
-		return
+		return false
 	}
 	go func() {
 		defer s.tasks.end()
 		_ = s.contain(func() error { work(); return nil }) // contain logs a panic, and nobody waits for an answer
 	}()
+	return true
 }
 
 // contain turns a panic into an error, so that a fault ends one piece of work and not the session.
