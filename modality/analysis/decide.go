@@ -28,7 +28,7 @@ type prepared struct {
 	vocabulary     func() vocabulary
 	reaches        *sync.Map // by the states that a rule binds at
 	start          int
-	replay         *history.Replay
+	replay         *history.State
 	bindings       map[string]*check.Binding // by the key of their placement
 }
 

@@ -26,7 +26,7 @@ type placement struct {
 // course is how far the contract has come on one model.
 type course struct {
 	file      *File
-	replay    *history.Replay // nil without a log, or if it does not replay
+	replay    *history.State // nil without a log, or if it does not replay
 	replayErr error
 	pending   history.Entry
 	// arrival has where the pending commit, or else a first commit, can lead.
@@ -53,10 +53,15 @@ func (a *Analysis) courseOn(ctx context.Context, file *File, model *syntax.Model
 		return c
 	}
 	if s.replay == nil {
-		s.replay, c.replayErr = history.ReplayOn(ctx, model, s.graph(), a.Log.entries)
+		replay, refusal := history.Replay(ctx, model, s.graph(), a.Log.entries)
+		s.replay, c.replayErr = replay, refusal.Err()
 	}
 	if c.replay = s.replay; c.replay != nil && len(c.pending.Body) > 0 {
-		c.arrival.States, _, c.pendingErr = c.replay.Next(&c.pending.Commit)
+		if next, refusal := c.replay.Follow(c.pending); refusal != nil {
+			c.pendingErr = refusal
+		} else {
+			c.arrival.States = next.States
+		}
 	} else if c.replay != nil {
 		c.arrival.States = c.replay.States
 	}
@@ -64,12 +69,12 @@ func (a *Analysis) courseOn(ctx context.Context, file *File, model *syntax.Model
 }
 
 // firstRefusal returns why the pending commit cannot be the first, if a rule is assumed to come with that.
-func (a *Analysis) firstRefusal(start history.Walk, pending *commit.Commit) error {
+func (a *Analysis) firstRefusal(start *history.State, pending *commit.Commit) error {
 	isAssumed := func(rule *Rule) bool { return !rule.Query && (rule.bindsAt == "" || a.Unplaced) }
 	if a.Sketch != nil || a.At != "" || !slices.ContainsFunc(a.Rules, isAssumed) {
 		return nil
 	}
-	_, _, refusal := start.Follow(func(labels []syntax.Label) []syntax.Label {
+	_, refusal := start.Move(func(labels []syntax.Label) []syntax.Label {
 		if a.State == nil { // what it will post is not known yet
 			labels = slices.DeleteFunc(slices.Clone(labels), asksForPost)
 		}
@@ -78,7 +83,7 @@ func (a *Analysis) firstRefusal(start history.Walk, pending *commit.Commit) erro
 		}
 		return nil
 	})
-	return refusal
+	return refusal.Err()
 }
 
 func asksForPost(label syntax.Label) bool {
@@ -115,7 +120,8 @@ func (a *Analysis) placeOf(rule *Rule, s *subject) placement {
 	case c.replay == nil:
 		return placement{problem: "the log does not replay on this model, so it is not known where the rule binds"}
 	case committed:
-		return placement{Place: c.replay.Arrivals[entry], key: fmt.Sprint("commit ", entry)}
+		place, _ := c.replay.ArrivalOf(entry)
+		return placement{Place: place, key: fmt.Sprint("commit ", entry)}
 	case c.pendingErr != nil:
 		return placement{problem: "the commit that would add it is refused, whoever signs: " + c.pendingErr.Error()}
 	}

@@ -30,7 +30,7 @@ func NewLog(read *history.Log, err error) *Log {
 	}
 	l.entries = read.Entries
 	for _, entry := range l.entries {
-		entry.Apply(l.data)
+		l.data = l.data.After(&entry.Commit)
 	}
 	for _, posted := range read.Posted("rule") {
 		l.rules = append(l.rules, l.file(posted, "rule", ""))
@@ -148,11 +148,10 @@ func (a *Analysis) pending(model *File) history.Entry {
 
 // stored returns data with the posts of the state/ folder on top.
 func (a *Analysis) stored(base *commit.Data) *commit.Data {
-	data := base.Clone()
-	if a.State != nil {
-		(&commit.Commit{Body: a.State.posts}).Apply(data)
+	if a.State == nil {
+		return base
 	}
-	return data
+	return base.After(&commit.Commit{Body: a.State.posts})
 }
 
 // Past returns the commits that a new model of the contract must replay, the one that posts it included.

@@ -50,14 +50,15 @@ func TestWaysToTakeOverAKey(t *testing.T) {
 		}
 		// The validator must agree that it can be done.
 		loop := "q1 -> q1 [+MODEL -modifies(/vault) -modifies(/model) " + map[string]string{"repost": "-POST"}[c.method] + "] }"
-		var validator history.Validator
+		run := history.Run{From: history.Empty()}
 		for _, body := range [][]commit.Action{
 			{{Method: "post", Path: "/a.id", Value: "alice"}, {Method: "rule", Value: rule}, {Method: "model", Value: model}},
 			{{Method: c.method, Path: "/a.id", Value: "eve"}, {Method: "model", Value: strings.TrimSuffix(model, "}") + loop}},
 		} {
-			if err := validator.Admit(t.Context(), history.Entry{Commit: commit.Commit{Body: body}}); err != nil {
-				t.Errorf("%s: %v", name, err)
-			}
+			run = run.Then(t.Context(), history.Entry{Commit: commit.Commit{Body: body}})
+		}
+		if refusal := run.Refusal(); refusal != nil {
+			t.Errorf("%s: %v", name, refusal)
 		}
 	}
 }

@@ -106,10 +106,10 @@ func (a *Analysis) Governing() (*File, *syntax.Model, error) {
 	return files[0], files[0].Models()[0], nil
 }
 
-// beginning returns a validator that has seen what comes before a test.
-func (a *Analysis) beginning(ctx context.Context, test scenario.Test) (*history.Validator, error) {
+// beginning returns the contract as it is before a test.
+func (a *Analysis) beginning(ctx context.Context, test scenario.Test) (*history.State, error) {
 	if test.FromEmpty {
-		return &history.Validator{}, nil
+		return history.Empty(), nil
 	}
 	if err := a.refusedFile(); err != nil {
 		return nil, err
@@ -121,36 +121,35 @@ func (a *Analysis) beginning(ctx context.Context, test scenario.Test) (*history.
 	if problem := a.Graph(model).Problem(); problem != "" {
 		return nil, errors.New(problem)
 	}
-	walk, entries, pending := history.Start(model, a.Graph(model)), []history.Entry(nil), a.pending(file)
+	state, pending := history.Start(model, a.Graph(model)), a.pending(file)
 	if a.Log != nil {
 		c := a.subjects[model].course
 		if err := cmp.Or(a.Log.Err, c.replayErr, ctx.Err()); err != nil {
 			return nil, err
 		}
-		walk, entries = c.replay.Walk, a.Log.entries
+		state = c.replay
 	} else if a.State == nil {
 		pending.Body = append(pending.Body, assumedPosts(model, test)...)
 	}
 	if a.Logic != check.Network {
-		pending.Apply(walk.Data)
-		return history.Sketch(walk), nil
+		data := state.Data.After(&pending.Commit)
+		return history.Sketch(model, state.Graph, data).At(check.Place{States: state.States, Data: data}), nil
 	}
-	if len(pending.Body) > 0 {
-		if walk.States, _, err = walk.Next(&pending.Commit); err != nil {
-			return nil, fmt.Errorf("the commit that would post these files is refused: %w", err)
-		}
-		entries = append(slices.Clip(entries), pending)
+	if len(pending.Body) == 0 {
+		return state, nil
 	}
-	validator := history.Resume(walk, entries)
-	pending.Apply(validator.Data)
-	return validator, nil
+	state, refusal := state.Follow(pending)
+	if refusal != nil {
+		return nil, fmt.Errorf("the commit that would post these files is refused: %w", refusal)
+	}
+	return state, nil
 }
 
 // assumedPosts stand in for a state/ folder: each key that the model or the test names is there.
 func assumedPosts(model *syntax.Model, test scenario.Test) (posts []commit.Action) {
 	keys := commit.NamedKeys(model.Spellings)
 	for _, path := range test.SignerPaths() {
-		keys.Assume(path)
+		keys = keys.Assume(path)
 	}
 	for _, path := range keys.Paths() {
 		key, _ := keys.Get(path)

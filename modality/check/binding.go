@@ -67,9 +67,14 @@ func (b *Binding) Check(ctx context.Context, formula *syntax.Formula, budget int
 
 // Holds is Check for a caller that needs no explanation.
 func (b *Binding) Holds(ctx context.Context, formula *syntax.Formula) bool {
+	return Result{Verdict: b.Verdict(ctx, formula)}.Passes()
+}
+
+// Verdict is Holds for a caller that must tell a failure from no answer.
+func (b *Binding) Verdict(ctx context.Context, formula *syntax.Formula) Verdict {
 	quiet := *b
 	quiet.mode = verdictOnly
-	return quiet.decide(ctx, formula, 0).Passes()
+	return quiet.decide(ctx, formula, 0).Verdict
 }
 
 func (b *Binding) decide(ctx context.Context, formula *syntax.Formula, budget int) Result {

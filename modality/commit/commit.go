@@ -45,30 +45,6 @@ func (c *Commit) TakesStep() bool {
 	return len(c.Body) == 0 || slices.ContainsFunc(c.Body, func(a Action) bool { return !a.Is("genesis") })
 }
 
-// Apply makes the commit's writes, and returns the way to take them back.
-func (c *Commit) Apply(data *Data) (undo func()) {
-	var undoings []func()
-	wasUncertain := data.Uncertain
-	data.Uncertain = wasUncertain || c.runsProgram()
-	for _, action := range c.Body {
-		if !action.writes() {
-			continue
-		}
-		if before, present := data.Get(action.Path); present {
-			undoings = append(undoings, func() { data.Set(action.Path, before) })
-		} else {
-			undoings = append(undoings, func() { data.remove(action.Path) })
-		}
-		data.Set(action.Path, action.Value)
-	}
-	return func() {
-		for _, undo := range slices.Backward(undoings) {
-			undo()
-		}
-		data.Uncertain = wasUncertain
-	}
-}
-
 // runsProgram reports whether the validator judged a program's output in place of the body.
 func (c *Commit) runsProgram() bool { return c.Accepted && c.Has("invoke") }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/mr-tron/base58"
 
 	"github.com/synthls/synthls/modality/commit"
-	"github.com/synthls/synthls/modality/internal/random"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
@@ -41,9 +40,7 @@ func posting(t *testing.T, object string, signers ...string) *commit.Commit {
 }
 
 func storing(t *testing.T, object string) *commit.Data {
-	data := &commit.Data{}
-	posting(t, object).Apply(data)
-	return data
+	return new(commit.Data).After(posting(t, object))
 }
 
 const club = `{"/m/ann.id": "A", "/m/alias.id": "A", "/m/bob.id": "B", "/m/sub/cy.id": "C", "/mx.id": "X", "/m/note.text": "A",
@@ -105,55 +102,27 @@ func TestWhatNoCommitCanMeet(t *testing.T) {
 	}
 }
 
-func TestUndoAndCloneKeepKeysApart(t *testing.T) {
-	data, byAnn := storing(t, club), posting(t, "{}", "A")
-	isMember := func(data *commit.Data) bool { return byAnn.Satisfies(labels(t, "+any_signed(/m)")[0], data) }
-	before := data.Clone()
-	if posting(t, `{"/m/alias.id": "Z"}`).Apply(data); !isMember(data) {
-		t.Error("a key was lost with one of its two paths")
-	}
-	undo := posting(t, `{"/m/ann.id": "Z", "/new.num": 1}`).Apply(data)
-	if isMember(data) || !isMember(before) {
-		t.Error("the write did not reach the data, or reached its clone")
-	}
-	if undo(); !isMember(data) || !slices.Equal(data.Paths(), before.Paths()) {
-		t.Errorf("after the undo there is %v", data.Paths())
-	}
-}
-
-func TestAnArchiveKeepsTheDataAfterEachCommit(t *testing.T) {
-	var archive commit.Archive
-	var kept, copies []*commit.Data
-	w, data := random.New(1), &commit.Data{}
-	for range 100 {
-		c := w.Commit(3)
-		c.Apply(data)
-		archive.Record(&c)
-		kept, copies = append(kept, archive.Data()), append(copies, data.Clone())
-	}
-	atoms := labels(t, "+"+strings.Join(slices.Concat(random.Atoms()...), " +"))
-	for i := range kept {
-		for range 2 { // the second time, both have been written to
-			c := w.Commit(3)
-			ofKept, _ := c.Misses(atoms, kept[i])
-			ofCopy, _ := c.Misses(atoms, copies[i])
-			if got, want := syntax.LabelText(ofKept), syntax.LabelText(ofCopy); got != want ||
-				!slices.Equal(kept[i].Paths(), copies[i].Paths()) {
-				t.Fatalf("after commit %d:\n got %s\nwant %s", i, got, want)
-			}
-			c.Apply(kept[i])
-			c.Apply(copies[i])
+func TestAWriteLeavesEarlierDataAlone(t *testing.T) {
+	before := storing(t, club)
+	aliased := before.With("/m/alias.id", "Z")
+	replaced := aliased.After(posting(t, `{"/m/ann.id": "Z", "/new.num": 1}`))
+	for data, want := range map[*commit.Data][]string{before: {"/m/alias.id", "/m/ann.id"}, aliased: {"/m/ann.id"}, replaced: nil} {
+		key := commit.KeyOf("A")
+		if !slices.Equal(data.PathsOf(key), want) || data.HasKey("/m", key) != (want != nil) || data.KeyCount("/m") != len(data.Keys("/m")) {
+			t.Errorf("the key is at %v, want %v; /m has %d keys", data.PathsOf(key), want, data.KeyCount("/m"))
 		}
 	}
+	if _, present := before.Get("/new.num"); present {
+		t.Error("a write reached earlier data")
+	}
 }
 
-// The validator counts the strings under a folder, and compares each with the signers by its key.
 func TestAKeyInBothSpellings(t *testing.T) {
 	digest := append([]byte{0x00, 0x24, 0x08, 0x01, 0x12, 0x20}, bytes.Repeat([]byte{7}, 32)...)
 	cid := []byte("b" + strings.ToLower(base32.StdEncoding.WithPadding(base32.NoPadding).EncodeToString(append([]byte{0x01, 0x72}, digest...))))
 	slices.Reverse(cid)
 	data := storing(t, `{"/m/a.id": "`+base58.Encode(digest)+`", "/m/b.id": "`+string(cid)+`"}`)
-	meets := labels(t, "+signed_by(/m/a.id) +signed_by(/m/b.id) +all_signed(/m) +threshold(2, /m) -threshold(3, /m)")
+	meets := labels(t, "+signed_by(/m/a.id) +signed_by(/m/b.id) +all_signed(/m) +threshold(1, /m) -threshold(2, /m)")
 	if missed, _ := posting(t, "{}", base58.Encode(digest)).Misses(meets, data); missed != nil {
 		t.Error(syntax.LabelText(missed))
 	}

@@ -5,120 +5,153 @@ package commit
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
+	"iter"
 	"math/big"
 	"path"
 	"slices"
-	"sync"
+	"strings"
+
+	"github.com/tidwall/btree"
 
 	"github.com/synthls/synthls/modality/internal/theory"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
-// Data is what a contract stores, by path. Values are as encoding/json decodes them, with json.Number. The zero value
-// stores nothing.
+// Data is what a contract stores, by path. Values are as encoding/json decodes them, with json.Number. It never changes:
+// a write returns new data that shares all but a few tree nodes with the old. The zero value stores nothing.
 type Data struct {
-	values map[string]any
-	past   *moment // stands for the values until one is set
-	// The keys are indexed when they are first asked for, which in most copies they never are.
-	indexing sync.Once
-	keys     *keyIndex
+	values btree.Map[string, any]
+	// Keys are indexed, so that judging a commit costs no more in a large contract.
+	holders   btree.Map[string, string] // the path of each key, under holding(key, path)
+	keyCounts btree.Map[string, int]    // by folder: how many different keys lie under it
 	// Uncertain is set once a program has written what the log does not show.
 	Uncertain bool
 }
 
-// Clone returns a copy that can be changed.
-func (d *Data) Clone() *Data {
-	return &Data{values: maps.Clone(d.values), past: d.past, Uncertain: d.Uncertain}
+// degree keeps tree nodes small, as each write copies those above it.
+const degree = 6
+
+// fork returns a tree that can be changed without changing the given one, which it takes by value because Copy writes.
+func fork[V any](tree btree.Map[string, V]) btree.Map[string, V] {
+	if tree.Len() == 0 {
+		return *btree.NewMap[string, V](degree).Copy()
+	}
+	return *tree.Copy()
 }
 
-func (d *Data) all() map[string]any {
-	if d.past != nil {
-		return d.past.all()
+func (d *Data) fork() *Data {
+	return &Data{values: fork(d.values), holders: fork(d.holders), keyCounts: fork(d.keyCounts), Uncertain: d.Uncertain}
+}
+
+// After returns the data with the writes of a commit.
+func (d *Data) After(c *Commit) *Data {
+	if !c.runsProgram() && !slices.ContainsFunc(c.Body, Action.writes) {
+		return d
 	}
-	return d.values
+	after := d.fork()
+	after.Uncertain = d.Uncertain || c.runsProgram()
+	for _, action := range c.Body {
+		if action.writes() {
+			after.set(action.Path, action.Value)
+		}
+	}
+	return after
+}
+
+// With returns the data with a value at a path.
+func (d *Data) With(name string, value any) *Data {
+	with := d.fork()
+	with.set(name, value)
+	return with
 }
 
 // Get returns the value at a path.
 func (d *Data) Get(name string) (value any, present bool) {
-	if d.past != nil {
-		return d.past.get(theory.CleanPath(name))
-	}
-	value, present = d.values[theory.CleanPath(name)]
-	return value, present
+	return d.values.Get(theory.CleanPath(name))
 }
 
 // Paths returns the paths that hold a value, sorted.
-func (d *Data) Paths() []string { return slices.Sorted(maps.Keys(d.all())) }
+func (d *Data) Paths() []string { return d.values.Keys() }
 
-// Set stores a value.
-func (d *Data) Set(name string, value any) {
-	if d.values, d.past = d.all(), nil; d.values == nil {
-		d.values = map[string]any{}
+// Under yields, in order, the paths under a folder with their values. As in a label, that includes the path itself, and
+// "/" covers nothing.
+func (d *Data) Under(folder string) iter.Seq2[string, any] {
+	return under(&d.values, theory.CleanPath(folder))
+}
+
+func under[V any](tree *btree.Map[string, V], folder string) iter.Seq2[string, V] {
+	return func(yield func(string, V) bool) {
+		if value, present := tree.Get(folder); present && !yield(folder, value) {
+			return
+		}
+		prefix := folder + "/"
+		tree.Ascend(prefix, func(name string, value V) bool { return strings.HasPrefix(name, prefix) && yield(name, value) })
 	}
+}
+
+// set is only for data that nobody else has seen yet.
+func (d *Data) set(name string, value any) {
 	name = theory.CleanPath(name)
-	d.index(name, -1)
-	d.values[name] = value
-	d.index(name, +1)
+	if key, isKey := d.Key(name); isKey {
+		d.holders.Delete(holding(key, name))
+		d.count(key, name, -1)
+	}
+	d.values.Set(name, value)
+	if key, isKey := d.Key(name); isKey {
+		d.count(key, name, +1)
+		d.holders.Set(holding(key, name), name)
+	}
 }
 
-func (d *Data) remove(name string) {
-	name = theory.CleanPath(name)
-	d.index(name, -1)
-	delete(d.values, name)
+// count changes the number of keys in each folder above a path that has the key nowhere else.
+func (d *Data) count(key Key, name string, change int) {
+	for folder := name; len(folder) > 1 && !d.HasKey(folder, key); folder = folder[:strings.LastIndexByte(folder, '/')] {
+		d.keyCounts.Set(folder, d.KeyCount(folder)+change)
+	}
 }
 
-// keyIndex finds stored keys, so that judging a commit costs no more in a large contract.
-type keyIndex struct {
-	// under has the keys of each folder, with how many spellings each has there: the validator counts strings.
-	under   map[string]map[Key]int
-	spelt   map[[2]string]int // by folder and text: how many paths hold it
-	holders map[Key]map[string]bool
+func holding(key Key, name string) string { return string(key) + "\x00" + name }
+
+// HasKey reports whether a key lies under a folder.
+func (d *Data) HasKey(folder string, key Key) bool {
+	for range under(&d.holders, holding(key, theory.CleanPath(folder))) {
+		return true
+	}
+	return false
 }
 
-func (d *Data) indexed() *keyIndex {
-	d.indexing.Do(func() {
-		d.keys = &keyIndex{map[string]map[Key]int{}, map[[2]string]int{}, map[Key]map[string]bool{}}
-		for name := range d.all() {
-			d.index(name, +1)
-		}
-	})
-	return d.keys
+// KeyCount returns the number of different keys under a folder.
+func (d *Data) KeyCount(folder string) int {
+	count, _ := d.keyCounts.Get(theory.CleanPath(folder))
+	return count
 }
 
-func (d *Data) index(name string, change int) {
-	if d.keys == nil {
-		return
-	}
-	text, isKey := stored[string](d, name, ".id")
-	if !isKey {
-		return
-	}
-	key, under, holders := KeyOf(text), d.keys.under, d.keys.holders
-	if holders[key] == nil {
-		holders[key] = map[string]bool{}
-	}
-	if holders[key][name] = true; change < 0 {
-		delete(holders[key], name)
-	}
-	for folder := name; folder != "/"; folder = path.Dir(folder) {
-		spelling := [2]string{folder, text}
-		if d.keys.spelt[spelling] += change; d.keys.spelt[spelling] != max(change, 0) {
-			continue // it is neither the first nor the last
-		}
-		if under[folder] == nil {
-			under[folder] = map[Key]int{}
-		}
-		if under[folder][key] += change; under[folder][key] == 0 {
-			delete(under[folder], key)
+// Keys returns the different keys under a folder, sorted.
+func (d *Data) Keys(folder string) (keys []Key) {
+	for name := range d.Under(folder) {
+		if key, isKey := d.Key(name); isKey {
+			keys = append(keys, key)
 		}
 	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// PathsOf returns the paths that hold a key, sorted.
+func (d *Data) PathsOf(key Key) (paths []string) {
+	for _, name := range under(&d.holders, holding(key, "")) {
+		paths = append(paths, name)
+	}
+	return paths
 }
 
 // Key returns the key at a path, which must end in .id.
 func (d *Data) Key(name string) (Key, bool) {
 	text, isText := stored[string](d, name, ".id")
-	return KeyOf(text), isText
+	if !isText {
+		return "", false
+	}
+	return KeyOf(text), true
 }
 
 // stored reads a path that has one of the given endings and a value of the type that goes with them.
@@ -150,8 +183,8 @@ func AssumeKeys(lists [][]syntax.Label) *Data {
 	for _, labels := range lists {
 		for _, label := range labels {
 			if folder, count, isGroup := group(label); isGroup && theory.Placeholders(label) == nil && folder != "/" {
-				for i := 1; len(data.indexed().under[folder]) < min(max(count, 1), mostAssumed); i++ {
-					data.Assume(fmt.Sprintf("%s/member%d.id", folder, i))
+				for i := 1; data.KeyCount(folder) < min(max(count, 1), mostAssumed); i++ {
+					data = data.Assume(fmt.Sprintf("%s/member%d.id", folder, i))
 				}
 			}
 		}
@@ -166,7 +199,7 @@ func NamedKeys(lists [][]syntax.Label) *Data {
 		for _, label := range labels {
 			for _, arg := range label.Args {
 				if path.Ext(arg.Text) == ".id" && theory.Segments(arg.Text) != nil && theory.Placeholders(label) == nil {
-					data.Assume(arg.Text)
+					data = data.Assume(arg.Text)
 				}
 			}
 		}
@@ -174,9 +207,10 @@ func NamedKeys(lists [][]syntax.Label) *Data {
 	return data
 }
 
-// Assume posts a key of its own to a path that has none.
-func (d *Data) Assume(name string) {
-	if _, present := d.Get(name); !present {
-		d.Set(name, "the key of "+theory.CleanPath(name))
+// Assume returns the data with a key of its own at a path, if that holds nothing.
+func (d *Data) Assume(name string) *Data {
+	if _, present := d.Get(name); present {
+		return d
 	}
+	return d.With(name, "the key of "+theory.CleanPath(name))
 }

@@ -1,7 +1,6 @@
 package commit
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/synthls/synthls/modality/internal/theory"
@@ -97,10 +96,10 @@ func (c *Commit) bounds(label syntax.Label) bool {
 func (c *Commit) segmentsAt(p theory.Placeholder, label syntax.Label, data *Data) (segments []string) {
 	var paths []string
 	if !c.bounds(label) {
-		paths = slices.Collect(maps.Keys(data.all()))
+		paths = data.Paths()
 	}
 	for _, signer := range c.Signers {
-		paths = slices.AppendSeq(paths, maps.Keys(data.indexed().holders[signer]))
+		paths = append(paths, data.PathsOf(signer)...)
 	}
 	for _, action := range c.Body {
 		paths = append(paths, theory.CleanPath(action.Path))

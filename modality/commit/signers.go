@@ -24,34 +24,34 @@ func group(label syntax.Label) (folder string, count int, ok bool) {
 	return "", 0, false
 }
 
-// keysOf returns the stored keys that a label about signatures looks at.
-func keysOf(label syntax.Label, data *Data) map[Key]int {
+// scope returns the path under which a label about signatures looks for keys, or "" if it can find none.
+func scope(label syntax.Label, data *Data) string {
 	if folder, _, isGroup := group(label); isGroup {
-		return data.indexed().under[folder]
+		return folder
 	}
 	if label.Name.Text == "signed_by" && len(label.Args) > 0 {
-		if key, isKey := data.Key(label.Args[0].Text); isKey {
-			return map[Key]int{key: 1}
+		if _, isKey := data.Key(label.Args[0].Text); isKey {
+			return label.Args[0].Text
 		}
 	}
-	return nil
+	return ""
 }
 
 // signedBy evaluates the atom of a label about signatures.
 func signedBy(signers []Key, label syntax.Label, data *Data) bool {
-	keys, signed, spellings := keysOf(label, data), map[Key]bool{}, 0
+	folder, signed := scope(label, data), map[Key]bool{}
 	for _, signer := range signers {
-		if keys[signer] > 0 && !signed[signer] {
-			signed[signer], spellings = true, spellings+keys[signer]
+		if data.HasKey(folder, signer) {
+			signed[signer] = true
 		}
 	}
 	switch _, count, isGroup := group(label); {
 	case !isGroup:
 		return len(signed) > 0
 	case count < 0:
-		return len(keys) > 0 && len(signed) == len(keys)
+		return len(signed) > 0 && len(signed) == data.KeyCount(folder)
 	default:
-		return spellings >= count
+		return len(signed) >= count
 	}
 }
 
@@ -61,10 +61,10 @@ const mostSignerSets = 4096
 // canBeSigned reports whether some of the stored keys, signing together, satisfy labels about signatures. It starts
 // with all of them, and leaves out one more for as long as a negative label is broken.
 func canBeSigned(labels []syntax.Label, data *Data) bool {
-	everyone := map[Key]int{}
+	var everyone []Key
 	for _, label := range labels {
 		if !label.Negative {
-			maps.Copy(everyone, keysOf(label, data))
+			everyone = append(everyone, data.Keys(scope(label, data))...)
 		}
 	}
 	tries := mostSignerSets
@@ -82,9 +82,9 @@ func canBeSigned(labels []syntax.Label, data *Data) bool {
 		if broken < 0 {
 			return true
 		}
-		needed, keys := maps.Clone(needed), keysOf(labels[broken], data)
+		needed, folder := maps.Clone(needed), scope(labels[broken], data)
 		for i, signer := range signers {
-			if keys[signer] > 0 && !needed[signer] {
+			if data.HasKey(folder, signer) && !needed[signer] {
 				if search(slices.Delete(slices.Clone(signers), i, i+1), needed) {
 					return true
 				}
@@ -93,7 +93,8 @@ func canBeSigned(labels []syntax.Label, data *Data) bool {
 		}
 		return false
 	}
-	return search(slices.Sorted(maps.Keys(everyone)), map[Key]bool{})
+	slices.Sort(everyone)
+	return search(slices.Compact(everyone), map[Key]bool{})
 }
 
 // Obstacle returns a label that no commit can meet while the data is as given, or nil. It looks at what the labels

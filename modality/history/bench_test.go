@@ -63,7 +63,10 @@ func BenchmarkReplay(b *testing.B) {
 					}
 					var log *history.Log
 					timed(reading, func() (err error) { log, err = history.ReadLog(b.Context(), f.read); return err })
-					timed(walking, func() error { _, err := history.ReplayOn(b.Context(), file.Models[0], graph, log.Entries); return err })
+					timed(walking, func() error {
+						_, refusal := history.Replay(b.Context(), file.Models[0], graph, log.Entries)
+						return refusal.Err()
+					})
 				}
 			}
 			b.ReportMetric(10*shortest(reading[10_000])/shortest(reading[1_000]), "verify/10x-commits")

@@ -44,31 +44,27 @@ func TestUpstreamLogsComeOutAsStated(t *testing.T) {
 		if err := commit.Decode(line, &log); err != nil {
 			t.Fatal(err)
 		}
-		var validator history.Validator
+		state := history.Empty()
 		for i, written := range log.Commits {
 			entry := history.Entry{Commit: commit.Commit{Body: written.Body}, Name: fmt.Sprint("commit ", i)}
 			for _, signer := range written.Signers {
 				entry.Signers = append(entry.Signers, commit.KeyOf(signer))
 			}
-			refusal := validator.Admit(t.Context(), entry)
-			if (refusal != nil) != (log.Refused != nil && *log.Refused == i) || refusal != nil && stage(refusal) != log.By {
+			next, refusal := history.Step(t.Context(), state, entry)
+			if (refusal != nil) != (log.Refused != nil && *log.Refused == i) || refusal != nil && stages[refusal.Kind] != log.By {
 				t.Errorf("%s: commit %d: got %v; the refusal, if any, is by %q", log.ID, i, refusal, log.By)
 			}
 			if refusal != nil {
 				break
 			}
+			state = next
 		}
 	}
 }
 
-func stage(refusal error) string {
-	switch words := refusal.Error(); {
-	case strings.Contains(words, "no edge") && !strings.HasPrefix(words, "the rule"):
-		return "walk"
-	case strings.HasPrefix(words, "the rule"), strings.HasPrefix(words, "its rule"):
-		return "rule"
-	}
-	return "model"
+var stages = map[history.Kind]string{
+	history.NoEdge: "walk", history.NoReplay: "walk", history.RuleFails: "rule", history.BadRule: "rule",
+	history.BadModel: "model", history.BadAction: "model",
 }
 
 func TestUpstreamLabelsComeOutAsStated(t *testing.T) {
@@ -86,13 +82,11 @@ func TestARealLogVerifies(t *testing.T) {
 	if err != nil || len(log.Entries) != 2 || len(log.Entries[1].Signers) != 1 {
 		t.Fatalf("%+v, %v", log, err)
 	}
-	var validator history.Validator
-	for _, entry := range log.Entries {
-		if err := validator.Admit(t.Context(), entry); err != nil {
-			t.Fatal(err)
-		}
+	run := history.Play(t.Context(), history.Empty(), log.Entries...)
+	if refusal := run.Refusal(); refusal != nil {
+		t.Fatal(refusal)
 	}
-	if key, _ := validator.Data.Key("/maintainers/1.id"); key != log.Entries[1].Signers[0] {
+	if key, _ := run.End().Data.Key("/maintainers/1.id"); key != log.Entries[1].Signers[0] {
 		t.Error("the maintainer's key is not that of the signer")
 	}
 }

@@ -100,14 +100,14 @@ type tally struct{ accepted, refused, newModels, held, heldByFacts, broken int }
 
 // try opens a random contract with the rules that hold of it, and puts random commits and models before the validator.
 func (n *tally) try(t *testing.T, a author) {
-	var validator history.Validator
 	first, model := a.Setup(), a.model()
 	first.Body = append(first.Body, commit.Action{Method: "model", Value: model})
-	if validator.Admit(t.Context(), history.Entry{Commit: first}) != nil {
+	state, refusal := history.Step(t.Context(), history.Empty(), history.Entry{Commit: first})
+	if refusal != nil {
 		return // it has a dead edge
 	}
-	place := check.Place{States: validator.States, Data: validator.Data.Clone()}
-	withFacts, without := validator.Graph.Bind(place), check.NewGraph(validator.Model, check.Standard).Bind(place)
+	place := state.Place()
+	withFacts, without := state.Graph.Bind(place), check.NewGraph(state.Model, check.Standard).Bind(place)
 	var held, failed []*syntax.Formula
 	for range 12 {
 		source := "rule r { formula { " + a.safety(1+a.IntN(3)) + " } }"
@@ -121,19 +121,22 @@ func (n *tally) try(t *testing.T, a author) {
 			n.heldByFacts++
 		}
 	}
-	validator = history.Validator{}
-	if err := validator.Admit(t.Context(), history.Entry{Commit: first}); err != nil {
-		t.Fatalf("%s\nthe rules that hold are refused: %v", model, err)
+	if state, refusal = history.Step(t.Context(), history.Empty(), history.Entry{Commit: first}); refusal != nil {
+		t.Fatalf("%s\nthe rules that hold are refused: %v", model, refusal)
 	}
 	var run []step
 	for range 40 {
-		next := step{a.Commit(2), validator.Data.Clone()}
+		next := step{a.Commit(2), state.Data}
 		if a.IntN(10) == 0 {
 			next.Body = append(next.Body, commit.Action{Method: "model", Value: a.model()})
 		}
-		if validator.Admit(t.Context(), history.Entry{Commit: next.Commit}) != nil {
+		after, refusal := history.Step(t.Context(), state, history.Entry{Commit: next.Commit})
+		if refusal != nil {
 			n.refused++
-		} else if run = append(run, next); next.Has("model") {
+			continue
+		}
+		state, run = after, append(run, next)
+		if next.Has("model") {
 			n.newModels++
 		}
 	}

@@ -37,7 +37,7 @@ func RunBlock(ctx context.Context, block *syntax.Test, scope Scope) Run {
 	if scope.resolve(&run, block); !run.Passed {
 		return run
 	}
-	walks := map[string]*history.Validator{}
+	walks := map[string]*history.State{}
 	for _, step := range block.Steps {
 		name, walk := step.Operand.Text, walks[step.Variable.Text]
 		switch step.Kind {
@@ -47,13 +47,14 @@ func RunBlock(ctx context.Context, block *syntax.Test, scope Scope) Run {
 				run.fail(CodeInvalid, step.Range, "test %s cannot run: %s", run.ID, problem)
 				return run
 			}
-			walks[step.Variable.Text] = history.Sketch(history.Start(model, scope.Graph(model)))
+			walks[step.Variable.Text] = history.Start(model, scope.Graph(model))
 			run.Model = cmp.Or(run.Model, model)
 		case syntax.Assert:
 			scope.assert(ctx, &run, walk, step)
 		default:
-			refusal := scope.commit(walk, scope.labelsOf(step))
-			if recorded := run.record(walk, step.Range, refusal); !recorded.Accepted {
+			next, refusal := scope.commit(walk, scope.labelsOf(step))
+			walks[step.Variable.Text] = cmp.Or(next, walk)
+			if recorded := run.record(walks[step.Variable.Text], step.Range, refusal); !recorded.Accepted {
 				run.fail(CodeFailed, step.Range, "this commit of test %s is refused: %s", run.ID, recorded.Cause)
 			}
 		}
@@ -102,25 +103,22 @@ func require[T any](run *Run, name syntax.Ident, what string, known map[string]T
 	}
 }
 
-func (s Scope) commit(walk *history.Validator, labels []syntax.Label) error {
+func (s Scope) commit(walk *history.State, labels []syntax.Label) (*history.State, error) {
 	table := theory.New(s.Theory)
 	has := slices.DeleteFunc(table.Literals(labels), theory.Lit.Negative)
 	if !table.Consistent(table.Literals(labels)) {
-		return fmt.Errorf("no commit can have %s", syntax.LabelText(labels))
+		return nil, fmt.Errorf("no commit can have %s", syntax.LabelText(labels))
 	}
-	states, edges, refusal := walk.Follow(func(labels []syntax.Label) []syntax.Label {
+	next, refusal := walk.Move(func(labels []syntax.Label) []syntax.Label {
 		return slices.DeleteFunc(slices.Clone(labels), func(label syntax.Label) bool {
 			return table.Entails(has, theory.Positive(table.Literal(label).Atom())) != label.Negative
 		})
 	})
-	if refusal == nil {
-		walk.States, walk.Edges = states, edges
-	}
-	return refusal
+	return next, refusal.Err()
 }
 
-func (s Scope) assert(ctx context.Context, run *Run, walk *history.Validator, step syntax.Step) {
-	binding := walk.Graph.Bind(check.Place{States: walk.States, Data: walk.Data})
+func (s Scope) assert(ctx context.Context, run *Run, walk *history.State, step syntax.Step) {
+	binding := walk.Graph.Bind(walk.Place())
 	for _, formula := range s.Formulas[step.Operand.Text] {
 		if result := binding.Check(ctx, formula, 0); !result.Passes() {
 			run.fail(CodeFailed, step.Range, "%s %s at %s: %s", step.Operand.Text, readout.Verdict(result.Verdict),

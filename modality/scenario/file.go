@@ -112,7 +112,7 @@ func parseLabels(labels string) []syntax.Label {
 func (t Test) SignerPaths() (paths []string) {
 	posted := &commit.Data{}
 	for _, w := range t.commits {
-		w.Apply(posted)
+		posted = posted.After(&w.Commit)
 		for _, path := range w.signedBy {
 			if _, own := posted.Get(path.Text()); !own {
 				paths = append(paths, path.Text())

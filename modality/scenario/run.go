@@ -3,7 +3,6 @@ package scenario
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -49,8 +48,8 @@ func (t Test) NotRun(cause error) Run {
 }
 
 // Run puts the test's commits before a validator. Stop, if set, is why a real one may refuse the contract's files.
-func (t Test) Run(ctx context.Context, validator *history.Validator, stop string) Run {
-	run, accepted := Run{ID: t.ID, Range: t.Range, Passed: true, Commits: []Step{}, Model: validator.Model}, "is accepted"
+func (t Test) Run(ctx context.Context, state *history.State, stop string) Run {
+	run, accepted := Run{ID: t.ID, Range: t.Range, Passed: true, Commits: []Step{}, Model: state.Model}, "is accepted"
 	if stop != "" && !t.FromEmpty {
 		run.Unreached, accepted = stop, "would be accepted by the model alone"
 		run.fail(CodeInvalid, t.Range, "test %s ran on the model alone, and cannot pass until the contract does: %s", t.ID, stop)
@@ -58,22 +57,23 @@ func (t Test) Run(ctx context.Context, validator *history.Validator, stop string
 	for i, w := range t.commits {
 		entry := history.Entry{Commit: w.Commit, Name: fmt.Sprintf("commit %d of the test", i+1)}
 		for _, path := range w.signedBy {
-			key, known := keyAt(path.Text(), validator.Data, &w.Commit)
+			key, known := keyAt(path.Text(), state.Data, &w.Commit)
 			if !known { // going on unsigned would make a test that expects a refusal pass for the wrong reason
 				run.fail(CodeInvalid, path.Range(), "no key is stored at %s, so nobody can sign with it", path.Text())
 				return run
 			}
 			entry.Signers = append(slices.Clip(entry.Signers), key)
 		}
-		refusal := validator.Admit(ctx, entry)
-		if errors.Is(refusal, history.ErrUndecided) || ctx.Err() != nil {
-			run.fail(CodeInvalid, w.at, "commit %d of test %s is neither accepted nor refused: %v", i+1, t.ID, cmp.Or(ctx.Err(), refusal))
+		next, refusal := history.Step(ctx, state, entry)
+		if refusal != nil && refusal.Kind == history.Undecided || ctx.Err() != nil {
+			run.fail(CodeInvalid, w.at, "commit %d of test %s is neither accepted nor refused: %v", i+1, t.ID, cmp.Or(ctx.Err(), refusal.Err()))
 			return run
 		}
-		step := run.record(validator, w.at, refusal)
+		state = cmp.Or(next, state)
+		step := run.record(state, w.at, refusal.Err())
 		switch {
 		case w.refused && step.Accepted:
-			run.fail(CodeFailed, w.at, "commit %d of test %s should be refused, and %s%s", i+1, t.ID, accepted, wayOf(validator))
+			run.fail(CodeFailed, w.at, "commit %d of test %s should be refused, and %s%s", i+1, t.ID, accepted, wayOf(state))
 		case !w.refused && !step.Accepted:
 			run.fail(CodeFailed, w.at, "commit %d of test %s is refused: %s", i+1, t.ID, step.Cause)
 		}
@@ -81,35 +81,28 @@ func (t Test) Run(ctx context.Context, validator *history.Validator, stop string
 	return run
 }
 
-func (r *Run) record(validator *history.Validator, at diag.Range, refusal error) Step {
-	step := Step{Accepted: refusal == nil, States: []string{}, Range: at}
-	if validator.Model != nil {
-		step.States = validator.Graph.Names(validator.States)
-	}
+func (r *Run) record(state *history.State, at diag.Range, refusal error) Step {
+	step := Step{Accepted: refusal == nil, States: state.StateNames(), Range: at}
 	if refusal != nil {
 		step.Cause = refusal.Error()
-	} else if validator.Model == r.Model {
-		r.Edges = append(r.Edges, validator.Edges...)
+	} else if state.Model == r.Model {
+		r.Edges = append(r.Edges, state.Edges...)
 	}
 	r.Commits = append(r.Commits, step)
 	return step
 }
 
-func wayOf(validator *history.Validator) string {
-	if len(validator.Edges) == 0 {
+func wayOf(state *history.State) string {
+	if len(state.Edges) == 0 {
 		return ", as no model stands in its way"
 	}
-	return " on " + validator.Graph.EdgeName(validator.Edges[0])
+	return " on " + state.Graph.EdgeName(state.Edges[0])
 }
 
 // keyAt returns the key stored at a path or, for someone who is only joining, the one that the commit posts there.
 func keyAt(path string, data *commit.Data, c *commit.Commit) (commit.Key, bool) {
-	if data != nil {
-		if key, known := data.Key(path); known {
-			return key, true
-		}
+	if key, known := data.Key(path); known {
+		return key, true
 	}
-	posted := &commit.Data{}
-	c.Apply(posted)
-	return posted.Key(path)
+	return data.After(c).Key(path)
 }

@@ -92,7 +92,7 @@ func (m *model) admitPast(ctx context.Context, past []history.Entry) {
 				state = added.to
 			}
 		}
-		past[i].Apply(data)
+		data = data.After(&past[i].Commit)
 	}
 }
 

@@ -70,7 +70,7 @@ func TestNetworkWitnessesCanBeCommitted(t *testing.T) {
 		if outcomes[found.Search.Outcome]++; found.Search.Outcome != witness.Found {
 			continue
 		}
-		if err := new(history.Validator).Admit(t.Context(), firstCommit(found.Witness, rules)); err != nil {
+		if _, err := history.Step(t.Context(), history.Empty(), firstCommit(found.Witness, rules)); err != nil {
 			t.Errorf("%s%s\nthe first commit is refused: %v", rules, found.Witness, err)
 		}
 		checked, err := review.Check(t.Context(), request, review.File{Name: "witness.modality", Text: found.Witness}, "")

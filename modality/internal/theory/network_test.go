@@ -41,7 +41,7 @@ func encounters(t *testing.T, count uint64, visit func(*encounter)) {
 	for seed := range count {
 		e := &encounter{Writer: random.New(seed), data: &concrete.Data{}, table: table.Extend()}
 		setup := e.Setup()
-		setup.Apply(e.data)
+		e.data = e.data.After(&setup)
 		e.Commit = e.Writer.Commit(3)
 		for i, lit := range lits {
 			if !e.Satisfies(atoms[i], e.data) {
@@ -121,7 +121,7 @@ func TestCarriedFactsAreTrueAfterTheCommit(t *testing.T) {
 	carried := 0
 	encounters(t, 1000, func(e *encounter) {
 		facts := e.table.Carried(e.facts(), e.met)
-		e.Apply(e.data)
+		e.data = e.data.After(&e.Commit)
 		after := e.facts()
 		for _, fact := range facts {
 			if carried++; !slices.Contains(after, fact) && !e.Satisfies(e.table.Label(fact), e.data) {

@@ -1,0 +1,93 @@
+package history
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/synthls/synthls/modality/syntax"
+)
+
+// Kind says what stopped a commit.
+type Kind uint8
+
+// The kinds of refusal.
+const (
+	Undecided Kind = iota // it could be neither accepted nor refused, so nothing follows from it
+	NoEdge                // it takes no edge of the model
+	NoReplay              // an earlier commit takes no edge of the model that it posts
+	RuleFails             // a rule, its own or an earlier one, fails on the model
+	BadModel              // the model that it posts is refused on sight
+	BadRule               // a rule that it posts is refused on sight
+	BadAction             // an action is malformed, as with a value of the wrong type
+)
+
+func (k Kind) String() string {
+	return [...]string{"undecided", "no_edge", "no_replay", "rule_fails", "bad_model", "bad_rule", "bad_action"}[k]
+}
+
+// Refusal is why a commit was not accepted. Its words are only worked out when they are asked for.
+type Refusal struct {
+	Kind Kind
+	// From is, for NoEdge and NoReplay, the contract from which no edge was taken, on the model that judged.
+	From *State
+	// Missed has each edge from there, in the model's order.
+	Missed []Miss
+	// Rule is the one that fails or is undecided, or nil.
+	Rule *Rule
+	// Commit is the index of the commit that added Rule, or that no longer replays.
+	Commit int
+
+	cause func() error
+}
+
+// Miss is an edge that a commit did not take, with those of its labels that were false.
+type Miss struct {
+	Edge   int
+	Labels []syntax.Label
+}
+
+// Rule is a formula that a commit added.
+type Rule struct {
+	Formula *syntax.Formula
+	Path    string // under which it was posted; may be empty
+}
+
+func (r *Refusal) Error() string { return r.cause().Error() }
+
+// Unwrap returns the refusal in words, wrapping the context's error if that ended the work.
+func (r *Refusal) Unwrap() error { return r.cause() }
+
+// Err returns the refusal as an error, which is nil if there is none.
+func (r *Refusal) Err() error {
+	if r == nil {
+		return nil
+	}
+	return r
+}
+
+// Nearest returns the first of the edges with the fewest labels missed, if there is any edge.
+func (r *Refusal) Nearest() (nearest Miss, found bool) {
+	if len(r.Missed) == 0 {
+		return nearest, false
+	}
+	return slices.MinFunc(r.Missed, func(a, b Miss) int { return len(a.Labels) - len(b.Labels) }), true
+}
+
+func because(kind Kind, format string, args ...any) *Refusal {
+	return &Refusal{Kind: kind, cause: func() error { return fmt.Errorf(format, args...) }}
+}
+
+func noEdge(from *State, missed []Miss) *Refusal {
+	r := &Refusal{Kind: NoEdge, From: from, Missed: missed}
+	r.cause = func() error {
+		states := strings.Join(from.StateNames(), " or ")
+		nearest, found := r.Nearest()
+		if !found {
+			return fmt.Errorf("no edge leaves %s", states)
+		}
+		return fmt.Errorf("it takes no edge from %s; the nearest is %s, where it does not meet %s",
+			states, from.Graph.EdgeName(nearest.Edge), syntax.LabelText(nearest.Labels))
+	}
+	return r
+}
