@@ -58,7 +58,7 @@ func (s *server) rootOf(snapshot *workspace.Snapshot, path string) (*root, error
 func (s *server) openRoot(path string) (r *root, opened bool, err error) {
 	s.roots.mu.Lock()
 	defer s.roots.mu.Unlock()
-	if realPath, err := filepath.EvalSymlinks(path); err == nil && s.roots.byRealPath[realPath] != nil {
+	if realPath, err := app.RootOf(path); err == nil && s.roots.byRealPath[realPath] != nil {
 		return s.roots.byRealPath[realPath], false, nil
 	}
 	a, err := app.Open(path, app.Options{

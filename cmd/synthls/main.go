@@ -8,6 +8,8 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+
+	"github.com/synthls/synthls/internal/base/disk"
 )
 
 // exitCode ends a command whose result has already been printed.
@@ -42,7 +44,7 @@ func exitStatus() int {
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
 	}
-	fmt.Fprintln(stderr, err)
+	fmt.Fprintln(stderr, disk.Explain(err))
 	if _, misused := errors.AsType[usageError](err); misused || g.ctx == nil {
 		fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", command.CommandPath())
 		return 2

@@ -7,10 +7,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"sync/atomic"
 
 	"github.com/synthls/synthls/internal/app/config"
+	"github.com/synthls/synthls/internal/base/disk"
 	"github.com/synthls/synthls/internal/base/pathset"
 )
 
@@ -29,7 +31,7 @@ type Options struct {
 // App serves one workspace root, and is safe for concurrent use. Opening it only reads configuration: a store opens
 // when a use case first needs it.
 type App struct {
-	// Root has its symbolic links resolved, so that every spelling of a workspace shares one ledger and one store.
+	// Root is the name that [RootOf] gives.
 	Root      string
 	SessionID string
 
@@ -40,9 +42,27 @@ type App struct {
 	stores    stores
 }
 
+// RootOf returns the one name of the workspace in a folder, so that every way to it shares one ledger and one store.
+// Links are resolved, and case and accents are as on the disk.
+func RootOf(folder string) (string, error) {
+	resolved, err := filepath.EvalSymlinks(folder)
+	if err != nil {
+		return "", err
+	}
+	listed := disk.Spelling(resolved)
+	if listed == resolved {
+		return listed, nil
+	}
+	// Earlier releases filed a workspace's data under whichever spelling they were given.
+	if _, err := os.Stat(config.DefaultDataDirectory(resolved)); err == nil {
+		return resolved, nil
+	}
+	return listed, nil
+}
+
 // Open returns the app of the workspace at root.
 func Open(root string, options Options) (*App, error) {
-	resolved, err := filepath.EvalSymlinks(root)
+	resolved, err := RootOf(root)
 	if err != nil {
 		return nil, fmt.Errorf("open the workspace: %w", err)
 	}

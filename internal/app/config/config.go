@@ -87,7 +87,7 @@ func Load(sources Sources) (Config, error) {
 			return Config{}, errors.New(`change_contract_store_mode = "file" needs an explicit data directory: ` +
 				"set options.data_directory in the user's or a pinned configuration file, or pass --data-dir")
 		}
-		config.DataDirectory = filepath.Join(xdg.DataHome, "synthls", FolderName(sources.Root))
+		config.DataDirectory = DefaultDataDirectory(sources.Root)
 	}
 	config.FileStore = config.StoreMode == "file" ||
 		config.StoreMode == "" && (sources.KeepContract || contract.HasLedger(config.DataDirectory))
@@ -121,6 +121,11 @@ func (c *Config) merge(f file) {
 	for _, surface := range f.Surfaces {
 		c.Surfaces = append(slices.DeleteFunc(c.Surfaces, func(s Surface) bool { return s.ID == surface.ID }), surface)
 	}
+}
+
+// DefaultDataDirectory returns where a workspace's data is kept unless the user chooses a place.
+func DefaultDataDirectory(root string) string {
+	return filepath.Join(xdg.DataHome, "synthls", FolderName(root))
 }
 
 // FolderName names a workspace's folder among those of others. It is part of the stored format: a change of it would

@@ -15,43 +15,46 @@ import (
 	"github.com/gofrs/flock"
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/synthls/synthls/internal/base/disk"
 )
 
 // The causes that a user can act on. Errors from Open, Transact and Explain wrap one where it applies.
 var (
 	ErrNewer      = errors.New("it was written by a newer version of synthls")
 	ErrDamaged    = errors.New("it is damaged")
-	ErrFull       = errors.New("the disk is full")
+	ErrFull       = disk.ErrFull
 	ErrUnwritable = errors.New("it cannot be written")
 )
 
-// An early checkpoint lets the log be reused, and syncing a file is cheaper when it has not grown.
+// An early checkpoint lets the log be reused, and syncing a file is cheaper when it has not grown. On macOS only
+// a full sync empties the drive's own cache; other systems ignore that setting.
 const options = "_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)" +
-	"&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_pragma=wal_autocheckpoint(128)"
+	"&_pragma=synchronous(FULL)&_pragma=fullfsync(1)&_pragma=foreign_keys(1)&_pragma=wal_autocheckpoint(128)"
 
 // Open opens or creates the database at path and brings it up to date. migrations[i] takes format version i to
 // i+1, so a released migration may never change. An error is an *fs.PathError.
 func Open(ctx context.Context, path string, migrations []string) (*sql.DB, error) {
 	db, err := open(ctx, path, migrations)
 	if err != nil {
-		return nil, &fs.PathError{Op: "open", Path: path, Err: err}
+		return nil, &fs.PathError{Op: "open", Path: path, Err: disk.ExplainAt(filepath.Dir(path), err)}
 	}
 	return db, nil
 }
 
 func open(ctx context.Context, path string, migrations []string) (*sql.DB, error) {
 	if err := makeFolder(filepath.Dir(path)); err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrUnwritable, err)
+		return nil, unwritable(err)
 	}
 	// SQLite does not wait for another process while it switches a new file to WAL.
 	opening := flock.New(path + ".lock")
 	if err := opening.Lock(); err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrUnwritable, err)
+		return nil, unwritable(err)
 	}
 	defer opening.Close()
 
 	if err := makePrivate(path); err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrUnwritable, err)
+		return nil, unwritable(err)
 	}
 
 	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options}
@@ -129,7 +132,7 @@ func Explain(err error) error {
 	case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
 		cause = ErrDamaged
 	case sqlite3.SQLITE_FULL:
-		cause = ErrFull
+		cause = disk.ErrFull
 	case sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM, sqlite3.SQLITE_IOERR:
 		cause = ErrUnwritable
 	}

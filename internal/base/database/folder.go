@@ -6,7 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
+
+	"github.com/synthls/synthls/internal/base/disk"
 )
 
 // makeFolder creates a private folder and those above it. SQLite syncs the folder of a new file, but a power cut could
@@ -31,7 +32,7 @@ func makeFolder(path string) error {
 
 // TryWriting returns the operating system's reason, if any, for refusing a file in folder.
 func TryWriting(folder string) error {
-	probe, err := os.CreateTemp(folder, ".synthls-probe-")
+	probe, err := os.CreateTemp(folder, ".synthls-probe-*.tmp")
 	if err != nil {
 		return Unwritable(err)
 	}
@@ -43,13 +44,17 @@ func TryWriting(folder string) error {
 	return nil
 }
 
-// Unwritable puts ErrFull or ErrUnwritable before a file error, and drops its path.
+// Unwritable puts disk.ErrFull or ErrUnwritable before a file error, and drops its path.
 func Unwritable(err error) error {
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		err = failure.Err
 	}
-	if errors.Is(err, syscall.ENOSPC) {
-		return fmt.Errorf("%w: %w", ErrFull, err)
+	return unwritable(err)
+}
+
+func unwritable(err error) error {
+	if err = disk.Explain(err); errors.Is(err, disk.ErrFull) {
+		return err
 	}
 	return fmt.Errorf("%w: %w", ErrUnwritable, err)
 }

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/synthls/synthls/internal/base/disk"
 )
 
 // Resolve is filepath.EvalSymlinks for a path whose last parts may not exist yet. Beside an error, such as for a link
@@ -45,9 +47,6 @@ func SameFolder(written, workspace string) bool {
 
 // Inside returns a file or folder as a slash path from the workspace root, or "" if it lies elsewhere.
 func Inside(root, name string) string {
-	relative, err := filepath.Rel(Real(root), Real(name))
-	if err != nil || !filepath.IsLocal(relative) {
-		return ""
-	}
-	return filepath.ToSlash(relative)
+	relative, _ := disk.Within(Real(root), Real(name))
+	return relative
 }

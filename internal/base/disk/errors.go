@@ -1,0 +1,49 @@
+// Package disk knows how file systems differ: which spellings name one file, and what their errors mean.
+package disk
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// The causes that a user can act on, whatever the system calls them.
+var (
+	ErrFull  = errors.New("the disk is full")
+	ErrInUse = errors.New("another program holds the file open")
+)
+
+// Explain puts ErrFull or ErrInUse before an error that means one of them. Other errors pass unchanged.
+func Explain(err error) error {
+	is := func(target error) bool { return errors.Is(err, target) }
+	switch {
+	case is(ErrFull), is(ErrInUse):
+		return err
+	case slices.ContainsFunc(fullErrors, is):
+		return fmt.Errorf("%w: %w", ErrFull, err)
+	case slices.ContainsFunc(inUseErrors, is):
+		return fmt.Errorf("%w: %w", ErrInUse, err)
+	}
+	return err
+}
+
+// ExplainAt is Explain for the failure to change a file, or to write in a folder, where the error may not tell the
+// cause: another program reported it, or Windows said only that access is denied. It looks at the path to find out.
+func ExplainAt(path string, err error) error {
+	switch err = Explain(err); {
+	case err == nil, errors.Is(err, ErrFull), errors.Is(err, ErrInUse):
+		return err
+	case IsFull(path):
+		return fmt.Errorf("%w: %w", ErrFull, err)
+	case isHeld(path):
+		return fmt.Errorf("%w: %w", ErrInUse, err)
+	}
+	return err
+}
+
+// IsFull reports whether the disk that holds a path has next to no room left for this user.
+func IsFull(path string) bool {
+	const little = 256 << 10 // a write that failed may have been taken back since
+	free, err := freeBytes(path)
+	return err == nil && free < little
+}
