@@ -2,10 +2,13 @@
 package process
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
+	"strings"
 	"time"
 )
 
@@ -37,7 +40,7 @@ const (
 	NotStarted
 	TimedOut
 	Canceled
-	Killed // by a signal from elsewhere, such as the kernel when memory runs out
+	Killed // by a crash, or from elsewhere, as by the kernel when memory runs out
 )
 
 // Result is what was observed of one command.
@@ -50,7 +53,7 @@ type Result struct {
 	Duration  time.Duration
 }
 
-// Run runs the command in a process group of its own, and kills that group before it returns.
+// Run runs the command in a process group of its own, or on Windows a job object, and kills that before it returns.
 func Run(ctx context.Context, command Command) Result {
 	if len(command.Args) == 0 {
 		return Result{Outcome: NotStarted, ExitCode: -1, Err: errors.New("the command is empty")}
@@ -64,8 +67,8 @@ func Run(ctx context.Context, command Command) Result {
 	output := newCappedOutput(command.OutputLimit)
 	cmd := exec.CommandContext(limited, command.Args[0], command.Args[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = command.Dir, command.Env, output, output, pipeGrace
-	isolate(cmd)
-	cmd.Cancel = func() error { return killGroup(cmd) }
+	group := newGroup(cmd)
+	cmd.Cancel = group.kill
 	if command.Adjust != nil {
 		command.Adjust(cmd)
 	}
@@ -76,22 +79,66 @@ func Run(ctx context.Context, command Command) Result {
 	}
 
 	started := time.Now()
-	err := cmd.Run()
-	if cmd.Process != nil {
-		_ = killGroup(cmd) // fails when, as usual, the group is already empty
+	err := group.start()
+	ran := err == nil
+	if ran {
+		err = cmd.Wait()
 	}
+	group.close()
 	result := Result{ExitCode: -1, Output: output.String(), Truncated: output.dropped > 0, Duration: time.Since(started)}
 	switch {
-	case !interrupted && cmd.ProcessState != nil && cmd.ProcessState.Exited():
-		result.ExitCode = cmd.ProcessState.ExitCode()
+	case ran && !interrupted && cmd.ProcessState != nil && cmd.ProcessState.Exited():
+		if result.Outcome, result.Err = interpret(cmd.ProcessState.ExitCode()); result.Outcome == Exited {
+			result.ExitCode = cmd.ProcessState.ExitCode()
+		}
 	case ctx.Err() != nil:
 		result.Outcome, result.Err = Canceled, context.Cause(ctx)
 	case limited.Err() != nil:
 		result.Outcome, result.Err = TimedOut, fmt.Errorf("timed out after %s", command.Timeout)
-	case cmd.ProcessState == nil:
+	case !ran:
 		result.Outcome, result.Err = NotStarted, err
 	default:
 		result.Outcome, result.Err = Killed, err
 	}
 	return result
+}
+
+// MakeHome prepares a home folder and a temporary folder for a command. It returns the variables that point programs
+// to them, with those that this system's programs cannot do without.
+func MakeHome(home, temp string) ([]string, error) {
+	if err := errors.Join(os.MkdirAll(home, 0o700), os.MkdirAll(temp, 0o700)); err != nil {
+		return nil, err
+	}
+	environment, err := systemEnvironment(home, temp)
+	return append(environment, "HOME="+home, "TMPDIR="+temp), err
+}
+
+// cappedOutput keeps the beginning and the end of a stream: compilers explain first, test runners last.
+type cappedOutput struct {
+	half       int
+	head, tail []byte
+	dropped    int64
+}
+
+func newCappedOutput(limit int) *cappedOutput {
+	return &cappedOutput{half: cmp.Or(limit, defaultOutputLimit) / 2}
+}
+
+func (o *cappedOutput) Write(chunk []byte) (int, error) {
+	room := min(o.half-len(o.head), len(chunk))
+	o.head = append(o.head, chunk[:room]...)
+	o.tail = append(o.tail, chunk[room:]...)
+	if excess := len(o.tail) - o.half; excess > 0 {
+		o.dropped += int64(excess)
+		o.tail = o.tail[:copy(o.tail, o.tail[excess:])]
+	}
+	return len(chunk), nil
+}
+
+func (o *cappedOutput) String() string {
+	gap := ""
+	if o.dropped > 0 {
+		gap = fmt.Sprintf("\n… %d bytes left out …\n", o.dropped)
+	}
+	return strings.ToValidUTF8(string(o.head)+gap+string(o.tail), "\uFFFD")
 }

@@ -1,22 +1,19 @@
-// Package shell shows argument vectors to people. Nothing here is ever run.
+// Package shell writes argument vectors as command lines.
 package shell
 
 import (
+	"os"
 	"regexp"
+	"runtime"
 	"strings"
 )
 
-var plain = regexp.MustCompile(`^[\pL\pN_@%+=:,./-]+$`)
-
-// Join returns a command line that a POSIX shell would split back into args.
+// Join returns a command line for a person to paste into this system's shell.
 func Join(args []string) string {
-	words := make([]string, len(args))
-	for i, arg := range args {
-		if words[i] = arg; !plain.MatchString(arg) {
-			words[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
-		}
+	if runtime.GOOS != "windows" {
+		return POSIX(args)
 	}
-	return strings.Join(words, " ")
+	return forWindows(args, os.Getenv("PROMPT") != "") // Of the shells, only cmd.exe sets it.
 }
 
 // Brief names a command within a sentence: on one line, in backquotes, and cut short if it is long.
@@ -27,4 +24,53 @@ func Brief(args []string) string {
 		line = append(line[:limit], '…')
 	}
 	return "`" + string(line) + "`"
+}
+
+var (
+	plainInPOSIX   = regexp.MustCompile(`^[\pL\pN_@%+=:,./-]+$`)
+	plainOnWindows = regexp.MustCompile(`^[\pL\pN_+=:./-]+$`)
+	// Some shell of Windows reads each of these even between double quotes.
+	activeOnWindows = regexp.MustCompile("[$`\"“”„!\r\n]|%.*%|\\\\$")
+	beforeQuote     = regexp.MustCompile(`(\\*)("|$)`)
+	beforePercent   = regexp.MustCompile(`(\\*)%`)
+	singleQuote     = regexp.MustCompile(`['‘’‚‛]`)
+)
+
+// POSIX returns a command line for sh. It is for scripts such as git's hooks, which sh runs on every system.
+func POSIX(args []string) string {
+	return join(args, plainInPOSIX, func(arg string) string { return "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'" })
+}
+
+// Cmd returns a command line for cmd.exe.
+func Cmd(args []string) string { return join(args, plainOnWindows, quoteForCmd) }
+
+// forWindows uses double quotes, which cmd.exe, PowerShell and Git Bash all read alike. Only a word that they would
+// not is quoted for one of them.
+func forWindows(args []string, inCmd bool) string {
+	return join(args, plainOnWindows, func(arg string) string {
+		if inCmd || !activeOnWindows.MatchString(arg) {
+			return quoteForCmd(arg)
+		}
+		return "'" + singleQuote.ReplaceAllString(arg, "$0$0") + "'"
+	})
+}
+
+func quoteForCmd(arg string) string {
+	// A program halves the backslashes before a quote. Only outside quotes can a % be kept from naming a variable.
+	quoted := beforeQuote.ReplaceAllString(arg, "$1$1$2$2")
+	if strings.Count(arg, "%") > 1 {
+		quoted = beforePercent.ReplaceAllString(quoted, `$1$1"^%"`)
+	}
+	return `"` + quoted + `"`
+}
+
+func join(args []string, plain *regexp.Regexp, quote func(string) string) string {
+	words := make([]string, len(args))
+	for i, arg := range args {
+		words[i] = arg
+		if !plain.MatchString(arg) {
+			words[i] = quote(arg)
+		}
+	}
+	return strings.Join(words, " ")
 }
