@@ -2,16 +2,12 @@ package workspace
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
+
+	"github.com/synthls/synthls/internal/base/tree"
 )
 
 // This file sorts what lies under rules/ and state/. `modal commit --all` posts all of it, hidden or not.
-
-var scratchName = regexp.MustCompile(`^(\.#.*|#.*#|.*~|\..*\.(sw[a-px]|kate-swp)|4913|.*___jb_(tmp|old)___|\._.*|\.synthls-.*\.tmp)$`)
-
-// IsScratch reports whether a file is named as those that programs keep beside one in use: a swap, lock or backup file.
-func IsScratch(path string) bool { return scratchName.MatchString(filepath.Base(path)) }
 
 // posted returns all the files under a folder, apart from the strays, which can hardly be meant for a commit.
 func (s *Snapshot) posted(folder string, isStray func(file string) bool) (files, strays []string) {
@@ -19,7 +15,7 @@ func (s *Snapshot) posted(folder string, isStray func(file string) bool) (files,
 		return nil, nil
 	}
 	for _, file := range s.filesUnder(folder, true) {
-		if isStray(file) || IsScratch(file) {
+		if isStray(file) || tree.IsScratch(file) {
 			strays = append(strays, file)
 		} else {
 			files = append(files, file)

@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/synthls/synthls/internal/base/tree"
 )
 
 // ConfigName is the workspace's configuration file, which also marks a root.
@@ -81,7 +83,7 @@ func Walk(folder string, visit func(path string) error) error {
 		switch {
 		case err != nil:
 			return err
-		case !entry.IsDir() && !IsScratch(path):
+		case !entry.IsDir() && !tree.IsScratch(path):
 			return visit(path)
 		case entry.IsDir() && path != start && IsPassedOver(entry.Name()) && !holdsRules(path):
 			return filepath.SkipDir

@@ -9,8 +9,8 @@ import (
 	"testing"
 )
 
-// tree makes the named files, each holding its name, and returns the means to spell their paths.
-func tree(t *testing.T, names ...string) func(string) string {
+// folderWith makes the named files, each holding its name, and returns the means to spell their paths.
+func folderWith(t *testing.T, names ...string) func(string) string {
 	t.Helper()
 	root := t.TempDir()
 	path := func(name string) string {
@@ -36,7 +36,7 @@ func write(t *testing.T, path, content string) {
 }
 
 func TestRoot(t *testing.T) {
-	path := tree(t, "repo/.git/HEAD", "repo/inner/.synthls.toml", "repo/open/x", "loose/x", "other/x")
+	path := folderWith(t, "repo/.git/HEAD", "repo/inner/.synthls.toml", "repo/open/x", "loose/x", "other/x")
 	for _, test := range []struct{ file, folder, want string }{
 		{"repo/inner/deep/a.modality", "other", "repo/inner"},
 		{"repo/a.modality", "other", "repo"},
@@ -56,7 +56,7 @@ func TestRoot(t *testing.T) {
 }
 
 func TestPairingGoesBothWays(t *testing.T) {
-	path := tree(t, "Rules/own.modality", "models/own.modality", "Source/OWN.md", "Rules/a.modality", "Rules/a.txt",
+	path := folderWith(t, "Rules/own.modality", "models/own.modality", "Source/OWN.md", "Rules/a.modality", "Rules/a.txt",
 		"Rules/deep/b.MODALITY", "Source/b.txt", "slice/x-rule.modality", "slice/x-source.txt")
 	snapshot := new(Workspace).Snapshot()
 	for rule, want := range map[string][2]string{
@@ -87,7 +87,7 @@ func TestContractFolder(t *testing.T) {
 		"models/c/model/m.modality": "models/c", "models/c/rules/r.modality": "models/c", "models/d/loose.modality": "models/d",
 		"rules/repo/.git/HEAD": "", "rules/repo/loose.modality": "rules/repo",
 	}
-	path := tree(t)
+	path := folderWith(t)
 	for name := range folders {
 		if !strings.HasPrefix(name, "rules/") { // that would make the whole tree a contract
 			write(t, path("one/"+name), "")
@@ -104,7 +104,7 @@ func TestContractFolder(t *testing.T) {
 }
 
 func TestContractHasUnsavedFilesAndNoticesNewOnes(t *testing.T) {
-	path := tree(t, "model/default.modality", "rules/a.modality", "rules/.#a.modality", "notes.txt")
+	path := folderWith(t, "model/default.modality", "rules/a.modality", "rules/.#a.modality", "notes.txt")
 	if err := os.Symlink(path("rules"), path("rules/again")); err != nil {
 		t.Fatal(err)
 	}
@@ -124,7 +124,7 @@ func TestContractHasUnsavedFilesAndNoticesNewOnes(t *testing.T) {
 }
 
 func TestSnapshotsAreStableAndKnowWhatTheyRead(t *testing.T) {
-	path := tree(t)
+	path := folderWith(t)
 	write(t, path("rules/a"), "\uFEFFsaved\r\n")
 	var w Workspace
 	before := w.Snapshot()
@@ -148,7 +148,7 @@ func TestSnapshotsAreStableAndKnowWhatTheyRead(t *testing.T) {
 }
 
 func TestDerivedValuesLastWhileTheTextDoes(t *testing.T) {
-	path, computed := tree(t, "a"), 0
+	path, computed := folderWith(t, "a"), 0
 	upper := Derive(func(f *File) string { computed++; return strings.ToUpper(f.Text) })
 	var w Workspace
 	var held []*File
@@ -167,7 +167,7 @@ func TestDerivedValuesLastWhileTheTextDoes(t *testing.T) {
 }
 
 func TestReadFileRefusesPastTheLimit(t *testing.T) {
-	path := tree(t, "huge")
+	path := folderWith(t, "huge")
 	if err := os.Truncate(path("huge"), maxFileBytes+1); err != nil {
 		t.Fatal(err)
 	}

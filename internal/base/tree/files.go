@@ -5,12 +5,13 @@ import (
 	"errors"
 	"io/fs"
 	"os/exec"
-	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/synthls/synthls/internal/base/disk"
 	"github.com/synthls/synthls/internal/base/git"
 )
 
@@ -105,14 +106,47 @@ func isUnder(name string, folders []string) bool {
 	})
 }
 
-// scratchNames are files that synthls and editors make for a moment around a write: spares, backups, swap and lock
-// files, and Vim's test of whether a folder is writable.
-var scratchNames = []string{".synthls-*", "*~", ".*.sw[a-px]", ".#*", "#*#", "4913", "*.vsctmp"}
-
-// IsScratch reports whether a name is that of a file which is made for a moment around a write.
-func IsScratch(name string) bool {
-	return slices.ContainsFunc(scratchNames, func(pattern string) bool {
-		matched, _ := path.Match(pattern, path.Base(name))
-		return matched
-	})
+// Aliases finds the names that are only another spelling of a listed file, on a disk that ignores case or accents.
+// It returns the listed spelling of each. After `git mv Util.txt util.txt` the old name still opens the file, but git
+// no longer lists it, and so it is gone.
+func (t Tree) Aliases(names []string, listed []git.File) map[string]string {
+	unlisted := make(map[string]bool, len(names))
+	for _, name := range names {
+		unlisted[name] = true
+	}
+	for _, file := range listed {
+		delete(unlisted, file.Name)
+	}
+	byFold := map[string][]string{}
+	for name := range unlisted {
+		if t.HasFile(name) {
+			byFold[disk.Fold(name)] = append(byFold[disk.Fold(name)], name)
+		}
+	}
+	if len(byFold) == 0 {
+		return nil
+	}
+	aliases := map[string]string{}
+	for _, file := range listed {
+		for _, name := range byFold[disk.Fold(file.Name)] {
+			if disk.SameName(t.Path(name), t.Path(file.Name)) {
+				aliases[name] = file.Name
+			}
+		}
+	}
+	return aliases
 }
+
+var scratchName = regexp.MustCompile(`^(` + strings.Join([]string{
+	`\.synthls-.*\.tmp`,      // the writer's temporary files
+	`.*~`,                    // backups
+	`\..*\.sw[a-px]`, `4913`, // Vim's swap files, and its test of whether a folder is writable
+	`\.#.*`, `#.*#`, // Emacs's locks and auto-saves
+	`.*\.vsctmp`,           // VS Code
+	`.*___jb_(tmp|old)___`, // JetBrains
+	`\..*\.kate-swp`,       // Kate
+	`\._.*`,                // what macOS keeps of a file's attributes on a foreign disk
+}, "|") + `)$`)
+
+// IsScratch reports whether a file is named as those that programs keep beside one that is being edited or written.
+func IsScratch(name string) bool { return scratchName.MatchString(filepath.Base(name)) }

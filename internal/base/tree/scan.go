@@ -2,7 +2,6 @@ package tree
 
 import (
 	"maps"
-	"os"
 	"slices"
 	"time"
 )
@@ -11,10 +10,6 @@ const (
 	// A tree this small is hashed whole, so that rewriting a file with the same bytes is seen to change nothing.
 	smallTreeFiles = 1000
 	smallTreeBytes = 8 << 20
-
-	// File times come from a clock that ticks this slowly, at worst, on a modern and on an old file system.
-	fineTick   = 20 * time.Millisecond
-	coarseTick = 2 * time.Second
 )
 
 // A Scan remembers the stamps of all files that count, so that later changes are found without hashing the rest.
@@ -92,8 +87,8 @@ func (t Tree) WrittenSince(start time.Time) (names []string) {
 func (t Tree) stamps() map[string]Stamp {
 	stamps := map[string]Stamp{}
 	for _, file := range t.filesOrAll() {
-		if info, err := os.Lstat(t.Path(file.Name)); err == nil && !info.IsDir() {
-			stamps[file.Name] = stampOf(info)
+		if stamp := t.Stamp(file.Name); stamp.isFile() {
+			stamps[file.Name] = stamp
 		}
 	}
 	return stamps

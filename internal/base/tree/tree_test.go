@@ -121,3 +121,16 @@ func BenchmarkCommandOn50000Files(b *testing.B) {
 	b.ReportMetric(float64(hashedByScan), "files-hashed")
 	b.ReportMetric(float64(scanning)/float64(hashing), "x-hashing-all")
 }
+
+func TestScratchFilesAreKnownByName(t *testing.T) {
+	for _, name := range []string{".synthls-write-a-0b.tmp", "d/a.go~", ".a.go.swp", "d/4913", ".#a", "#a#", "a.vsctmp", "a___jb_old___", "._a"} {
+		if !IsScratch(name) {
+			t.Errorf("%s is not scratch", name)
+		}
+	}
+	for _, name := range []string{".synthls.toml", ".synthls-notes.md", "a.swp", "49130", "a~/b", "#a", "movie.swf", ""} {
+		if IsScratch(name) {
+			t.Errorf("%s is scratch", name)
+		}
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synthls/synthls/internal/base/tree"
 	"github.com/synthls/synthls/internal/workspace"
 	"github.com/synthls/synthls/modality/analysis"
 	"github.com/synthls/synthls/modality/history"
@@ -96,7 +97,7 @@ func stateFiles(snapshot *workspace.Snapshot, folder *workspace.Contract) (files
 // FindStrays returns the files of a contract that `modal commit --all` would post, and that are neither rules nor data.
 func (c *Contract) FindStrays() (strays []analysis.Stray) {
 	for _, path := range c.snapshot.Strays(c.Folder) {
-		strays = append(strays, analysis.Stray{Name: c.Folder.Name(path), Scratch: workspace.IsScratch(path)})
+		strays = append(strays, analysis.Stray{Name: c.Folder.Name(path), Scratch: tree.IsScratch(path)})
 	}
 	return strays
 }

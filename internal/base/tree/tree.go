@@ -6,11 +6,15 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
+
+	"github.com/synthls/synthls/internal/base/disk"
 )
 
 // A Digest stands for what a path held when it was looked at.
@@ -34,8 +38,8 @@ type Tree struct {
 // Name returns the tree's name for an absolute or root-relative path.
 func (t Tree) Name(path string) string {
 	path = t.Path(path)
-	if relative, err := filepath.Rel(t.Root, path); err == nil && filepath.IsLocal(relative) {
-		path = relative
+	if name, inside := disk.Within(t.Root, path); inside {
+		return name
 	}
 	return filepath.ToSlash(path)
 }
@@ -110,4 +114,32 @@ func hashFile(path string, size int64) (string, error) {
 	// Hiding the file's WriteTo makes the copy use this buffer, which for most sources is far below the default.
 	_, err = io.CopyBuffer(hash, struct{ io.Reader }{file}, make([]byte, min(size+1, 64<<10)))
 	return hex.EncodeToString(hash.Sum(nil)), err
+}
+
+const (
+	executableSuffix = "+x"
+	linkPrefix       = "link "
+)
+
+// Executable reports whether the digest is that of an executable file.
+func (d Digest) Executable() bool {
+	return !strings.HasPrefix(string(d), linkPrefix) && strings.HasSuffix(string(d), executableSuffix)
+}
+
+// Link returns the target of the symbolic link that the digest stands for, if it is one.
+func (d Digest) Link() (target string, ok bool) { return strings.CutPrefix(string(d), linkPrefix) }
+
+// Of reports whether the digest is that of a regular file with this text.
+func (d Digest) Of(text string) bool {
+	return strings.TrimSuffix(string(d), executableSuffix) == fmt.Sprintf("%x", sha256.Sum256([]byte(text)))
+}
+
+// Text returns the text of a regular file, if that is still the one with the digest and has at most limit bytes.
+func (t Tree) Text(name string, digest Digest, limit int) (string, bool) {
+	if info, err := os.Lstat(t.Path(name)); err != nil || !info.Mode().IsRegular() || info.Size() > int64(limit) {
+		return "", false
+	}
+	content, err := os.ReadFile(t.Path(name))
+	text := string(content)
+	return text, err == nil && digest.Of(text)
 }
