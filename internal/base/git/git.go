@@ -21,6 +21,8 @@ type Command struct {
 	Args  []string // the subcommand first
 	Stdin string
 	Env   []string // further variables, such as GIT_INDEX_FILE
+	// Config overrides settings, each as name=value.
+	Config []string
 	// Filters lets the repository's clean and smudge filters run. It is only for what the user has asked for.
 	Filters bool
 }
@@ -54,7 +56,11 @@ func (c Command) Output(ctx context.Context) (string, error) {
 		return "", err
 	}
 	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, "git", slices.Concat(safeOptions, c.Args)...)
+	options := slices.Clone(safeOptions)
+	for _, setting := range c.Config {
+		options = append(options, "-c", setting)
+	}
+	cmd := exec.CommandContext(ctx, "git", append(options, c.Args...)...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.Dir, environment, &stdout, &stderr, time.Second
 	if c.Stdin != "" {
 		cmd.Stdin = strings.NewReader(c.Stdin)
@@ -81,8 +87,10 @@ var inherited = []string{
 	"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
 }
 
-// unfiltered are the subcommands that pass no file through a filter, as we use them.
-var unfiltered = []string{"cat-file", "check-ignore", "config", "for-each-ref", "ls-files", "ls-tree", "merge-base", "rev-parse"}
+// inert are the subcommands that, as we use them, pass no file through a filter and fire no hook.
+var inert = []string{
+	"cat-file", "check-ignore", "commit-tree", "config", "for-each-ref", "ls-files", "ls-tree", "mailinfo", "mailsplit", "merge-base", "rev-parse",
+}
 
 func (c Command) environment(ctx context.Context) ([]string, error) {
 	environment := slices.DeleteFunc(os.Environ(), func(variable string) bool {
@@ -90,11 +98,15 @@ func (c Command) environment(ctx context.Context) ([]string, error) {
 		return slices.Contains(inherited, name)
 	})
 	environment = slices.Concat(environment, safeEnvironment, c.Env)
-	if c.Filters || slices.Contains(unfiltered, c.Args[0]) {
+	if slices.Contains(inert, c.Args[0]) {
 		return environment, nil
 	}
-	// git has no switch for all filters, so each of their settings is emptied by name.
-	lookup := Command{Dir: c.Dir, Env: c.Env, Args: []string{"config", "-z", "--name-only", "--get-regexp", `^filter\.`}}
+	// git has no switch for all filters, nor for the hooks that its configuration declares, so each setting is emptied by name.
+	settings := `^hook\..*\.event$`
+	if !c.Filters {
+		settings += `|^filter\.`
+	}
+	lookup := Command{Dir: c.Dir, Env: c.Env, Args: []string{"config", "-z", "--name-only", "--get-regexp", settings}}
 	output, err := lookup.Output(ctx)
 	if err != nil && !Exited(err, 1) {
 		return nil, err

@@ -1,4 +1,4 @@
-// Package patch describes changes to text files, and writes them as a diff that `git apply` accepts.
+// Package patch describes changes to files, and writes them as a diff that `git apply` accepts.
 package patch
 
 import (
@@ -13,6 +13,10 @@ import (
 func Unified(changes []Change) string {
 	var parts []string // joined once, as a growing buffer would need several times a large diff's size
 	for _, change := range changes {
+		if change.isBinary() {
+			parts = append(parts, header(change), binaryHeader(change), binaryBody(change.After))
+			continue
+		}
 		from, to := labels(change)
 		hunks, err := udiff.ToUnified(from, to, change.Before, lineEdits(change.Before, change.After), udiff.DefaultContextLines)
 		if err != nil {
@@ -51,10 +55,14 @@ func labels(change Change) (from, to string) {
 	return from, to
 }
 
-// Size returns the bytes of the lines that Unified shows as removed or added.
+// Size returns the bytes of the lines that Unified shows as removed or added. A binary file counts whole.
 func Size(changes []Change) int {
 	size := 0
 	for _, change := range changes {
+		if change.isBinary() {
+			size += len(change.Before) + len(change.After)
+			continue
+		}
 		for _, edit := range lineEdits(change.Before, change.After) {
 			size += edit.End - edit.Start + len(edit.New)
 		}

@@ -25,6 +25,10 @@ func TestGitAppliesTheDiff(t *testing.T) {
 		{Path: "looks-like-a-diff", Before: "-- a/x\n", After: "++ b/x\n@@ -1 +1 @@\n"},
 		{Path: "new/file.md", After: "hello\n", Created: true},
 		{Path: "new/empty.md", Created: true},
+		{Path: "picture", Before: "\x00\xff\n", After: "\x00" + strings.Repeat(fmt.Sprint(rand.New(rand.NewPCG(3, 4)).Perm(200)), 2)},
+		{Path: "new/picture", After: "\x00\x00\x00\x00\xf3", Created: true},
+		{Path: "turns-text", Before: "\x00", After: ""},
+		{Path: "latin-1", Before: "caf\xe9\n", After: "th\xe9\n"},
 		{Path: "untouched", Before: "a\n", After: "a\n"},
 	}
 	random := rand.New(rand.NewPCG(1, 2))

@@ -31,7 +31,7 @@ func (u *unread) skip(prefix string) bool {
 var hunkHeader = regexp.MustCompile(`^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@\n`)
 
 func (u *unread) skipHunks(change Change) bool {
-	if change.Before == change.After {
+	if change.Before == change.After || u.skipBinary(change) {
 		return true
 	}
 	if from, to := labels(change); !u.skip("--- " + from + "\n+++ " + to + "\n") {
