@@ -59,6 +59,7 @@ linters:
           deny:
             - { pkg: github.com/synthls/synthls, desc: ide only reads }
             - { pkg: github.com/synthls/synthls/internal/base/process, desc: typing starts no command }
+            - { pkg: github.com/synthls/synthls/internal/measure, desc: typing starts no command }
             - { pkg: os/exec, desc: typing starts no command }
         workspace:
           list-mode: lax
@@ -97,6 +98,7 @@ linters:
           files: ["${base-path}/synth/**", "!$test"]
           allow:
             - github.com/synthls/synthls/internal/base
+            - github.com/synthls/synthls/internal/measure
             - github.com/synthls/synthls/schema
             - github.com/synthls/synthls/synth
           deny:
@@ -106,9 +108,18 @@ linters:
           files: ["${base-path}/contract/**", "!$test"]
           allow:
             - github.com/synthls/synthls/internal/base
+            - github.com/synthls/synthls/internal/measure
             - github.com/synthls/synthls/contract
           deny:
             - { pkg: github.com/synthls/synthls, desc: the domains do not know each other }
+        measure:
+          list-mode: lax
+          files: ["${base-path}/internal/measure/**", "!$test"]
+          allow:
+            - github.com/synthls/synthls/internal/base
+            - github.com/synthls/synthls/internal/measure
+          deny:
+            - { pkg: github.com/synthls/synthls, desc: measure knows commands and files and no domain }
         schema:
           list-mode: lax
           files: ["${base-path}/schema/**", "!$test"]

@@ -10,6 +10,7 @@ import (
 	"github.com/synthls/synthls/internal/app"
 	"github.com/synthls/synthls/internal/ide/specs"
 	"github.com/synthls/synthls/schema/jsondoc"
+	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/run"
 )
 
@@ -101,7 +102,7 @@ func inspectSpec(ctx context.Context, c *call) (any, error) {
 func runSpec(ctx context.Context, c *call) (any, error) { return c.measure(ctx, c.root.app.Synthesize) }
 
 // measure runs the document in hand, with progress, and opens the report.
-func (c *call) measure(ctx context.Context, conduct func(context.Context, app.SynthesisRequest) (*run.Report, error)) (any, error) {
+func (c *call) measure(ctx context.Context, conduct func(context.Context, app.SynthesisRequest) (*report.Report, error)) (any, error) {
 	defer c.options.HoldingCapture()()
 	request, err := c.synthesisRequest()
 	if err != nil {
@@ -115,18 +116,18 @@ func (c *call) measure(ctx context.Context, conduct func(context.Context, app.Sy
 	request.Warn = func(warning string) { c.remark(protocol.MessageTypeWarning, "Synthesis: "+warning+".") }
 	request.Progress = func(progress run.Progress) { c.reportProgress(progress.String(), progress.Done, progress.Total) }
 	c.beginProgress(ctx, "Running "+filepath.Base(c.path))
-	report, err := conduct(ctx, request)
-	if report == nil {
+	result, err := conduct(ctx, request)
+	if result == nil {
 		return nil, err
 	}
 
 	c.refresh(lensesView)
 	if err == nil {
 		kind := protocol.MessageTypeInfo
-		if report.Disposition == run.BoundedResidual {
+		if result.Disposition == report.BoundedResidual {
 			kind = protocol.MessageTypeWarning
 		}
-		c.showResult(ctx, report.MarkdownPath(), kind, report.Summary())
+		c.showResult(ctx, result.MarkdownPath(), kind, result.Summary())
 	}
-	return json.RawMessage(report.JSON()), err
+	return json.RawMessage(result.JSON()), err
 }

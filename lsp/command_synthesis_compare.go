@@ -10,6 +10,7 @@ import (
 	"github.com/synthls/synthls/internal/app"
 	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/synth/branch"
+	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/run"
 )
 
@@ -32,7 +33,7 @@ func compareBranches(ctx context.Context, c *call) (any, error) {
 	for _, ref := range c.Refs {
 		comparison.Sources = append(comparison.Sources, branch.Source{Kind: branch.Ref, Name: ref})
 	}
-	return c.measure(ctx, func(ctx context.Context, request app.SynthesisRequest) (*run.Report, error) {
+	return c.measure(ctx, func(ctx context.Context, request app.SynthesisRequest) (*report.Report, error) {
 		return c.root.app.Compare(ctx, request, comparison)
 	})
 }

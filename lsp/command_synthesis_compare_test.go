@@ -7,7 +7,7 @@ import (
 
 	"github.com/synthls/synthls/internal/app"
 	"github.com/synthls/synthls/lsp/internal/lsptest"
-	"github.com/synthls/synthls/synth/run"
+	"github.com/synthls/synthls/synth/report"
 )
 
 func TestAnEvaluationComparesBranches(t *testing.T) {
@@ -36,9 +36,9 @@ red
 		list.Refs[0].Subject != "Paint it "+list.Refs[0].Name {
 		t.Errorf("%+v, %v", list, err)
 	}
-	var report run.Report
-	if err := e.Execute(command, colourSpec, lsptest.Object{"refs": []string{"green", "blue"}}, &report); err != nil || report.Selected != "blue" {
-		t.Errorf("%s, %v", report.Reason, err)
+	var result report.Report
+	if err := e.Execute(command, colourSpec, lsptest.Object{"refs": []string{"green", "blue"}}, &result); err != nil || result.Selected != "blue" {
+		t.Errorf("%s, %v", result.Reason, err)
 	}
 	if page := shownFile(t, e); !strings.Contains(page, "| `blue` | **won**") {
 		t.Error(page)

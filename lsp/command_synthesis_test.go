@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/synthls/synthls/lsp/internal/lsptest"
-	"github.com/synthls/synthls/synth/run"
+	"github.com/synthls/synthls/synth/report"
 )
 
 const (
@@ -92,9 +92,9 @@ func TestRunShowsOutcomesAndOffersToBreakATie(t *testing.T) {
 	e.Open(colourSpec)
 	e.Open("colour.txt")
 	e.Replace("colour.txt", "red", "unsaved")
-	var report run.Report
-	if err := e.Run(lensTitled(t, e, "Run synthesis").Command, &report); err != nil || len(report.Tied) != 2 {
-		t.Fatal(err, report)
+	var result report.Report
+	if err := e.Run(lensTitled(t, e, "Run synthesis").Command, &result); err != nil || len(result.Tied) != 2 {
+		t.Fatal(err, result)
 	}
 	if page := shownFile(t, e); !strings.Contains(page, "| `green` | lost | 2.5 (`not-green` failed) |") {
 		t.Error(page)
@@ -115,8 +115,8 @@ func TestRunShowsOutcomesAndOffersToBreakATie(t *testing.T) {
 		}
 	}
 
-	if err := e.Run(lensTitled(t, e, "Run only teal").Command, &report); err != nil || report.Selected != "teal" || report.NarrowedTo != "teal" {
-		t.Fatal(err, report)
+	if err := e.Run(lensTitled(t, e, "Run only teal").Command, &result); err != nil || result.Selected != "teal" || result.NarrowedTo != "teal" {
+		t.Fatal(err, result)
 	}
 	e.Replace(colourSpec, "2.5", "3")
 	lensTitled(t, e, "teal won: worst-case loss 0, total loss 0, changed paths 1, changed bytes 9 (before the spec was edited)")

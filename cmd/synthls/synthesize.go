@@ -14,6 +14,7 @@ import (
 	"github.com/synthls/synthls/internal/base/diag"
 	"github.com/synthls/synthls/internal/ide"
 	"github.com/synthls/synthls/internal/workspace"
+	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/run"
 )
 
@@ -84,7 +85,7 @@ func synthesizeRunCommand(g *globals) *cobra.Command {
 		Long: "Run a spec's checks on copies of its candidates, and retain the winner as a proposal. The workspace does " +
 			"not change.\nThe checks are commands that the spec names, and they run with your rights.",
 		Example: "  synthls synthesize run retry.synth.json\n  synthls synthesize run retry.synth.json --candidate backoff",
-	}, func(ctx context.Context, a *app.App, request app.SynthesisRequest) (*run.Report, error) {
+	}, func(ctx context.Context, a *app.App, request app.SynthesisRequest) (*report.Report, error) {
 		request.Candidate = candidate
 		return a.Synthesize(ctx, request)
 	})
@@ -97,7 +98,7 @@ func synthesizeComposeCommand(g *globals) *cobra.Command {
 		Use:     "compose COMPOSITION",
 		Short:   "Qualify files of accepted proposals together, as a new proposal",
 		Example: "  synthls synthesize compose both.synth.json",
-	}, func(ctx context.Context, a *app.App, request app.SynthesisRequest) (*run.Report, error) {
+	}, func(ctx context.Context, a *app.App, request app.SynthesisRequest) (*report.Report, error) {
 		return a.Compose(ctx, request)
 	})
 }
@@ -116,7 +117,7 @@ func synthesizeImportCommand(g *globals) *cobra.Command {
 			}
 			return nil
 		},
-	}, func(ctx context.Context, a *app.App, request app.SynthesisRequest) (*run.Report, error) {
+	}, func(ctx context.Context, a *app.App, request app.SynthesisRequest) (*report.Report, error) {
 		return a.ImportLocal(ctx, request, worker)
 	})
 	cmd.Flags().StringVar(&worker.Dir, "worker-dir", "", "read the changed files from `DIR` (required)")
@@ -125,7 +126,7 @@ func synthesizeImportCommand(g *globals) *cobra.Command {
 	return cmd
 }
 
-type measureFunc func(context.Context, *app.App, app.SynthesisRequest) (*run.Report, error)
+type measureFunc func(context.Context, *app.App, app.SynthesisRequest) (*report.Report, error)
 
 // measuringCommand completes a command that takes one file and prints a report, even one that comes with an error.
 func measuringCommand(g *globals, cmd *cobra.Command, measure measureFunc) *cobra.Command {
@@ -142,19 +143,19 @@ func measuringCommand(g *globals, cmd *cobra.Command, measure measureFunc) *cobr
 			meter := newCheckMeter()
 			request.Profile, request.Progress = string(profile), meter.show
 			request.Warn = func(warning string) { meter.erase(); warner(cmd)(warning) }
-			report, err := measure(cmd.Context(), a, request)
+			result, err := measure(cmd.Context(), a, request)
 			meter.erase()
-			if report == nil {
+			if result == nil {
 				return err
 			}
 			if stdout.isTerminal() && !*asJSON {
-				printRanking(cmd.OutOrStdout(), report, g.invocation(a.Root))
-			} else if _, printErr := cmd.OutOrStdout().Write(report.JSON()); err != nil || printErr != nil {
+				printRanking(cmd.OutOrStdout(), result, g.invocation(a.Root))
+			} else if _, printErr := cmd.OutOrStdout().Write(result.JSON()); err != nil || printErr != nil {
 				return errors.Join(err, printErr)
 			} else {
-				fmt.Fprintf(cmd.ErrOrStderr(), "%s\nReport: %s\n", report.Summary(), report.MarkdownPath())
+				fmt.Fprintf(cmd.ErrOrStderr(), "%s\nReport: %s\n", result.Summary(), result.MarkdownPath())
 			}
-			if err == nil && *strict && report.Disposition == run.BoundedResidual {
+			if err == nil && *strict && result.Disposition == report.BoundedResidual {
 				return errFindings
 			}
 			return err

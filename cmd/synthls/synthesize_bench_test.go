@@ -23,7 +23,8 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/synthls/synthls/internal/base/pathset"
-	"github.com/synthls/synthls/synth/run"
+	"github.com/synthls/synthls/internal/measure"
+	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/spec"
 )
 
@@ -92,10 +93,10 @@ func (s synthesisBench) timed(cmd *exec.Cmd) ([]byte, synthesisCost) {
 	return output, synthesisCost{time.Since(started).Seconds(), cpu.Seconds()}
 }
 
-func (s synthesisBench) synthesize() (report run.Report, took synthesisCost, peakMB float64) {
+func (s synthesisBench) synthesize() (result report.Report, took synthesisCost, peakMB float64) {
 	output, took, peakMB := s.synthls("synthesize", "run", s.specPath, "--resource-profile", "deep")
-	s.check(json.Unmarshal(output, &report))
-	return report, took, peakMB
+	s.check(json.Unmarshal(output, &result))
+	return result, took, peakMB
 }
 
 func (s synthesisBench) synthls(args ...string) (output []byte, took synthesisCost, peakMB float64) {
@@ -148,8 +149,8 @@ func (s synthesisBench) shellLoop(runs int, check []string) synthesisCost {
 	return took
 }
 
-func (s synthesisBench) requireEligible(report run.Report) {
-	for _, state := range report.States {
+func (s synthesisBench) requireEligible(result report.Report) {
+	for _, state := range result.States {
 		if !state.Eligible {
 			s.Fatalf("%v: %v %+v", state.Candidates, state.Causes, state.Evidence)
 		}
@@ -239,9 +240,9 @@ func BenchmarkCompareBesideWorktreeLoop(b *testing.B) {
 	var ours, theirs synthesisCost
 	for b.Loop() {
 		output, took, _ := s.synthls(append([]string{"synthesize", "compare", s.specPath}, refs...)...)
-		var report run.Report
-		s.check(json.Unmarshal(output, &report))
-		s.requireEligible(report)
+		var result report.Report
+		s.check(json.Unmarshal(output, &result))
+		s.requireEligible(result)
 		ours.add(took)
 		theirs.add(shell(`for ref in main fix1 fix2 fix3 fix4 fix5 fix6 fix7; do git worktree add -q --detach "$TREE" main
 			(cd "$TREE"; git merge -q --no-edit $ref; "$@"); git worktree remove "$TREE"; done`, cpuBound...))
@@ -337,7 +338,7 @@ func BenchmarkSynthesisMemory(b *testing.B) {
 		s.declare([]string{"*"}, []string{"main.txt"}, 1, spec.Check{ID: "loud", Command: []string{"yes"}, TimeoutSeconds: 1})
 		for b.Loop() {
 			report, _, peak := s.synthesize()
-			if evidence := report.States[1].Evidence[0]; evidence.Cause != run.Timeout || !evidence.Truncated {
+			if evidence := report.States[1].Evidence[0]; evidence.Cause != measure.Timeout || !evidence.Truncated {
 				b.Fatal(evidence.Detail)
 			}
 			b.ReportMetric(peak, "peak-MB")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/synthls/synthls/internal/app"
 	"github.com/synthls/synthls/synth/branch"
+	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/run"
 )
 
@@ -58,7 +59,7 @@ func synthesizeCompareCommand(g *globals) *cobra.Command {
 		Example: "  synthls synthesize compare fixes.synth.json --ref fix-a --ref fix-b --tests-from fix-a\n" +
 			"  synthls synthesize compare fixes.synth.json --patch c.diff --worker-dir ../d",
 		PreRunE: sources.require,
-	}, func(ctx context.Context, a *app.App, request app.SynthesisRequest) (*run.Report, error) {
+	}, func(ctx context.Context, a *app.App, request app.SynthesisRequest) (*report.Report, error) {
 		return a.Compare(ctx, request, run.Comparison{Sources: sources, TestsFrom: testsFrom})
 	})
 	sources.register(cmd)

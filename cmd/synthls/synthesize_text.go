@@ -8,15 +8,15 @@ import (
 	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/internal/base/pathset"
 	"github.com/synthls/synthls/internal/base/shell"
-	"github.com/synthls/synthls/synth/run"
+	"github.com/synthls/synthls/synth/report"
 )
 
 // printRanking says who won, why the others did not, and what to do next. synthls is the start of a command line that
 // reaches the same workspace and data directory.
-func printRanking(w io.Writer, report *run.Report, synthls []string) {
-	standings := report.Standings()
+func printRanking(w io.Writer, outcome *report.Report, synthls []string) {
+	standings := outcome.Results()
 	if len(standings) > 0 {
-		printList(w, standings, "", "CANDIDATE\tRESULT\tWORST LOSS\tTOTAL LOSS\tFILES\tBYTES", func(s run.Standing) []string {
+		printList(w, standings, "", "CANDIDATE\tRESULT\tWORST LOSS\tTOTAL LOSS\tFILES\tBYTES", func(s report.CandidateResult) []string {
 			result := string(s.Place)
 			if len(s.State.ChangedTests) > 0 {
 				result += ", changes tests"
@@ -28,27 +28,27 @@ func printRanking(w io.Writer, report *run.Report, synthls []string) {
 	if printCauses(w, standings) {
 		fmt.Fprintln(w)
 	}
-	fmt.Fprintf(w, "%s\nReport: %s\n", report.Headline(), report.MarkdownPath())
+	fmt.Fprintf(w, "%s\nReport: %s\n", outcome.Headline(), outcome.MarkdownPath())
 
 	proposals := shell.Join(append(synthls, "workstream", "proposals"))
 	switch {
-	case report.Disposition == run.CandidateReady:
+	case outcome.Disposition == report.CandidateReady:
 		fmt.Fprintf(w, "\nNext, to read it, accept it and write it:\n  %[1]s diff %[2]s\n  %[1]s accept %[2]s\n  %[1]s apply %[2]s\n",
-			proposals, report.ProposalID)
-	case report.ProposalID != "":
-		fmt.Fprintf(w, "\nNext, to read the held changes:\n  %s diff %s\n", proposals, report.ProposalID)
-	case len(report.Tied) > 0 && report.Origin == run.OriginCompare:
+			proposals, outcome.ProposalID)
+	case outcome.ProposalID != "":
+		fmt.Fprintf(w, "\nNext, to read the held changes:\n  %s diff %s\n", proposals, outcome.ProposalID)
+	case len(outcome.Tied) > 0 && outcome.Origin == report.OriginCompare:
 		fmt.Fprintln(w, "\nNext, add a check that tells them apart, or compare only the one that you prefer.")
-	case len(report.Tied) > 0:
-		fmt.Fprintf(w, "\nNext, add a check that tells them apart, or run again with --candidate %s.\n", shell.Join(report.Tied[:1]))
+	case len(outcome.Tied) > 0:
+		fmt.Fprintf(w, "\nNext, add a check that tells them apart, or run again with --candidate %s.\n", shell.Join(outcome.Tied[:1]))
 	}
 }
 
-func printCauses(w io.Writer, standings []run.Standing) (printed bool) {
+func printCauses(w io.Writer, standings []report.CandidateResult) (printed bool) {
 	for _, s := range standings {
-		if s.Place == run.Lost || s.Place == run.Ineligible {
+		if s.Place == report.Lost || s.Place == report.Ineligible {
 			why := s.Why
-			if s.Place == run.Ineligible {
+			if s.Place == report.Ineligible {
 				why = strings.Join(english.Abridge(s.State.Causes, 3), "; ")
 			}
 			fmt.Fprintf(w, "%s: %s.\n", tableCell(s.State.Candidates...), tableCell(why))

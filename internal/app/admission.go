@@ -5,7 +5,7 @@ import (
 
 	"github.com/synthls/synthls/internal/write"
 	"github.com/synthls/synthls/synth/admission"
-	"github.com/synthls/synthls/synth/run"
+	"github.com/synthls/synthls/synth/report"
 )
 
 // Admission returns the controller of the workspace's signed contracts.
@@ -39,7 +39,7 @@ type signedEngine struct {
 	write   *write.Result
 }
 
-func (e *signedEngine) Synthesize(ctx context.Context, path, text string) (*run.Report, error) {
+func (e *signedEngine) Synthesize(ctx context.Context, path, text string) (*report.Report, error) {
 	e.request.Path, e.request.Text = path, text
 	return e.app.Synthesize(ctx, e.request)
 }

@@ -11,8 +11,10 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/synthls/synthls/internal/app/config"
+	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/schema"
 	"github.com/synthls/synthls/synth/proposal"
+	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/run"
 	"github.com/synthls/synthls/synth/spec"
 )
@@ -53,7 +55,7 @@ func (a *App) SaveInspection(inspection Inspection) (string, error) {
 }
 
 // SynthesisLimits returns the ceilings in force under a profile; an empty one is the configured one.
-func (a *App) SynthesisLimits(profile string) (run.Envelope, error) {
+func (a *App) SynthesisLimits(profile string) (report.Envelope, error) {
 	return a.Config().Envelope(profile)
 }
 
@@ -71,7 +73,7 @@ func (o Options) Ceilings(root string) (profile string, most map[string]int) {
 }
 
 // Synthesize runs a spec. Like Compose and ImportLocal, it may return a report together with an error.
-func (a *App) Synthesize(ctx context.Context, request SynthesisRequest) (*run.Report, error) {
+func (a *App) Synthesize(ctx context.Context, request SynthesisRequest) (*report.Report, error) {
 	decoded, err := decodeRequest(request, spec.Decode)
 	if err != nil {
 		if _, notEvaluation := spec.DecodeEvaluation(request.Text); notEvaluation == nil {
@@ -84,17 +86,17 @@ func (a *App) Synthesize(ctx context.Context, request SynthesisRequest) (*run.Re
 		return nil, fmt.Errorf("synthesis refused: %w", err)
 	}
 	began := time.Now()
-	report, err := engine.Run(ctx, a.recordedSpecPath(request.Path), decoded, request.Candidate)
-	if report != nil {
-		if err := a.keepLastRun(request.Path, began, report); err != nil && request.Warn != nil {
+	result, err := engine.Run(ctx, a.recordedSpecPath(request.Path), decoded, request.Candidate)
+	if result != nil {
+		if err := a.keepLastRun(request.Path, began, result); err != nil && request.Warn != nil {
 			request.Warn("an editor will not show the outcomes of this run: " + err.Error())
 		}
 	}
-	return report, err
+	return result, err
 }
 
 // Compose qualifies files of accepted proposals together.
-func (a *App) Compose(ctx context.Context, request SynthesisRequest) (*run.Report, error) {
+func (a *App) Compose(ctx context.Context, request SynthesisRequest) (*report.Report, error) {
 	decoded, err := decodeRequest(request, spec.DecodeComposition)
 	if err != nil {
 		return nil, err
@@ -107,7 +109,7 @@ func (a *App) Compose(ctx context.Context, request SynthesisRequest) (*run.Repor
 }
 
 // ImportLocal qualifies the changes in a worker's directory.
-func (a *App) ImportLocal(ctx context.Context, request SynthesisRequest, worker run.Worker) (*run.Report, error) {
+func (a *App) ImportLocal(ctx context.Context, request SynthesisRequest, worker run.Worker) (*report.Report, error) {
 	decoded, err := decodeRequest(request, spec.DecodeEvaluation)
 	if err != nil {
 		return nil, err
@@ -178,7 +180,7 @@ func (a *App) retainProposal(ctx context.Context, kept run.Retention) error {
 	return store.Retain(ctx, kept, a.SessionID)
 }
 
-func (a *App) acceptedChanges(ctx context.Context, id string) ([]run.Change, error) {
+func (a *App) acceptedChanges(ctx context.Context, id string) ([]patch.Change, error) {
 	store, err := a.Proposals(ctx)
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"github.com/synthls/synthls/internal/base/git"
 	"github.com/synthls/synthls/synth/branch"
 	"github.com/synthls/synthls/synth/draft"
+	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/run"
 	"github.com/synthls/synthls/synth/spec"
 )
@@ -22,7 +23,7 @@ func (a *App) DraftEvaluation(ctx context.Context, sources []branch.Source, comm
 }
 
 // Compare ranks branches, patches and workers by an evaluation.
-func (a *App) Compare(ctx context.Context, request SynthesisRequest, comparison run.Comparison) (*run.Report, error) {
+func (a *App) Compare(ctx context.Context, request SynthesisRequest, comparison run.Comparison) (*report.Report, error) {
 	decoded, err := decodeRequest(request, spec.DecodeEvaluation)
 	if err != nil {
 		return nil, err

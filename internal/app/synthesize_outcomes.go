@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/synthls/synthls/internal/base/tree"
-	"github.com/synthls/synthls/synth/run"
+	"github.com/synthls/synthls/synth/report"
 )
 
 const lastRunSchema = "synthls-last-run/v1"
@@ -50,16 +50,16 @@ func (a *App) Caveat(l LastRun, specDigest string) string {
 	return ""
 }
 
-func (a *App) keepLastRun(specPath string, began time.Time, report *run.Report) error {
-	last := LastRun{Schema: lastRunSchema, At: began, SpecDigest: report.SpecDigest,
-		Profile: report.Resources.Profile, Outcomes: map[string]Outcome{}}
-	for _, file := range report.Source {
+func (a *App) keepLastRun(specPath string, began time.Time, result *report.Report) error {
+	last := LastRun{Schema: lastRunSchema, At: began, SpecDigest: result.SpecDigest,
+		Profile: result.Resources.Profile, Outcomes: map[string]Outcome{}}
+	for _, file := range result.Source {
 		last.Captured = append(last.Captured, file.Path)
 	}
-	for _, state := range report.States {
+	for _, state := range result.States {
 		for _, candidate := range state.Candidates {
-			standing, _ := report.Standing(candidate)
-			last.Outcomes[candidate] = Outcome{Summary: standing.String(), Tied: standing.Place == run.Tied}
+			standing, _ := result.Result(candidate)
+			last.Outcomes[candidate] = Outcome{Summary: standing.String(), Tied: standing.Place == report.Tied}
 		}
 	}
 	encoded, err := json.Marshal(last)

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/synthls/synthls/synth/internal/synthtest"
-	"github.com/synthls/synthls/synth/run"
+	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/spec"
 )
 
@@ -196,7 +196,7 @@ type slowEngine struct {
 	meanwhile func()
 }
 
-func (e slowEngine) Synthesize(ctx context.Context, path, text string) (*run.Report, error) {
+func (e slowEngine) Synthesize(ctx context.Context, path, text string) (*report.Report, error) {
 	e.meanwhile()
 	return e.Workspace.Synthesize(ctx, path, text)
 }

@@ -13,31 +13,31 @@ import (
 	"github.com/synthls/synthls/internal/base/database"
 	"github.com/synthls/synthls/internal/base/pathset"
 	"github.com/synthls/synthls/synth/internal/store"
-	"github.com/synthls/synthls/synth/run"
+	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/spec"
 )
 
 // Engine is ordinary synthesis, with its proposals and tickets. A signed run adds no other way to write.
 type Engine interface {
 	// Synthesize runs the spec with this text, which is that of the file at an absolute path.
-	Synthesize(ctx context.Context, path, text string) (*run.Report, error)
+	Synthesize(ctx context.Context, path, text string) (*report.Report, error)
 	// Apply accepts a proposal, recording on whose authority, and applies it.
 	Apply(ctx context.Context, proposalID, authority string) error
 }
 
 // Repair is the evidence of one signed run. It settles no obligation.
 type Repair struct {
-	Root        string          `json:"root"`
-	GrantHash   string          `json:"grant_hash"`
-	Route       Route           `json:"route"`
-	Disposition run.Disposition `json:"disposition"`
-	Reason      string          `json:"reason"`
-	Selected    string          `json:"selected,omitempty"`
-	ProposalID  string          `json:"proposal_id,omitempty"`
-	ReportPath  string          `json:"report_path"`
-	SpecDigest  string          `json:"spec_digest"`
-	Paths       []string        `json:"paths"`
-	Applied     bool            `json:"applied"`
+	Root        string             `json:"root"`
+	GrantHash   string             `json:"grant_hash"`
+	Route       Route              `json:"route"`
+	Disposition report.Disposition `json:"disposition"`
+	Reason      string             `json:"reason"`
+	Selected    string             `json:"selected,omitempty"`
+	ProposalID  string             `json:"proposal_id,omitempty"`
+	ReportPath  string             `json:"report_path"`
+	SpecDigest  string             `json:"spec_digest"`
+	Paths       []string           `json:"paths"`
+	Applied     bool               `json:"applied"`
 	// Failure is why the run or its apply did not go through.
 	Failure string `json:"failure,omitempty"`
 	// SourceDigest is that of the contract's source afterwards, which is what evidence must now name.
@@ -60,13 +60,13 @@ func (c *Controller) RunSynthesis(ctx context.Context, id string, engine Engine)
 	if err != nil {
 		return nil, err
 	}
-	report, err := engine.Synthesize(ctx, filepath.Join(c.workspace, profile.SpecPath), text)
-	if report == nil {
+	result, err := engine.Synthesize(ctx, filepath.Join(c.workspace, profile.SpecPath), text)
+	if result == nil {
 		return nil, err
 	}
 
-	repair := newRepair(root, report)
-	if err == nil && repair.Route == RouteApply && report.Disposition == run.CandidateReady {
+	repair := newRepair(root, result)
+	if err == nil && repair.Route == RouteApply && result.Disposition == report.CandidateReady {
 		err = c.apply(ctx, repair, engine)
 		repair.Applied = err == nil
 	}
@@ -80,22 +80,22 @@ func (c *Controller) RunSynthesis(ctx context.Context, id string, engine Engine)
 	}))
 }
 
-func newRepair(root Root, report *run.Report) *Repair {
+func newRepair(root Root, result *report.Report) *Repair {
 	repair := &Repair{
 		Root:        root.ID,
 		GrantHash:   root.GrantHash,
 		Route:       cmp.Or(root.Contract.Profile.Route, RouteProposalOnly),
-		Disposition: report.Disposition,
-		Reason:      report.Reason,
-		Selected:    report.Selected,
-		ProposalID:  report.ProposalID,
-		ReportPath:  report.ReportPath,
-		SpecDigest:  report.SpecDigest,
+		Disposition: result.Disposition,
+		Reason:      result.Reason,
+		Selected:    result.Selected,
+		ProposalID:  result.ProposalID,
+		ReportPath:  result.ReportPath,
+		SpecDigest:  result.SpecDigest,
 		Paths:       []string{},
 		At:          store.Now(),
 	}
-	for _, state := range report.States {
-		if slices.Contains(state.Candidates, report.Selected) {
+	for _, state := range result.States {
+		if slices.Contains(state.Candidates, result.Selected) {
 			repair.Paths = state.Paths()
 		}
 	}

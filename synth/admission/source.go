@@ -14,7 +14,7 @@ import (
 
 	"github.com/synthls/synthls/internal/base/pathset"
 	"github.com/synthls/synthls/schema"
-	"github.com/synthls/synthls/synth/run"
+	"github.com/synthls/synthls/synth/capture"
 )
 
 // sourceDigest identifies the files that a contract's source paths take in now, as a run's report would.
@@ -23,11 +23,11 @@ func (c *Controller) sourceDigest(ctx context.Context, contract Contract) (strin
 	if err != nil {
 		return "", fmt.Errorf("the contract's source cannot be read: %w", err)
 	}
-	return run.SourceDigest(files), nil
+	return capture.Digest(files), nil
 }
 
 // survey leaves out the data directory, or storing a piece of evidence would make it stale.
-func (c *Controller) survey(ctx context.Context, entries []string) ([]run.CapturedFile, error) {
+func (c *Controller) survey(ctx context.Context, entries []string) ([]capture.File, error) {
 	root, err := os.OpenRoot(c.workspace)
 	if err != nil {
 		return nil, err
@@ -38,7 +38,7 @@ func (c *Controller) survey(ctx context.Context, entries []string) ([]run.Captur
 		return nil, err
 	}
 	data := pathset.Inside(c.workspace, c.dataDir)
-	var files []run.CapturedFile
+	var files []capture.File
 	for _, path := range paths {
 		if data != "" && strings.HasPrefix(path, data+"/") {
 			continue
@@ -47,7 +47,7 @@ func (c *Controller) survey(ctx context.Context, entries []string) ([]run.Captur
 		if err := cmp.Or(context.Cause(ctx), copyFile(hash, root, path, math.MaxInt64)); err != nil {
 			return nil, err
 		}
-		files = append(files, run.CapturedFile{Path: path, Digest: hex.EncodeToString(hash.Sum(nil))})
+		files = append(files, capture.File{Path: path, Digest: hex.EncodeToString(hash.Sum(nil))})
 	}
 	if len(files) == 0 {
 		return nil, errors.New("all of it lies in the data directory")

@@ -12,7 +12,7 @@ import (
 	"github.com/synthls/synthls/synth/internal/digest"
 	"github.com/synthls/synthls/synth/internal/synthtest"
 	"github.com/synthls/synthls/synth/proposal"
-	"github.com/synthls/synthls/synth/run"
+	"github.com/synthls/synthls/synth/report"
 )
 
 func TestApplyWritesTheMeasuredBytes(t *testing.T) {
@@ -24,7 +24,7 @@ func TestApplyWritesTheMeasuredBytes(t *testing.T) {
 	if a, b := w.Read("a.txt"), w.Read("b.txt"); a != "new a\n" || b != "\uFEFFnew\r\nb" {
 		t.Errorf("files = %q, %q", a, b)
 	}
-	if status := get(w, id).ValidationStatus; status != run.CandidateReady {
+	if status := get(w, id).ValidationStatus; status != report.CandidateReady {
 		t.Errorf("validation status = %s", status)
 	}
 }
@@ -67,7 +67,7 @@ func replaceArtifact(w *synthtest.Workspace, name, content string) {
 }
 
 // replaceCandidate changes the candidate together with everything that is derived from it, but for the report.
-func replaceCandidate(w *synthtest.Workspace, changes []run.Change) {
+func replaceCandidate(w *synthtest.Workspace, changes []patch.Change) {
 	w.Alter(`DELETE FROM changes WHERE path > ?`, changes[len(changes)-1].Path)
 	w.Alter(`UPDATE changes SET after = ? WHERE path = 'a.txt'`, changes[0].After)
 	w.Alter(`UPDATE proposals SET facts = json_set(facts, '$.paths', json((SELECT json_group_array(path) FROM changes)))`)
@@ -103,7 +103,7 @@ func TestAlteredProposalIsNotApplied(t *testing.T) {
 			replaceArtifact(w, "diff", patch.Unified(p.Changes[:1]))
 		}},
 		{"diff does not lead to the retained candidate", func(w *synthtest.Workspace, p proposal.Retained) {
-			replaceArtifact(w, "diff", p.Diff+patch.Unified([]run.Change{{Path: "extra.txt", Created: true}}))
+			replaceArtifact(w, "diff", p.Diff+patch.Unified([]patch.Change{{Path: "extra.txt", Created: true}}))
 		}},
 		{"diff does not lead to the retained candidate", func(w *synthtest.Workspace, p proposal.Retained) {
 			replaceArtifact(w, "diff", strings.Replace(p.Diff, "+new a", "+nice a", 1))

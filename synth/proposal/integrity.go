@@ -14,8 +14,9 @@ import (
 
 	"github.com/synthls/synthls/internal/base/database"
 	"github.com/synthls/synthls/internal/base/patch"
+	"github.com/synthls/synthls/synth/capture"
 	"github.com/synthls/synthls/synth/internal/digest"
-	"github.com/synthls/synthls/synth/run"
+	"github.com/synthls/synthls/synth/report"
 )
 
 // ErrAltered is wrapped by the error for a proposal whose parts no longer agree with each other.
@@ -25,9 +26,9 @@ var ErrAltered = errors.New("has been altered since it was measured")
 type Retained struct {
 	History
 	Spec    string // canonical JSON
-	Report  *run.Report
-	Diff    string       // as `git apply` takes it
-	Changes []run.Change // sorted by path
+	Report  *report.Report
+	Diff    string         // as `git apply` takes it
+	Changes []patch.Change // sorted by path
 
 	dataDir string
 }
@@ -59,16 +60,16 @@ func (s *Store) Verified(ctx context.Context, id string) (Retained, error) {
 	return r, nil
 }
 
-func loadChanges(ctx context.Context, tx *sql.Tx, id string) ([]run.Change, error) {
+func loadChanges(ctx context.Context, tx *sql.Tx, id string) ([]patch.Change, error) {
 	rows, err := tx.QueryContext(ctx, `
 		SELECT path, before, after, created, deleted, old_mode, new_mode FROM changes WHERE proposal = ? ORDER BY path`, id)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	changes := []run.Change{}
+	changes := []patch.Change{}
 	for rows.Next() {
-		var change run.Change
+		var change patch.Change
 		err := rows.Scan(&change.Path, &change.Before, &change.After, &change.Created, &change.Deleted, &change.OldMode, &change.NewMode)
 		if err != nil {
 			return nil, err
@@ -113,24 +114,24 @@ func (r *Retained) verify(report string) error {
 
 // verifyAgainstReport catches a part that was replaced together with its digest.
 func (r *Retained) verifyAgainstReport() error {
-	report := r.Report
+	result := r.Report
 	switch {
-	case report.ProposalID != r.ID:
+	case result.ProposalID != r.ID:
 		return errors.New("the retained report is another proposal's")
-	case report.SpecDigest != r.Digests.Spec:
+	case result.SpecDigest != r.Digests.Spec:
 		return errors.New("the retained spec is not the one in the report")
-	case report.SourceDigest != r.Source || run.SourceDigest(report.Source) != r.Source:
+	case result.SourceDigest != r.Source || capture.Digest(result.Source) != r.Source:
 		return errors.New("digest mismatch in the measured preimage")
 	case r.Events[0].Status == Held && r.Status != Accepted:
 		return nil // it has no selected state to compare with
 	}
-	i := slices.IndexFunc(report.States, func(state run.State) bool { return slices.Contains(state.Candidates, report.Selected) })
+	i := slices.IndexFunc(result.States, func(state report.State) bool { return slices.Contains(state.Candidates, result.Selected) })
 	switch {
-	case i < 0 || report.Disposition != run.CandidateReady || !report.States[i].Eligible:
+	case i < 0 || result.Disposition != report.CandidateReady || !result.States[i].Eligible:
 		return errors.New("the retained report selected no candidate")
-	case !slices.Equal(report.States[i].Paths(), r.Paths):
+	case !slices.Equal(result.States[i].Paths(), r.Paths):
 		return errors.New("the report measured a different path set")
-	case report.States[i].Digest != r.Candidate:
+	case result.States[i].Digest != r.Candidate:
 		return errors.New("the retained candidate is not the one that the report selected")
 	}
 	return nil

@@ -13,7 +13,7 @@ import (
 	"github.com/synthls/synthls/synth/internal/store"
 	"github.com/synthls/synthls/synth/internal/synthtest"
 	"github.com/synthls/synthls/synth/proposal"
-	"github.com/synthls/synthls/synth/run"
+	"github.com/synthls/synthls/synth/report"
 )
 
 func get(w *synthtest.Workspace, id string) proposal.History {
@@ -38,7 +38,7 @@ func TestSelectionIsRetainedForAPerson(t *testing.T) {
 	w := synthtest.New(t)
 	p, err := w.Store.Verified(t.Context(), w.Propose())
 	w.OK(err)
-	if p.Status != proposal.ReadyForHuman || p.ValidationStatus != run.CandidateReady ||
+	if p.Status != proposal.ReadyForHuman || p.ValidationStatus != report.CandidateReady ||
 		!strings.Contains(p.Summary, "parent verification remains required") {
 		t.Errorf("proposal = %+v", p.Proposal)
 	}

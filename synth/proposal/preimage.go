@@ -13,8 +13,9 @@ import (
 	"github.com/synthls/synthls/internal/base/git"
 	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/internal/base/pathset"
+	"github.com/synthls/synthls/synth/capture"
 	"github.com/synthls/synthls/synth/internal/digest"
-	"github.com/synthls/synthls/synth/run"
+	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/spec"
 )
 
@@ -52,7 +53,7 @@ func (r Retained) CheckPreimage(root string) error {
 }
 
 // drift says how a file differs from its capture, or nothing.
-func drift(workspace *os.Root, file run.CapturedFile) string {
+func drift(workspace *os.Root, file capture.File) string {
 	info, err := workspace.Stat(file.Path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -107,7 +108,7 @@ func (r Retained) arrivals(workspace *os.Root) (arrived []string, err error) {
 
 // request does not hold the retained text to today's rules for a spec, which may be stricter than those it met.
 func (r Retained) request() (*spec.Spec, error) {
-	if r.Origin == run.OriginCompose {
+	if r.Origin == report.OriginCompose {
 		var composition spec.Composition
 		return &composition.Evaluation, json.Unmarshal([]byte(r.Spec), &composition)
 	}

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/synthls/synthls/synth/run"
+	"github.com/synthls/synthls/synth/report"
 )
 
 // Status is where a proposal stands.
@@ -40,20 +40,20 @@ type Proposal struct {
 	ID     string `json:"id"`
 	Status Status `json:"status"`
 	// ValidationStatus is the run's disposition. No later check relabels it.
-	ValidationStatus run.Disposition `json:"validation_status"`
-	Summary          string          `json:"summary"`
-	Paths            []string        `json:"paths"`
+	ValidationStatus report.Disposition `json:"validation_status"`
+	Summary          string             `json:"summary"`
+	Paths            []string           `json:"paths"`
 
-	SpecID      string     `json:"spec_id"`
-	SpecPath    string     `json:"spec_path"`
-	ContractRef string     `json:"contract_ref"`
-	Selected    string     `json:"selected"`
-	SessionID   string     `json:"session_id"`
-	Origin      run.Origin `json:"origin"`
-	Producer    string     `json:"producer,omitempty"`
-	RevisionOf  string     `json:"revision_of,omitempty"`
-	ReportPath  string     `json:"report_path"`
-	CreatedAt   string     `json:"created_at"`
+	SpecID      string        `json:"spec_id"`
+	SpecPath    string        `json:"spec_path"`
+	ContractRef string        `json:"contract_ref"`
+	Selected    string        `json:"selected"`
+	SessionID   string        `json:"session_id"`
+	Origin      report.Origin `json:"origin"`
+	Producer    string        `json:"producer,omitempty"`
+	RevisionOf  string        `json:"revision_of,omitempty"`
+	ReportPath  string        `json:"report_path"`
+	CreatedAt   string        `json:"created_at"`
 }
 
 // Event is one step of a proposal's life.

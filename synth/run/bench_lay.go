@@ -3,12 +3,16 @@ package run
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"syscall"
+
+	"github.com/synthls/synthls/synth/capture"
 )
 
 // lay replaces all that is on the bench with a fresh copy of the files, and with links by their paths. The links come
@@ -108,4 +112,28 @@ func (b *bench) altered(ctx context.Context, files variant, links map[string]str
 	}
 	slices.Sort(altered)
 	return altered, nil
+}
+
+// readInto reads a regular file of at most limit bytes, into buffer if that has room.
+func readInto(buffer []byte, root *os.Root, path string, limit int) ([]byte, fs.FileInfo, error) {
+	file, err := root.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // or opening a pipe would wait for ever
+	if err != nil {
+		return nil, nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case !info.Mode().IsRegular():
+		return nil, nil, fmt.Errorf("%s is not a regular file", path)
+	case info.Size() > int64(limit):
+		return nil, nil, capture.Oversized("%s has %d bytes, above the max_file_bytes limit of %d; list it in exclude_paths or, if "+
+			"checks need it, in dependency_paths", path, info.Size(), limit)
+	}
+	buffer = slices.Grow(buffer[:0], int(info.Size()))[:info.Size()]
+	if _, err := io.ReadFull(file, buffer); err != nil {
+		return nil, nil, fmt.Errorf("read %s: %w", path, err)
+	}
+	return buffer, info, nil
 }

@@ -14,7 +14,9 @@ import (
 	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/internal/base/process"
 	"github.com/synthls/synthls/internal/base/sandbox"
+	"github.com/synthls/synthls/internal/measure"
 	"github.com/synthls/synthls/synth/internal/digest"
+	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/spec"
 )
 
@@ -41,7 +43,7 @@ func newChecker(t *trial, where setting, checks int) *checker {
 	return &checker{
 		setting: where, environment: inheritedEnvironment(t.Root, t.Passthrough), timeout: t.limits.CheckTimeoutSeconds,
 		outputLimit: min(max(outputPerRun/checks, minOutputPerCheck), maxOutputPerCheck),
-		sourceKey:   digest.Of(fmt.Sprint(t.source.files, t.source.Links, t.source.Folders, t.source.Dependencies)),
+		sourceKey:   digest.Of(fmt.Sprint(t.source.Captured, t.source.Links, t.source.Folders, t.source.Dependencies)),
 		goTests:     slices.ContainsFunc(t.source.All(), isGoTest),
 		cargoShares: cargoSharesOutput(),
 		decoys:      decoysFor(t.report.Isolation),
@@ -59,12 +61,12 @@ type task struct {
 }
 
 // unknown returns the evidence of a task that showed nothing.
-func (t task) unknown(cause Cause, detail string) Evidence {
-	return Evidence{Scenario: t.scenario.ID, Check: t.check.ID, Required: t.check.Required, Outcome: Unknown, Cause: cause, Detail: detail}
+func (t task) unknown(cause report.Cause, detail string) report.Evidence {
+	return report.Evidence{Scenario: t.scenario.ID, Check: t.check.ID, Required: t.check.Required, Outcome: report.Unknown, Cause: cause, Detail: detail}
 }
 
 // observe runs a task. An error means that the run cannot go on.
-func (c *checker) observe(ctx context.Context, b *bench, t task) (Evidence, error) {
+func (c *checker) observe(ctx context.Context, b *bench, t task) (report.Evidence, error) {
 	ctx, done := context.WithCancel(ctx)
 	defer done()
 	links := c.setting.links(b)
@@ -74,7 +76,7 @@ func (c *checker) observe(ctx context.Context, b *bench, t task) (Evidence, erro
 		err = errors.Join(c.setting.surround(b), c.decoys.lay(ctx, b, cell.View))
 	}
 	if err != nil {
-		return t.unknown(StartFailure, err.Error()), fmt.Errorf("check %q could not be prepared: %w", t.check.ID, err)
+		return t.unknown(measure.StartFailure, err.Error()), fmt.Errorf("check %q could not be prepared: %w", t.check.ID, err)
 	}
 	result := sandbox.Run(ctx, process.Command{
 		Args: t.check.Command, Dir: dir, Env: c.environmentOf(b, t), OutputLimit: c.outputLimit,
@@ -87,11 +89,11 @@ func (c *checker) observe(ctx context.Context, b *bench, t task) (Evidence, erro
 		evidence.ExitStatus = &result.ExitCode
 	}
 	if err := c.setting.harm(); err != nil {
-		evidence.Cause, evidence.Detail = WorkspaceChanged, err.Error()
+		evidence.Cause, evidence.Detail = measure.WorkspaceChanged, err.Error()
 		return evidence, err
 	}
 	if complaint := c.decoys.complaint(b); complaint != "" {
-		evidence.Cause, evidence.Detail = StartFailure, complaint
+		evidence.Cause, evidence.Detail = measure.StartFailure, complaint
 	}
 	if evidence.Cause != "" {
 		return evidence, nil
@@ -99,16 +101,16 @@ func (c *checker) observe(ctx context.Context, b *bench, t task) (Evidence, erro
 	altered, err := b.altered(ctx, t.files, links)
 	switch {
 	case err != nil:
-		evidence.Cause, evidence.Detail = Canceled, "the run ended before the check's inputs were compared"
+		evidence.Cause, evidence.Detail = measure.Canceled, "the run ended before the check's inputs were compared"
 	case len(altered) > 0:
-		evidence.Cause, evidence.Detail = InputsChanged, "the checker changed captured inputs: "+english.Some(altered)+
+		evidence.Cause, evidence.Detail = measure.InputsChanged, "the checker changed captured inputs: "+english.Some(altered)+
 			"; if that is build output, list it in exclude_paths"
 	case result.ExitCode == 0:
-		evidence.Outcome = Passed
+		evidence.Outcome = report.Passed
 	case t.check.Required:
-		evidence.Outcome = Failed
+		evidence.Outcome = report.Failed
 	default:
-		evidence.Outcome, evidence.Loss = Failed, t.check.FailureLoss
+		evidence.Outcome, evidence.Loss = report.Failed, t.check.FailureLoss
 	}
 	return evidence, err
 }
@@ -124,8 +126,8 @@ func (c *checker) environmentOf(b *bench, t task) []string {
 	return environment
 }
 
-var causes = map[process.Outcome]Cause{
-	process.NotStarted: StartFailure, process.TimedOut: Timeout, process.Canceled: Canceled, process.Killed: Killed,
+var causes = map[process.Outcome]report.Cause{
+	process.NotStarted: measure.StartFailure, process.TimedOut: measure.Timeout, process.Canceled: measure.Canceled, process.Killed: measure.Killed,
 }
 
 // The statuses with which a shell speaks for a command that gave none.
@@ -137,14 +139,14 @@ const (
 )
 
 // noAnswer says why a result is neither a pass nor a failure. The cause is empty if it is one of them.
-func noAnswer(result process.Result) (Cause, string) {
+func noAnswer(result process.Result) (report.Cause, string) {
 	switch status := result.ExitCode; {
 	case result.Outcome != process.Exited:
 		return causes[result.Outcome], result.Err.Error()
 	case status == notExecutable || status == notFound:
-		return StartFailure, fmt.Sprintf("exit status %d, which means that a program was not found or could not be run", status)
+		return measure.StartFailure, fmt.Sprintf("exit status %d, which means that a program was not found or could not be run", status)
 	case status > signalled && status <= signalled+lastSignal:
-		return Killed, fmt.Sprintf("exit status %d, which means that a program was ended by a signal (%s)",
+		return measure.Killed, fmt.Sprintf("exit status %d, which means that a program was ended by a signal (%s)",
 			status, syscall.Signal(status-signalled))
 	}
 	return "", ""

@@ -7,6 +7,7 @@ import (
 
 	"github.com/synthls/synthls/synth/branch"
 	"github.com/synthls/synthls/synth/internal/digest"
+	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/spec"
 )
 
@@ -18,8 +19,8 @@ type Comparison struct {
 
 // Compare ranks branches, patches and workers in one run. Each is its change since its merge base, merged onto the
 // workspace.
-func (e *Engine) Compare(ctx context.Context, path string, evaluation *spec.Spec, comparison Comparison) (*Report, error) {
-	t := e.newTrial(OriginCompare, path, evaluation, evaluation.Canonical())
+func (e *Engine) Compare(ctx context.Context, path string, evaluation *spec.Spec, comparison Comparison) (*report.Report, error) {
+	t := e.newTrial(report.OriginCompare, path, evaluation, evaluation.Canonical())
 	t.report.TestsFrom = comparison.TestsFrom
 	if err := t.admitComparison(comparison); err != nil {
 		return nil, t.refuse(err)
@@ -60,7 +61,7 @@ func (t *trial) admitComparison(comparison Comparison) error {
 	case comparison.TestsFrom != "" && len(t.request.TestPaths) == 0:
 		return errors.New("--tests-from needs test_paths in the evaluation, to know which files are tests")
 	}
-	return t.Resources.within("the number of candidates", len(named), "max_candidates", t.Resources.MaxCandidates)
+	return within(t.Resources, "the number of candidates", len(named), "max_candidates", t.Resources.MaxCandidates)
 }
 
 func (t *trial) readCandidate(ctx context.Context, reader *branch.Reader, source branch.Source) (*branch.Change, error) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/synth/branch"
+	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/run"
 	"github.com/synthls/synthls/synth/spec"
 )
@@ -53,11 +54,11 @@ func refs(names ...string) (sources []branch.Source) {
 	return sources
 }
 
-func (h history) compare(testsFrom string, sources ...branch.Source) *run.Report {
+func (h history) compare(testsFrom string, sources ...branch.Source) *report.Report {
 	h.Helper()
-	report, err := h.Compare(h.Context(), "", h.decode(spec.DecodeEvaluation), run.Comparison{Sources: sources, TestsFrom: testsFrom})
+	result, err := h.Compare(h.Context(), "", h.decode(spec.DecodeEvaluation), run.Comparison{Sources: sources, TestsFrom: testsFrom})
 	must(h, err)
-	return report
+	return result
 }
 
 func TestEveryStateIsRankedByTheSameTests(t *testing.T) {
@@ -70,20 +71,20 @@ func TestEveryStateIsRankedByTheSameTests(t *testing.T) {
 		on conflicts 'edit s/end/finish/ a'
 		edit s/end/close/ a; save`)
 	all := refs("right", "wrong", "weakens", "fails-its-own", "only-tests", "conflicts")
-	if report := h.compare("", all...); report.Disposition != run.NoChange || !strings.Contains(report.Reason, "--tests-from") {
-		t.Errorf("%s: %s", report.Disposition, report.Reason)
+	if result := h.compare("", all...); result.Disposition != report.NoChange || !strings.Contains(result.Reason, "--tests-from") {
+		t.Errorf("%s: %s", result.Disposition, result.Reason)
 	}
 
-	report := h.compare("right", all...)
-	h.expectCauses(report, map[string]string{
+	result := h.compare("right", all...)
+	h.expectCauses(result, map[string]string{
 		spec.Unchanged: "failed in scenario", "right": "", "wrong": "failed in scenario", "weakens": "failed in scenario",
 		"fails-its-own": "failed with its own tests", "only-tests": "changes only tests", "conflicts": "conflicts with the workspace in a",
 	})
-	want := []run.Change{
+	want := []patch.Change{
 		{Path: "a", Before: "old\n\n\n\n\n\nclose\n", After: "new\n\n\n\n\n\nclose\n"},
 		{Path: "tests/two", After: "grep -q new a\n", Created: true, NewMode: patch.Plain},
 	}
-	if winner := h.state(report, "right"); !slices.Equal(h.kept[0].Changes, want) || len(winner.ChangedPaths) != 1 || winner.ChangedBytes != 8 {
+	if winner := h.state(result, "right"); !slices.Equal(h.kept[0].Changes, want) || len(winner.ChangedPaths) != 1 || winner.ChangedBytes != 8 {
 		t.Errorf("kept %+v of %+v", h.kept[0].Changes, winner)
 	}
 }

@@ -7,44 +7,45 @@ import (
 
 	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/internal/base/patch"
+	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/spec"
 )
 
 const composed = "composed"
 
 // AcceptedChanges returns the verified changes of a proposal, or an error if it is not an accepted one.
-type AcceptedChanges func(ctx context.Context, proposalID string) ([]Change, error)
+type AcceptedChanges func(ctx context.Context, proposalID string) ([]patch.Change, error)
 
 // Compose qualifies files of accepted proposals together, as one candidate. Finding that they do not qualify is an
 // error here, since the caller asked for this one change.
 func (e *Engine) Compose(
 	ctx context.Context, path string, request *spec.Composition, accepted AcceptedChanges,
-) (*Report, error) {
-	t := e.newTrial(OriginCompose, path, &request.Evaluation, request.Canonical())
+) (*report.Report, error) {
+	t := e.newTrial(report.OriginCompose, path, &request.Evaluation, request.Canonical())
 	t.report.SpecID, t.report.Inputs = request.ID, request.Inputs
 	parts, err := gather(ctx, request, accepted)
 	if err != nil {
 		return nil, t.refuse(err)
 	}
-	report, err := t.conduct(ctx, func(context.Context) ([]recipe, error) {
+	result, err := t.conduct(ctx, func(context.Context) ([]recipe, error) {
 		files := map[string]patch.Image{}
 		for _, part := range parts {
-			if !part.Old().Fits(t.source.image(part.Path)) {
+			if !part.Old().Fits(t.source.Image(part.Path)) {
 				return nil, fmt.Errorf("conflict: %s has changed since proposal %s was measured", part.Path, part.proposal)
 			}
 			files[part.Path] = part.New()
 		}
 		return []recipe{t.vetted(composed, files, nil)}, nil
 	})
-	if err == nil && report.Disposition == BoundedResidual {
-		err = t.retainedAt(report.shortfall(composed))
+	if err == nil && result.Disposition == report.BoundedResidual {
+		err = t.retainedAt(shortfall(result, composed))
 	}
-	return report, err
+	return result, err
 }
 
 // part is a change, and the proposal that it comes from.
 type part struct {
-	Change
+	patch.Change
 	proposal string
 }
 

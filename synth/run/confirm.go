@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/synthls/synthls/internal/measure"
+	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/spec"
 )
 
@@ -27,8 +29,8 @@ func (m *measurement) confirm(ctx context.Context) error {
 			return err
 		}
 		switch after := j.evidence.Outcome; {
-		case before == after || before == Unknown || after == Unknown:
-		case !wasBeside || after == Failed:
+		case before == after || before == report.Unknown || after == report.Unknown:
+		case !wasBeside || after == report.Failed:
 			m.markFlaky(j)
 			return nil // no state can be eligible now
 		case !colliding[j.check]:
@@ -40,10 +42,10 @@ func (m *measurement) confirm(ctx context.Context) error {
 }
 
 func (m *measurement) markFlaky(witness *job) {
-	detail := fmt.Sprintf("it is flaky: on the same files, those of %s, it both passed and failed", witness.state.name())
+	detail := fmt.Sprintf("it is flaky: on the same files, those of %s, it both passed and failed", witness.state.Name())
 	for _, j := range m.jobs {
 		if j.check == witness.check {
-			j.doubt(Flaky, detail)
+			j.doubt(report.Flaky, detail)
 		}
 	}
 }
@@ -51,10 +53,10 @@ func (m *measurement) markFlaky(witness *job) {
 // nextInDoubt returns the job that most needs another run, or nil.
 func (m *measurement) nextInDoubt(colliding map[*spec.Check]bool) *job {
 	// A timeout beside other checks may only show a busy machine.
-	if j := m.firstJob(func(j *job) bool { return j.beside && (j.evidence.Cause == Timeout || colliding[j.check]) }); j != nil {
+	if j := m.firstJob(func(j *job) bool { return j.beside && (j.evidence.Cause == measure.Timeout || colliding[j.check]) }); j != nil {
 		return j
 	}
-	standing := make([]State, len(m.states))
+	standing := make([]report.State, len(m.states))
 	for index, s := range m.states {
 		standing[index] = s.tallied(s.Evidence)
 	}
@@ -67,9 +69,9 @@ func (m *measurement) nextInDoubt(colliding map[*spec.Check]bool) *job {
 }
 
 // bestOf returns nil if no state is eligible.
-func bestOf(states []State) (best *State) {
+func bestOf(states []report.State) (best *report.State) {
 	for index := range states {
-		if s := &states[index]; s.Eligible && (best == nil || compareStates(s, best) < 0) {
+		if s := &states[index]; s.Eligible && (best == nil || report.Compare(s, best) < 0) {
 			best = s
 		}
 	}
@@ -77,16 +79,16 @@ func bestOf(states []State) (best *State) {
 }
 
 // inDoubt returns a failure of the state that cannot be left as it is, given its standing and its best rival.
-func (s *state) inDoubt(now, rival *State) *job {
+func (s *state) inDoubt(now, rival *report.State) *job {
 	if !now.Complete {
 		return nil
 	}
 	var unsettled []*job
 	hoped := slices.Clone(s.Evidence)
 	for index, j := range s.jobs {
-		if j.evidence.Outcome == Failed && j.failures < failuresToDecide && (j.check.Required || !j.evidence.Loss.IsZero()) {
+		if j.evidence.Outcome == report.Failed && j.failures < failuresToDecide && (j.check.Required || !j.evidence.Loss.IsZero()) {
 			unsettled = append(unsettled, j)
-			hoped[index].Outcome, hoped[index].Loss = Passed, spec.Loss{}
+			hoped[index].Outcome, hoped[index].Loss = report.Passed, spec.Loss{}
 		}
 	}
 	// The heaviest comes first, as it alone may settle the matter.
@@ -94,12 +96,12 @@ func (s *state) inDoubt(now, rival *State) *job {
 		return cmp.Or(compareBools(b.check.Required, a.check.Required),
 			now.Losses[b.scenario.ID].Compare(now.Losses[a.scenario.ID]), b.evidence.Loss.Compare(a.evidence.Loss))
 	})
-	wins := now.Eligible && (rival == nil || compareStates(now, rival) < 0)
-	if best := s.tallied(hoped); len(unsettled) > 0 && !wins && best.Eligible && (rival == nil || compareStates(&best, rival) <= 0) {
+	wins := now.Eligible && (rival == nil || report.Compare(now, rival) < 0)
+	if best := s.tallied(hoped); len(unsettled) > 0 && !wins && best.Eligible && (rival == nil || report.Compare(&best, rival) <= 0) {
 		return unsettled[0]
 	}
 	// Even where the result does not hang on it, no state is called broken, and no winner is charged, for a collision.
-	brokenAlone := slices.ContainsFunc(s.jobs, func(j *job) bool { return j.check.Required && j.evidence.Outcome == Failed && !j.beside })
+	brokenAlone := slices.ContainsFunc(s.jobs, func(j *job) bool { return j.check.Required && j.evidence.Outcome == report.Failed && !j.beside })
 	for _, j := range unsettled {
 		if j.beside && (wins || j.check.Required && !brokenAlone) {
 			return j

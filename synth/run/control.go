@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/synthls/synthls/internal/base/english"
+	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/spec"
 )
 
@@ -20,7 +21,7 @@ const (
 // through an editable install or an absolute path, and then it says nothing about a candidate.
 type sight struct {
 	noticed map[*spec.Check][][]string // sets of paths, to at least one of which the check reacts
-	tried   map[string]Evidence        // controls, by check, scenario and paths
+	tried   map[string]report.Evidence // controls, by check, scenario and paths
 }
 
 func (s sight) sees(check *spec.Check, changed []string) bool {
@@ -31,7 +32,7 @@ func (s sight) sees(check *spec.Check, changed []string) bool {
 
 // control runs checks with a state's changed files spoilt, and takes back the evidence of a state that none reacts to.
 func (m *measurement) control(ctx context.Context) error {
-	seen := sight{map[*spec.Check][][]string{}, map[string]Evidence{}}
+	seen := sight{map[*spec.Check][][]string{}, map[string]report.Evidence{}}
 	jobs := slices.DeleteFunc(slices.Clone(m.jobs), func(j *job) bool {
 		return j.ownTests || len(j.state.ChangedPaths) == 0 || !j.state.tallied(j.state.Evidence).Complete
 	})
@@ -59,11 +60,11 @@ func (m *measurement) control(ctx context.Context) error {
 func (m *measurement) differsFromUnchanged(j *job) bool {
 	unchanged := m.states[0].Evidence
 	index := slices.Index(j.state.jobs, j)
-	return index < len(unchanged) && unchanged[index].Outcome != Unknown && unchanged[index].Outcome != j.evidence.Outcome
+	return index < len(unchanged) && unchanged[index].Outcome != report.Unknown && unchanged[index].Outcome != j.evidence.Outcome
 }
 
 // spoil runs a job's control alone, where a failure cannot be a collision. States that change the same files share it.
-func (m *measurement) spoil(ctx context.Context, seen sight, j *job) (control Evidence, err error) {
+func (m *measurement) spoil(ctx context.Context, seen sight, j *job) (control report.Evidence, err error) {
 	t := m.taskOf(j)
 	t.key = fmt.Sprintf("spoilt %q %q %q %s", j.check.ID, j.scenario.ID, j.state.ChangedPaths, m.commonTestsDigest)
 	control, tried := seen.tried[t.key]
@@ -77,7 +78,7 @@ func (m *measurement) spoil(ctx context.Context, seen sight, j *job) (control Ev
 	return control, err
 }
 
-func reacted(control, measured Evidence) bool {
+func reacted(control, measured report.Evidence) bool {
 	return control.ExitStatus != nil && *control.ExitStatus != *measured.ExitStatus || strings.Contains(control.Output, spoiltWord)
 }
 
@@ -94,7 +95,7 @@ func (m *measurement) discount(seen sight, jobs []*job) {
 	}
 	for _, j := range jobs {
 		if s := j.state; !judged[s] && slices.ContainsFunc(s.ChangedPaths, func(path string) bool { return !s.examined[path] }) {
-			j.doubt(Unnoticed, "no check noticed when the changed files were spoilt, so the checks may be reading the real workspace")
+			j.doubt(report.Unnoticed, "no check noticed when the changed files were spoilt, so the checks may be reading the real workspace")
 		}
 	}
 }

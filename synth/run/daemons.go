@@ -17,6 +17,7 @@ import (
 
 	"github.com/synthls/synthls/internal/base/sandbox"
 	"github.com/synthls/synthls/internal/base/shell"
+	"github.com/synthls/synthls/synth/report"
 )
 
 // daemonClients hand a path to a server outside the namespaces, which sees the real files there, not the copy.
@@ -28,8 +29,8 @@ var namesDaemonClient = regexp.MustCompile(`(?:^|[\s;&|(/])(` + strings.Join(dae
 // use is noticed.
 type decoys struct{ clients, sockets []string }
 
-func decoysFor(isolation Isolation) decoys {
-	if isolation != Namespaces {
+func decoysFor(isolation report.Isolation) decoys {
+	if isolation != report.Namespaces {
 		return decoys{}
 	}
 	return decoys{installedClients(), containerSockets()}

@@ -10,6 +10,8 @@ import (
 
 	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/internal/base/text"
+	"github.com/synthls/synthls/synth/capture"
+	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/spec"
 	"github.com/synthls/synthls/synth/transform"
 )
@@ -21,7 +23,7 @@ import (
 type Engine struct {
 	Root        string // the workspace
 	DataDir     string // absolute; gets reports under change-synthesis and working copies under scratch
-	Resources   Envelope
+	Resources   report.Envelope
 	Passthrough []string // environment variables that checkers inherit
 	Unisolated  bool     // checks run without namespaces even where those can be had
 	Unsaved     []string // root-relative files that differ in an editor; capturing one earns a warning
@@ -36,9 +38,20 @@ type Engine struct {
 	Warn func(warning string)
 }
 
+// Retention is all that a proposal keeps of a run.
+type Retention struct {
+	ProposalID string
+	Held       bool   // an import that did not qualify; Report.Reason says why
+	SpecPath   string // as the request gave it
+	Spec       []byte // canonical, so its SHA-256 is Report.SpecDigest; a composition for OriginCompose
+	Report     *report.Report
+	ReportJSON []byte         // the bytes of the file at Report.ReportPath
+	Changes    []patch.Change // sorted by path
+}
+
 // Run measures a spec's candidates, or only the one named, beside the unchanged state. The path is only recorded.
-func (e *Engine) Run(ctx context.Context, path string, request *spec.Spec, only string) (*Report, error) {
-	t := e.newTrial(OriginRun, path, request, request.Canonical())
+func (e *Engine) Run(ctx context.Context, path string, request *spec.Spec, only string) (*report.Report, error) {
+	t := e.newTrial(report.OriginRun, path, request, request.Canonical())
 	t.report.NarrowedTo = only
 	candidates, err := narrow(request.Candidates, only)
 	if err != nil {
@@ -73,13 +86,13 @@ func narrow(candidates []spec.Candidate, only string) ([]spec.Candidate, error) 
 	return nil, fmt.Errorf("the spec has no candidate %q; it has %q", only, ids)
 }
 
-func declaredRecipe(id string, operations []spec.Operation, source *capture) recipe {
+func declaredRecipe(id string, operations []spec.Operation, source *capture.Capture) recipe {
 	byPath := map[string][]int{}
 	for index, op := range operations {
 		byPath[op.Path] = append(byPath[op.Path], index)
 	}
 	return recipe{id: id, paths: slices.Sorted(maps.Keys(byPath)), make: func(ctx context.Context, path string) (patch.Image, error) {
-		content := source.content[path]
+		content := source.Image(path).Content
 		for _, index := range byPath[path] {
 			err := context.Cause(ctx)
 			if err != nil {

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/synthls/synthls/internal/base/sandbox"
+	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/run"
 	"github.com/synthls/synthls/synth/spec"
 )
@@ -77,11 +78,11 @@ func (f *fixture) needNamespaces() {
 // inBothSettings runs a test with namespaces and without.
 func inBothSettings(t *testing.T, files map[string]string, test func(*testing.T, *fixture)) {
 	t.Parallel()
-	for _, isolation := range []run.Isolation{run.Namespaces, run.NoIsolation} {
+	for _, isolation := range []report.Isolation{report.Namespaces, report.NoNamespaces} {
 		t.Run(string(isolation), func(t *testing.T) {
 			t.Parallel()
 			f := newFixture(t, files)
-			if f.Unisolated = isolation == run.NoIsolation; !f.Unisolated {
+			if f.Unisolated = isolation == report.NoNamespaces; !f.Unisolated {
 				f.needNamespaces()
 			}
 			test(t, f)
@@ -122,21 +123,21 @@ func (f *fixture) decode(decode func(string) (*spec.Spec, error)) *spec.Spec {
 	return decoded
 }
 
-func (f *fixture) try(ctx context.Context) (*run.Report, error) {
+func (f *fixture) try(ctx context.Context) (*report.Report, error) {
 	f.Helper()
 	return f.Run(ctx, "test.synth.json", f.decode(spec.Decode), "")
 }
 
-func (f *fixture) run() *run.Report {
+func (f *fixture) run() *report.Report {
 	f.Helper()
-	report, err := f.try(f.Context())
+	result, err := f.try(f.Context())
 	must(f, err)
-	return report
+	return result
 }
 
-func (f *fixture) state(report *run.Report, candidate string) *run.State {
+func (f *fixture) state(result *report.Report, candidate string) *report.State {
 	f.Helper()
-	standing, ok := report.Standing(candidate)
+	standing, ok := result.Result(candidate)
 	if !ok {
 		f.Fatalf("no state has %s", candidate)
 	}
@@ -144,10 +145,10 @@ func (f *fixture) state(report *run.Report, candidate string) *run.State {
 }
 
 // expectCauses takes a part of each candidate's cause of ineligibility, or "" for an eligible one.
-func (f *fixture) expectCauses(report *run.Report, want map[string]string) {
+func (f *fixture) expectCauses(result *report.Report, want map[string]string) {
 	f.Helper()
 	for _, candidate := range slices.Sorted(maps.Keys(want)) {
-		state := f.state(report, candidate)
+		state := f.state(result, candidate)
 		if state.Eligible != (want[candidate] == "") || !strings.Contains(strings.Join(state.Causes, "\n"), want[candidate]) {
 			f.Errorf("%s: eligible %t for %q; want %q", candidate, state.Eligible, state.Causes, want[candidate])
 		}

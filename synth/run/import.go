@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"path/filepath"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/internal/base/pathset"
 	"github.com/synthls/synthls/synth/branch"
+	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/spec"
 )
 
@@ -23,10 +25,10 @@ type Worker struct {
 
 // Import qualifies a worker's changes as one candidate. Changes that are not selected are retained as a held
 // proposal, and the error says why.
-func (e *Engine) Import(ctx context.Context, path string, evaluation *spec.Spec, worker Worker) (*Report, error) {
-	t := e.newTrial(OriginImport, path, evaluation, evaluation.Canonical())
+func (e *Engine) Import(ctx context.Context, path string, evaluation *spec.Spec, worker Worker) (*report.Report, error) {
+	t := e.newTrial(report.OriginImport, path, evaluation, evaluation.Canonical())
 	t.report.Producer, t.report.RevisionOf = worker.Producer, worker.RevisionOf
-	report, err := t.conduct(ctx, func(ctx context.Context) ([]recipe, error) {
+	result, err := t.conduct(ctx, func(ctx context.Context) ([]recipe, error) {
 		reader := t.newReader()
 		defer reader.Close()
 		change, err := t.readWorker(ctx, reader, worker.Dir)
@@ -35,10 +37,10 @@ func (e *Engine) Import(ctx context.Context, path string, evaluation *spec.Spec,
 		}
 		return []recipe{t.vetted(imported, change.Files, change.Faults)}, nil
 	})
-	if err == nil && report.Disposition != CandidateReady {
-		err = t.retainedAt(report.shortfall(imported))
+	if err == nil && result.Disposition != report.CandidateReady {
+		err = t.retainedAt(shortfall(result, imported))
 	}
-	return report, err
+	return result, err
 }
 
 func (t *trial) newReader() *branch.Reader {
@@ -49,7 +51,7 @@ func (t *trial) newReader() *branch.Reader {
 func (t *trial) readWorker(ctx context.Context, reader *branch.Reader, dir string) (*branch.Change, error) {
 	change, err := reader.Read(ctx, branch.Source{Kind: branch.Worker, Name: dir}, branch.Selection{
 		Wanted: func(path string) bool {
-			return t.source.image(path).Exists || filepath.IsLocal(path) && t.rules.TakesIn(path)
+			return t.source.Has(path) || filepath.IsLocal(path) && t.rules.TakesIn(path)
 		},
 		PassOver: func(name string) bool { return t.rules.PassesOver(name) || contains(t.source.Dependencies, name) },
 		Named:    t.source.Listed(),
@@ -64,4 +66,16 @@ func (t *trial) readWorker(ctx context.Context, reader *branch.Reader, dir strin
 		t.warn("the changes of %s outside the capture are not imported: %s", dir, english.Some(change.Left))
 	}
 	return change, nil
+}
+
+// shortfall says why the one candidate of a composition or an import was not selected.
+func shortfall(r *report.Report, candidate string) error {
+	standing, _ := r.Result(candidate)
+	switch {
+	case standing.State.Has(spec.Unchanged):
+		return fmt.Errorf("the %s files equal the workspace's", candidate)
+	case r.Disposition == report.NoChange:
+		return fmt.Errorf("the %s change is not selected: %s", candidate, standing.Why)
+	}
+	return fmt.Errorf("%s: %s", r.Reason, standing.Why)
 }

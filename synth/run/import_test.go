@@ -7,15 +7,16 @@ import (
 	"testing"
 
 	"github.com/synthls/synthls/internal/base/patch"
+	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/run"
 	"github.com/synthls/synthls/synth/spec"
 )
 
-func importFixture(t *testing.T) (*fixture, func(worker string) (*run.Report, error)) {
+func importFixture(t *testing.T) (*fixture, func(worker string) (*report.Report, error)) {
 	f := newFixture(t, map[string]string{"tests/oracle": "strict\n", "readme": "as it was"})
 	f.spec["source_paths"], f.spec["oracle_paths"] = []string{"a"}, []string{"tests"}
 	f.require("changed", "grep new a")
-	return f, func(worker string) (*run.Report, error) {
+	return f, func(worker string) (*report.Report, error) {
 		return f.Import(t.Context(), "", f.decode(spec.DecodeEvaluation), run.Worker{Dir: worker, Producer: "nightly"})
 	}
 }

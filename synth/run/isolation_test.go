@@ -17,6 +17,8 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/synthls/synthls/internal/measure"
+	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/run"
 	"github.com/synthls/synthls/synth/spec"
 )
@@ -31,14 +33,14 @@ func TestACheckThatReadsByAbsolutePath(t *testing.T) {
 	inBothSettings(t, nil, func(t *testing.T, f *fixture) {
 		f.candidate("broken", write("a", "broken\n"))
 		f.require("absolute", "grep -q old "+f.Root+"/a")
-		report := f.run()
-		want := run.Evidence{Outcome: run.Failed}
+		result := f.run()
+		want := report.Evidence{Outcome: report.Failed}
 		if f.Unisolated {
-			want = run.Evidence{Outcome: run.Unknown, Cause: run.Unnoticed}
+			want = report.Evidence{Outcome: report.Unknown, Cause: report.Unnoticed}
 		}
-		if got := f.state(report, "broken").Evidence[0]; got.Outcome != want.Outcome || got.Cause != want.Cause ||
-			(report.Isolation == run.NoIsolation) != f.Unisolated {
-			t.Errorf("%s", report.JSON())
+		if got := f.state(result, "broken").Evidence[0]; got.Outcome != want.Outcome || got.Cause != want.Cause ||
+			(result.Isolation == report.NoNamespaces) != f.Unisolated {
+			t.Errorf("%s", result.JSON())
 		}
 	})
 }
@@ -62,14 +64,14 @@ func TestACheckThatWritesByAbsolutePath(t *testing.T) {
 	inBothSettings(t, map[string]string{"notes": "uncommitted\n"}, func(t *testing.T, f *fixture) {
 		f.candidate("new", write("a", "new\n"))
 		f.require("absolute", "cp a "+f.Root+"/notes")
-		report, err := f.try(t.Context())
+		result, err := f.try(t.Context())
 		kept := filepath.Join(f.Root, "notes")
 		if f.Unisolated {
-			kept = filepath.Join(filepath.Dir(report.ReportPath), "kept", "notes")
+			kept = filepath.Join(filepath.Dir(result.ReportPath), "kept", "notes")
 			expectError(t, err, "the real workspace changed", kept)
 		}
-		if content, _ := os.ReadFile(kept); string(content) != "uncommitted\n" || report.Disposition != run.BoundedResidual {
-			t.Errorf("%s holds %q\n%s", kept, content, report.JSON())
+		if content, _ := os.ReadFile(kept); string(content) != "uncommitted\n" || result.Disposition != report.BoundedResidual {
+			t.Errorf("%s holds %q\n%s", kept, content, result.JSON())
 		}
 	})
 }
@@ -78,8 +80,8 @@ func TestACheckThatUsesAServerGetsACopyThatTheServerCanSee(t *testing.T) {
 	f := newFixture(t, nil)
 	f.candidate("new", write("a", "new\n"))
 	f.require("contained", `grep -q new a # docker run -v "$PWD:/src"`)
-	if report := f.run(); report.Isolation != run.NoIsolation || !strings.Contains(report.IsolationReason, "runs docker") || report.Selected != "new" {
-		t.Errorf("%s", report.JSON())
+	if result := f.run(); result.Isolation != report.NoNamespaces || !strings.Contains(result.IsolationReason, "runs docker") || result.Selected != "new" {
+		t.Errorf("%s", result.JSON())
 	}
 }
 
@@ -141,14 +143,14 @@ func TestACheckSeesItsRepositoryAndCannotChangeIt(t *testing.T) {
 				f.candidate("new", write("a", "new\n"))
 				f.require("git", `grep -qE 'old|new' a && git describe --tags && git diff --name-only -- a | wc -l && git add a && git tag v2 &&
 					cd "$(git rev-parse --show-toplevel)" && cat lib/b && mkdir -p out && echo x >out/built`)
-				report := f.run()
+				result := f.run()
 				for candidate, changed := range map[string]string{spec.Unchanged: "0", "new": "1"} {
-					if got := f.state(report, candidate).Evidence[0]; strings.Join(strings.Fields(got.Output), " ") != "v1 "+changed+" beside" || *got.ExitStatus != 0 {
+					if got := f.state(result, candidate).Evidence[0]; strings.Join(strings.Fields(got.Output), " ") != "v1 "+changed+" beside" || *got.ExitStatus != 0 {
 						t.Errorf("%s: %+v", candidate, got)
 					}
 				}
-				if f.Root = top; h.sh(everything) != before || (report.Isolation == run.NoIsolation) != f.Unisolated {
-					t.Errorf("isolation %s (%s); the repository was\n%s\nand is\n%s", report.Isolation, report.IsolationReason, before, h.sh(everything))
+				if f.Root = top; h.sh(everything) != before || (result.Isolation == report.NoNamespaces) != f.Unisolated {
+					t.Errorf("isolation %s (%s); the repository was\n%s\nand is\n%s", result.Isolation, result.IsolationReason, before, h.sh(everything))
 				}
 			})
 		})
@@ -309,8 +311,8 @@ func scripted(t *testing.T, statuses string) string {
 func TestADecidingFailureIsMeasuredAgain(t *testing.T) {
 	for statuses, want := range map[string]struct {
 		selected string
-		cause    run.Cause
-	}{"1": {"worse", ""}, "1 1 1 1 0": {"", run.Flaky}} {
+		cause    measure.Cause
+	}{"1": {"worse", ""}, "1 1 1 1 0": {"", report.Flaky}} {
 		t.Run(statuses, func(t *testing.T) {
 			inBothSettings(t, nil, func(t *testing.T, f *fixture) {
 				f.limit(run.Ceilings{MaxParallelChecks: 1})
@@ -319,11 +321,11 @@ func TestADecidingFailureIsMeasuredAgain(t *testing.T) {
 				f.candidate("hopeless", write("a", "new, and much longer\n"))
 				f.require("changed", "grep -q new a")
 				f.penalise("unsteady", "5", "grep -q much a && exit 1; grep -qx new a || exit 0; "+scripted(t, statuses))
-				report := f.run()
-				if report.Selected != want.selected || f.state(report, "good").Evidence[1].Runs != 5 || f.state(report, "hopeless").Evidence[1].Runs != 1 {
-					t.Errorf("%s", report.JSON())
+				result := f.run()
+				if result.Selected != want.selected || f.state(result, "good").Evidence[1].Runs != 5 || f.state(result, "hopeless").Evidence[1].Runs != 1 {
+					t.Errorf("%s", result.JSON())
 				}
-				for _, state := range report.States {
+				for _, state := range result.States {
 					if state.Evidence[1].Cause != want.cause || want.cause != "" && !state.TotalLoss.IsZero() {
 						t.Errorf("%+v", state)
 					}

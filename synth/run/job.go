@@ -3,6 +3,8 @@ package run
 import (
 	"fmt"
 
+	"github.com/synthls/synthls/internal/measure"
+	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/spec"
 )
 
@@ -12,7 +14,7 @@ type job struct {
 	scenario *spec.Scenario
 	check    *spec.Check
 	ownTests bool
-	evidence *Evidence
+	evidence *report.Evidence
 
 	runs     int
 	failures int  // how many of the runs failed
@@ -26,10 +28,10 @@ func (t *trial) jobs() (all []*job) {
 			continue
 		}
 		s.jobs = t.jobsOf(s)
-		s.Evidence = make([]Evidence, len(s.jobs))
+		s.Evidence = make([]report.Evidence, len(s.jobs))
 		for index, j := range s.jobs {
 			j.evidence = &s.Evidence[index]
-			j.record(task{check: j.check, scenario: j.scenario}.unknown(Canceled, "the run ended before the check started"))
+			j.record(task{check: j.check, scenario: j.scenario}.unknown(measure.Canceled, "the run ended before the check started"))
 		}
 		all = append(all, s.jobs...)
 	}
@@ -50,14 +52,14 @@ func (t *trial) jobsOf(s *state) (jobs []*job) {
 	return jobs
 }
 
-func (j *job) record(evidence Evidence) {
+func (j *job) record(evidence report.Evidence) {
 	evidence.OwnTests, evidence.Runs, evidence.Remeasured = j.ownTests, j.runs, j.runs > 1
 	*j.evidence = evidence
 }
 
 // doubt takes back what a job showed.
-func (j *job) doubt(cause Cause, detail string) {
-	j.evidence.Outcome, j.evidence.Loss, j.evidence.Cause, j.evidence.Detail = Unknown, spec.Loss{}, cause, detail
+func (j *job) doubt(cause report.Cause, detail string) {
+	j.evidence.Outcome, j.evidence.Loss, j.evidence.Cause, j.evidence.Detail = report.Unknown, spec.Loss{}, cause, detail
 }
 
 // taskOf returns the next run of a job.
@@ -76,7 +78,7 @@ func (t *trial) taskOf(j *job) task {
 		}
 	}
 	for path, input := range j.scenario.Inputs {
-		files.replaced[t.source.real(path)] = fixedImage(textImage(input))
+		files.replaced[t.source.RealPath(path)] = fixedImage(textImage(input))
 	}
 	return task{j.check, j.scenario, files, fmt.Sprint(j.state.Digest, t.commonTestsDigest, j.ownTests, j.runs)}
 }

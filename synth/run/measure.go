@@ -7,6 +7,9 @@ import (
 	"slices"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/synthls/synthls/internal/measure"
+	"github.com/synthls/synthls/synth/report"
 )
 
 // measurement runs the jobs of a trial.
@@ -35,7 +38,7 @@ func (t *trial) measure(ctx context.Context) (err error) {
 		return err
 	}
 	steps := []func(context.Context) error{m.runAll, m.confirm}
-	if t.report.Isolation == NoIsolation {
+	if t.report.Isolation == report.NoNamespaces {
 		steps = append(steps, m.control, m.confirm) // what the control takes back may leave other failures to decide
 	}
 	for _, step := range steps {
@@ -79,20 +82,20 @@ func (m *measurement) runAll(ctx context.Context) error {
 // run measures a job and records its evidence.
 func (m *measurement) run(ctx context.Context, worker int, j *job) error {
 	evidence, err := m.observe(ctx, worker, j, m.taskOf(j))
-	if j.runs++; evidence.Outcome == Failed {
+	if j.runs++; evidence.Outcome == report.Failed {
 		j.failures++
 	}
 	j.record(evidence)
 	return err
 }
 
-func (m *measurement) observe(ctx context.Context, worker int, j *job, t task) (Evidence, error) {
+func (m *measurement) observe(ctx context.Context, worker int, j *job, t task) (report.Evidence, error) {
 	m.meter.start(j)
 	defer m.meter.finish(j)
 	if spoilt := m.benches[worker]; spoilt.inUse() {
 		fresh, err := claimBench(m.DataDir, m.Root)
 		if err != nil {
-			return t.unknown(StartFailure, err.Error()), err
+			return t.unknown(measure.StartFailure, err.Error()), err
 		}
 		m.benches[worker] = fresh
 		_ = spoilt.release() // what its process writes later is for a sweep

@@ -15,7 +15,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/synthls/synthls/internal/base/patch"
+	"github.com/synthls/synthls/internal/measure"
 	"github.com/synthls/synthls/synth/internal/digest"
+	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/run"
 	"github.com/synthls/synthls/synth/spec"
 )
@@ -24,20 +27,20 @@ func TestUnknownEvidenceDisqualifiesWithoutPenalty(t *testing.T) {
 	t.Parallel()
 	for name, test := range map[string]struct {
 		script string
-		cause  run.Cause
+		cause  measure.Cause
 	}{
-		"start":    {"", run.StartFailure},
-		"timeout":  {"sleep 60", run.Timeout},
-		"signal":   {"kill -9 $$", run.Killed},
-		"reported": {"sh -c 'kill -9 $$'; exit $?", run.Killed},
-		"127":      {"no-such-linter", run.StartFailure},
-		"126":      {"./b", run.StartFailure},
-		"appended": {"echo >>b; exit 1", run.InputsChanged},
-		"rewrote":  {"echo B >b", run.InputsChanged},
-		"deleted":  {"rm b", run.InputsChanged},
-		"chmod":    {"chmod +x b", run.InputsChanged},
-		"piped":    {"rm b; mkfifo b", run.InputsChanged},
-		"all gone": {`rm -r "$PWD"`, run.InputsChanged},
+		"start":    {"", measure.StartFailure},
+		"timeout":  {"sleep 60", measure.Timeout},
+		"signal":   {"kill -9 $$", measure.Killed},
+		"reported": {"sh -c 'kill -9 $$'; exit $?", measure.Killed},
+		"127":      {"no-such-linter", measure.StartFailure},
+		"126":      {"./b", measure.StartFailure},
+		"appended": {"echo >>b; exit 1", measure.InputsChanged},
+		"rewrote":  {"echo B >b", measure.InputsChanged},
+		"deleted":  {"rm b", measure.InputsChanged},
+		"chmod":    {"chmod +x b", measure.InputsChanged},
+		"piped":    {"rm b; mkfifo b", measure.InputsChanged},
+		"all gone": {`rm -r "$PWD"`, measure.InputsChanged},
 	} {
 		f := newFixture(t, map[string]string{"b": "b\n"})
 		f.limit(run.Ceilings{MaxParallelChecks: 1})
@@ -50,11 +53,11 @@ func TestUnknownEvidenceDisqualifiesWithoutPenalty(t *testing.T) {
 		case "start":
 			check["command"] = []string{"no-such-checker"}
 		}
-		report := f.run()
-		state := f.state(report, "new")
+		result := f.run()
+		state := f.state(result, "new")
 		got := state.Evidence[1]
-		if got.Outcome != run.Unknown || got.Cause != test.cause || got.Detail == "" || state.Eligible || state.Complete ||
-			!state.TotalLoss.IsZero() || report.Reason != "no candidate has complete hard-condition and risk evidence" {
+		if got.Outcome != report.Unknown || got.Cause != test.cause || got.Detail == "" || state.Eligible || state.Complete ||
+			!state.TotalLoss.IsZero() || result.Reason != "no candidate has complete hard-condition and risk evidence" {
 			t.Errorf("%s: %+v", name, state)
 		}
 	}
@@ -66,8 +69,8 @@ func TestATimeoutBesideOthersIsMeasuredAgainAlone(t *testing.T) {
 	marker := filepath.Join(t.TempDir(), "marker")
 	f.candidate("new", write("a", "new\n"))
 	f.require("slow-once", fmt.Sprintf("grep new a || exit 1; test -e %s && exit; : >%[1]s; sleep 60", marker))["timeout_seconds"] = 5
-	report := f.run()
-	if evidence := f.state(report, "new").Evidence[0]; !evidence.Remeasured || evidence.Outcome != run.Passed || report.Selected != "new" {
+	result := f.run()
+	if evidence := f.state(result, "new").Evidence[0]; !evidence.Remeasured || evidence.Outcome != report.Passed || result.Selected != "new" {
 		t.Errorf("%+v", evidence)
 	}
 }
@@ -91,20 +94,20 @@ func TestCancellationKillsCheckersAndStillReports(t *testing.T) {
 		cancel()
 		_, _ = held.Read(make([]byte, 1))
 	})
-	report, err := f.try(ctx)
+	result, err := f.try(ctx)
 	grandchild.Wait()
 
-	expectError(t, err, "synthesis retained at "+report.ReportPath+": ")
-	stored, _ := os.ReadFile(report.ReportPath)
-	if !errors.Is(err, context.Canceled) || report.Disposition != run.BoundedResidual || string(stored) != string(report.JSON()) || f.kept != nil {
+	expectError(t, err, "synthesis retained at "+result.ReportPath+": ")
+	stored, _ := os.ReadFile(result.ReportPath)
+	if !errors.Is(err, context.Canceled) || result.Disposition != report.BoundedResidual || string(stored) != string(result.JSON()) || f.kept != nil {
 		t.Errorf("%v\n%s", err, stored)
 	}
 	for _, candidate := range []string{"hangs", "waits"} {
-		if evidence := f.state(report, candidate).Evidence[0]; evidence.Outcome != run.Unknown || evidence.Cause != run.Canceled {
+		if evidence := f.state(result, candidate).Evidence[0]; evidence.Outcome != report.Unknown || evidence.Cause != measure.Canceled {
 			t.Errorf("%s: %+v", candidate, evidence)
 		}
 	}
-	if standing, _ := report.Standing("done"); standing.Place != run.Unranked {
+	if standing, _ := result.Result("done"); standing.Place != report.Unranked {
 		t.Errorf("an unfinished run placed a candidate: %+v", standing)
 	}
 	if left := f.glob("scratch/*/*"); left != nil {
@@ -135,11 +138,11 @@ func TestARunThatEndsEarlyIsReported(t *testing.T) {
 		f := newFixture(t, nil)
 		f.candidate("new", write("a", "new\n"))
 		f.require("changed", "grep new a")
-		report, err := f.try(spoil(f))
+		result, err := f.try(spoil(f))
 		expectError(t, err, "synthesis retained at ", message)
-		stored, _ := os.ReadFile(report.ReportPath)
-		if report.Disposition != run.BoundedResidual || report.Selected+report.ProposalID != "" ||
-			!strings.Contains(report.Reason, message) || string(stored) != string(report.JSON()) {
+		stored, _ := os.ReadFile(result.ReportPath)
+		if result.Disposition != report.BoundedResidual || result.Selected+result.ProposalID != "" ||
+			!strings.Contains(result.Reason, message) || string(stored) != string(result.JSON()) {
 			t.Errorf("%s: %s", message, stored)
 		}
 	}
@@ -160,11 +163,11 @@ func TestEachCheckGetsAFreshCopy(t *testing.T) {
 	var last run.Progress
 	f.Progress = func(progress run.Progress) { last = progress }
 
-	report := f.run()
+	result := f.run()
 	for index := range 20 {
 		for scenario, input := range []string{"usual", "other"} {
-			got := f.state(report, fmt.Sprint("c", index)).Evidence[scenario]
-			if got.Outcome != run.Passed || !strings.Contains(got.Output, fmt.Sprintf("\n%d\n%s\n-r--rw----", index, input)) {
+			got := f.state(result, fmt.Sprint("c", index)).Evidence[scenario]
+			if got.Outcome != report.Passed || !strings.Contains(got.Output, fmt.Sprintf("\n%d\n%s\n-r--rw----", index, input)) {
 				t.Fatalf("%+v", got)
 			}
 		}
@@ -179,15 +182,15 @@ func TestBenchesAreStableAndNeverShared(t *testing.T) {
 	f.limit(run.Ceilings{MaxParallelChecks: 1})
 	f.candidate("new", write("a", "new\n"))
 	f.require("where", "echo $TMPDIR")
-	where := func(report *run.Report) string { return report.States[0].Evidence[0].Output }
+	where := func(result *report.Report) string { return result.States[0].Evidence[0].Output }
 
 	second, beside := *f.Engine, ""
 	f.Progress = func(run.Progress) {
-		report, err := second.Run(t.Context(), "", f.decode(spec.Decode), "")
+		result, err := second.Run(t.Context(), "", f.decode(spec.Decode), "")
 		if err != nil {
 			t.Error(err)
 		}
-		beside = where(report)
+		beside = where(result)
 	}
 	first := where(f.run())
 	f.Progress = nil
@@ -253,7 +256,7 @@ func TestEditsDuringARunDoNotReachIt(t *testing.T) {
 	f.require("changed", "grep new a")
 	f.Progress = func(run.Progress) { _ = os.WriteFile(filepath.Join(f.Root, "a"), []byte(time.Now().String()), 0o644) }
 	report := f.run()
-	if want := []run.Change{{Path: "a", Before: "old\n", After: "new\n"}}; !slices.Equal(f.kept[0].Changes, want) ||
+	if want := []patch.Change{{Path: "a", Before: "old\n", After: "new\n"}}; !slices.Equal(f.kept[0].Changes, want) ||
 		f.state(report, "new").Digest != digest.OfChanges(want) {
 		t.Errorf("retained %+v", f.kept[0].Changes)
 	}

@@ -42,7 +42,7 @@ func newMeter(jobs []*job, tell func(Progress)) *meter {
 
 func (m *meter) start(j *job) {
 	m.update(func(p *Progress) {
-		p.Candidate, p.Scenario, p.Check = j.state.name(), j.scenario.ID, j.check.ID
+		p.Candidate, p.Scenario, p.Check = j.state.Name(), j.scenario.ID, j.check.ID
 		if p.Again = j.runs > 0; p.Again {
 			p.Total++
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/internal/base/pathset"
+	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/spec"
 )
 
@@ -38,23 +39,23 @@ func (t *trial) qualify(ctx context.Context) {
 
 func (s *state) constrain(ctx context.Context, constraints *spec.Constraints) {
 	if most := constraints.MaxChangedPaths; most != nil && len(s.ChangedPaths) > *most {
-		s.disqualify("constraint max_changed_paths is %d, and it changes %d", *most, len(s.ChangedPaths))
+		s.Disqualify("constraint max_changed_paths is %d, and it changes %d", *most, len(s.ChangedPaths))
 	}
 	if most := constraints.MaxChangedBytes; most != nil && s.ChangedBytes > *most {
-		s.disqualify("constraint max_changed_bytes is %d, and it changes %d", *most, s.ChangedBytes)
+		s.Disqualify("constraint max_changed_bytes is %d, and it changes %d", *most, s.ChangedBytes)
 	}
 	for _, rule := range constraints.MustContain {
 		if found, err := s.contains(ctx, rule); err != nil {
-			s.disqualify("constraint must_contain is unknown: %v", err)
+			s.Disqualify("constraint must_contain is unknown: %v", err)
 		} else if !found {
-			s.disqualify("constraint must_contain: %s lacks %.80q", rule.Path, rule.Text)
+			s.Disqualify("constraint must_contain: %s lacks %.80q", rule.Path, rule.Text)
 		}
 	}
 	for _, rule := range constraints.MustNotContain {
 		if found, err := s.contains(ctx, rule); err != nil {
-			s.disqualify("constraint must_not_contain is unknown: %v", err)
+			s.Disqualify("constraint must_not_contain is unknown: %v", err)
 		} else if found {
-			s.disqualify("constraint must_not_contain: %s has %.80q", rule.Path, rule.Text)
+			s.Disqualify("constraint must_not_contain: %s has %.80q", rule.Path, rule.Text)
 		}
 	}
 }
@@ -87,7 +88,7 @@ func (t *trial) newValidator(declared spec.Validator) *validator {
 	v.takes = func(path string) bool {
 		return path != declared.SchemaPath && !contains(judges, path) && wanted.Covers(path)
 	}
-	for _, file := range t.source.files {
+	for _, file := range t.source.Captured {
 		if v.takes(file.Path) {
 			v.paths = append(v.paths, file.Path)
 		}
@@ -96,8 +97,8 @@ func (t *trial) newValidator(declared spec.Validator) *validator {
 }
 
 func (v *validator) validate(ctx context.Context, s *state) {
-	validation := Validation{Validator: v.ID, Outcome: Passed}
-	created := slices.DeleteFunc(s.Paths(), func(path string) bool { return s.source.image(path).Exists || !v.takes(path) })
+	validation := report.Validation{Validator: v.ID, Outcome: report.Passed}
+	created := slices.DeleteFunc(s.Paths(), func(path string) bool { return s.source.Has(path) || !v.takes(path) })
 	var doubts []string
 	covered := map[string]bool{}
 	for _, path := range slices.Concat(v.paths, created) {
@@ -106,11 +107,11 @@ func (v *validator) validate(ctx context.Context, s *state) {
 			doubts = append(doubts, path+": "+result.err.Error())
 			continue
 		}
-		if covered[s.source.real(path)] = true; result.absent {
+		if covered[s.source.RealPath(path)] = true; result.absent {
 			continue
 		}
 		if validation.Examined++; s.changed(path) {
-			s.examined[s.source.real(path)] = true
+			s.examined[s.source.RealPath(path)] = true
 		}
 		validation.Findings = append(validation.Findings, result.findings...)
 	}
@@ -119,25 +120,25 @@ func (v *validator) validate(ctx context.Context, s *state) {
 	}
 	switch {
 	case len(validation.Findings) > 0:
-		validation.Outcome = Failed
+		validation.Outcome = report.Failed
 	case len(doubts) > 0:
-		validation.Outcome = Unknown
+		validation.Outcome = report.Unknown
 	}
 	findings := slices.Concat(validation.Findings, doubts)
 	validation.Findings = slices.Clone(findings[:min(len(findings), maxFindings)])
 	s.Validations = append(s.Validations, validation)
 
-	if v.Blocking && validation.Outcome == Failed {
-		s.disqualify("blocking validator %q failed: %s%s", v.ID, findings[0], andMore(len(findings)))
+	if v.Blocking && validation.Outcome == report.Failed {
+		s.Disqualify("blocking validator %q failed: %s%s", v.ID, findings[0], andMore(len(findings)))
 	} else if v.Blocking && len(doubts) > 0 {
-		s.disqualify("blocking validator %q is unknown: %s", v.ID, doubts[0])
+		s.Disqualify("blocking validator %q is unknown: %s", v.ID, doubts[0])
 	}
 	if !v.RequiredCoverage {
 		return
 	}
 	missed := slices.DeleteFunc(s.Paths(), func(path string) bool { return covered[path] })
 	if len(missed) > 0 {
-		s.disqualify("validator %q requires coverage and did not examine %s", v.ID, english.Some(missed))
+		s.Disqualify("validator %q requires coverage and did not examine %s", v.ID, english.Some(missed))
 	}
 }
 

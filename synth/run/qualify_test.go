@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/run"
 	"github.com/synthls/synthls/synth/spec"
 )
@@ -107,16 +108,16 @@ func TestCoverageIsApartFromBlocking(t *testing.T) {
 	f.candidate("beyond", write("notes", "new"))
 	f.candidate("undecided", write("a", "hard"))
 
-	report := f.run()
-	f.expectCauses(report, map[string]string{"covered": "", "beyond": "did not examine notes", "undecided": "did not examine a"})
-	if got := f.state(report, "covered").Validations[0]; got.Outcome != run.Failed || got.Examined != 2 {
+	result := f.run()
+	f.expectCauses(result, map[string]string{"covered": "", "beyond": "did not examine notes", "undecided": "did not examine a"})
+	if got := f.state(result, "covered").Validations[0]; got.Outcome != report.Failed || got.Examined != 2 {
 		t.Errorf("a finding that does not block must still be reported: %+v", got)
 	}
 	if !slices.Equal(examined, []string{"old\n", "untouched", "new", "hard"}) {
 		t.Errorf("each text should be examined once: %q", examined)
 	}
-	if !strings.Contains(fmt.Sprint(report.Warnings), `"idle" matches no captured file`) {
-		t.Errorf("warnings = %q", report.Warnings)
+	if !strings.Contains(fmt.Sprint(result.Warnings), `"idle" matches no captured file`) {
+		t.Errorf("warnings = %q", result.Warnings)
 	}
 }
 
@@ -124,9 +125,9 @@ func TestAValidatorThatExaminesNothingProvesNothing(t *testing.T) {
 	f := newFixture(t, nil)
 	f.add("validators", object{"id": "v", "kind": "json", "paths": []string{"*.jsn"}, "blocking": true})
 	f.candidate("new", write("a", "{"))
-	report := f.run()
-	f.expectCauses(report, map[string]string{"new": `"v" is unknown`})
-	if outcome := f.state(report, "new").Validations[0].Outcome; outcome != run.Unknown {
+	result := f.run()
+	f.expectCauses(result, map[string]string{"new": `"v" is unknown`})
+	if outcome := f.state(result, "new").Validations[0].Outcome; outcome != report.Unknown {
 		t.Errorf("the outcome is %s", outcome)
 	}
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/run"
 	"github.com/synthls/synthls/synth/spec"
 )
@@ -75,7 +76,7 @@ func (w world) coordinates(candidate string) []int {
 }
 
 // answer compares every pair.
-func (w world) answer() (disposition run.Disposition, selected string, dominated map[string][]string) {
+func (w world) answer() (disposition report.Disposition, selected string, dominated map[string][]string) {
 	dominated = map[string][]string{}
 	var unbeaten []string
 	for candidate := range w.files {
@@ -97,11 +98,11 @@ func (w world) answer() (disposition run.Disposition, selected string, dominated
 	}
 	switch {
 	case len(unbeaten) == 0, slices.ContainsFunc(unbeaten, func(c string) bool { return w.files[c] != w.files[unbeaten[0]] }):
-		return run.BoundedResidual, "", dominated
+		return report.BoundedResidual, "", dominated
 	case slices.Contains(unbeaten, spec.Unchanged):
-		return run.NoChange, "", dominated
+		return report.NoChange, "", dominated
 	}
-	return run.CandidateReady, slices.Min(unbeaten), dominated
+	return report.CandidateReady, slices.Min(unbeaten), dominated
 }
 
 func (w world) fixture(t *testing.T, random *rand.Rand) *fixture {

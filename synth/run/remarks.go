@@ -3,12 +3,14 @@ package run
 import (
 	"fmt"
 	"slices"
+
+	"github.com/synthls/synthls/synth/report"
 )
 
 // remark adds to the reason what suggests that the checks, and not the candidates, are at fault.
 func (t *trial) remark() {
 	r := t.report
-	alike := r.failingAlike()
+	alike := failingAlike(r)
 	for _, check := range t.request.Checks {
 		switch words := fmt.Sprintf("check %q fails alike in every state", check.ID); {
 		case !slices.Contains(alike, check.ID):
@@ -19,13 +21,13 @@ func (t *trial) remark() {
 		}
 	}
 	unchanged := r.States[0].Evidence
-	if r.Origin == OriginCompare && len(unchanged) > 0 && !slices.ContainsFunc(unchanged, func(e Evidence) bool { return e.Outcome != Passed }) {
+	if r.Origin == report.OriginCompare && len(unchanged) > 0 && !slices.ContainsFunc(unchanged, func(e report.Evidence) bool { return e.Outcome != report.Passed }) {
 		r.Reason += "; no check shows the bug, since unchanged passes them all: if a branch brings a test that does, name it with --tests-from"
 	}
 }
 
 // failingAlike returns the checks that failed with one exit status wherever they ran, if they ran in several states.
-func (r *Report) failingAlike() (checks []string) {
+func failingAlike(r *report.Report) (checks []string) {
 	status, measured := map[string]int{}, 0 // zero once a check has done anything else
 	for _, s := range r.States {
 		if len(s.Evidence) > 0 {
@@ -36,7 +38,7 @@ func (r *Report) failingAlike() (checks []string) {
 				continue
 			}
 			now := 0
-			if evidence.Outcome == Failed {
+			if evidence.Outcome == report.Failed {
 				now = *evidence.ExitStatus
 			}
 			if first, seen := status[evidence.Check]; !seen {

@@ -5,41 +5,32 @@ import (
 	"fmt"
 	"runtime"
 
+	"github.com/synthls/synthls/synth/capture"
 	"github.com/synthls/synthls/synth/internal/digest"
+	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/spec"
 )
 
-// Ceilings are the most that one request may ask for. They permit nothing by themselves.
-type Ceilings struct {
-	MaxSourceBytes      int `json:"max_source_bytes"`
-	MaxCandidates       int `json:"max_candidates"`
-	MaxCheckRuns        int `json:"max_check_runs"` // states × scenarios × checks
-	CheckTimeoutSeconds int `json:"check_timeout_seconds"`
-	RunTimeoutSeconds   int `json:"run_timeout_seconds"`
-	MaxParallelChecks   int `json:"max_parallel_checks"`
-}
-
-// Envelope is a profile's ceilings with the overrides made.
-type Envelope struct {
-	Profile string `json:"profile"`
-	Ceilings
-	AblationDigest string `json:"ablation_digest"` // of the ceilings alone: equal digests mean comparable runs
-}
+// Ceilings are the most that one request may ask for.
+type Ceilings = report.Ceilings
 
 // NewEnvelope returns the ceilings of economy, balanced or deep; an empty profile is balanced. An override of zero
 // inherits from the profile.
-func NewEnvelope(profile string, overrides Ceilings) (Envelope, error) {
-	envelope := Envelope{Profile: cmp.Or(profile, "balanced")}
+func NewEnvelope(profile string, overrides Ceilings) (report.Envelope, error) {
+	envelope := report.Envelope{Profile: cmp.Or(profile, "balanced")}
 	cores := runtime.GOMAXPROCS(0)
 	switch envelope.Profile {
 	case "economy":
-		envelope.Ceilings = Ceilings{2 << 20, 8, 128, 30, 300, 1}
+		envelope.Ceilings = Ceilings{MaxSourceBytes: 2 << 20, MaxCandidates: 8, MaxCheckRuns: 128,
+			CheckTimeoutSeconds: 30, RunTimeoutSeconds: 300, MaxParallelChecks: 1}
 	case "balanced":
-		envelope.Ceilings = Ceilings{8 << 20, 16, 1024, 60, 1200, cores}
+		envelope.Ceilings = Ceilings{MaxSourceBytes: 8 << 20, MaxCandidates: 16, MaxCheckRuns: 1024,
+			CheckTimeoutSeconds: 60, RunTimeoutSeconds: 1200, MaxParallelChecks: cores}
 	case "deep":
-		envelope.Ceilings = Ceilings{16 << 20, 32, 8192, 120, 3600, cores}
+		envelope.Ceilings = Ceilings{MaxSourceBytes: 16 << 20, MaxCandidates: 32, MaxCheckRuns: 8192,
+			CheckTimeoutSeconds: 120, RunTimeoutSeconds: 3600, MaxParallelChecks: cores}
 	default:
-		return Envelope{}, fmt.Errorf("unknown resource profile %q; choose economy, balanced or deep", profile)
+		return report.Envelope{}, fmt.Errorf("unknown resource profile %q; choose economy, balanced or deep", profile)
 	}
 	var identity []byte
 	for _, ceiling := range []struct {
@@ -55,7 +46,7 @@ func NewEnvelope(profile string, overrides Ceilings) (Envelope, error) {
 		{"max_parallel_checks", &envelope.MaxParallelChecks, overrides.MaxParallelChecks, 1 << 10},
 	} {
 		if ceiling.override < 0 || ceiling.override > ceiling.most {
-			return Envelope{}, fmt.Errorf("options.synthesis_resources.%s is %d; write 1 to %d, or 0 to inherit the profile's",
+			return report.Envelope{}, fmt.Errorf("options.synthesis_resources.%s is %d; write 1 to %d, or 0 to inherit the profile's",
 				ceiling.key, ceiling.override, ceiling.most)
 		}
 		*ceiling.value = cmp.Or(ceiling.override, *ceiling.value)
@@ -66,18 +57,18 @@ func NewEnvelope(profile string, overrides Ceilings) (Envelope, error) {
 }
 
 // admit refuses a declared bound above its ceiling, and returns the bounds in force: the request's own where it has them.
-func (e Envelope) admit(request *spec.Spec) (spec.Limits, error) {
+func admit(e report.Envelope, request *spec.Spec) (spec.Limits, error) {
 	asked := request.Limits
 	err := cmp.Or(
-		e.within("limits.max_source_bytes", asked.MaxSourceBytes, "max_source_bytes", e.MaxSourceBytes),
-		e.within("limits.max_candidates", asked.MaxCandidates, "max_candidates", e.MaxCandidates),
-		e.within("limits.check_timeout_seconds", asked.CheckTimeoutSeconds, "check_timeout_seconds", e.CheckTimeoutSeconds),
-		e.within("limits.run_timeout_seconds", asked.RunTimeoutSeconds, "run_timeout_seconds", e.RunTimeoutSeconds),
-		e.within("the number of candidates", len(request.Candidates), "max_candidates", e.MaxCandidates),
+		within(e, "limits.max_source_bytes", asked.MaxSourceBytes, "max_source_bytes", e.MaxSourceBytes),
+		within(e, "limits.max_candidates", asked.MaxCandidates, "max_candidates", e.MaxCandidates),
+		within(e, "limits.check_timeout_seconds", asked.CheckTimeoutSeconds, "check_timeout_seconds", e.CheckTimeoutSeconds),
+		within(e, "limits.run_timeout_seconds", asked.RunTimeoutSeconds, "run_timeout_seconds", e.RunTimeoutSeconds),
+		within(e, "the number of candidates", len(request.Candidates), "max_candidates", e.MaxCandidates),
 	)
 	for _, check := range request.Checks {
 		subject := fmt.Sprintf("timeout_seconds of check %q", check.ID)
-		err = cmp.Or(err, e.within(subject, check.TimeoutSeconds, "check_timeout_seconds", e.CheckTimeoutSeconds))
+		err = cmp.Or(err, within(e, subject, check.TimeoutSeconds, "check_timeout_seconds", e.CheckTimeoutSeconds))
 	}
 	return spec.Limits{
 		MaxSourceBytes:      cmp.Or(asked.MaxSourceBytes, e.MaxSourceBytes),
@@ -88,15 +79,10 @@ func (e Envelope) admit(request *spec.Spec) (spec.Limits, error) {
 	}, err
 }
 
-func (e Envelope) within(subject string, asked int, key string, ceiling int) error {
+func within(e report.Envelope, subject string, asked int, key string, ceiling int) error {
 	if asked <= ceiling {
 		return nil
 	}
-	return oversized("%s is %d, above the %s ceiling of %d in the %s profile; ask for less, choose another "+
+	return capture.Oversized("%s is %d, above the %s ceiling of %d in the %s profile; ask for less, choose another "+
 		"--resource-profile, or set options.synthesis_resources.%s", subject, asked, key, ceiling, e.Profile, key)
 }
-
-// oversizedError refuses a request before a run directory exists.
-type oversizedError struct{ error }
-
-func oversized(format string, args ...any) error { return oversizedError{fmt.Errorf(format, args...)} }

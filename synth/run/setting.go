@@ -11,17 +11,7 @@ import (
 	"github.com/synthls/synthls/internal/base/git"
 	"github.com/synthls/synthls/internal/base/pathset"
 	"github.com/synthls/synthls/internal/base/sandbox"
-)
-
-// Isolation says how checks were kept from the real workspace.
-type Isolation string
-
-// The kinds of isolation.
-const (
-	// Namespaces show a check its copy at the workspace's own path.
-	Namespaces Isolation = "namespaces"
-	// NoIsolation runs a check in a copy elsewhere. A control shows whether it reads that, and the workspace is watched.
-	NoIsolation Isolation = "off"
+	"github.com/synthls/synthls/synth/report"
 )
 
 // A setting is the surroundings in which checks run. There is one for each kind of isolation.
@@ -46,11 +36,11 @@ func (t *trial) chooseSetting(ctx context.Context, b *bench) (setting, error) {
 	if why == nil {
 		inside := newMounted(t.Root, t.source, repository)
 		if inside.shown.Namespaces, why = sandbox.Probe(ctx, t.Root, inside.view(b)); why == nil {
-			t.report.Isolation = Namespaces
+			t.report.Isolation = report.Namespaces
 			return inside, nil
 		}
 	}
-	t.report.Isolation, t.report.IsolationReason = NoIsolation, why.Error()
+	t.report.Isolation, t.report.IsolationReason = report.NoNamespaces, why.Error()
 	t.warnOfEnclosingWorkspace(repository)
 	return newElsewhere(ctx, t.Root, t.source, repository, filepath.Join(filepath.Dir(t.report.ReportPath), "kept"))
 }

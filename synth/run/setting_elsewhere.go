@@ -14,20 +14,21 @@ import (
 	"github.com/synthls/synthls/internal/base/git"
 	"github.com/synthls/synthls/internal/base/pathset"
 	"github.com/synthls/synthls/internal/base/sandbox"
+	"github.com/synthls/synthls/synth/capture"
 	"github.com/synthls/synthls/synth/spec/scope"
 )
 
 // elsewhere leaves the copy on its bench, from where an absolute path leads to the real files.
 type elsewhere struct {
 	root    string
-	source  *capture
+	source  *capture.Capture
 	kept    string            // gets the earlier text of files that were harmed
 	targets map[string]string // of the links to lay; a relative one is from the root of the copy
 	*surroundings
 }
 
 // newElsewhere re-aims the links that would lead into the real workspace or nowhere, and adds those of the dependencies.
-func newElsewhere(ctx context.Context, root string, source *capture, repository *git.Checkout, kept string) (elsewhere, error) {
+func newElsewhere(ctx context.Context, root string, source *capture.Capture, repository *git.Checkout, kept string) (elsewhere, error) {
 	e := elsewhere{root: root, source: source, kept: kept, targets: map[string]string{}}
 	for link, target := range source.Links {
 		if filepath.IsAbs(target) || !filepath.IsLocal(path.Join(path.Dir(link), target)) {
@@ -69,7 +70,7 @@ func (e elsewhere) aim(link, target string) {
 	if !filepath.IsAbs(target) {
 		target = filepath.Join(e.root, path.Dir(link), target)
 	}
-	if inside := pathset.Inside(e.root, target); inside != "" && !e.source.inDependency(inside) {
+	if inside := pathset.Inside(e.root, target); inside != "" && !e.source.InDependency(inside) {
 		target = inside
 	}
 	e.targets[link] = target
@@ -117,8 +118,8 @@ func (e elsewhere) harm() error {
 	var changed []string
 	var buffer []byte
 	var keeping error
-	for _, file := range e.source.files {
-		content := e.source.content[file.Path]
+	for _, file := range e.source.Captured {
+		content := e.source.Image(file.Path).Content
 		now, info, err := readInto(buffer, root, file.Path, len(content))
 		if buffer = now; err != nil || string(now) != content || info.Mode().Perm() != file.Mode {
 			changed = append(changed, file.Path)

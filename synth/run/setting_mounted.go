@@ -8,17 +8,18 @@ import (
 	"github.com/synthls/synthls/internal/base/git"
 	"github.com/synthls/synthls/internal/base/pathset"
 	"github.com/synthls/synthls/internal/base/sandbox"
+	"github.com/synthls/synthls/synth/capture"
 )
 
 // mounted puts the copy in the workspace's place, where no path leads to the real files.
 type mounted struct {
 	root   string
-	source *capture
+	source *capture.Capture
 	shown  sandbox.View // all but the bench's part
 }
 
 // newMounted lets a check see the rest of the repository as it would by hand, and change none of it.
-func newMounted(root string, source *capture, repository *git.Checkout) mounted {
+func newMounted(root string, source *capture.Capture, repository *git.Checkout) mounted {
 	m := mounted{root: root, source: source}
 	layered := slices.Clone(source.Dependencies)
 	if repository != nil {

@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"github.com/synthls/synthls/internal/base/patch"
+	"github.com/synthls/synthls/synth/capture"
 	"github.com/synthls/synthls/synth/internal/digest"
+	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/spec"
 )
 
@@ -31,8 +33,8 @@ func fixedRecipe(id string, files map[string]patch.Image, faults []string) recip
 
 // state is a State with the means to produce its files.
 type state struct {
-	State
-	source      *capture
+	report.State
+	source      *capture.Capture
 	recipe      recipe
 	kept        map[string]patch.Image
 	hasOwnTests bool            // the tests that it would be applied with are not the ones that rank every state
@@ -46,42 +48,38 @@ func contains(sorted []string, path string) bool {
 }
 
 func (s *state) changed(path string) bool {
-	path = s.source.real(path)
+	path = s.source.RealPath(path)
 	return contains(s.ChangedPaths, path) || contains(s.ChangedTests, path)
 }
 
 // image returns what a path would hold after the state was applied.
 func (s *state) image(ctx context.Context, path string) (patch.Image, error) {
-	path = s.source.real(path)
+	path = s.source.RealPath(path)
 	if image, ok := s.kept[path]; ok {
 		return image, nil
 	}
 	if s.changed(path) {
 		return s.recipe.make(ctx, path)
 	}
-	return s.source.image(path), nil
+	return s.source.Image(path), nil
 }
 
-func (s *state) changes(ctx context.Context) ([]Change, error) {
+func (s *state) changes(ctx context.Context) ([]patch.Change, error) {
 	return changesOf(ctx, s.source, s.Paths(), s.image)
 }
 
-func changesOf(ctx context.Context, source *capture, paths []string, maker imageMaker) ([]Change, error) {
-	var changes []Change
+func changesOf(ctx context.Context, source *capture.Capture, paths []string, maker imageMaker) ([]patch.Change, error) {
+	var changes []patch.Change
 	for _, path := range paths {
 		after, err := maker(ctx, path)
 		if err != nil {
 			return nil, err
 		}
-		if before := source.image(path); !after.Fits(before) {
+		if before := source.Image(path); !after.Fits(before) {
 			changes = append(changes, patch.Between(path, before, after))
 		}
 	}
 	return changes, nil
-}
-
-func (s *State) disqualify(format string, args ...any) {
-	s.Causes = append(s.Causes, fmt.Sprintf(format, args...))
 }
 
 // plan makes the candidates, and joins those with the same result in one state.
@@ -97,7 +95,7 @@ func (t *trial) plan(ctx context.Context, propose proposer) error {
 		s.Candidates, s.Causes = []string{candidate.id}, candidate.faults
 		changes, err := changesOf(ctx, t.source, candidate.paths, candidate.make)
 		if err != nil {
-			s.disqualify("%v", err)
+			s.Disqualify("%v", err)
 			t.states = append(t.states, s)
 			continue
 		}
@@ -122,8 +120,8 @@ func (t *trial) plan(ctx context.Context, propose proposer) error {
 }
 
 // describe keeps a state's changes to tests out of its size.
-func (t *trial) describe(s *state, changes []Change) {
-	var counted, tests []Change
+func (t *trial) describe(s *state, changes []patch.Change) {
+	var counted, tests []patch.Change
 	for _, change := range changes {
 		if t.rules.Tests.Covers(change.Path) {
 			tests = append(tests, change)
@@ -135,17 +133,17 @@ func (t *trial) describe(s *state, changes []Change) {
 	s.hasOwnTests = len(changes) > 0 && !slices.Equal(tests, t.commonTests)
 }
 
-func (t *trial) checkSize(s *state, changes []Change) {
-	total := t.source.size
+func (t *trial) checkSize(s *state, changes []patch.Change) {
+	total := t.source.Size
 	for _, change := range changes {
 		total += len(change.After) - len(change.Before)
 		if len(change.After) > t.limits.MaxFileBytes {
-			s.disqualify("%s would have %d bytes, above the max_file_bytes limit of %d", change.Path, len(change.After),
+			s.Disqualify("%s would have %d bytes, above the max_file_bytes limit of %d", change.Path, len(change.After),
 				t.limits.MaxFileBytes)
 		}
 	}
 	if total > t.limits.MaxSourceBytes {
-		s.disqualify("the files would have %d bytes, above the max_source_bytes limit of %d", total, t.limits.MaxSourceBytes)
+		s.Disqualify("the files would have %d bytes, above the max_source_bytes limit of %d", total, t.limits.MaxSourceBytes)
 	}
 }
 
@@ -158,5 +156,5 @@ func (t *trial) checkRunCount(sound []*state) error {
 		}
 	}
 	subject := fmt.Sprintf("the number of check runs (%d states × %d scenarios × %d checks)", states, scenarios, checks)
-	return t.Resources.within(subject, states*scenarios*checks, "max_check_runs", t.Resources.MaxCheckRuns)
+	return within(t.Resources, subject, states*scenarios*checks, "max_check_runs", t.Resources.MaxCheckRuns)
 }

@@ -1,16 +1,21 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
+	"github.com/synthls/synthls/internal/base/patch"
+	"github.com/synthls/synthls/synth/capture"
 	"github.com/synthls/synthls/synth/internal/digest"
+	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/spec"
 	"github.com/synthls/synthls/synth/spec/scope"
 )
@@ -20,38 +25,38 @@ type trial struct {
 	*Engine
 	request   *spec.Spec
 	retention Retention
-	report    *Report
+	report    *report.Report
 	limits    spec.Limits
 	rules     scope.Rules
-	source    *capture
+	source    *capture.Capture
 	states    []*state // the unchanged state is first
 
 	// commonTests turn the workspace's tests into those that rank every state.
-	commonTests       []Change
+	commonTests       []patch.Change
 	commonTestsDigest string
 }
 
 // proposer turns what an origin supplies into candidates, once the source is captured. Its error refuses the request.
 type proposer func(context.Context) ([]recipe, error)
 
-var subjects = map[Origin]string{
-	OriginRun: "synthesis", OriginCompose: "composition", OriginImport: "local worker import", OriginCompare: "comparison",
+var subjects = map[report.Origin]string{
+	report.OriginRun: "synthesis", report.OriginCompose: "composition", report.OriginImport: "local worker import", report.OriginCompare: "comparison",
 }
 
-func (e *Engine) newTrial(origin Origin, path string, request *spec.Spec, canonical []byte) *trial {
-	report := &Report{
-		Schema: ReportSchema, Origin: origin, Backend: Backend, Policy: request.Policy, Resources: e.Resources,
+func (e *Engine) newTrial(origin report.Origin, path string, request *spec.Spec, canonical []byte) *trial {
+	record := &report.Report{
+		Schema: report.Schema, Origin: origin, Backend: report.Backend, Policy: request.Policy, Resources: e.Resources,
 		SpecID: request.ID, ContractRef: request.ContractRef, SpecDigest: digest.Of(canonical),
 		Unknown: "behavior outside the declared checks and scenarios",
 	}
 	if request.Constraints != nil {
-		report.ConstraintSource = &request.Constraints.Source
+		record.ConstraintSource = &request.Constraints.Source
 	}
 	for _, scenario := range request.Scenarios {
-		report.Scenarios = append(report.Scenarios, scenario.ID)
+		record.Scenarios = append(record.Scenarios, scenario.ID)
 	}
-	return &trial{Engine: e, request: request, report: report, rules: request.Scope().Rules(),
-		retention: Retention{SpecPath: path, Spec: canonical, Report: report}}
+	return &trial{Engine: e, request: request, report: record, rules: request.Scope().Rules(),
+		retention: Retention{SpecPath: path, Spec: canonical, Report: record}}
 }
 
 func (t *trial) refuse(cause error) error {
@@ -59,24 +64,28 @@ func (t *trial) refuse(cause error) error {
 }
 
 func (t *trial) retainedAt(cause error) error {
-	if t.report.Origin == OriginImport {
-		return fmt.Errorf("%s %s: %w (report: %s)", subjects[OriginImport], t.report.Disposition, cause, t.report.ReportPath)
+	if t.report.Origin == report.OriginImport {
+		return fmt.Errorf("%s %s: %w (report: %s)", subjects[report.OriginImport], t.report.Disposition, cause, t.report.ReportPath)
 	}
 	return fmt.Errorf("%s retained at %s: %w", subjects[t.report.Origin], t.report.ReportPath, cause)
 }
 
-func (t *trial) conduct(ctx context.Context, propose proposer) (*Report, error) {
+func (t *trial) conduct(ctx context.Context, propose proposer) (*report.Report, error) {
 	var err error
-	if t.limits, err = t.Resources.admit(t.request); err != nil {
+	if t.limits, err = admit(t.Resources, t.request); err != nil {
 		return nil, t.refuse(err)
+	}
+	if t.report.Origin == report.OriginCompare { // it takes the whole repository, unless its evaluation sets a limit
+		t.limits.MaxSourceBytes = cmp.Or(t.request.Limits.MaxSourceBytes, math.MaxInt)
+		t.limits.MaxFileBytes = cmp.Or(t.request.Limits.MaxFileBytes, math.MaxInt)
 	}
 	allowed := time.Duration(t.limits.RunTimeoutSeconds) * time.Second
 	ctx, cancel := context.WithTimeoutCause(ctx, allowed, fmt.Errorf("the run timed out after %s", allowed))
 	defer cancel()
 
 	// Everything that can refuse happens in memory, before there is a run directory.
-	failure := t.capture(ctx)
-	if errors.As(failure, new(oversizedError)) {
+	failure := t.readSource(ctx)
+	if errors.As(failure, new(capture.OversizedError)) {
 		return nil, t.refuse(failure)
 	}
 	if failure == nil {
@@ -89,7 +98,7 @@ func (t *trial) conduct(ctx context.Context, propose proposer) (*Report, error) 
 	}
 	if failure == nil {
 		t.qualify(ctx)
-		failure = t.measure(ctx)
+		failure = errors.Join(t.measure(ctx), t.source.Err())
 	}
 	if errors.Is(ctx.Err(), context.Canceled) {
 		failure = fmt.Errorf("the run was canceled: %w", context.Cause(ctx))
@@ -117,16 +126,11 @@ func (t *trial) decide(failure error) {
 		t.report.States = append(t.report.States, s.State)
 	}
 	if failure != nil {
-		t.report.abandon(failure)
+		t.report.Abandon(failure)
 		return
 	}
-	t.report.rank()
+	t.report.Rank()
 	t.remark()
-}
-
-// abandon withdraws any selection, because the run did not reach its end.
-func (r *Report) abandon(failure error) {
-	r.Disposition, r.Reason, r.Selected, r.ProposalID = BoundedResidual, failure.Error(), "", ""
 }
 
 // record writes the report and hands over the proposal that it names.
@@ -136,7 +140,7 @@ func (t *trial) record(ctx context.Context) error {
 		return t.writeReport()
 	}
 	t.report.ProposalID = "p-" + randomName()
-	t.retention.ProposalID, t.retention.Held = t.report.ProposalID, t.report.Disposition != CandidateReady
+	t.retention.ProposalID, t.retention.Held = t.report.ProposalID, t.report.Disposition != report.CandidateReady
 	var err error
 	if t.retention.Changes, err = kept.changes(ctx); err == nil {
 		err = t.writeReport()
@@ -146,7 +150,7 @@ func (t *trial) record(ctx context.Context) error {
 	}
 	if err != nil {
 		err = fmt.Errorf("the proposal could not be kept: %w", err)
-		t.report.abandon(err)
+		t.report.Abandon(err)
 		return errors.Join(err, t.writeReport())
 	}
 	return nil
@@ -155,7 +159,7 @@ func (t *trial) record(ctx context.Context) error {
 // stateToRetain returns the winner, or the changes of an import that is to be held, or nil.
 func (t *trial) stateToRetain() *state {
 	for _, s := range t.states {
-		if s.has(t.report.Selected) || t.report.Origin == OriginImport && !s.has(spec.Unchanged) {
+		if s.Has(t.report.Selected) || t.report.Origin == report.OriginImport && !s.Has(spec.Unchanged) {
 			return s
 		}
 	}
@@ -166,6 +170,6 @@ func (t *trial) writeReport() error {
 	t.retention.ReportJSON = t.report.JSON()
 	return errors.Join(
 		os.WriteFile(t.report.ReportPath, t.retention.ReportJSON, 0o600),
-		os.WriteFile(t.report.MarkdownPath(), []byte(t.report.forPeople()), 0o600),
+		os.WriteFile(t.report.MarkdownPath(), []byte(t.report.Markdown()), 0o600),
 	)
 }

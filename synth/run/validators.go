@@ -12,6 +12,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/synthls/synthls/internal/base/text"
+	"github.com/synthls/synthls/synth/capture"
+	"github.com/synthls/synthls/synth/internal/userschema"
 	"github.com/synthls/synthls/synth/spec"
 )
 
@@ -94,17 +96,41 @@ func findingAt(file File, offset int, message string) string {
 	return fmt.Sprintf("%s:%d:%d: %s", file.Path, line, column, message)
 }
 
-func modelExaminer(source *capture, rulePaths []string, check ModelChecker) examiner {
+func modelExaminer(source *capture.Capture, rulePaths []string, check ModelChecker) examiner {
 	if check == nil {
 		return undecided(errors.New("no model checker was supplied"))
 	}
 	var rules []File
 	for _, path := range rulePaths {
-		rule, err := source.file(path)
+		rule, err := capturedFile(source, path)
 		if err != nil {
 			return undecided(err)
 		}
 		rules = append(rules, rule)
 	}
 	return func(ctx context.Context, model File) ([]string, error) { return check(ctx, model, rules) }
+}
+
+func schemaExaminer(source *capture.Capture, schemaPath string) examiner {
+	schema, err := userschema.Compile(source.Texts(), schemaPath)
+	if err != nil {
+		return undecided(fmt.Errorf("the schema %s cannot be used: %w", schemaPath, err))
+	}
+	return func(ctx context.Context, file File) ([]string, error) {
+		if findings, _ := examineJSON(ctx, file); findings != nil {
+			return findings, nil
+		}
+		violations, err := schema.Violations(ctx, file.Text)
+		for index := range violations {
+			violations[index] = file.Path + violations[index]
+		}
+		return violations, err
+	}
+}
+
+func capturedFile(source *capture.Capture, path string) (File, error) {
+	if !source.Has(path) {
+		return File{}, fmt.Errorf("%s is not a captured file", path)
+	}
+	return File{Path: path, Text: source.Image(path).Content}, nil
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/synthls/synthls/internal/base/patch"
+	"github.com/synthls/synthls/synth/capture"
 )
 
 // imageMaker returns what a path holds in some state.
@@ -20,7 +21,7 @@ func fixedImage(image patch.Image) imageMaker {
 
 // variant is the files that one check is run on: the capture, with some paths replaced.
 type variant struct {
-	*capture
+	*capture.Capture
 	replaced map[string]imageMaker
 }
 
@@ -37,22 +38,24 @@ type variantFile struct {
 // be after an apply: make and its like go by that.
 func (v variant) regularFiles(ctx context.Context) iter.Seq2[variantFile, error] {
 	return func(yield func(variantFile, error) bool) {
-		for _, file := range v.files {
-			if v.real(file.Path) == file.Path && v.replaced[file.Path] == nil && !v.inDependency(file.Path) && !yield(variantFile{
-				path: file.Path, content: v.content[file.Path], mode: file.Mode, modified: v.info[file.Path].ModTime(),
+		for _, file := range v.Captured {
+			if v.RealPath(file.Path) == file.Path && v.replaced[file.Path] == nil && !v.InDependency(file.Path) && !yield(variantFile{
+				path: file.Path, content: v.Image(file.Path).Content, mode: file.Mode, modified: v.Info(file.Path).ModTime(),
 			}, nil) {
 				return
 			}
 		}
 		// The clock of a file system lags a little, and what the check writes must not seem older than its input.
 		now := time.Now().Add(-clockLag)
-		if !now.After(v.newest) {
-			now = v.newest.Add(time.Microsecond)
+		for _, file := range v.Captured {
+			if at := v.Info(file.Path).ModTime(); !now.After(at) {
+				now = at.Add(time.Microsecond)
+			}
 		}
 		for path, maker := range v.replaced {
 			mode := fs.FileMode(0o644)
-			if info, captured := v.info[path]; captured {
-				mode = info.Mode().Perm()
+			if v.Has(path) {
+				mode = v.Info(path).Mode().Perm()
 			}
 			image, err := maker(ctx, path)
 			if !yield(variantFile{path, image.Content, image.Mode.Applied(mode), now, !image.Exists}, err) {

@@ -21,7 +21,7 @@ func (t *trial) vetted(id string, files map[string]patch.Image, faults map[strin
 		causes = append(causes, faults[name])
 	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if files[name].Fits(t.source.image(name)) {
+		if files[name].Fits(t.source.Image(name)) {
 			continue
 		}
 		obstacle := t.obstacle(name)
@@ -44,7 +44,7 @@ func (t *trial) prohibition(name string) string {
 		return "which is outside mutation_paths"
 	}
 	for _, validator := range t.request.Validators {
-		if name == t.source.real(validator.SchemaPath) || slices.Contains(validator.RulePaths, name) {
+		if name == t.source.RealPath(validator.SchemaPath) || slices.Contains(validator.RulePaths, name) {
 			return fmt.Sprintf("by which validator %q judges it", validator.ID)
 		}
 	}
@@ -63,14 +63,14 @@ func (t *trial) prohibition(name string) string {
 
 // obstacle says why a change to a path could be neither measured nor applied, or nothing.
 func (t *trial) obstacle(name string) string {
-	switch before := t.source.image(name); {
-	case t.source.real(name) != name || t.source.Links[name] != "":
+	switch before := t.source.Image(name); {
+	case t.source.RealPath(name) != name || t.source.Links[name] != "":
 		return "which is a symbolic link"
 	case text.CheckEncoding(before.Content, "") != nil:
 		return "which is binary, or not UTF-8 text"
 	case before.Exists:
 		return ""
-	case !t.rules.TakesIn(name) || t.source.inDependency(name):
+	case !t.rules.TakesIn(name) || t.source.InDependency(name):
 		return "which source_paths does not capture"
 	}
 	for above := name; above != "."; above = path.Dir(above) {

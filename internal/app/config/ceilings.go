@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/run"
 )
 
@@ -28,11 +29,11 @@ func (r *resources) values() []*int {
 }
 
 // Envelope returns the synthesis ceilings in force. profile is the one chosen for this invocation, if any.
-func (c Config) Envelope(profile string) (run.Envelope, error) {
+func (c Config) Envelope(profile string) (report.Envelope, error) {
 	profile = cmp.Or(profile, c.pinned.profile(), c.workspace.profile(), c.user.profile())
 	allowed, err := run.NewEnvelope(profile, run.Ceilings(c.user.Options.Resources))
 	if err != nil {
-		return run.Envelope{}, err
+		return report.Envelope{}, err
 	}
 	ceilings := resources(allowed.Ceilings)
 	lowered, pinned := c.workspace.Options.Resources.values(), c.pinned.Options.Resources.values()

@@ -11,6 +11,7 @@ import (
 
 	"github.com/synthls/synthls/synth/internal/store"
 	"github.com/synthls/synthls/synth/proposal"
+	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/run"
 	"github.com/synthls/synthls/synth/spec"
 )
@@ -91,7 +92,7 @@ func (w *Workspace) Read(name string) string {
 }
 
 // Synthesize runs a spec.
-func (w *Workspace) Synthesize(ctx context.Context, _, text string) (*run.Report, error) {
+func (w *Workspace) Synthesize(ctx context.Context, _, text string) (*report.Report, error) {
 	request, err := spec.Decode(text)
 	w.OK(err)
 	return w.Engine.Run(ctx, SpecPath, request, "")

@@ -1,4 +1,4 @@
-package run
+package report
 
 import (
 	"fmt"
@@ -8,14 +8,15 @@ import (
 
 	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/internal/base/markdown"
+	"github.com/synthls/synthls/internal/measure"
 	"github.com/synthls/synthls/synth/spec"
 )
 
 // MarkdownPath returns where the report for people lies: beside the one for programs.
 func (r *Report) MarkdownPath() string { return filepath.Join(filepath.Dir(r.ReportPath), "report.md") }
 
-// forPeople returns the report as Markdown.
-func (r *Report) forPeople() string {
+// Markdown returns the report for people.
+func (r *Report) Markdown() string {
 	page := &page{Report: r}
 	page.line("# Synthesis report: %s\n", markdown.Code(r.SpecID))
 	page.line("**%s.** %s\n", r.Disposition, markdown.Text(r.Summary()))
@@ -27,15 +28,15 @@ func (r *Report) forPeople() string {
 		}
 		page.line("")
 	}
-	if standings := r.Standings(); len(standings) > 0 {
-		page.table(standings)
+	if results := r.Results(); len(results) > 0 {
+		page.table(results)
 		page.line("## Why\n")
-		for _, standing := range standings {
-			page.line("- %s (%s): %s.", names(standing.State), standing.Place, markdown.Text(standing.Why))
+		for _, result := range results {
+			page.line("- %s (%s): %s.", names(result.State), result.Place, markdown.Text(result.Why))
 		}
 		page.line("")
-		for _, standing := range standings {
-			page.evidence(standing.State)
+		for _, result := range results {
+			page.evidence(result.State)
 		}
 	}
 	page.provenance()
@@ -79,7 +80,7 @@ func (p *page) nextStep() {
 	}
 }
 
-func (p *page) table(standings []Standing) {
+func (p *page) table(results []CandidateResult) {
 	p.line("## Candidates\n")
 	header := []string{"Candidate", "Result"}
 	for _, scenario := range p.Scenarios {
@@ -88,10 +89,10 @@ func (p *page) table(standings []Standing) {
 	header = append(header, "Worst loss", "Total loss", "Changed paths", "Changed bytes")
 	p.row(header...)
 	p.row(slices.Repeat([]string{"---"}, len(header))...)
-	for _, standing := range standings {
-		s := standing.State
-		cells := []string{names(s), string(standing.Place)}
-		if standing.Place == Won {
+	for _, result := range results {
+		s := result.State
+		cells := []string{names(s), string(result.Place)}
+		if result.Place == Won {
 			cells[1] = "**won**"
 		}
 		if len(s.ChangedTests) > 0 {
@@ -131,7 +132,7 @@ func scenarioCell(s *State, scenario string) string {
 func (p *page) evidence(s *State) {
 	validations := slices.DeleteFunc(slices.Clone(s.Validations), func(v Validation) bool { return v.Outcome == Passed })
 	checks := slices.DeleteFunc(slices.Clone(s.Evidence), func(e Evidence) bool {
-		return e.Outcome == Passed || e.Cause == Canceled && e.Output == ""
+		return e.Outcome == Passed || e.Cause == measure.Canceled && e.Output == ""
 	})
 	if len(validations)+len(checks) == 0 {
 		return
@@ -187,7 +188,8 @@ func (p *page) provenance() {
 		{"Tests from", p.TestsFrom},
 		{"Seen by checks, but not measured", english.Some(p.NotMeasured)},
 		{"Isolation", string(p.Isolation)},
-		{"Why isolation is off", p.IsolationReason},
+		{"Means of isolation", p.IsolationMeans},
+		{"Why there were no namespaces", p.IsolationReason},
 		{"Resource profile", p.Resources.Profile},
 		{"Backend", p.Backend},
 		{"Spec digest", p.SpecDigest},

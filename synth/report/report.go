@@ -1,4 +1,5 @@
-package run
+// Package report is the record of a run: what each state showed, how the states rank, and the words for people.
+package report
 
 import (
 	"slices"
@@ -6,13 +7,15 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/synthls/synthls/internal/measure"
+	"github.com/synthls/synthls/synth/capture"
 	"github.com/synthls/synthls/synth/spec"
 )
 
 // What every report says about its own making.
 const (
-	ReportSchema = "synthls-synthesis-report/v1"
-	Backend      = "bmo-text-go-ast/v4"
+	Schema  = "synthls-synthesis-report/v1"
+	Backend = "bmo-text-go-ast/v4"
 )
 
 // Origin says where a run's candidates came from.
@@ -62,6 +65,7 @@ type Report struct {
 
 	Isolation       Isolation `json:"isolation,omitempty"`        // absent if no check ran
 	IsolationReason string    `json:"isolation_reason,omitempty"` // why it is off
+	IsolationMeans  string    `json:"isolation_means,omitempty"`  // what kept checks from the real files, or else "canary"
 	NotMeasured     []string  `json:"not_measured,omitempty"`     // the dependencies, which checks saw as they were
 
 	Resources        Envelope               `json:"resources"`
@@ -74,7 +78,7 @@ type Report struct {
 	SourcePaths []string       `json:"source_paths"`
 	OraclePaths []string       `json:"oracle_paths"`
 	TestPaths   []string       `json:"test_paths,omitempty"`
-	Source      []CapturedFile `json:"source"` // the preimage: every captured file
+	Source      []capture.File `json:"source"` // the preimage: every captured file
 
 	Links map[string]string `json:"links,omitzero"` // the rest of the preimage; nil in a report from before links were kept
 }
@@ -110,30 +114,31 @@ func (s *State) Paths() []string {
 }
 
 // Outcome is what a check or a validator showed.
-type Outcome string
+type Outcome = measure.Outcome
 
 // The outcomes. Unknown is never counted as either of the others.
 const (
-	Passed  Outcome = "passed"
-	Failed  Outcome = "failed"
-	Unknown Outcome = "unknown"
+	Passed  = measure.Passed
+	Failed  = measure.Failed
+	Unknown = measure.Unknown
 )
 
 // Cause says why evidence is Unknown.
-type Cause string
+type Cause = measure.Cause
 
-// The causes.
+// The causes that take several runs of a check to see. Package measure has those that one run shows.
 const (
-	StartFailure  Cause = "start_failure"
-	Timeout       Cause = "timeout"
-	Canceled      Cause = "canceled"
-	InputsChanged Cause = "inputs_changed"
-	Killed        Cause = "killed" // by a signal from elsewhere, so the checker never gave its answer
-	Flaky         Cause = "flaky"  // it both passed and failed on the same files
+	Flaky     Cause = "flaky"     // it both passed and failed on the same files
+	Unnoticed Cause = "unnoticed" // no check reacted when a changed file was corrupted
+)
 
-	// These arise only without namespaces.
-	Unnoticed        Cause = "unnoticed"         // no check reacted when the changed files were spoilt
-	WorkspaceChanged Cause = "workspace_changed" // a real captured file changed while it ran
+// Isolation says whether checks ran in namespaces.
+type Isolation string
+
+// The kinds of isolation.
+const (
+	Namespaces   Isolation = "namespaces" // a check sees its copy at the workspace's own path
+	NoNamespaces Isolation = "off"        // its copy lies elsewhere
 )
 
 // Evidence is one check of one state in one scenario.
@@ -171,13 +176,19 @@ func (r *Report) JSON() []byte {
 	return append(encoded, '\n')
 }
 
-// Retention is all that a proposal keeps of a run.
-type Retention struct {
-	ProposalID string
-	Held       bool   // an import that did not qualify; Report.Reason says why
-	SpecPath   string // as the request gave it
-	Spec       []byte // canonical, so its SHA-256 is Report.SpecDigest; a composition for OriginCompose
-	Report     *Report
-	ReportJSON []byte   // the bytes of the file at Report.ReportPath
-	Changes    []Change // sorted by path
+// Ceilings are the most that one request may ask for. They permit nothing by themselves.
+type Ceilings struct {
+	MaxSourceBytes      int `json:"max_source_bytes"`
+	MaxCandidates       int `json:"max_candidates"`
+	MaxCheckRuns        int `json:"max_check_runs"` // states × scenarios × checks
+	CheckTimeoutSeconds int `json:"check_timeout_seconds"`
+	RunTimeoutSeconds   int `json:"run_timeout_seconds"`
+	MaxParallelChecks   int `json:"max_parallel_checks"`
+}
+
+// Envelope is a profile's ceilings with the overrides made.
+type Envelope struct {
+	Profile string `json:"profile"`
+	Ceilings
+	AblationDigest string `json:"ablation_digest"` // of the ceilings alone: equal digests mean comparable runs
 }

@@ -1,4 +1,4 @@
-package run
+package report
 
 import (
 	"fmt"
@@ -21,15 +21,15 @@ const (
 	Unranked   Place = "unranked" // eligible, in a run that did not finish
 )
 
-// Standing is one candidate's result, for people.
-type Standing struct {
+// CandidateResult is one candidate's result, for people.
+type CandidateResult struct {
 	Place Place
 	Why   string
 	State *State
 }
 
 // String gives the place and the coordinates, short enough to stand beside the candidate.
-func (s Standing) String() string {
+func (s CandidateResult) String() string {
 	if s.Place == Ineligible {
 		return fmt.Sprintf("%s: %s", s.Place, text.Excerpt(s.State.Causes[0], 100))
 	}
@@ -40,41 +40,41 @@ func (s Standing) String() string {
 	return fmt.Sprintf("%s: %s", s.Place, strings.Join(figures, ", "))
 }
 
-// Standing returns the result of a candidate, or false if the run did not take it in.
-func (r *Report) Standing(candidate string) (Standing, bool) {
-	index := slices.IndexFunc(r.States, func(s State) bool { return s.has(candidate) })
+// Result returns the result of a candidate, or false if the run did not take it in.
+func (r *Report) Result(candidate string) (CandidateResult, bool) {
+	index := slices.IndexFunc(r.States, func(s State) bool { return s.Has(candidate) })
 	if index < 0 {
-		return Standing{}, false
+		return CandidateResult{}, false
 	}
 	s := &r.States[index]
 	if !s.Eligible {
-		return Standing{Ineligible, strings.Join(s.Causes, "; "), s}, true
+		return CandidateResult{Ineligible, strings.Join(s.Causes, "; "), s}, true
 	}
 	switch best := r.ranking()[0]; {
-	case slices.Contains(r.Tied, s.name()):
-		return Standing{Tied, "equal on every coordinate: " + strings.Join(r.Tied, ", "), s}, true
+	case slices.Contains(r.Tied, s.Name()):
+		return CandidateResult{Tied, "equal on every coordinate: " + strings.Join(r.Tied, ", "), s}, true
 	case r.Disposition == BoundedResidual && len(r.Tied) == 0:
-		return Standing{Unranked, r.Reason, s}, true
+		return CandidateResult{Unranked, r.Reason, s}, true
 	case s == best:
-		return Standing{Won, r.Reason, s}, true
+		return CandidateResult{Won, r.Reason, s}, true
 	default:
-		return Standing{Lost, fmt.Sprintf("behind %s on %s", best.name(), difference(s, best)), s}, true
+		return CandidateResult{Lost, fmt.Sprintf("behind %s on %s", best.Name(), difference(s, best)), s}, true
 	}
 }
 
-// Standings lists the states best first, and the ineligible ones last.
-func (r *Report) Standings() []Standing {
+// Results lists the states best first, and the ineligible ones last.
+func (r *Report) Results() []CandidateResult {
 	states := r.ranking()
 	for index := range r.States {
 		if !r.States[index].Eligible {
 			states = append(states, &r.States[index])
 		}
 	}
-	standings := make([]Standing, len(states))
+	results := make([]CandidateResult, len(states))
 	for index, s := range states {
-		standings[index], _ = r.Standing(s.name())
+		results[index], _ = r.Result(s.Name())
 	}
-	return standings
+	return results
 }
 
 // Figures returns the four coordinates as text. One that was not measured is "unknown".
@@ -86,7 +86,7 @@ func (s *State) Figures() []string {
 	if !s.Complete {
 		figures[0], figures[1] = "unknown", "unknown"
 	}
-	if len(s.Paths()) == 0 && !s.has(spec.Unchanged) { // it could not be made
+	if len(s.Paths()) == 0 && !s.Has(spec.Unchanged) { // it could not be made
 		figures[2], figures[3] = "unknown", "unknown"
 	}
 	return figures
@@ -95,7 +95,7 @@ func (s *State) Figures() []string {
 // Summary is Headline for where no table goes with it: if nothing was eligible, it gives one cause.
 func (r *Report) Summary() string {
 	if last := len(r.States) - 1; strings.HasPrefix(r.Reason, reasonNoneEligible) && last >= 0 {
-		return fmt.Sprintf("Nothing selected: %s (%s: %s).", r.Reason, r.States[last].name(), r.States[last].Causes[0])
+		return fmt.Sprintf("Nothing selected: %s (%s: %s).", r.Reason, r.States[last].Name(), r.States[last].Causes[0])
 	}
 	return r.Headline()
 }
@@ -111,16 +111,4 @@ func (r *Report) Headline() string {
 		return fmt.Sprintf("Nothing selected: %s (%s).", r.Reason, strings.Join(r.Tied, ", "))
 	}
 	return fmt.Sprintf("Nothing selected: %s.", r.Reason)
-}
-
-// shortfall says why the one candidate of a composition or an import was not selected.
-func (r *Report) shortfall(candidate string) error {
-	standing, _ := r.Standing(candidate)
-	switch {
-	case standing.State.has(spec.Unchanged):
-		return fmt.Errorf("the %s files equal the workspace's", candidate)
-	case r.Disposition == NoChange:
-		return fmt.Errorf("the %s change is not selected: %s", candidate, standing.Why)
-	}
-	return fmt.Errorf("%s: %s", r.Reason, standing.Why)
 }

@@ -1,4 +1,4 @@
-package run
+package report
 
 import (
 	"cmp"
@@ -34,7 +34,8 @@ var coordinates = []struct {
 		func(s *State) string { return strconv.Itoa(s.ChangedBytes) }},
 }
 
-func compareStates(a, b *State) int {
+// Compare orders two states by the policy: the better comes first.
+func Compare(a, b *State) int {
 	for _, coordinate := range coordinates {
 		if order := coordinate.compare(a, b); order != 0 {
 			return order
@@ -49,7 +50,7 @@ func dominates(a, b *State) bool {
 			return false
 		}
 	}
-	return compareStates(a, b) < 0
+	return Compare(a, b) < 0
 }
 
 // difference names the coordinate that decides between two states, with a's value first.
@@ -62,11 +63,12 @@ func difference(a, b *State) string {
 	return "nothing"
 }
 
-func (s *State) has(candidate string) bool { return slices.Contains(s.Candidates, candidate) }
+// Has reports whether a candidate gives the state.
+func (s *State) Has(candidate string) bool { return slices.Contains(s.Candidates, candidate) }
 
-// name picks one of a state's candidates, whatever order they were declared in.
-func (s *State) name() string {
-	if s.has(spec.Unchanged) {
+// Name picks one of a state's candidates, whatever order they were declared in.
+func (s *State) Name() string {
+	if s.Has(spec.Unchanged) {
 		return spec.Unchanged
 	}
 	return slices.Min(s.Candidates)
@@ -80,12 +82,12 @@ func (r *Report) ranking() []*State {
 			eligible = append(eligible, &r.States[index])
 		}
 	}
-	slices.SortFunc(eligible, func(a, b *State) int { return cmp.Or(compareStates(a, b), cmp.Compare(a.name(), b.name())) })
+	slices.SortFunc(eligible, func(a, b *State) int { return cmp.Or(Compare(a, b), cmp.Compare(a.Name(), b.Name())) })
 	return eligible
 }
 
-// rank records dominance and the disposition.
-func (r *Report) rank() {
+// Rank records dominance and the disposition.
+func (r *Report) Rank() {
 	ranking := r.ranking()
 	if len(ranking) == 0 {
 		r.Disposition, r.Reason = BoundedResidual, reasonNoneEligible
@@ -100,21 +102,43 @@ func (r *Report) rank() {
 			}
 		}
 		slices.Sort(s.Dominates)
-		if compareStates(s, best) == 0 {
-			first = append(first, s.name())
+		if Compare(s, best) == 0 {
+			first = append(first, s.Name())
 		}
 	}
 	if len(first) > 1 {
 		r.Disposition, r.Reason, r.Tied = BoundedResidual, reasonTie, first
 		return
 	}
-	r.Reason = best.name() + " is the only eligible state"
+	r.Reason = best.Name() + " is the only eligible state"
 	if len(ranking) > 1 {
-		r.Reason = fmt.Sprintf("%s beats %s on %s", best.name(), ranking[1].name(), difference(best, ranking[1]))
+		r.Reason = fmt.Sprintf("%s beats %s on %s", best.Name(), ranking[1].Name(), difference(best, ranking[1]))
 	}
-	if best.has(spec.Unchanged) {
+	if best.Has(spec.Unchanged) {
 		r.Disposition = NoChange
 		return
 	}
-	r.Disposition, r.Selected = CandidateReady, best.name()
+	r.Disposition, r.Selected = CandidateReady, best.Name()
+}
+
+// Abandon withdraws any selection, because the run did not reach its end.
+func (r *Report) Abandon(failure error) {
+	r.Disposition, r.Reason, r.Selected, r.ProposalID = BoundedResidual, failure.Error(), "", ""
+}
+
+// Disqualify adds a cause for which the state is not eligible.
+func (s *State) Disqualify(format string, args ...any) {
+	s.Causes = append(s.Causes, fmt.Sprintf(format, args...))
+}
+
+// AddLoss charges a loss to a scenario.
+func (s *State) AddLoss(scenario string, loss spec.Loss) {
+	sum := s.Losses[scenario]
+	if !loss.IsZero() {
+		sum, s.TotalLoss = sum.Add(loss), s.TotalLoss.Add(loss)
+		if sum.Compare(s.WorstLoss) > 0 {
+			s.WorstLoss = sum
+		}
+	}
+	s.Losses[scenario] = sum
 }
