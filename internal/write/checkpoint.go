@@ -7,10 +7,23 @@ import (
 	"strings"
 	"time"
 
+	"github.com/synthls/synthls/internal/base/git"
 	"github.com/synthls/synthls/internal/base/process"
 )
 
 const gitTimeout = time.Minute
+
+// autoCheckpoint commits a completed write, if the user asked for that. It cannot fail the write.
+func (t *turn) autoCheckpoint(ctx context.Context, source string, result *Result) {
+	if inside := result.insideRoot(); t.AutoCheckpoint && len(inside) > 0 {
+		var err error
+		if command := git.UnderWay(ctx, t.Root); command != "" {
+			result.Warnings = append(result.Warnings, "Auto-checkpoint warning: nothing was committed, as "+command+" is under way")
+		} else if result.Checkpoint, err = checkpoint(ctx, t.Root, source, inside); err != nil {
+			result.Warnings = append(result.Warnings, "Auto-checkpoint warning: "+err.Error())
+		}
+	}
+}
 
 // checkpoint commits the given paths and no others, and returns the commit. Whatever else the user has staged or
 // changed stays as it is. There is no commit if git ignores the files, or already has them as they are.

@@ -14,8 +14,8 @@ import (
 	"unsafe"
 )
 
-// disk is what a power cut would leave of a folder: each file as it was when last synced, and each folder likewise.
-type disk struct {
+// durableDisk is what a power cut would leave of a folder: each file as it was when last synced, and each folder likewise.
+type durableDisk struct {
 	t       *testing.T
 	top     uint64
 	texts   map[uint64][]byte
@@ -27,8 +27,8 @@ type node struct {
 	mode  os.FileMode
 }
 
-func newDisk(t *testing.T, dir string) *disk {
-	d := &disk{t: t, texts: map[uint64][]byte{}, folders: map[uint64]map[string]node{}}
+func newDisk(t *testing.T, dir string) *durableDisk {
+	d := &durableDisk{t: t, texts: map[uint64][]byte{}, folders: map[uint64]map[string]node{}}
 	d.top = d.sync(dir)
 	d.must(filepath.WalkDir(dir, func(path string, _ os.DirEntry, err error) error {
 		d.sync(path)
@@ -37,7 +37,7 @@ func newDisk(t *testing.T, dir string) *disk {
 	return d
 }
 
-func (d *disk) must(err error) {
+func (d *durableDisk) must(err error) {
 	d.t.Helper()
 	if err != nil {
 		d.t.Fatal(err)
@@ -45,7 +45,7 @@ func (d *disk) must(err error) {
 }
 
 // pin holds a file open until the test ends, so that no other file can get its inode.
-func (d *disk) pin(path string) (*os.File, node) {
+func (d *durableDisk) pin(path string) (*os.File, node) {
 	file, err := os.Open(path)
 	d.must(err)
 	d.t.Cleanup(func() { file.Close() })
@@ -54,7 +54,7 @@ func (d *disk) pin(path string) (*os.File, node) {
 	return file, node{info.Sys().(*syscall.Stat_t).Ino, info.Mode()}
 }
 
-func (d *disk) sync(path string) (inode uint64) {
+func (d *durableDisk) sync(path string) (inode uint64) {
 	file, n := d.pin(path)
 	if !n.mode.IsDir() {
 		text, err := io.ReadAll(file)
@@ -72,8 +72,8 @@ func (d *disk) sync(path string) (inode uint64) {
 }
 
 // cut returns the disk as it is now. With eager, every name has reached it, as on file systems that write those early.
-func (d *disk) cut(dir string, eager bool) *disk {
-	left := &disk{d.t, d.top, maps.Clone(d.texts), maps.Clone(d.folders)}
+func (d *durableDisk) cut(dir string, eager bool) *durableDisk {
+	left := &durableDisk{d.t, d.top, maps.Clone(d.texts), maps.Clone(d.folders)}
 	if eager {
 		d.must(filepath.WalkDir(dir, func(path string, entry os.DirEntry, err error) error {
 			if err == nil && entry.IsDir() {
@@ -85,7 +85,7 @@ func (d *disk) cut(dir string, eager bool) *disk {
 	return left
 }
 
-func (d *disk) restore(dir string) {
+func (d *durableDisk) restore(dir string) {
 	d.must(os.RemoveAll(dir))
 	var put func(path string, n node)
 	put = func(path string, n node) {

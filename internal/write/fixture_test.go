@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -86,6 +87,9 @@ func writeSynced(path, content string) error {
 }
 
 func syncPath(path string) error {
+	if runtime.GOOS == "windows" { // It syncs only what is open for writing, and no test cuts the power there.
+		return nil
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return err

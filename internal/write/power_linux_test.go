@@ -16,7 +16,7 @@ import (
 // each of its syncs, and at its end. acknowledged is what the child had printed by then.
 func (f *fixture) cutPower(action string, check func(acknowledged string)) {
 	type cut struct {
-		*disk
+		*durableDisk
 		acknowledged string
 	}
 	output, err := os.Create(filepath.Join(f.TempDir(), "output"))

@@ -35,8 +35,8 @@ func (w *Writer) recover(ctx context.Context, states ...state) (notes []string, 
 	}
 	err = w.takeTurn(ctx, func(t *turn) error {
 		defer func() { notes = t.notes }()
-		stranded, err := t.journal.entries(ctx, states...) // takeTurn has left none writing
-		for _, e := range stranded {
+		kept, err := t.journal.entries(ctx, states...) // takeTurn has left none writing
+		for _, e := range kept {
 			err = errors.Join(err, t.reconcile(e))
 		}
 		return err
@@ -60,7 +60,7 @@ func (t *turn) finishInterrupted(ctx context.Context) error {
 
 func (t *turn) finish(ctx context.Context, e *entry) error {
 	t.tree.tidy(e.id, e.changes)
-	unwritten, edited := t.tree.survey(e.changes)
+	unwritten, edited := t.tree.remaining(e.changes)
 	if len(edited) > 0 {
 		return t.giveUp(ctx, e, edited)
 	}
@@ -131,7 +131,7 @@ func (t *turn) rollForward(ctx context.Context, e *entry, unwritten []patch.Chan
 // giveUp writes nothing, because someone has edited a file since. The ticket stays pending for a person to reconcile.
 func (t *turn) giveUp(ctx context.Context, e *entry, edited []string) error {
 	conflict := editedError(edited)
-	if unwritten, _ := t.tree.survey(e.changes); len(unwritten) > 0 {
+	if unwritten, _ := t.tree.remaining(e.changes); len(unwritten) > 0 {
 		conflict = fmt.Errorf("%w; still without the change: %s", conflict, strings.Join(patch.Paths(unwritten), ", "))
 	}
 	t.note(e, "is conflicted: "+conflict.Error())
@@ -151,7 +151,7 @@ func (t *turn) reconcile(e *entry) error {
 			effect.Abandon()
 			return nil // still open, and waiting for --recovery-only
 		}
-	} else if unwritten, edited := t.tree.survey(e.changes); len(unwritten)+len(edited) == 0 {
+	} else if unwritten, edited := t.tree.remaining(e.changes); len(unwritten)+len(edited) == 0 {
 		if _, err = gate.Recover(e.ticket); err == nil {
 			t.notes = append(t.notes, fmt.Sprintf("Committed the ticket of the %s; the proposal stays conflicted", e.describe()))
 		}

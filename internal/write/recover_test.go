@@ -46,6 +46,8 @@ func TestMain(m *testing.M) {
 		_, err = w.Apply(ctx, theProposal())
 	case "reshape":
 		_, err = w.Apply(ctx, reshaping())
+	case "respell":
+		_, err = w.Apply(ctx, respelt())
 	case "write":
 		_, err = w.Write(ctx, request())
 	case "accept":
@@ -72,7 +74,7 @@ func (f *fixture) kill(durable bool, action, step string) {
 	f.Helper()
 	child := exec.Command(os.Args[0], f.dir, fmt.Sprint(durable), action, step)
 	child.Env = append(os.Environ(), childVariable+"=kill")
-	if output, _ := child.CombinedOutput(); child.ProcessState.Exited() {
+	if output, _ := child.CombinedOutput(); child.ProcessState.Success() || strings.Contains(string(output), "panic") {
 		f.Fatalf("the child was not killed at %q: %s", step, output)
 	}
 }

@@ -10,7 +10,9 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
+	"github.com/synthls/synthls/internal/base/disk"
 	"github.com/synthls/synthls/internal/base/patch"
 )
 
@@ -35,14 +37,46 @@ func (t tree) read(name string) (patch.Image, error) {
 	return patch.Image{Exists: true, Mode: patch.ModeOf(info.Mode()), Content: string(content)}, err
 }
 
-// survey sorts changes by what their files hold now: the old image, or neither image. The rest hold the new one.
-func (t tree) survey(changes []patch.Change) (unwritten []patch.Change, edited []string) {
+// fits reports whether a file is as an image describes it, so far as this disk can tell.
+func (t tree) fits(image, now patch.Image) bool {
+	anyMode := image
+	anyMode.Mode = ""
+	return image.Fits(now) || anyMode.Fits(now) && !t.keepsModes()
+}
+
+// progress is how far a change has come, by what its file holds now.
+type progress int
+
+const (
+	made      progress = iota // the new image
+	notMade                   // the old image
+	overtaken                 // neither, as someone else has edited it
+)
+
+func (t tree) progressOf(change patch.Change) progress {
+	switch now, err := t.read(change.Path); {
+	case err == nil && t.fits(change.New(), now):
+		return made
+	case err == nil && t.fits(change.Old(), now):
+		return notMade
+	}
+	return overtaken
+}
+
+// remaining returns the changes that are still to be made, and the files that someone else has edited.
+func (t tree) remaining(changes []patch.Change) (unwritten []patch.Change, edited []string) {
+	pairs := t.respellings(changes)
 	for _, change := range changes {
-		switch now, err := t.read(change.Path); {
-		case err == nil && change.New().Fits(now):
-		case err == nil && change.Old().Fits(now):
+		var state progress
+		if pair, paired := pairs[change.Path]; paired {
+			state = t.progressOfPair(pair, change)
+		} else {
+			state = t.progressOf(change)
+		}
+		switch state {
+		case notMade:
 			unwritten = append(unwritten, change)
-		default:
+		case overtaken:
 			edited = append(edited, change.Path)
 		}
 	}
@@ -52,18 +86,24 @@ func (t tree) survey(changes []patch.Change) (unwritten []patch.Change, edited [
 // replace makes all the changes or none. Whatever can fail for lack of space or rights happens before the first
 // rename. If intact is false, some files are left changed, because putting them back failed too.
 func (t tree) replace(id string, changes []patch.Change, step func(string)) (intact bool, err error) {
-	defer t.tidy(id, changes)
+	changes = t.inOrder(changes)
+	defer func() {
+		t.tidy(id, changes)
+		if err == nil {
+			t.respellFolders(changes)
+		}
+	}()
 	for _, change := range changes {
 		if change.Deleted {
 			continue
 		}
-		if err := t.writeSpare(spareName(id, change), change.Path, change.New()); err != nil {
-			return true, fmt.Errorf("write %s: %w", change.Path, err)
+		if err := t.writeTemporary(temporaryName(id, change), change.Path, change.New()); err != nil {
+			return true, fmt.Errorf("write %s: %w", change.Path, disk.Explain(err))
 		}
 		step("prepared " + change.Path)
 	}
 	for i, change := range changes {
-		if err := t.swap(spareName(id, change), change.Path, change.Old(), change.New()); err != nil {
+		if err := t.swap(temporaryName(id, change), change.Path, change.Old(), change.New()); err != nil {
 			undone := t.restore(id, changes[:i])
 			return undone == nil, errors.Join(err, undone)
 		}
@@ -72,48 +112,74 @@ func (t tree) replace(id string, changes []patch.Change, step func(string)) (int
 	return false, t.syncFolders(changes)
 }
 
-// restore takes back changes, but leaves a file that has been edited since.
+// inOrder moves the new spelling of a file to the end, by when the old one has made way for it.
+func (t tree) inOrder(changes []patch.Change) []patch.Change {
+	pairs := t.respellings(changes)
+	var first, last []patch.Change
+	for _, change := range changes {
+		if _, paired := pairs[change.Path]; paired && change.Created {
+			last = append(last, change)
+		} else {
+			first = append(first, change)
+		}
+	}
+	return append(first, last...)
+}
+
+// restore takes back changes, last first, but leaves a file that has been edited since.
 func (t tree) restore(id string, changes []patch.Change) error {
 	var failures []error
-	for _, change := range changes {
+	for _, change := range slices.Backward(changes) {
 		var err error
-		spare := spareName(id, change)
+		temporary := temporaryName(id, change)
 		if !change.Created && !change.Deleted {
-			err = t.writeSpare(spare, change.Path, change.Old())
+			err = t.writeTemporary(temporary, change.Path, change.Old())
 		}
 		if err == nil {
-			err = t.swap(spare, change.Path, change.New(), change.Old())
+			err = t.swap(temporary, change.Path, change.New(), change.Old())
 		}
 		failures = append(failures, err)
 	}
 	return errors.Join(errors.Join(failures...), t.syncFolders(changes))
 }
 
-// swap renames spare over name or, to delete, name to spare. No file system offers compare-and-rename, so it compares
-// at the last moment.
-func (t tree) swap(spare, name string, from, to patch.Image) error {
-	if err := t.expect(name, from); err != nil {
-		return err
-	}
+// swap renames the temporary file over name or, to delete, name to it. No file system offers compare-and-rename, so
+// it compares at the last moment.
+func (t tree) swap(temporary, name string, from, to patch.Image) error {
+	source, target := temporary, name
 	if !to.Exists {
-		return t.at(name).Rename(name, spare)
+		source, target = name, temporary
 	}
-	return t.at(name).Rename(spare, name)
+	for deadline := time.Now().Add(heldPatience); ; time.Sleep(heldPatience / 20) {
+		err := t.expect(name, from)
+		if err == nil {
+			err = t.at(name).Rename(source, target)
+		}
+		if err == nil || errors.Is(err, ErrEdited) {
+			return err
+		}
+		if err = disk.ExplainAt(t.path(name), err); !errors.Is(err, disk.ErrInUse) || time.Now().After(deadline) {
+			return fmt.Errorf("write %s: %w", name, err)
+		}
+	}
 }
+
+// heldPatience outlasts a virus scanner or an indexer, which on Windows holds a file for a moment after each write.
+const heldPatience = time.Second
 
 func (t tree) expect(name string, expected patch.Image) error {
 	now, err := t.read(name)
-	if err == nil && !expected.Fits(now) {
+	if err == nil && !t.fits(expected, now) {
 		return editedError([]string{name})
 	}
 	return err
 }
 
-// tidy removes the spares and, as git does, the folders that deletions have left empty. Removing any other fails.
+// tidy removes the temporary files and, as git does, the folders that deletions have left empty. Removing any other fails.
 func (t tree) tidy(id string, changes []patch.Change) {
 	var shrunk []string
 	for _, change := range changes {
-		if t.at(change.Path).Remove(spareName(id, change)) == nil || change.Deleted { // Most have been renamed away.
+		if t.at(change.Path).Remove(temporaryName(id, change)) == nil || change.Deleted { // Most have been renamed away.
 			shrunk = append(shrunk, path.Dir(change.Path))
 		}
 	}
@@ -123,7 +189,7 @@ func (t tree) tidy(id string, changes []patch.Change) {
 			shrunk = append(shrunk, folder)
 		}
 	}
-	// Or a power cut would bring back a deleted file's text, under the spare's name.
+	// Or a power cut would bring back a deleted file's text, under the temporary name.
 	slices.Sort(shrunk)
 	for _, folder := range slices.Compact(shrunk) {
 		_ = t.syncFolder(folder) // it may be gone

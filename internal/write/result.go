@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-
-	"github.com/synthls/synthls/internal/base/git"
 )
 
 // Result says what a write did.
@@ -45,18 +43,6 @@ func (r Result) Notes() []string {
 }
 
 func (r Result) insideRoot() []string { return slices.DeleteFunc(slices.Clone(r.Written), isOutside) }
-
-// autoCheckpoint commits a completed write, if the user asked for that. It cannot fail the write.
-func (t *turn) autoCheckpoint(ctx context.Context, source string, result *Result) {
-	if inside := result.insideRoot(); t.AutoCheckpoint && len(inside) > 0 {
-		var err error
-		if command := git.UnderWay(ctx, t.Root); command != "" {
-			result.Warnings = append(result.Warnings, "Auto-checkpoint warning: nothing was committed, as "+command+" is under way")
-		} else if result.Checkpoint, err = checkpoint(ctx, t.Root, source, inside); err != nil {
-			result.Warnings = append(result.Warnings, "Auto-checkpoint warning: "+err.Error())
-		}
-	}
-}
 
 // ripple reads the whole workspace, so it runs once the turn is over and keeps no other write waiting.
 func (w *Writer) ripple(ctx context.Context, result *Result) {

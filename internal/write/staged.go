@@ -51,7 +51,7 @@ func (t *turn) stage(ctx context.Context, e *entry) (Result, error) {
 	}
 	requested := e.paths()
 	e.kind = stagedKind
-	if e.changes, _ = t.tree.survey(e.changes); len(e.changes) > 0 {
+	if e.changes, _ = t.tree.remaining(e.changes); len(e.changes) > 0 {
 		if err := t.journal.advance(e, held); err != nil {
 			return Result{}, err
 		}

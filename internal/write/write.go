@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/synthls/synthls/contract"
+	"github.com/synthls/synthls/internal/base/disk"
 	"github.com/synthls/synthls/internal/base/patch"
 )
 
@@ -71,9 +72,12 @@ func (w *Writer) Apply(ctx context.Context, proposal Proposal) (result Result, e
 		for _, change := range e.changes {
 			if target, err := t.tree.resolve(change.Path, false); err != nil {
 				return fmt.Errorf("apply refused: %w", err)
-			} else if target != change.Path {
+			} else if !disk.SameName(t.tree.path(target), t.tree.path(change.Path)) {
 				return fmt.Errorf("apply refused: %s has become a link to %s", change.Path, target)
 			}
+		}
+		if err := t.tree.checkDistinct(e.changes); err != nil {
+			return fmt.Errorf("apply refused: %w", err)
 		}
 		result, err = t.perform(ctx, e, proposal.SessionID, proposal.Ready)
 		return err
@@ -93,13 +97,14 @@ func (t *turn) plan(request Request) ([]patch.Change, error) {
 		if err != nil {
 			return nil, err
 		}
-		if taken[path] {
+		// Two outputs that differ only in case would be one file on most people's disks.
+		if taken[disk.Fold(path)] {
 			return nil, fmt.Errorf("%s would be written twice; give each output a file of its own", path)
 		}
-		taken[path] = true
+		taken[disk.Fold(path)] = true
 		now, err := t.tree.read(path)
 		if err != nil {
-			return nil, err
+			return nil, disk.Explain(err)
 		}
 		if file.Was != nil && (!now.Exists || now.Content != *file.Was) || file.New && now.Exists {
 			return nil, editedError([]string{path})
@@ -146,8 +151,11 @@ func (t *turn) begin(e *entry, ready func() error) ([]patch.Change, error) {
 			return nil, err
 		}
 	}
-	unwritten, edited := t.tree.survey(e.changes)
+	unwritten, edited := t.tree.remaining(e.changes)
 	if len(edited) > 0 {
+		if _, err := t.tree.read(edited[0]); err != nil { // It may only be out of reach.
+			return nil, fmt.Errorf("read %s: %w", edited[0], disk.Explain(err))
+		}
 		return nil, editedError(edited)
 	}
 	// A file that needs no write must not look to recovery like one that has had it.
@@ -183,12 +191,12 @@ func (t *turn) complete(ctx context.Context, e *entry, effect contract.Effect) e
 	if e.kind != directKind {
 		// With the observation stored, a later commit of this ticket need not be uncertain.
 		if err := effect.Observe(); err != nil {
-			return t.strand(ctx, e, err)
+			return t.keepForRecovery(ctx, e, err)
 		}
 		t.step("observed")
 	}
 	if err := effect.Settle(); err != nil {
-		return t.strand(ctx, e, err)
+		return t.keepForRecovery(ctx, e, err)
 	}
 	t.step("committed")
 	return t.retire(ctx, e)
@@ -203,8 +211,8 @@ func (t *turn) retire(ctx context.Context, e *entry) error {
 	return t.journal.drop(e)
 }
 
-// strand keeps what recovery needs of a write whose aftercare failed. Its files stay, and its ticket is pending.
-func (t *turn) strand(ctx context.Context, e *entry, cause error) error {
+// keepForRecovery records a write whose aftercare failed. Its files stay, and its ticket is pending.
+func (t *turn) keepForRecovery(ctx context.Context, e *entry, cause error) error {
 	switch e.kind {
 	case proposalKind:
 		cause = fmt.Errorf("persist proposal mutation aftercare: the files are written and proposal %s is conflicted: %w",

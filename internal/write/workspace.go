@@ -5,37 +5,47 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 
+	"github.com/synthls/synthls/internal/base/disk"
 	"github.com/synthls/synthls/internal/base/pathset"
 )
 
 // tree is the workspace's files. They are reached through an os.Root, so a link that is swapped in after a path was
 // resolved still cannot lead out.
-type tree struct{ root *os.Root }
+type tree struct {
+	root       *os.Root
+	keepsModes func() bool // whether its disk has an executable bit
+}
 
 func openTree(root string) (tree, error) {
 	opened, err := os.OpenRoot(root)
 	if err != nil {
 		return tree{}, fmt.Errorf("open the workspace: %w", err)
 	}
-	return tree{opened}, nil
+	return tree{opened, sync.OnceValue(func() bool { return disk.KeepsModes(root) })}, nil
 }
 
 func (t tree) close() { _ = t.root.Close() }
 
+// path returns the absolute path of a name, which may be absolute already.
+func (t tree) path(name string) string {
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name)
+	}
+	return filepath.Join(t.root.Name(), name)
+}
+
 // resolve returns the root-relative slash path of the file that name stands for, or its absolute path if it is
 // allowed to be outside. It follows links, so that a write changes a link's target and leaves the link in place.
 func (t tree) resolve(name string, allowOutside bool) (string, error) {
-	named := filepath.Clean(name)
-	if !filepath.IsAbs(name) {
-		named = filepath.Join(t.root.Name(), name)
-	}
+	named := t.path(name)
 	target, err := pathset.Resolve(named)
 	if err != nil {
 		return "", err
 	}
-	if relative, err := filepath.Rel(t.root.Name(), target); err == nil && filepath.IsLocal(relative) {
-		return filepath.ToSlash(relative), nil
+	if relative, inside := disk.Within(t.root.Name(), target); inside {
+		return relative, nil
 	}
 	// A cloned repository chooses its links, so the user's word does not cover where they lead.
 	if t.encloses(named) {
@@ -51,7 +61,7 @@ func (t tree) resolve(name string, allowOutside bool) (string, error) {
 func (t tree) encloses(name string) bool {
 	for name != filepath.Dir(name) {
 		name = filepath.Dir(name)
-		if pathset.Real(name) == t.root.Name() {
+		if disk.SameName(pathset.Real(name), t.root.Name()) {
 			return true
 		}
 	}
