@@ -53,13 +53,13 @@ const (
 
 // HarmOf classifies a label that is added to an edge.
 func HarmOf(added syntax.Label) Harm {
-	entry, _ := predicate.Lookup(added.Name.Text)
-	switch isSignature := theory.IsSignature(entry.Name) || entry.Name == "oracle_attests"; {
+	class := predicate.Of(added.Name.Text).Class
+	switch isSignature := class.IsSignature() || class == predicate.Attests; {
 	case isSignature && added.Negative:
 		return RefusesSigner
 	case isSignature:
 		return AsksSignature
-	case entry.Reads == predicate.State:
+	case class.IsData():
 		return NarrowsData
 	case added.Negative:
 		return ForbidsMove
@@ -125,7 +125,7 @@ func (e *evaluation) remedy(denied theory.Lit) (syntax.Label, bool) {
 		if made < 0 {
 			continue
 		}
-		if made == 0 || i > 0 || !label.Negative || !slices.Contains([]string{"modifies", "post_to_path", "sets"}, theory.Name(label.Name.Text)) {
+		if made == 0 || i > 0 || !label.Negative || !predicate.Of(label.Name.Text).Class.Writes() {
 			return label, false
 		}
 		return frame("/" + strings.Join(segments[:made], "/")), true

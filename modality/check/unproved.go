@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/synthls/synthls/modality/internal/theory"
+	"github.com/synthls/synthls/modality/predicate"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
@@ -71,7 +72,7 @@ func (g *Graph) naming(formula *syntax.Formula, wanted []syntax.Label) (addition
 		}
 	}
 	for _, label := range wanted {
-		if label.Name.Text == "signed_by" && !label.Negative && spelt[theory.Key(label)] && table.Literal(label).Atom() >= g.table.Len() {
+		if predicate.Of(label.Name.Text).Class == predicate.SignedBy && !label.Negative && spelt[theory.Key(label)] && table.Literal(label).Atom() >= g.table.Len() {
 			additions = append(additions, Addition{int(g.out.of(g.start)[0].edge), theory.Opposite(label)})
 		}
 	}

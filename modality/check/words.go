@@ -1,12 +1,13 @@
 package check
 
 import (
-	"fmt"
+	"cmp"
 	"strings"
 
 	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/modality/internal/core"
 	"github.com/synthls/synthls/modality/internal/theory"
+	"github.com/synthls/synthls/modality/predicate"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
@@ -57,15 +58,13 @@ func (e *evaluation) isMove(lit theory.Lit) bool { return IsMove(e.table.Label(l
 func (e *evaluation) conduct(lits []theory.Lit) string { return Conduct(e.labels(lits)) }
 
 func verb(label syntax.Label) string {
-	switch name, args := theory.Name(label.Name.Text), label.Args; {
-	case len(args) == 0:
-		return name
-	case name == "sets" && len(args) == 2:
-		return fmt.Sprintf("set %s to %s", args[0], args[1])
-	case name == "post_to_path" && len(args) == 1:
-		return "post to " + args[0].String()
-	case name == "modifies" && len(args) == 1:
-		return "modify " + args[0].String()
+	entry := predicate.Of(label.Name.Text)
+	if len(label.Args) == 0 {
+		return label.Name.Text
 	}
-	return "satisfy " + label.Atom()
+	args := make([]string, len(label.Args))
+	for i, arg := range label.Args {
+		args[i] = arg.String()
+	}
+	return cmp.Or(entry.Phrase(args), "satisfy "+label.Atom())
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/commit"
 	"github.com/synthls/synthls/modality/internal/theory"
+	"github.com/synthls/synthls/modality/predicate"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
@@ -158,7 +159,7 @@ func Refusals(file *syntax.File) (findings []diag.Diagnostic) {
 		}
 	}
 	for _, label := range slices.Concat(lists...) {
-		if theory.Placeholders(label) != nil && !theory.TakesVariables(label.Name.Text) {
+		if theory.Placeholders(label) != nil && !predicate.Of(label.Name.Text).Variables {
 			return append(findings, diag.New(diag.Error, codeRefused, label.Range, "the validator reads no path variable in %s", label.Name.Text))
 		}
 	}

@@ -25,7 +25,7 @@ func (l *linter) calls(labels []syntax.Label) {
 			}
 		case entry.Status == predicate.NeverHolds:
 			l.neverHolds(label, entry.Instead)
-		case len(label.Args) == 1 && theory.Name(entry.Name) == "sets":
+		case len(label.Args) == 1 && entry.Class == predicate.Sets:
 			l.neverHolds(label, "it lacks the value; for any value, write post_to_path")
 		default:
 			l.arguments(label, entry)

@@ -6,6 +6,7 @@ import (
 	"github.com/synthls/synthls/internal/base/text"
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/internal/theory"
+	"github.com/synthls/synthls/modality/predicate"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
@@ -37,7 +38,7 @@ func (l *linter) signatureDiamond(at place) {
 		unsigned = append(unsigned, theory.Opposite(option[0]))
 	}
 	// Of one named signer, "can always sign" is a thing worth saying.
-	if len(unsigned) == 1 && unsigned[0].Name.Text == "signed_by" || !l.admit(guardedDiamond) {
+	if len(unsigned) == 1 && predicate.Of(unsigned[0].Name.Text).Class == predicate.SignedBy || !l.admit(guardedDiamond) {
 		return
 	}
 	ban := cases{unsigned}.forbidden()
@@ -54,7 +55,7 @@ var methodsByPath = map[string]string{"/model": "MODEL", "/rules": "RULE"}
 // pathGuard finds a box that guards a model or a rule by its path, which such an action need not have.
 func (l *linter) pathGuard(at place) {
 	for _, label := range at.Labels {
-		if label.Negative || label.Name.Text != "modifies" || len(label.Args) != 1 {
+		if label.Negative || predicate.Of(label.Name.Text).Class != predicate.ModifiesUnder || len(label.Args) != 1 {
 			continue
 		}
 		method := methodsByPath[theory.CleanPath(label.Args[0].Text)]

@@ -1,5 +1,7 @@
 package predicate
 
+import "strings"
+
 func path(name string, suffixes ...string) Param {
 	return Param{Name: name, Kind: Path, Suffixes: suffixes}
 }
@@ -11,36 +13,49 @@ func amount(name string, kind Kind) Param {
 	return Param{Name: name, Kind: kind | Path, Suffixes: []string{".num"}}
 }
 
+// text is a string, given outright or as the path that stores it.
+func text(name string) Param {
+	return Param{Name: name, Kind: Text | Path, Suffixes: []string{".text", ".id"}}
+}
+
 func optional(p Param) Param {
 	p.Optional = true
 	return p
 }
 
-func enforced(name string, reads Evidence, meaning string, params ...Param) Entry {
-	return Entry{Name: name, Params: params, Reads: reads, Meaning: meaning}
-}
+func params(all ...Param) []Param { return all }
 
 func method(name, meaning string) Entry {
 	return Entry{Name: name, Method: true, Reads: Commit, Meaning: meaning}
 }
 
-func comparison(name, relation string) Entry {
-	return enforced(name, State, "The number stored at path is "+relation+" bound; false if none is stored.",
-		path("path", ".num"), amount("bound", Number))
+func flag(name string, value bool, word string) Entry {
+	return Entry{
+		Name: name, Class: Flag, Value: value, Params: params(path("path", ".bool")), Reads: State, Variables: true,
+		Meaning: "The boolean stored at path is " + word + "; a missing one is not.", Verb: "be made while {0} is " + word,
+	}
 }
 
-func textTest(name, relation string) Entry {
-	return enforced(name, State, "The string stored at path "+relation+" text.",
-		path("path", ".text", ".id"), value("text"))
+func comparison(name string, order Order, relation string) Entry {
+	return Entry{
+		Name: name, Class: Comparison, Order: order, Params: params(path("path", ".num"), amount("bound", Number)), Reads: State, Variables: true,
+		Meaning: "The number stored at path is " + relation + " bound; false if none is stored.", Verb: "be made while {0} is " + relation + " {1}",
+	}
 }
 
-func (e Entry) spelt(name string) Entry {
+func substring(name, relation string, match func(text, needle string) bool, anchored bool) Entry {
+	return Entry{
+		Name: name, Class: Substring, Match: match, Anchored: anchored, Params: params(path("path", ".text", ".id"), value("text")),
+		Reads: State, Variables: true, Meaning: "The string stored at path " + relation + " text.", Verb: "be made while {0} " + relation + " {1}",
+	}
+}
+
+func never(name string, reads Evidence, meaning, instead string, params ...Param) Entry {
+	return Entry{Name: name, Params: params, Status: NeverHolds, Reads: reads, Meaning: meaning, Instead: instead}
+}
+
+func (e Entry) alias(name string) Entry {
 	e.Name, e.AliasOf = name, e.Name
-	return e
-}
-
-func (e Entry) with(status Status) Entry {
-	e.Status = status
 	return e
 }
 
@@ -49,80 +64,130 @@ func (e Entry) open() Entry {
 	return e
 }
 
-func never(name string, reads Evidence, meaning, instead string, params ...Param) Entry {
-	return Entry{Name: name, Params: params, Status: NeverHolds, Reads: reads, Meaning: meaning, Instead: instead}
-}
-
 const askAnOracle = "validators have no clock; have an oracle attest the time, and test oracle_attests"
 
-var sets = enforced("sets", Commit, "The commit posts to path itself, and writes nothing but value there.",
-	path("path"), value("value"))
+var sets = Entry{
+	Name: "sets", Class: Sets, Params: params(path("path"), value("value")), Reads: Commit, Variables: true,
+	Meaning: "The commit posts to path itself, and writes nothing but value there.", Verb: "set {0} to {1}",
+}
 
 // The facts are model-labelled, from the documents and source of modality-org/modality.
 var catalogue = []Entry{
-	enforced("signed_by", State|Signatures, "The commit is signed with the key that was already stored at signer.",
-		path("signer", ".id")),
+	{
+		Name: "signed_by", Class: SignedBy, Params: params(path("signer", ".id")), Reads: State | Signatures, Variables: true,
+		Meaning: "The commit is signed with the key that was already stored at signer.", Verb: "be signed by {0}",
+	},
 	sets,
-	enforced("modifies", Commit, "The commit changes path or something under it. Paths compare by whole segments.",
-		path("path")),
-	enforced("any_signed", State|Signatures, "The commit is signed with one or more of the keys in or under group.",
-		path("group")),
-	enforced("all_signed", State|Signatures, "The commit is signed with every key in or under group, which has some.",
-		path("group")),
-	enforced("threshold", State|Signatures, "The commit is signed with count or more different keys in or under group.",
-		Param{Name: "count", Kind: WholeNumber}, path("group")),
-	enforced("post_to_path", Commit, "The commit posts to path or to something under it, and so also modifies path.",
-		path("path")),
-	sets.spelt("post_to"),
-	sets.spelt("posts_to"),
-	enforced("sets_from", Commit|State, "The commit posts to target the value that source held before it.",
-		path("target"), path("source")),
-	enforced("posts_own_key", Commit|Signatures, "The commit posts a key to signer, and is signed with that very key.",
-		path("signer", ".id")),
+	{
+		Name: "modifies", Class: ModifiesUnder, Params: params(path("path")), Reads: Commit, Variables: true,
+		Meaning: "The commit changes path or something under it. Paths compare by whole segments.", Verb: "modify {0}",
+	},
+	{
+		Name: "any_signed", Class: AnySigned, Params: params(path("group")), Reads: State | Signatures, Variables: true,
+		Meaning: "The commit is signed with one or more of the keys in or under group.", Verb: "be signed by one of {0}",
+	},
+	{
+		Name: "all_signed", Class: AllSigned, Params: params(path("group")), Reads: State | Signatures, Variables: true,
+		Meaning: "The commit is signed with every key in or under group, which has some.", Verb: "be signed by all of {0}",
+	},
+	{
+		Name: "threshold", Class: Threshold, Params: params(Param{Name: "count", Kind: WholeNumber}, path("group")), Subject: 1,
+		Reads: State | Signatures, Variables: true,
+		Meaning: "The commit is signed with count or more different keys in or under group.", Verb: "be signed by {0} of {1}",
+	},
+	{
+		Name: "post_to_path", Class: PostsUnder, Params: params(path("path")), Reads: Commit, Variables: true,
+		Meaning: "The commit posts to path or to something under it, and so also modifies path.", Verb: "post to {0}",
+	},
+	sets.alias("post_to"),
+	sets.alias("posts_to"),
+	{
+		Name: "sets_from", Class: SetsFrom, Params: params(path("target"), path("source")), Reads: Commit | State,
+		Meaning: "The commit posts to target the value that source held before it.", Verb: "set {0} to the value of {1}",
+	},
+	{
+		Name: "posts_own_key", Class: PostsOwnKey, Params: params(path("signer", ".id")), Reads: Commit | Signatures, Variables: true,
+		Meaning: "The commit posts a key to signer, and is signed with that very key.", Verb: "post a signer's own key to {0}",
+	},
 
-	enforced("state_exists", State, "Something was stored at path itself before the commit.", path("path")),
-	enforced("has_property", State, "The JSON stored at path has key, in which dots lead into nested objects.",
-		path("path"), value("key")),
-	enforced("bool_true", State, "The boolean stored at path is true; a missing one is not.", path("path", ".bool")),
-	enforced("bool_false", State, "The boolean stored at path is false; a missing one is not.", path("path", ".bool")),
-	enforced("text_eq", State, "The string stored at path is text, or is the string stored there if text is a path.",
-		path("path", ".text", ".id"), Param{Name: "text", Kind: Text | Path}),
-	textTest("text_contains", "contains"),
-	textTest("text_starts_with", "starts with"),
-	textTest("text_ends_with", "ends with"),
-	comparison("num_eq", "equal to"),
-	comparison("num_gt", "greater than"),
-	comparison("num_gte", "greater than or equal to"),
-	comparison("num_lt", "less than"),
-	comparison("num_lte", "less than or equal to"),
-	enforced("amount_in_range", State, "The number stored at path is neither below low nor above high.",
-		path("path", ".num"), amount("low", Number), amount("high", Number)),
+	{
+		Name: "state_exists", Class: Exists, Params: params(path("path")), Reads: State, Variables: true,
+		Meaning: "Something was stored at path itself before the commit.", Verb: "be made while {0} exists",
+	},
+	{
+		Name: "has_property", Class: HasProperty, Params: params(path("path"), value("key")), Reads: State,
+		Meaning: "The JSON stored at path has key, in which dots lead into nested objects.", Verb: "be made while {0} has the property {1}",
+	},
+	flag("bool_true", true, "true"),
+	flag("bool_false", false, "false"),
+	{
+		Name: "text_eq", Class: TextEquals, Params: params(path("path", ".text", ".id"), text("text")), Reads: State, Variables: true,
+		Meaning: "The string stored at path is text, or is the string stored there if text is a path.", Verb: "be made while {0} is {1}",
+	},
+	substring("text_contains", "contains", strings.Contains, false),
+	substring("text_starts_with", "starts with", strings.HasPrefix, true),
+	substring("text_ends_with", "ends with", strings.HasSuffix, true),
+	comparison("num_eq", Equal, "equal to"),
+	comparison("num_gt", Greater, "greater than"),
+	comparison("num_gte", Greater|Equal, "greater than or equal to"),
+	comparison("num_lt", Less, "less than"),
+	comparison("num_lte", Less|Equal, "less than or equal to"),
+	{
+		Name: "amount_in_range", Class: InRange, Params: params(path("path", ".num"), amount("low", Number), amount("high", Number)),
+		Reads: State, Variables: true,
+		Meaning: "The number stored at path is neither below low nor above high.", Verb: "be made while {0} is from {1} to {2}",
+	},
 
-	enforced("oracle_attests", External, "The commit brings a statement of claim, signed with the key stored at oracle.",
-		path("oracle", ".id"), value("claim"), optional(value("value"))),
-	enforced("sent_eq", Commit, "What the commit sends of asset adds up to amount.",
-		value("asset"), amount("amount", WholeNumber)),
-	enforced("sent_lte", Commit, "What the commit sends of asset adds up to no more than amount.",
-		value("asset"), amount("amount", WholeNumber)),
-	enforced("sent_to", Commit, "The commit sends asset nowhere but to contract, an id or the path that stores one.",
-		value("asset"), Param{Name: "contract", Kind: Text | Path}),
-	enforced("emitted_by", Commit, "All actions of the commit are the output of program.",
-		path("program", ".wasm"), optional(value("sha256"))),
-	enforced("tracks", Commit|State,
-		`The number at path moves by what the commit gains of asset, or by what it loses if mode is "issued".`,
-		path("path", ".num"), value("asset"), optional(value("mode"))),
-	enforced("keeps_product", Commit|State, "The commit leaves x times y at least as large as it was.",
-		path("x", ".num"), path("y", ".num"), optional(value("fee"))),
-	enforced("keeps_product_per_share", Commit|State,
-		"The commit leaves x times y, over the square of shares, at least as large as it was.",
-		path("x", ".num"), path("y", ".num"), path("shares", ".num"), optional(value("fee"))),
-	enforced("pays_senders", Commit, "The commit sends asset only to contracts from which it also receives.",
-		value("asset")),
-	enforced("pays_memo_min", Commit,
-		"For each receipt with field in its memo, the commit pays that amount or more, or returns all it received.",
-		value("field")),
-	enforced("mined_headers", Commit|State, "The block headers that the commit posts under path are mined and chained.",
-		path("path")),
+	{
+		Name: "oracle_attests", Class: Attests, Params: params(path("oracle", ".id"), value("claim"), optional(value("value"))), Reads: External,
+		Meaning: "The commit brings a statement that claim has value, signed with the key stored at oracle, which lies under /oracles.",
+		Verb:    "bring the word of {0} that {1} is {2}",
+	},
+	{
+		Name: "sent_eq", Class: Sent, Order: Equal, Params: params(value("asset"), amount("amount", WholeNumber)), Reads: Commit, Variables: true,
+		Meaning: "What the commit sends of asset adds up to amount. Sending none counts as 0.", Verb: "send exactly {1} of {0}",
+	},
+	{
+		Name: "sent_lte", Class: Sent, Order: Less | Equal, Params: params(value("asset"), amount("amount", WholeNumber)), Reads: Commit, Variables: true,
+		Meaning: "What the commit sends of asset adds up to no more than amount. Sending none counts as 0.", Verb: "send at most {1} of {0}",
+	},
+	{
+		Name: "sent_to", Class: SentTo, Params: params(value("asset"), text("contract")), Reads: Commit, Variables: true,
+		Meaning: "The commit sends asset nowhere but to contract, an id or the path that stores one.", Verb: "send {0} only to {1}",
+	},
+	{
+		Name: "emitted_by", Class: EmittedBy, Params: params(path("program", ".wasm"), optional(value("sha256"))), Reads: Commit,
+		Meaning: "All actions of the commit are the output of program.", Verb: "be the output of {0}",
+	},
+	{
+		Name: "tracks", Class: Tracks, Params: params(path("path", ".num"), value("asset"), optional(value("mode"))), Reads: Commit | State,
+		Meaning: `The number at path moves by what the commit gains of asset, or by what it loses if mode is "issued".`,
+		Verb:    "change {0} by what it gains of {1}",
+	},
+	{
+		Name: "keeps_product", Class: KeepsProduct, Params: params(path("x", ".num"), path("y", ".num"), optional(amount("fee", Number))),
+		Reads:   Commit | State,
+		Meaning: "The commit leaves x times y at least as large as it was.", Verb: "keep {0} times {1} from falling",
+	},
+	{
+		Name: "keeps_product_per_share", Class: KeepsProductPerShare,
+		Params: params(path("x", ".num"), path("y", ".num"), path("shares", ".num"), optional(amount("fee", Number))), Reads: Commit | State,
+		Meaning: "The commit leaves x times y, over the square of shares, at least as large as it was.",
+		Verb:    "keep {0} times {1} from falling for each share of {2}",
+	},
+	{
+		Name: "pays_senders", Class: PaysSenders, Params: params(value("asset")), Reads: Commit,
+		Meaning: "The commit sends asset only to contracts from which it also receives.", Verb: "send {0} only to those from whom it receives",
+	},
+	{
+		Name: "pays_memo_min", Class: PaysMemo, Params: params(value("field")), Reads: Commit,
+		Meaning: "For each receipt with field in its memo, the commit pays that amount or more, or returns all it received.",
+		Verb:    "pay or refund each receipt that asks for {0}",
+	},
+	{
+		Name: "mined_headers", Class: MinedHeaders, Params: params(path("path")), Reads: Commit | State,
+		Meaning: "The block headers that the commit posts under path are mined and chained.", Verb: "post only mined headers under {0}",
+	},
 
 	method("POST", "The commit writes a value at a path, whose ending gives the type."),
 	method("MODEL", "The commit gives the contract a model, in place of any it had."),
@@ -131,12 +196,20 @@ var catalogue = []Entry{
 	method("CREATE", "The commit brings an asset into being."),
 	method("SEND", "The commit hands some of an asset to another contract."),
 	method("RECV", "The commit accepts what another contract has sent."),
-	method("INVOKE", "The commit calls a WebAssembly program that the contract stores."),
-	method("GENESIS", "The commit is the one that opens the contract. It takes no edge of the model."),
-	method("DELETE", "The commit takes a path out of the state.").with(Undocumented),
+	{
+		Name: "INVOKE", Method: true, Reads: Commit, Meaning: "The commit calls a WebAssembly program that the contract stores.",
+		NoStep: "the validator replaces it by the program's output before it looks at labels",
+	},
+	method("GENESIS", "The commit is the one that opens the contract. Unless it does more, it takes no edge of the model."),
+	{
+		Name: "DELETE", Method: true, Status: Undocumented, Reads: Commit, Meaning: "The commit takes a path out of the state.",
+		NoStep: "`modal commit` makes no such action",
+	},
 
-	enforced("text_prefix_repeats", State, "The first count characters of text are all character.",
-		value("text"), Param{Name: "count", Kind: Number}, value("character")).with(OfflineOnly),
+	{
+		Name: "text_prefix_repeats", Status: OfflineOnly, Params: params(value("text"), Param{Name: "count", Kind: Number}, value("character")),
+		Reads: State, Meaning: "The first count characters of text are all character.",
+	},
 	never("before", External, "Meant to say that the time stored at deadline has not come.", askAnOracle,
 		path("deadline", ".datetime")),
 	never("after", External, "Meant to say that the time stored at deadline has passed.", askAnOracle,

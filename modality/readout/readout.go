@@ -2,11 +2,14 @@
 package readout
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/internal/base/markdown"
 	"github.com/synthls/synthls/modality/check"
+	"github.com/synthls/synthls/modality/predicate"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
@@ -133,23 +136,36 @@ func conditions(labels []syntax.Label) string {
 	return english.And(parts)
 }
 
+// Action returns what a commit does that has a label's atom, to follow "may", in Markdown. The sign is left aside.
+func Action(label syntax.Label) string {
+	if len(label.Args) == 0 {
+		return "do " + markdown.Code(label.Atom())
+	}
+	args := make([]string, len(label.Args))
+	for i, arg := range label.Args {
+		args[i] = markdown.Code(arg.String())
+	}
+	return cmp.Or(predicate.Of(label.Name.Text).Phrase(args), "satisfy "+markdown.Code(label.Atom()))
+}
+
+// condition returns a label as words that follow "a commit that".
 func condition(label syntax.Label) string {
-	verb, negated, object := "satisfies", "does not satisfy", markdown.Code(label.Atom())
-	argument := func(i int) string { return markdown.Code(label.Args[i].String()) }
-	switch name, arity := label.Name.Text, len(label.Args); {
-	case arity == 0:
-		verb, negated = "does", "does not do"
-	case name == "signed_by" && arity == 1:
-		verb, negated, object = "is signed by", "is not signed by", argument(0)
-	case name == "modifies" && arity == 1:
-		verb, negated, object = "modifies", "does not modify", argument(0)
-	case name == "sets" && arity == 2:
-		verb, negated, object = "sets", "does not set", argument(0)+" to "+argument(1)
+	verb, rest, _ := strings.Cut(Action(label), " ")
+	switch {
+	case verb == "be" && label.Negative:
+		verb = "is not"
+	case verb == "be":
+		verb = "is"
+	case label.Negative:
+		verb = "does not " + verb
+	case verb == "do":
+		verb = "does"
+	case strings.HasSuffix(verb, "fy"):
+		verb = strings.TrimSuffix(verb, "y") + "ies"
+	default:
+		verb += "s"
 	}
-	if label.Negative {
-		verb = negated
-	}
-	return verb + " " + object
+	return verb + " " + rest
 }
 
 // Edge reads an edge out as Formula does a formula.

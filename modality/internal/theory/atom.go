@@ -1,20 +1,18 @@
 package theory
 
 import (
+	"cmp"
 	"math/big"
 	"regexp"
-	"slices"
 	"strings"
 
+	"github.com/synthls/synthls/modality/predicate"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
 // Name returns the one name that a predicate and its aliases share.
 func Name(written string) string {
-	if written == "post_to" || written == "posts_to" {
-		return "sets"
-	}
-	return written
+	return cmp.Or(predicate.Of(written).Name, written)
 }
 
 // Opposite returns the label with the other sign.
@@ -24,25 +22,17 @@ func Opposite(label syntax.Label) syntax.Label {
 }
 
 // IsSignature reports whether a predicate is about who signed a commit, and not about what the commit does.
-func IsSignature(name string) bool {
-	return name == "signed_by" || name == "any_signed" || name == "all_signed" || name == "threshold"
-}
+func IsSignature(name string) bool { return predicate.Of(name).Class.IsSignature() }
 
 // isPath goes by the text, since quoted and bare arguments are equal.
 func isPath(arg syntax.Arg) bool { return strings.HasPrefix(arg.Text, "/") }
 
-// numericArguments lists the positions at which a predicate reads a number. Only there does 1/4 equal 0.25.
-var numericArguments = map[string][]int{
-	"num_eq": {1}, "num_gt": {1}, "num_gte": {1}, "num_lt": {1}, "num_lte": {1}, "amount_in_range": {1, 2},
-	"threshold": {0}, "sent_eq": {1}, "sent_lte": {1}, "keeps_product": {2}, "keeps_product_per_share": {3},
-	"oracle_attests_fresh": {2}, "text_prefix_repeats": {1},
-}
-
-func isNumeric(name string, args []syntax.Arg, position int) bool {
-	if name == "sets" {
+// isNumeric reports whether a predicate reads a number at a position. Only there does 0.250 equal 0.25.
+func isNumeric(entry *predicate.Entry, args []syntax.Arg, position int) bool {
+	if entry.Class == predicate.Sets {
 		return position == 1 && strings.HasSuffix(args[0].Text, ".num")
 	}
-	return slices.Contains(numericArguments[name], position)
+	return position < len(entry.Params) && entry.Params[position].Kind&(predicate.Number|predicate.WholeNumber) != 0
 }
 
 // The bound on digits keeps arithmetic cheap. A longer number is compared as text and implies nothing.
@@ -90,7 +80,7 @@ func appendKey(key []byte, name string, args []syntax.Arg, exact bool) []byte {
 	key = append(key, name...)
 	for position, arg := range args {
 		written := arg.Text
-		if exact && isNumeric(name, args, position) {
+		if exact && isNumeric(predicate.Of(name), args, position) {
 			if value := number(arg); value != nil {
 				written = value.RatString()
 			}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/synthls/synthls/modality/predicate"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
@@ -140,9 +141,6 @@ func Instances(label syntax.Label, names Names, segments func(Placeholder) []str
 		func(names Names) bool { return visit(Substitute(label, names)) })
 }
 
-// untyped are the predicates that do not read a path's type from its ending.
-var untyped = []string{"any_signed", "all_signed", "threshold", "modifies", "post_to_path", "state_exists"}
-
 // MisusedVariable returns an argument whose variable or hole has no meaning, and why. Only an edge may have a hole.
 func MisusedVariable(label syntax.Label, onEdge bool) (*syntax.Arg, string) {
 	for i, arg := range label.Args {
@@ -155,17 +153,10 @@ func MisusedVariable(label syntax.Label, onEdge bool) (*syntax.Arg, string) {
 				return &label.Args[i], fmt.Sprintf("%s is no path variable: write one as $k or $k.id, with a name that starts with a letter", segment)
 			case p.Hole && !onEdge:
 				return &label.Args[i], fmt.Sprintf("%s belongs on an edge: in a rule, $%s already stands for every name", segment, p.Variable)
-			case p.Hole && p.Suffix == "" && strings.HasSuffix(arg.Text, segment) && !slices.Contains(untyped, label.Name.Text):
+			case p.Hole && p.Suffix == "" && strings.HasSuffix(arg.Text, segment) && predicate.Of(label.Name.Text).Typed():
 				return &label.Args[i], fmt.Sprintf("%s needs an ending, as in %[1]s.id, since %s reads a path's type from it", segment, label.Name.Text)
 			}
 		}
 	}
 	return nil, ""
-}
-
-// TakesVariables reports whether the validator reads path variables in a predicate's arguments.
-func TakesVariables(name string) bool {
-	name = Name(name)
-	return slices.Contains(untyped, name) || slices.Contains([]string{"signed_by", "sets", "sets_from", "posts_own_key", "amount_in_range"}, name) ||
-		slices.ContainsFunc([]string{"text_", "num_", "bool_", "sent_"}, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
