@@ -29,7 +29,7 @@ func (s *server) synthesisCommands() commandGroup {
 	}}
 }
 
-func (s *server) synthesisOffers(_ context.Context, doc *document) []offer {
+func (s *server) synthesisOffers(ctx context.Context, doc *document) []offer {
 	if format := specs.FormatOf(doc.File); format == jsondoc.Evaluation {
 		return []offer{{title: "Compare branches", command: compareCommand}}
 	} else if format != jsondoc.Spec {
@@ -38,7 +38,7 @@ func (s *server) synthesisOffers(_ context.Context, doc *document) []offer {
 	offers := []offer{{title: "Inspect spec", command: inspectCommand}, {title: "Run synthesis", command: runCommand}}
 	if a := s.appOf(doc); a != nil {
 		if last, found := a.LastRun(doc.Path); found {
-			return append(offers, outcomeOffers(doc, last, a.Caveat(last, specs.Digest(doc.File)))...)
+			return append(offers, outcomeOffers(doc, last, a.Caveat(ctx, last, specs.Decoded(doc.File)))...)
 		}
 	}
 	return offers

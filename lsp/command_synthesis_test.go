@@ -126,6 +126,8 @@ func TestRunShowsOutcomesAndOffersToBreakATie(t *testing.T) {
 	e.Replace(colourSpec, `"failure_loss": 3`, `"failure_loss": 2.5`)
 	e.Write("colour.txt", "dark red\n")
 	lensTitled(t, e, "teal won: worst-case loss 0, total loss 0, changed paths 1, changed bytes 9 (before colour.txt was last written)")
+	e.Write("colour.txt", "red\n")
+	lensTitled(t, e, "teal won: worst-case loss 0, total loss 0, changed paths 1, changed bytes 9")
 }
 
 func TestOutcomesOutliveTheServerAndComeFromAnyRun(t *testing.T) {

@@ -1,6 +1,8 @@
 package app
 
 import (
+	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -8,8 +10,10 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/synthls/synthls/internal/base/tree"
+	"github.com/synthls/synthls/internal/base/manifest"
+	"github.com/synthls/synthls/synth/proposal"
 	"github.com/synthls/synthls/synth/report"
+	"github.com/synthls/synthls/synth/spec"
 )
 
 const lastRunSchema = "synthls-last-run/v1"
@@ -21,8 +25,9 @@ type LastRun struct {
 	At         time.Time          `json:"at"` // when it began
 	SpecDigest string             `json:"spec_digest"`
 	Profile    string             `json:"profile"`
-	Captured   []string           `json:"captured"`
-	Outcomes   map[string]Outcome `json:"outcomes"` // by candidate
+	Preimage   proposal.Preimage  `json:"preimage"`
+	Captured   []string           `json:"captured,omitempty"` // what earlier releases kept instead: only the paths
+	Outcomes   map[string]Outcome `json:"outcomes"`           // by candidate
 }
 
 // Outcome is one candidate's result.
@@ -37,29 +42,34 @@ func (a *App) LastRun(specPath string) (last LastRun, found bool) {
 	return last, err == nil && json.Unmarshal(encoded, &last) == nil && last.Schema == lastRunSchema
 }
 
-// Caveat says why a run may not speak for the spec with this digest and the files as they stand, or nothing.
-func (a *App) Caveat(l LastRun, specDigest string) string {
-	if specDigest != l.SpecDigest {
+// Caveat says why a run may not speak for a spec and the files as they stand, or nothing. The spec is nil if it is not
+// a valid one.
+func (a *App) Caveat(ctx context.Context, l LastRun, request *spec.Spec) string {
+	if request == nil || request.Digest() != l.SpecDigest {
 		return " (before the spec was edited)"
 	}
 	for _, name := range l.Captured {
-		if !(tree.Tree{Root: a.Root}).RestedSince(name, l.At) {
-			return " (before " + name + " was last written)"
-		}
+		l.Preimage.Files = append(l.Preimage.Files, manifest.Entry{Path: name})
+	}
+	moved, err := l.Preimage.Diff(ctx,
+		proposal.Workspace{Root: a.Root, DataDir: a.Config().DataDirectory, Request: request, TrustBefore: l.At})
+	switch {
+	case len(moved) > 0:
+		event := map[manifest.Change]string{manifest.Created: "created", manifest.Deleted: "deleted"}[moved[0].Change]
+		return " (before " + moved[0].Path + " was " + cmp.Or(event, "last written") + ")"
+	case err != nil:
+		return " (the files may have changed since)"
 	}
 	return ""
 }
 
 func (a *App) keepLastRun(specPath string, began time.Time, result *report.Report) error {
 	last := LastRun{Schema: lastRunSchema, At: began, SpecDigest: result.SpecDigest,
-		Profile: result.Resources.Profile, Outcomes: map[string]Outcome{}}
-	for _, file := range result.Source {
-		last.Captured = append(last.Captured, file.Path)
-	}
+		Profile: result.Resources.Profile, Preimage: proposal.PreimageOf(result), Outcomes: map[string]Outcome{}}
 	for _, state := range result.States {
 		for _, candidate := range state.Candidates {
-			standing, _ := result.Result(candidate)
-			last.Outcomes[candidate] = Outcome{Summary: standing.String(), Tied: standing.Place == report.Tied}
+			outcome, _ := result.Result(candidate)
+			last.Outcomes[candidate] = Outcome{Summary: outcome.String(), Tied: outcome.Place == report.Tied}
 		}
 	}
 	encoded, err := json.Marshal(last)

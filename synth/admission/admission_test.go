@@ -337,3 +337,34 @@ func TestWorkspacesThatShareADataDirectorySeeNothingOfEachOther(t *testing.T) {
 	second.wantResiduals("missing")
 	first.wantResiduals("failed")
 }
+
+func TestEvidenceDoesNotOutliveAChangeOfMode(t *testing.T) {
+	f := newFixture(t)
+	f.OK(f.attest("verifier", "passed", ""))
+	f.OK(os.Chmod(filepath.Join(f.Root, "kept.txt"), 0o600)) // as another umask would
+	f.wantResiduals("")
+	f.OK(os.Chmod(filepath.Join(f.Root, "kept.txt"), 0o700))
+	f.wantResiduals("stale")
+}
+
+func TestEvidenceDoesNotOutliveARepairOutsideTheSource(t *testing.T) {
+	f := newFixture(t)
+	f.Alter(`DELETE FROM roots`)
+	narrow := strings.NewReplacer(`"./*.txt"`, `"kept.txt"`, `"./a.txt", "b.*"`, `"oracle.txt", "later"`)
+	_, err := f.Admit(t.Context(), f.sign("owner", narrow.Replace(f.contract())))
+	f.OK(err)
+	f.OK(f.attest("verifier", "passed", ""))
+	f.Put("later", "within the signed mutation paths")
+	f.wantResiduals("stale")
+	f.OK(os.Remove(filepath.Join(f.Root, "later")))
+
+	repair, err := f.RunSynthesis(t.Context(), "R", f.Workspace)
+	f.Refused(err, "outside the signed mutation_paths")
+	f.wantResiduals("")
+	f.OK(f.Apply(t.Context(), repair.ProposalID, "by a person"))
+	f.wantResiduals("stale")
+
+	f.OK(f.attest("verifier", "passed", ""))
+	f.Put("a.txt", "old a\n")
+	f.wantResiduals("stale")
+}

@@ -83,7 +83,7 @@ func (c *Controller) weigh(ctx context.Context, tx *sql.Tx, decision *Decision) 
 	case err != nil:
 		remains(ReasonUnverifiable, err)
 	}
-	if decision.SourceDigest, err = c.sourceDigest(ctx, root.Contract); err != nil {
+	if decision.SourceDigest, err = c.sourceDigest(ctx, tx, root.Contract); err != nil {
 		remains(ReasonUnverifiable, err)
 		return nil
 	}

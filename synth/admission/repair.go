@@ -74,7 +74,7 @@ func (c *Controller) RunSynthesis(ctx context.Context, id string, engine Engine)
 		repair.Failure = err.Error()
 	}
 	ctx = context.WithoutCancel(ctx)
-	repair.SourceDigest, _ = c.sourceDigest(ctx, root.Contract) // a decision says why there is none
+	repair.SourceDigest, _ = c.sourceDigest(ctx, c.db, root.Contract) // a decision says why there is none
 	return repair, errors.Join(err, database.Transact(ctx, c.db, func(tx *sql.Tx) error {
 		return store.Insert(ctx, tx, `INSERT INTO repairs (record, root) VALUES (?, ?)`, repair, root.storeKey)
 	}))

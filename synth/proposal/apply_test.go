@@ -2,6 +2,7 @@ package proposal_test
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -161,4 +162,40 @@ func TestHeldImportCannotBeAppliedByChangingItsStatus(t *testing.T) {
 	id := w.Import("wrong\n", "")
 	w.Alter(`UPDATE proposals SET status = 'accepted'`)
 	w.Refused(w.Apply(t.Context(), id, ""), "selected no candidate")
+}
+
+func TestAChangedDependencyStopsAnApply(t *testing.T) {
+	for name, files := range map[string]int{"small": 1, "too large to read": 1001} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := synthtest.New(t)
+			w.OK(os.MkdirAll(filepath.Join(w.Root, "node_modules/.cache"), 0o755))
+			for i := range files {
+				w.Put(fmt.Sprintf("node_modules/%d.js", i), "1.0")
+			}
+			id := w.Propose()
+			w.Put("node_modules/.cache/by-hand", "is no change")
+			p, err := w.Store.Verified(t.Context(), id)
+			w.OK(err)
+			w.OK(p.CheckPreimage(w.Root))
+
+			w.Put("node_modules/0.js", "2.0.1")
+			w.Refused(w.Apply(t.Context(), id, ""), "preimage: node_modules (changed);")
+			w.Alter(`DELETE FROM artifacts WHERE name = 'dependencies'`)
+			w.Refused(w.Apply(t.Context(), id, ""), "digest mismatch in the retained dependencies")
+		})
+	}
+}
+
+func TestBytesThatAreNotTextAreKeptWhole(t *testing.T) {
+	const binary = "old\x00\xff\xfe\x00"
+	w := synthtest.New(t)
+	p, err := w.Store.Verified(t.Context(), w.Propose())
+	w.OK(err)
+	w.Alter(`UPDATE changes SET after = ? WHERE path = 'a.txt'`, binary)
+	p.Changes[0].After = binary
+	setDigest(w, "candidate_digest", digest.OfChanges(p.Changes))
+	replaceArtifact(w, "diff", patch.Unified(p.Changes))
+	_, err = w.Store.Verified(t.Context(), p.ID)
+	w.Refused(err, "not the one that the report selected") // which it finds only once the bytes have come back the same
 }

@@ -1,6 +1,7 @@
 package proposal
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -13,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/synthls/synthls/internal/base/database"
+	"github.com/synthls/synthls/internal/base/manifest"
 	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/synth/capture"
 	"github.com/synthls/synthls/synth/internal/digest"
@@ -30,19 +32,22 @@ type Retained struct {
 	Diff    string         // as `git apply` takes it
 	Changes []patch.Change // sorted by path
 
-	dataDir string
+	dependencies manifest.Manifest
+	dataDir      string
 }
 
 // Verified returns a proposal's contents, once it has checked them against each other and against the digests of
 // the first event. It does not look at the workspace.
 func (s *Store) Verified(ctx context.Context, id string) (Retained, error) {
 	r := Retained{dataDir: s.dataDir}
-	var report string
+	var report, dependencies string
 	err := database.Transact(ctx, s.db, func(tx *sql.Tx) (err error) {
 		if r.History, err = s.loadHistory(ctx, tx, id); err != nil {
 			return err
 		}
-		for name, content := range map[string]*string{specArtifact: &r.Spec, reportArtifact: &report, diffArtifact: &r.Diff} {
+		for name, content := range map[string]*string{
+			specArtifact: &r.Spec, reportArtifact: &report, diffArtifact: &r.Diff, dependenciesArtifact: &dependencies,
+		} {
 			err := tx.QueryRowContext(ctx, `SELECT content FROM artifacts WHERE proposal = ? AND name = ?`, id, name).Scan(content)
 			if err != nil && !errors.Is(err, sql.ErrNoRows) { // a missing artifact fails its digest
 				return err
@@ -54,7 +59,7 @@ func (s *Store) Verified(ctx context.Context, id string) (Retained, error) {
 	if err != nil {
 		return Retained{}, err
 	}
-	if err := r.verify(report); err != nil {
+	if err := cmp.Or(r.verify(report), r.verifyDependencies(dependencies)); err != nil {
 		return Retained{}, fmt.Errorf("proposal %s %w: %w; run the spec again for a new one", id, ErrAltered, err)
 	}
 	return r, nil
@@ -110,6 +115,17 @@ func (r *Retained) verify(report string) error {
 		return fmt.Errorf("digest mismatch in the report at %s", r.ReportPath)
 	}
 	return err
+}
+
+// verifyDependencies also fills in r.dependencies.
+func (r *Retained) verifyDependencies(encoded string) error {
+	switch {
+	case encoded == "" && r.Digests.Dependencies == "":
+		return nil
+	case digest.Of(encoded) != r.Digests.Dependencies:
+		return errors.New("digest mismatch in the retained dependencies")
+	}
+	return json.Unmarshal([]byte(encoded), &r.dependencies)
 }
 
 // verifyAgainstReport catches a part that was replaced together with its digest.

@@ -5,16 +5,16 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/internal/base/git"
-	"github.com/synthls/synthls/internal/base/patch"
+	"github.com/synthls/synthls/internal/base/manifest"
 	"github.com/synthls/synthls/internal/base/pathset"
+	"github.com/synthls/synthls/internal/base/tree"
 	"github.com/synthls/synthls/synth/capture"
-	"github.com/synthls/synthls/synth/internal/digest"
 	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/spec"
 )
@@ -22,88 +22,100 @@ import (
 // ErrMoved is wrapped by the error for a workspace that is no longer the one that was measured.
 var ErrMoved = errors.New("the workspace no longer matches the measured preimage")
 
-// CheckPreimage compares every captured file, changed or not, with the workspace at root, and looks for files that
-// the capture would now take in. The checks passed on that whole state, so they say nothing about another.
-func (r Retained) CheckPreimage(root string) error {
-	workspace, err := os.OpenRoot(root)
-	if err != nil {
-		return err
-	}
-	defer workspace.Close()
-	var moved []string
-	for _, file := range r.Report.Source {
-		if how := drift(workspace, file); how != "" {
-			moved = append(moved, fmt.Sprintf("%s (%s)", file.Path, how))
-		}
-	}
-	for link, measured := range r.Report.Links {
-		if target, _ := workspace.Readlink(link); target != measured {
-			moved = append(moved, link+" (link changed)")
-		}
-	}
-	if len(moved) == 0 {
-		if moved, err = r.arrivals(workspace); err != nil {
-			return err
-		}
-	}
-	if slices.Sort(moved); len(moved) > 0 {
-		return fmt.Errorf("%w: %s; run the spec again on the present files", ErrMoved, english.Some(moved))
-	}
-	return nil
+// A Preimage is the files that a run measured. Its checks passed on that whole state, and say nothing about another.
+type Preimage struct {
+	Files manifest.Manifest `json:"files"`          // as a program reads them, through any links
+	Links manifest.Manifest `json:"links,omitzero"` // nil if the run did not record them
 }
 
-// drift says how a file differs from its capture, or nothing.
-func drift(workspace *os.Root, file capture.File) string {
-	info, err := workspace.Stat(file.Path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return "deleted"
-	case err != nil:
-		return err.Error()
-	case !info.Mode().IsRegular() || info.Size() != int64(file.Size):
-		return "changed"
-	case patch.ModeOf(info.Mode()) != patch.ModeOf(file.Mode):
-		return "mode changed"
+// PreimageOf returns the preimage that a report lists.
+func PreimageOf(measured *report.Report) Preimage {
+	var files []manifest.Entry
+	for _, file := range measured.Source {
+		files = append(files, manifest.Entry{Path: file.Path, Mode: manifest.ModeOf(file.Mode), Digest: file.Digest})
 	}
-	switch content, err := workspace.ReadFile(file.Path); {
-	case err != nil:
-		return err.Error()
-	case digest.Of(content) != file.Digest:
-		return "changed"
-	}
-	return ""
+	return Preimage{manifest.New(files...), linkManifest(measured.Links)}
 }
 
-// arrivals returns the files and links that a capture would take in now, and that were not there to be measured.
-func (r Retained) arrivals(workspace *os.Root) (arrived []string, err error) {
-	request, err := r.request()
+func linkManifest(targets map[string]string) manifest.Manifest {
+	if targets == nil {
+		return nil
+	}
+	links := []manifest.Entry{}
+	for path, target := range targets {
+		links = append(links, manifest.Link(path, target))
+	}
+	return manifest.New(links...)
+}
+
+// A Workspace is where a preimage is looked for.
+type Workspace struct {
+	Root, DataDir string
+	Request       *spec.Spec // says which new files count
+	// TrustBefore, if set, saves reading the files that were last written before it.
+	TrustBefore time.Time
+}
+
+// Diff returns how a workspace differs from the preimage: in its files and links or, if those are all as they were, in
+// what a capture would now take in besides. An error says why some of that could not be read.
+func (p Preimage) Diff(ctx context.Context, w Workspace) ([]manifest.Difference, error) {
+	disk := tree.Tree{Root: w.Root}
+	written := slices.DeleteFunc(slices.Clone(p.Files), func(file manifest.Entry) bool {
+		return !w.TrustBefore.IsZero() && disk.RestedSince(file.Path, w.TrustBefore)
+	})
+	now, err := disk.Manifest(ctx, written.Paths())
+	targets := map[string]string{}
+	for _, link := range p.Links {
+		targets[link.Path], _ = os.Readlink(disk.Path(link.Path)) // What is no longer a link has no target.
+	}
+	if differences := append(written.Diff(now), p.Links.Diff(linkManifest(targets))...); len(differences) > 0 || err != nil {
+		return differences, err
+	}
+	return p.newFiles(ctx, w)
+}
+
+func (p Preimage) newFiles(ctx context.Context, w Workspace) (created []manifest.Difference, err error) {
+	root, err := os.OpenRoot(w.Root)
 	if err != nil {
 		return nil, err
 	}
-	root := workspace.Name()
-	ignores := git.NewIgnores(context.Background(), root, pathset.Inside(root, r.dataDir))
-	now, err := request.Capture(workspace.FS(), ignores.Has)
+	defer root.Close()
+	ignores := git.NewIgnores(ctx, w.Root, pathset.Inside(w.Root, w.DataDir))
+	now, err := w.Request.Capture(root.FS(), ignores.Has)
 	if cause, ok := errors.AsType[*pathset.Error](err); ok && cause.Code == pathset.CodeMissing {
 		err = nil // every measured file is there, so it has only come to be ignored
 	}
-	if err = errors.Join(err, ignores.Err()); err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrMoved, err)
+	paths := now.Listed()
+	if p.Links != nil {
+		paths = append(paths, linkManifest(now.Links).Paths()...)
 	}
-	measured := map[string]bool{}
-	for _, file := range r.Report.Source {
-		measured[file.Path] = true
-	}
-	for _, path := range now.Listed() {
-		if !measured[path] {
-			arrived, measured[path] = append(arrived, path+" (new)"), true
+	slices.Sort(paths)
+	measured := manifest.New(slices.Concat(p.Files, p.Links)...)
+	for _, path := range slices.Compact(paths) {
+		if _, named := measured.Lookup(path); !named {
+			created = append(created, manifest.Difference{Path: path, Change: manifest.Created})
 		}
 	}
-	for link := range now.Links {
-		if r.Report.Links != nil && r.Report.Links[link] == "" && !measured[link] {
-			arrived = append(arrived, link+" (new)")
-		}
+	return created, errors.Join(err, ignores.Err())
+}
+
+// CheckPreimage refuses a workspace at root whose files or dependencies are not as they were measured.
+func (r Retained) CheckPreimage(root string) error {
+	request, err := r.request()
+	if err != nil {
+		return err
 	}
-	return arrived, nil
+	moved, err := PreimageOf(r.Report).Diff(context.Background(), Workspace{Root: root, DataDir: r.dataDir, Request: request})
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrMoved, err)
+	}
+	if len(moved) == 0 {
+		moved = r.dependencies.Diff(capture.Summarize(root, r.dependencies.Paths()))
+	}
+	if len(moved) > 0 {
+		return fmt.Errorf("%w: %s; run the spec again on the present files", ErrMoved, english.Some(manifest.Describe(moved)))
+	}
+	return nil
 }
 
 // request does not hold the retained text to today's rules for a spec, which may be stricter than those it met.

@@ -73,9 +73,11 @@ type Digests struct {
 	Candidate string `json:"candidate_digest,omitempty"`
 	Report    string `json:"report_digest,omitempty"`
 	Diff      string `json:"diff_digest,omitempty"`
+	// Dependencies is empty if the run had none, or was made by a release that did not record them.
+	Dependencies string `json:"dependencies_digest,omitempty"`
 }
 
-// Artifact names one of the texts that a proposal keeps: "spec", "report" or "diff".
+// Artifact names one of the texts that a proposal keeps: "spec", "report", "diff" or "dependencies".
 type Artifact struct {
 	Name  string `json:"name"`
 	Bytes int    `json:"bytes"`

@@ -3,6 +3,7 @@ package proposal
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"fmt"
 
 	"github.com/synthls/synthls/internal/base/database"
@@ -15,9 +16,10 @@ import (
 
 // The artifacts' names.
 const (
-	specArtifact   = "spec"
-	reportArtifact = "report"
-	diffArtifact   = "diff"
+	specArtifact         = "spec"
+	reportArtifact       = "report"
+	diffArtifact         = "diff"
+	dependenciesArtifact = "dependencies" // a manifest, as JSON
 )
 
 // Retain stores what a run kept as a proposal of a session. If it is a revision of another, that one is superseded
@@ -26,6 +28,15 @@ func (s *Store) Retain(ctx context.Context, kept run.Retention, sessionID string
 	diff := patch.Unified(kept.Changes)
 	p, first := describe(kept, diff)
 	p.SessionID = sessionID
+	artifacts := [][2]string{{specArtifact, string(kept.Spec)}, {reportArtifact, string(kept.ReportJSON)}, {diffArtifact, diff}}
+	if len(kept.Dependencies) > 0 {
+		encoded, err := json.Marshal(kept.Dependencies)
+		if err != nil {
+			return err
+		}
+		artifacts = append(artifacts, [2]string{dependenciesArtifact, string(encoded)})
+		first.Dependencies = digest.Of(encoded)
+	}
 	unlock, err := s.lockDecisions(ctx)
 	if err != nil {
 		return err
@@ -37,7 +48,7 @@ func (s *Store) Retain(ctx context.Context, kept run.Retention, sessionID string
 		if err != nil {
 			return err
 		}
-		if err := insertContents(ctx, tx, kept, diff); err != nil {
+		if err := insertContents(ctx, tx, kept, artifacts); err != nil {
 			return err
 		}
 		if err := s.record(ctx, tx, p.ID, first); err != nil || p.RevisionOf == "" || kept.Held {
@@ -88,10 +99,8 @@ func describe(kept run.Retention, diff string) (Proposal, Event) {
 	return p, first
 }
 
-func insertContents(ctx context.Context, tx *sql.Tx, kept run.Retention, diff string) error {
-	for _, artifact := range [][2]string{
-		{specArtifact, string(kept.Spec)}, {reportArtifact, string(kept.ReportJSON)}, {diffArtifact, diff},
-	} {
+func insertContents(ctx context.Context, tx *sql.Tx, kept run.Retention, artifacts [][2]string) error {
+	for _, artifact := range artifacts {
 		_, err := tx.ExecContext(ctx, `INSERT INTO artifacts VALUES (?, ?, ?)`, kept.ProposalID, artifact[0], artifact[1])
 		if err != nil {
 			return err
@@ -104,10 +113,10 @@ func insertContents(ctx context.Context, tx *sql.Tx, kept run.Retention, diff st
 			return err
 		}
 	}
-	for _, file := range kept.Report.Source {
-		if _, err := tx.ExecContext(ctx, `INSERT INTO preimages VALUES (?, ?)`, file.Path, kept.ProposalID); err != nil {
-			return err
-		}
+	paths, err := json.Marshal(PreimageOf(kept.Report).Files.Paths())
+	if err != nil {
+		return err
 	}
-	return nil
+	_, err = tx.ExecContext(ctx, `INSERT INTO preimages SELECT value, ? FROM json_each(?)`, kept.ProposalID, string(paths))
+	return err
 }

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/synthls/synthls/internal/base/manifest"
 	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/internal/base/text"
 	"github.com/synthls/synthls/synth/capture"
@@ -47,6 +48,8 @@ type Retention struct {
 	Report     *report.Report
 	ReportJSON []byte         // the bytes of the file at Report.ReportPath
 	Changes    []patch.Change // sorted by path
+	// Dependencies are those that the result rests on, as they were before the first check.
+	Dependencies manifest.Manifest
 }
 
 // Run measures a spec's candidates, or only the one named, beside the unchanged state. The path is only recorded.

@@ -24,6 +24,7 @@ func (t *trial) readSource(ctx context.Context) (err error) {
 	t.report.SourcePaths, t.report.OraclePaths, t.report.TestPaths = t.source.Source, t.source.Oracle, t.source.Tests
 	t.report.Source, t.report.SourceDigest = t.source.Captured, capture.Digest(t.source.Captured)
 	t.report.Links, t.report.NotMeasured = maps.Clone(t.source.Links), t.source.Dependencies
+	t.retention.Dependencies = t.source.Installed(t.request)
 	maps.DeleteFunc(t.source.Links, func(link, _ string) bool { return t.source.InDependency(link) })
 	t.source.Folders = slices.DeleteFunc(t.source.Folders, t.source.InDependency)
 	t.warnOfCapture(os.DirFS(t.Root))

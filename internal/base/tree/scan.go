@@ -1,16 +1,27 @@
 package tree
 
 import (
+	"iter"
 	"maps"
 	"slices"
 	"time"
 )
 
 const (
-	// A tree this small is hashed whole, so that rewriting a file with the same bytes is seen to change nothing.
 	smallTreeFiles = 1000
 	smallTreeBytes = 8 << 20
 )
+
+// isSmall reports whether files are few enough to be hashed, so that rewriting one with the same bytes is seen to
+// change nothing.
+func isSmall(stamps iter.Seq[Stamp]) bool {
+	var files, size int64
+	for stamp := range stamps {
+		files++
+		size += stamp.size
+	}
+	return files <= smallTreeFiles && size <= smallTreeBytes
+}
 
 // A Scan remembers the stamps of all files that count, so that later changes are found without hashing the rest.
 type Scan struct {
@@ -23,11 +34,11 @@ type Scan struct {
 // leave a stamp as it was.
 func (t Tree) Scan() *Scan {
 	scan := &Scan{tree: t, stamps: t.stamps()}
-	var size, newest int64
+	var newest int64
 	for _, stamp := range scan.stamps {
-		size, newest = size+stamp.size, max(newest, stamp.changed)
+		newest = max(newest, stamp.changed)
 	}
-	if len(scan.stamps) <= smallTreeFiles && size <= smallTreeBytes {
+	if isSmall(maps.Values(scan.stamps)) {
 		scan.digests = t.Digests(slices.Collect(maps.Keys(scan.stamps)))
 	}
 	wait := fineTick

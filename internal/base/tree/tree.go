@@ -110,9 +110,13 @@ func hashFile(path string, size int64) (string, error) {
 		return "", err
 	}
 	defer file.Close()
+	return hashContent(file, size)
+}
+
+func hashContent(file *os.File, size int64) (string, error) {
 	hash := sha256.New()
 	// Hiding the file's WriteTo makes the copy use this buffer, which for most sources is far below the default.
-	_, err = io.CopyBuffer(hash, struct{ io.Reader }{file}, make([]byte, min(size+1, 64<<10)))
+	_, err := io.CopyBuffer(hash, struct{ io.Reader }{file}, make([]byte, min(size+1, 64<<10)))
 	return hex.EncodeToString(hash.Sum(nil)), err
 }
 

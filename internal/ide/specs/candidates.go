@@ -8,13 +8,13 @@ import (
 	"github.com/synthls/synthls/synth/spec"
 )
 
-// Digest returns the digest of the spec in a file, or "" if that is not a valid one.
-var Digest = workspace.Derive(func(file *workspace.File) string {
+// Decoded returns the spec in a file, or nil if that is not a valid one.
+var Decoded = workspace.Derive(func(file *workspace.File) *spec.Spec {
 	decoded, err := spec.Decode(file.Text)
 	if err != nil {
-		return ""
+		return nil
 	}
-	return decoded.Digest()
+	return decoded
 })
 
 // Candidates yields each candidate's id and where it is written. The unchanged state stands at the key of the list.

@@ -34,7 +34,7 @@ func TestAContractIsHeldToItsOwnWorkspace(t *testing.T) {
 		{`"p.synth.json"`, `"pool.go"`, "warning spec/pinned-digest"},
 		{pinned.Digest(), strings.Repeat("0", 64), "warning spec/pinned-digest mended"},
 		{`{"id": "a"}`, `{"id": "a"}, {"id": "a"}`, "error spec/duplicate-id"},
-		{`"source_paths"`, `"mutation_paths": ["p.synth.json"], "source_paths"`, "warning spec/not-captured mended"},
+		{`"source_paths"`, `"mutation_paths": ["p.synth.json"], "source_paths"`, ""},
 		{`"source_paths"`, `"mutation_paths": [".", "*.go"], "source_paths"`, ""},
 		{strconv.Quote(root), `"."`, "error spec/path"},
 	} {

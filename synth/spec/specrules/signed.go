@@ -14,17 +14,9 @@ import (
 // spelt.
 func reviewContract(doc *jsondoc.Document) []diag.Diagnostic {
 	r := &review{request: doc.Root()}
-	source, mutation := r.readList("source_paths"), r.readList("mutation_paths")
-	r.findings = nil
 	r.checkIDs("obligations", "obligation")
 	if workspace := r.request.Get("workspace"); workspace.Text() != "" && !isAbsolute(backslashes.Replace(workspace.Text())) {
 		r.fail("path", workspace.Range(), "the workspace must be an absolute path, or the contract would hold in any folder")
-	}
-	for _, entry := range mutation.entries {
-		if source.known && !pathset.IsGlob(entry) && !source.covering(entry).Exists() && !source.reachesInto(entry) {
-			r.warn("not-captured", mutation.written[entry].Range(), "%q is not in source_paths, so evidence from before a "+
-				"change to it would still count afterwards", entry).addTo(source, entry)
-		}
 	}
 	return r.findings
 }

@@ -1,0 +1,44 @@
+package capture
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/synthls/synthls/internal/base/manifest"
+	"github.com/synthls/synthls/internal/base/tree"
+	"github.com/synthls/synthls/synth/spec"
+	"github.com/synthls/synthls/synth/spec/scope"
+)
+
+// Installed returns the manifest of the dependencies that a result rests on: those that the request names, or else
+// the folders of installed packages. The others are build output and caches, which change whenever the user builds.
+func (c *Capture) Installed(request *spec.Spec) manifest.Manifest {
+	names := slices.DeleteFunc(slices.Clone(c.Dependencies), func(name string) bool {
+		isEnvironment := holdsAny(filepath.Join(c.root, name), "pyvenv.cfg", "conda-meta")
+		return request.DependencyPaths == nil && !scope.IsToolFolder(path.Base(name)) && !isEnvironment
+	})
+	return Summarize(c.root, names)
+}
+
+// Summarize returns an entry for each of some dependencies of the workspace at root, as they are now.
+func Summarize(root string, dependencies []string) manifest.Manifest {
+	var entries []manifest.Entry
+	for _, name := range dependencies {
+		entries = append(entries, tree.Tree{Root: root}.Summary(name, isCache))
+	}
+	return manifest.New(entries...)
+}
+
+// isCache reports whether a folder is one that running the tests writes to, in the midst of installed packages.
+func isCache(folder string) bool {
+	return slices.Contains([]string{"__pycache__", ".pytest_cache", ".cache", ".tmp", ".vite", ".vite-temp", ".vitest", ".git"}, filepath.Base(folder))
+}
+
+func holdsAny(folder string, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		_, err := os.Lstat(filepath.Join(folder, name))
+		return err == nil
+	})
+}
