@@ -1,12 +1,15 @@
 package source
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/synthls/synthls/internal/base/diag"
 	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/internal/base/text"
+	"github.com/synthls/synthls/modality/internal/theory"
+	"github.com/synthls/synthls/modality/predicate"
 	"github.com/synthls/synthls/modality/syntax/scan"
 )
 
@@ -43,7 +46,7 @@ func (d *Document) malformed(fact Fact) Diagnostic {
 		after := d.text[fact.Value.End:]
 		label := strings.TrimSpace(d.text[fact.Value.Start:at.Start])
 		rest := trimSpace(strings.TrimLeft(at.In(d.text), ",;"))
-		if shape, _ := classify(rest); shape != Malformed && rest != "" {
+		if shape, _ := classify(rest); shape != Malformed && shape != ReviewerText { // prose may qualify the label
 			lead, closers := d.text[fact.start:fact.Value.Start], strings.TrimRight(after[:scan.LineLength(after)], " \t")
 			return finding.WithFix("Make the rest a source fact of its own", fact.Value, label+closers+text.Newline(d.text)+lead+rest)
 		}
@@ -54,7 +57,7 @@ func (d *Document) malformed(fact Fact) Diagnostic {
 	return finding
 }
 
-// repair mends one fault after another, and succeeds only if that ends in a well-formed fact.
+// repair mends one fault after another, and succeeds only if that ends in a fact that is beyond doubt.
 func repair(value string, fault *fault) (title, repaired string, ok bool) {
 	var remedies []string
 	for range maxRepairs {
@@ -66,10 +69,28 @@ func repair(value string, fault *fault) (title, repaired string, ok bool) {
 		}
 		value = strings.TrimSpace(text.Apply(value, []diag.Edit{fault.edit}))
 		if _, fault = classify(value); fault == nil {
-			return english.Capitalize(strings.Join(remedies, " and ")), value, true
+			return english.Capitalize(strings.Join(remedies, " and ")), value, beyondDoubt(value)
 		}
 	}
 	return "", "", false
+}
+
+const plainArgument = `(?:` + quoted + `|/[^\s,()\[\]"]*[\pL\pN_}*>/]|[-+]?\pN[\pN./]*|[\pL_${][^\s,()\[\]"]*)`
+
+var (
+	plainLabel     = regexp.MustCompile(`^[-+](` + namePattern + `)\s*(?:\(\s*(` + plainArgument + `(?:\s*,\s*` + plainArgument + `)*)\s*\))?$`)
+	plainArguments = regexp.MustCompile(plainArgument)
+)
+
+// beyondDoubt asks more of a repaired fact than of a typed one: each argument is one path, text, number or word, and
+// there are no more than the predicate takes. Otherwise the repair may have drawn prose into the label.
+func beyondDoubt(value string) bool {
+	match := plainLabel.FindStringSubmatch(value)
+	if match == nil {
+		return false
+	}
+	entry, known := predicate.Lookup(theory.Name(match[1]))
+	return !known || len(plainArguments.FindAllString(match[2], -1)) <= len(entry.Params)
 }
 
 func (d *Document) unreadLines() (findings []Diagnostic) {

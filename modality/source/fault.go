@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -86,7 +87,7 @@ func afterLabel(value string, end int) *fault {
 	switch {
 	case rest == "":
 		return nil
-	case rest[0] == ')' || rest[0] == '}':
+	case strings.ContainsAny(rest[:1], closers):
 		return strayBracket(value, start)
 	case strings.Trim(rest, ".,;:!") == "":
 		return newFault(start, len(value), "text after the call: a fact ends without punctuation").
@@ -104,13 +105,23 @@ func strayBracket(value string, offset int) *fault {
 		mendedBy("remove the extra "+value[offset:offset+1], offset, offset+1, "")
 }
 
+// The brackets, each above its closer.
+const (
+	openers = "({["
+	closers = ")}]"
+)
+
 // scanCall returns the first fault in the argument list that opens at offset, or after it.
 func scanCall(value string, offset int) *fault {
 	var open []int      // unclosed brackets, outermost first
 	separator := offset // the ( or comma that no argument has followed yet, else -1
+	var crowded *fault  // a bracket or quote out of place explains more, so this waits for the end of the list
 	for offset < len(value) {
 		char, size := utf8.DecodeRuneInString(value[offset:])
 		next, argument := offset+size, true
+		if separator >= 0 && crowded == nil {
+			crowded = missingComma(value, offset)
+		}
 		switch {
 		case unicode.IsSpace(char):
 			argument = false
@@ -128,17 +139,16 @@ func scanCall(value string, offset int) *fault {
 			separator, argument = offset, false
 		case char == '(':
 			open, separator, argument = append(open, offset), offset, false
-		case char == '{':
+		case strings.ContainsRune(openers, char):
 			open = append(open, offset)
-		case char == ')' || char == '}':
+		case strings.ContainsRune(closers, char):
 			innermost := open[len(open)-1]
-			if value[innermost] == '{' && char == ')' {
-				return unclosedBrace(value, innermost)
-			} else if value[innermost] == '(' && char == '}' {
-				return unopenedBrace(value, offset)
+			if strings.IndexByte(openers, value[innermost]) != strings.IndexRune(closers, char) {
+				return mismatched(value, innermost, offset)
 			}
-			if open = open[:len(open)-1]; len(open) == 0 {
-				return afterLabel(value, next)
+			open = open[:len(open)-1]
+			if len(open) == 0 {
+				return cmp.Or(crowded, afterLabel(value, next))
 			}
 		}
 		if argument {
@@ -146,13 +156,55 @@ func scanCall(value string, offset int) *fault {
 		}
 		offset = next
 	}
-	innermost := open[len(open)-1]
-	if value[innermost] == '{' {
-		return unclosedBrace(value, innermost)
+	return unclosed(value, open[len(open)-1])
+}
+
+const quoted = `"[^"]*"|'[^']*'`
+
+// twoArguments finds a path, a quoted text or a number that something follows with no comma, or a word that a path or
+// a quoted text follows. Words alone may be a value that wants no quotes.
+var twoArguments = regexp.MustCompile(`^(?:(?:/[^\s,()"]*|` + quoted + `)(\s+)[^\s,)]|[^\s,()"']+(\s+)[/"]|(?:` + quoted + `)()[^\s,)]|/[^\s,()"]*()")`)
+
+// missingComma looks at the argument that begins at offset.
+func missingComma(value string, offset int) *fault {
+	found := twoArguments.FindStringSubmatchIndex(value[offset:])
+	if found == nil {
+		return nil
+	}
+	gap := 2
+	for found[gap] < 0 {
+		gap += 2
+	}
+	start, end := offset+found[gap], offset+found[gap+1]
+	second := bareArgument.FindString(value[end:])
+	fault := newFault(end, end+len(strings.TrimRight(second, ")")), "no comma stands between this and the argument before it")
+	if wordOrLabel.MatchString(second) {
+		return fault // it may be prose
+	}
+	return fault.mendedBy("add the missing comma", start, end, ", ")
+}
+
+func mismatched(value string, opener, closer int) *fault {
+	switch {
+	case value[opener] != '(':
+		return unclosed(value, opener)
+	case value[closer] == '}':
+		return unopenedBrace(value, closer)
+	case strings.Contains(value[closer:], ")"):
+		return strayBracket(value, closer)
+	}
+	return newFault(closer, closer+1, "unbalanced ]: the arguments open with (").mendedBy("close with )", closer, closer+1, ")")
+}
+
+func unclosed(value string, opener int) *fault {
+	switch value[opener] {
+	case '{':
+		return unclosedBrace(value, opener)
+	case '[':
+		return newFault(opener, opener+1, "unbalanced [: it is never closed")
 	}
 	end := len(strings.TrimRight(value, ".;")) // a sentence's full stop is no part of the last argument
-	return newFault(innermost, len(value), "unbalanced (: it is never closed").
-		mendedBy("add the missing )", end, len(value), ")")
+	return newFault(opener, len(value), "unbalanced (: it is never closed").mendedBy("add the missing )", end, len(value), ")")
 }
 
 func unclosedQuote(value string, offset int) *fault {
@@ -165,13 +217,16 @@ func unclosedQuote(value string, offset int) *fault {
 	if before := strings.TrimRightFunc(value[:offset], unicode.IsSpace); !strings.ContainsAny(before[len(before)-1:], "(,") {
 		return fault // the opening quote is the missing one, and where it belongs is not plain
 	}
+	if strings.ContainsAny(value[offset:end], ",)") {
+		return fault // the text may end at any of them
+	}
 	return fault.mendedBy("add the missing "+quote, end, end, quote)
 }
 
 func unclosedBrace(value string, offset int) *fault {
 	end := offset + 1 + len(leadingName.FindString(value[offset+1:]))
 	fault := newFault(offset, end, "unbalanced {: it is never closed")
-	if end == offset+1 {
+	if end == offset+1 || end < len(value) && !strings.ContainsAny(value[end:end+1], "/.,)") {
 		return fault
 	}
 	return fault.mendedBy("add the missing }", end, end, "}")
