@@ -27,6 +27,9 @@ func (s *server) Completion(ctx context.Context, params *protocol.CompletionPara
 		if offer.Snippet != "" && s.editor.snippets {
 			edit.NewText, item.InsertTextFormat = offer.Snippet, protocol.InsertTextFormatSnippet
 		}
+		for _, also := range offer.Also {
+			item.AdditionalTextEdits = append(item.AdditionalTextEdits, protocol.TextEdit{Range: doc.toRange(also.Range), NewText: also.NewText})
+		}
 		if offer.Detail != "" {
 			item.Detail = protocol.NewOptional(offer.Detail)
 		}

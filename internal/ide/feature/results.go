@@ -38,6 +38,8 @@ type Completion struct {
 	Snippet string
 	// Filter is what the typed part of Replace is matched against; empty means Label.
 	Filter string
+	// Also are made together with the insertion, and lie clear of Replace.
+	Also []diag.Edit
 }
 
 // Hover explains a range in Markdown.

@@ -42,9 +42,9 @@ type completer struct {
 	offers   []feature.Completion
 }
 
-// offer adds a completion whose text is whole JSON, quotes included, with the comma that the next element needs.
+// offer adds a completion whose text is whole JSON, quotes included, with the commas that part it from its neighbours.
 func (c *completer) offer(completion feature.Completion, inserted template) {
-	completion.Replace = c.replace
+	completion.Replace, completion.Also = c.replace, c.commaBefore()
 	if c.inQuotes {
 		completion.Filter = jsondoc.Quote(completion.Label)
 	}
@@ -58,6 +58,15 @@ func (c *completer) offer(completion feature.Completion, inserted template) {
 	}
 	completion.Text, completion.Snippet = inserted.render()
 	c.offers = append(c.offers, completion)
+}
+
+// commaBefore returns the comma that the element before a new one lacks, as the last one always does.
+func (c *completer) commaBefore() []diag.Edit {
+	before := strings.TrimRight(c.doc.Text[:c.replace.Start], " \t\r\n")
+	if !c.container.Exists() || len(before) == c.replace.Start || strings.ContainsAny(before[len(before)-1:], "{[,:") {
+		return nil
+	}
+	return []diag.Edit{{Range: diag.Range{Start: len(before), End: len(before)}, NewText: ","}}
 }
 
 func (c *completer) offerKeys() {

@@ -31,6 +31,9 @@ import (
 // and with CRLF. A file under unsaved/ is the editor's buffer of the file of that name.
 func TestMarkers(t *testing.T) {
 	cases, _ := filepath.Glob("testdata/*.txtar")
+	if len(cases) < 4 {
+		t.Fatalf("found only the cases %q", cases)
+	}
 	for _, name := range cases {
 		archive, err := txtar.ParseFile(name)
 		if err != nil {
@@ -130,7 +133,7 @@ func checkMarks(t *testing.T, doc feature.Document, marks []mark) {
 		case "accept":
 			for _, offer := range language.Complete(ctx, doc, m.End) {
 				if offer.Label == m.args[0] {
-					line := changedLines(doc.Text, diag.Edit{Range: offer.Replace, NewText: offer.Text})
+					line := changedLines(doc.Text, append(offer.Also, diag.Edit{Range: offer.Replace, NewText: offer.Text})...)
 					got = []string{offer.Label, strings.Join(line, ""), offer.Snippet}[:len(m.args)]
 				}
 			}
