@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -66,22 +65,16 @@ func checkCommand(g *globals) *cobra.Command {
 	return cmd
 }
 
-// checkout is the folder that CI services name files from: the repository's top, or else the current folder.
-type checkout string
-
-func currentCheckout() checkout {
-	current, _ := os.Getwd()
-	if top, ok := git.Top(current); ok {
-		return checkout(top)
-	}
-	return checkout(current)
-}
-
-// name returns a slash path from the checkout, or an absolute one for a file outside it.
-func (c checkout) name(file string) (name string, inside bool) {
+// nameInCheckout returns a file's slash path from the folder that CI services name it from: the top of its repository,
+// or else the current folder. For a file outside both, top is empty and the name absolute.
+func nameInCheckout(file string) (top, name string) {
 	file = absolute(file)
-	if folder := pathset.Inside(string(c), filepath.Dir(file)); folder != "" {
-		return path.Join(folder, filepath.Base(file)), true
+	top, inRepository := git.Top(filepath.Dir(file))
+	if !inRepository {
+		top = absolute(".")
 	}
-	return filepath.ToSlash(file), false
+	if folder := pathset.Inside(top, filepath.Dir(file)); folder != "" {
+		return top, path.Join(folder, filepath.Base(file))
+	}
+	return "", filepath.ToSlash(file)
 }

@@ -18,9 +18,9 @@ var (
 
 // printAnnotations writes the workflow commands that GitHub Actions shows beside a pull request's lines.
 func printAnnotations(cmd *cobra.Command, findings []ide.Finding) {
-	levels, top := map[string]string{"error": "error", "warning": "warning"}, currentCheckout()
+	levels := map[string]string{"error": "error", "warning": "warning"}
 	for _, f := range findings {
-		name, _ := top.name(f.Path)
+		_, name := nameInCheckout(f.Path)
 		fmt.Fprintf(cmd.OutOrStdout(), "::%s file=%s,line=%d,col=%d,title=%s::%s\n", cmp.Or(levels[f.Severity], "notice"),
 			escapeProperty.Replace(name), f.Line, f.Column, escapeProperty.Replace(f.Code), escapeMessage.Replace(f.Message))
 	}
