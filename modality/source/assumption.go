@@ -28,15 +28,15 @@ var (
 )
 
 // naming matches any of the phrases at the start of a word, however its words are spaced or hyphenated.
-func naming(phrases ...string) *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b(?:` + strings.ReplaceAll(strings.Join(phrases, "|"), " ", `[\t\p{Zs}\p{Pd}]+`) + `)`)
+func naming(phrases ...string) func() *regexp.Regexp {
+	return compile(`(?i)\b(?:` + strings.ReplaceAll(strings.Join(phrases, "|"), " ", `[\t\p{Zs}\p{Pd}]+`) + `)`)
 }
 
 func boundaryOf(assumption string) Boundary {
 	switch {
-	case externalWorld.MatchString(assumption):
+	case externalWorld().MatchString(assumption):
 		return ExternalWorld
-	case commitEvidence.MatchString(assumption):
+	case commitEvidence().MatchString(assumption):
 		return CommitEvidence
 	}
 	return ReviewerAssumption

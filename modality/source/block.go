@@ -1,28 +1,27 @@
 package source
 
 import (
-	"regexp"
 	"strings"
 )
 
 // This file finds what a keyword stands for, on its own line and in the block below it.
 
 var (
-	heading = regexp.MustCompile(`^` + space + `*#`)
+	heading = compile(`^` + space + `*#`)
 	// sectionEnd is a heading, a rule, or a line that starts like a clause.
-	sectionEnd = regexp.MustCompile(`^(?:#+(?:` + space + `|$)|<[hH]\d|(?:[-=*_]` + space + `*){3,}$|[Ff]\d+\b)`)
+	sectionEnd = compile(`^(?:#+(?:` + space + `|$)|<[hH]\d|(?:[-=*_]` + space + `*){3,}$|[Ff]\d+\b)`)
 	// opaque is a code fence or a table's row, whose text is no keyword's value.
-	opaque       = regexp.MustCompile("^(?:```|~~~|\\|)")
-	wordless     = regexp.MustCompile(`^(?:>|` + space + `|` + tag + `)*$`)
-	delimiterRow = regexp.MustCompile(`^[ \t|:]*-[- \t:]*\|[- \t|:]*$`)
+	opaque       = compile("^(?:```|~~~|\\|)")
+	wordless     = compile(`^(?:>|` + space + `|` + tag + `)*$`)
+	delimiterRow = compile(`^[ \t|:]*-[- \t:]*\|[- \t|:]*$`)
 )
 
 // valuesOf returns what a keyword stands for, and whether that is all that was put under it.
-func (d *Document) valuesOf(line Line, whole Range, pattern *regexp.Regexp) (values []Line, inFull bool) {
-	isFact, isClause := pattern == factKeyword, pattern == clauseKeyword || pattern == clauseHeading
+func (d *Document) valuesOf(line Line, whole Range, kind keywordKind) (values []Line, inFull bool) {
+	isFact, isClause := kind == factKeyword, kind == clauseKeyword || kind == clauseHeading
 	keyword := strings.ToLower(line.Keyword.In(d.text))
-	block := block{src: d.text, head: whole, isHeading: heading.MatchString(content(d.text, whole).In(d.text))}
-	if next, _ := lineAfter(d.text, whole); line.inRow && !isClause && delimiterRow.MatchString(content(d.text, next).In(d.text)) {
+	block := block{src: d.text, head: whole, isHeading: heading().MatchString(content(d.text, whole).In(d.text))}
+	if next, _ := lineAfter(d.text, whole); line.inRow && !isClause && delimiterRow().MatchString(content(d.text, next).In(d.text)) {
 		return nil, false // it heads a column
 	}
 	last, opens := whole, block.isHeading || isClause || strings.HasSuffix(keyword, ":")
@@ -32,7 +31,7 @@ func (d *Document) valuesOf(line Line, whole Range, pattern *regexp.Regexp) (val
 		}
 		values = []Line{line}
 		opens = isFact || strings.HasSuffix(line.Text, ":") || strings.Contains(keyword, "assumptions") ||
-			isClause && block.isHeading && !sentenceEnd.MatchString(line.Text)
+			isClause && block.isHeading && !sentenceEnd().MatchString(line.Text)
 		block.labelsOnly = isFact && !strings.HasSuffix(line.Text, ":")
 	}
 	if !opens || line.inRow || d.isCode && !isComment(d.text, whole) {
@@ -64,7 +63,7 @@ type blockLine struct {
 // so no line is in two blocks.
 func (b block) lines(keyword Line, last Range) (lines []blockLine, inFull bool) {
 	head := content(b.src, b.head).In(b.src)
-	inComment, inList, margin := isComment(b.src, b.head), listItem.MatchString(head) && !isQuote(head), indentation(head)
+	inComment, inList, margin := isComment(b.src, b.head), listItem().MatchString(head) && !isQuote(head), indentation(head)
 	inFull, afterGap := true, false
 	for next, more := lineAfter(b.src, b.head); more && inComment == isComment(b.src, next); next, more = lineAfter(b.src, next) {
 		keyword.Number++
@@ -73,19 +72,19 @@ func (b block) lines(keyword Line, last Range) (lines []blockLine, inFull bool) 
 		if next.End <= last.End {
 			continue
 		}
-		if wordless.MatchString(written) {
+		if wordless().MatchString(written) {
 			afterGap = true
 			continue
 		}
-		item := listItem.FindString(written)
+		item := listItem().FindString(written)
 		line := blockLine{Line: keyword, margin: indentation(written), isItem: strings.Trim(item, "> \t") != "", afterGap: afterGap}
 		line.Value, line.Text = trimmed(b.src, at.Start+len(item), at.End)
-		line.start, line.isLabel = next.Start, startsWithLabel.MatchString(line.Text)
+		line.start, line.isLabel = next.Start, startsWithLabel().MatchString(line.Text)
 		switch {
-		case sectionEnd.MatchString(strings.TrimSpace(written)) || isStructured(written),
+		case sectionEnd().MatchString(strings.TrimSpace(written)) || isStructured(written),
 			b.labelsOnly && !line.isLabel, inList && line.isItem && line.margin <= margin:
 			return lines, inFull
-		case opaque.MatchString(line.Text):
+		case opaque().MatchString(line.Text):
 			if inFull = false; !b.isHeading || lines == nil {
 				return lines, false
 			}

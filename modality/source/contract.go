@@ -2,7 +2,6 @@ package source
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
@@ -20,8 +19,8 @@ type Marker struct {
 }
 
 var (
-	markerList = regexp.MustCompile(lead + `([Ff]\d{1,9}[a-z]?\b(?:(?:[,&/+]|and|` + space + `)+[Ff]\d{1,9}[a-z]?\b)*)`)
-	markerName = regexp.MustCompile(`[Ff]\d+`)
+	markerList = compile(lead + `([Ff]\d{1,9}[a-z]?\b(?:(?:[,&/+]|and|` + space + `)+[Ff]\d{1,9}[a-z]?\b)*)`)
+	markerName = compile(`[Ff]\d+`)
 )
 
 // ParseContract reads the structured lines of a Modality file: its line comments, and lines that lack their "//".
@@ -40,8 +39,8 @@ func ParseContract(file *syntax.File) *Document {
 		}
 		index := lines.Index(place.Start)
 		document.read(place, index+1)
-		list, _ := match(markerList, file.Text, within)
-		for _, found := range markerName.FindAllStringIndex(list.Keyword.In(file.Text), -1) {
+		list, _ := match(markerList(), file.Text, within)
+		for _, found := range markerName().FindAllStringIndex(list.Keyword.In(file.Text), -1) {
 			at := Range{Start: list.Keyword.Start + found[0], End: list.Keyword.Start + found[1]}
 			formula := formulaFrom(file, lines.Range(index).Start)
 			document.Markers = append(document.Markers, Marker{Range: at, ID: clauseNamed(at.In(file.Text)).ID, Formula: formula})

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -78,19 +77,19 @@ func repair(value string, fault *fault) (title, repaired string, ok bool) {
 const plainArgument = `(?:` + quoted + `|/[^\s,()\[\]"]*[\pL\pN_}*>/]|[-+]?\pN[\pN./]*|[\pL_${][^\s,()\[\]"]*)`
 
 var (
-	plainLabel     = regexp.MustCompile(`^[-+](` + namePattern + `)\s*(?:\(\s*(` + plainArgument + `(?:\s*,\s*` + plainArgument + `)*)\s*\))?$`)
-	plainArguments = regexp.MustCompile(plainArgument)
+	plainLabel     = compile(`^[-+](` + namePattern + `)\s*(?:\(\s*(` + plainArgument + `(?:\s*,\s*` + plainArgument + `)*)\s*\))?$`)
+	plainArguments = compile(plainArgument)
 )
 
 // beyondDoubt asks more of a repaired fact than of a typed one: each argument is one path, text, number or word, and
 // there are no more than the predicate takes. Otherwise the repair may have drawn prose into the label.
 func beyondDoubt(value string) bool {
-	match := plainLabel.FindStringSubmatch(value)
+	match := plainLabel().FindStringSubmatch(value)
 	if match == nil {
 		return false
 	}
 	entry, known := predicate.Lookup(theory.Name(match[1]))
-	return !known || len(plainArguments.FindAllString(match[2], -1)) <= len(entry.Params)
+	return !known || len(plainArguments().FindAllString(match[2], -1)) <= len(entry.Params)
 }
 
 func (d *Document) unreadLines() (findings []Diagnostic) {

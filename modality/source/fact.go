@@ -1,7 +1,6 @@
 package source
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/synthls/synthls/modality/internal/theory"
@@ -31,11 +30,11 @@ const (
 const namePattern = `[A-Za-z_][A-Za-z0-9_]*`
 
 var (
-	leadingName = regexp.MustCompile(`^` + namePattern)
-	signedName  = regexp.MustCompile(`^[-+](` + namePattern + `)` + space + `*`)
+	leadingName = compile(`^` + namePattern)
+	signedName  = compile(`^[-+](` + namePattern + `)` + space + `*`)
 	// A dash from a word processor counts as a sign only before a label, since prose may open with a dash too.
-	dashedLabel = regexp.MustCompile(`^[` + typographicDashes + `]` + space + `*` + namePattern + space + `*(?:\(|$)`)
-	pathFirst   = regexp.MustCompile(`^\(` + space + `*["']?/`)
+	dashedLabel = compile(`^[` + typographicDashes + `]` + space + `*` + namePattern + space + `*(?:\(|$)`)
+	pathFirst   = compile(`^\(` + space + `*["']?/`)
 )
 
 func newFact(line Line) Fact {
@@ -47,16 +46,16 @@ func newFact(line Line) Fact {
 }
 
 func classify(value string) (Shape, *fault) {
-	if dashedLabel.MatchString(value) {
+	if dashedLabel().MatchString(value) {
 		return Malformed, typographic(value, 0)
 	}
-	if startsWithLabel.MatchString(value) && value[0] != '+' && value[0] != '-' {
+	if startsWithLabel().MatchString(value) && value[0] != '+' && value[0] != '-' {
 		return Malformed, newFault(0, len(value), "text after the call, or markup that is not closed: a fact is one label, with nothing after it")
 	}
 	if !strings.HasPrefix(value, "+") && !strings.HasPrefix(value, "-") {
 		return ReviewerText, nil
 	}
-	found := signedName.FindStringSubmatch(value)
+	found := signedName().FindStringSubmatch(value)
 	if found == nil {
 		return Malformed, missingName(value)
 	}
@@ -70,7 +69,7 @@ func classify(value string) (Shape, *fault) {
 	if fault := scanCall(value, rest); fault != nil {
 		return Malformed, fault
 	}
-	if theory.Name(name) == "sets" && pathFirst.MatchString(value[rest:]) {
+	if theory.Name(name) == "sets" && pathFirst().MatchString(value[rest:]) {
 		return PathWrite, nil
 	}
 	return PredicateCall, nil

@@ -3,7 +3,6 @@ package source
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -49,7 +48,7 @@ func typographic(value string, offset int) *fault {
 
 func missingName(value string) *fault {
 	rest := trimSpace(value[1:])
-	if start := len(value) - len(rest); leadingName.MatchString(rest) {
+	if start := len(value) - len(rest); leadingName().MatchString(rest) {
 		return newFault(0, start, "no name directly follows the %c sign", value[0]).
 			mendedBy("remove the space after the sign", 1, start, "")
 	}
@@ -64,20 +63,20 @@ func afterName(value string, end int) *fault {
 		return newFault(start, len(value), "the arguments have no opening (").mendedBy("add the missing (", end, start, "(")
 	}
 	entry, _ := predicate.Lookup(value[1:end])
-	arguments := bareArgument.FindAllString(strings.Trim(rest, ":=[] \t.;"), -1)
+	arguments := bareArgument().FindAllString(strings.Trim(rest, ":=[] \t.;"), -1)
 	if len(arguments) == 0 || entry.Required() == 0 && arguments[0][0] != '/' {
 		return afterLabel(value, end)
 	}
 	fault := newFault(start, len(value), "the arguments are not in parentheses")
-	if entry.Method || len(arguments) > 1 && slices.ContainsFunc(arguments, wordOrLabel.MatchString) || arguments[0][0] == '+' {
+	if entry.Method || len(arguments) > 1 && slices.ContainsFunc(arguments, wordOrLabel().MatchString) || arguments[0][0] == '+' {
 		return fault // what is argument and what is prose is not plain
 	}
 	return fault.mendedBy("put the arguments in parentheses", end, len(value), "("+strings.Join(arguments, ", ")+")")
 }
 
 var (
-	bareArgument = regexp.MustCompile(`"[^"]*"|[^\s,]+`)
-	wordOrLabel  = regexp.MustCompile(`^[+-]?\pL`)
+	bareArgument = compile(`"[^"]*"|[^\s,]+`)
+	wordOrLabel  = compile(`^[+-]?\pL`)
 )
 
 // afterLabel explains the text that follows a complete label.
@@ -163,11 +162,11 @@ const quoted = `"[^"]*"|'[^']*'`
 
 // twoArguments finds a path, a quoted text or a number that something follows with no comma, or a word that a path or
 // a quoted text follows. Words alone may be a value that wants no quotes.
-var twoArguments = regexp.MustCompile(`^(?:(?:/[^\s,()"]*|` + quoted + `)(\s+)[^\s,)]|[^\s,()"']+(\s+)[/"]|(?:` + quoted + `)()[^\s,)]|/[^\s,()"]*()")`)
+var twoArguments = compile(`^(?:(?:/[^\s,()"]*|` + quoted + `)(\s+)[^\s,)]|[^\s,()"']+(\s+)[/"]|(?:` + quoted + `)()[^\s,)]|/[^\s,()"]*()")`)
 
 // missingComma looks at the argument that begins at offset.
 func missingComma(value string, offset int) *fault {
-	found := twoArguments.FindStringSubmatchIndex(value[offset:])
+	found := twoArguments().FindStringSubmatchIndex(value[offset:])
 	if found == nil {
 		return nil
 	}
@@ -176,9 +175,9 @@ func missingComma(value string, offset int) *fault {
 		gap += 2
 	}
 	start, end := offset+found[gap], offset+found[gap+1]
-	second := bareArgument.FindString(value[end:])
+	second := bareArgument().FindString(value[end:])
 	fault := newFault(end, end+len(strings.TrimRight(second, ")")), "no comma stands between this and the argument before it")
-	if wordOrLabel.MatchString(second) {
+	if wordOrLabel().MatchString(second) {
 		return fault // it may be prose
 	}
 	return fault.mendedBy("add the missing comma", start, end, ", ")
@@ -224,7 +223,7 @@ func unclosedQuote(value string, offset int) *fault {
 }
 
 func unclosedBrace(value string, offset int) *fault {
-	end := offset + 1 + len(leadingName.FindString(value[offset+1:]))
+	end := offset + 1 + len(leadingName().FindString(value[offset+1:]))
 	fault := newFault(offset, end, "unbalanced {: it is never closed")
 	if end == offset+1 || end < len(value) && !strings.ContainsAny(value[end:end+1], "/.,)") {
 		return fault

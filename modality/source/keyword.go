@@ -3,6 +3,7 @@ package source
 import (
 	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -25,59 +26,77 @@ const (
 	closing = "(?:(?:[*_`]|" + tag + `)+(?:` + space + `|$))?`
 )
 
-var (
-	factKeyword       = keyword(factWords)
-	assumptionKeyword = keyword(assumptionWords)
-	clauseKeyword     = regexp.MustCompile(lead + `[(\[]?(` + number + `)` + markup +
-		`(?:[)\]]` + markup + space + `*[-:.–—|]?|` + space + `*[-:.–—|]|\*\*|__|</\w+>)` + closing)
-	// In a heading, nothing need follow the keyword.
-	clauseHeading = regexp.MustCompile(`^` + space + `*#` + lead[1:] + `(` + number + `)` + markup + `(?:` + space + `|$)`)
-	// keywordCell is a later cell of a table's row that holds a keyword and no more.
-	keywordCell = regexp.MustCompile(`\|` + space + `*` + markup + `(?:` + number + `|` + factWords + `|` + assumptionWords + `)` +
-		markup + `[:.]?` + markup + space + `*\|`)
-	// runsOn finds that what passed for the stop or dash after a number is part of "F2.1" or "F1-F3".
-	runsOn = regexp.MustCompile(`^(?:\.\d|[-–][Ff]\d)`)
+// compile returns a pattern that is compiled when it is first used. All together would add 3 ms to every start.
+func compile(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
 
-	listItem    = regexp.MustCompile(`^(?:` + space + `*(?:` + bullet + `|` + lettered + `)` + space + `+)+`)
-	closingTags = regexp.MustCompile(`(?:</\w+>)+$`)
+// keywordKind is a way for a line to begin.
+type keywordKind int
+
+const (
+	noKeyword keywordKind = iota
+	factKeyword
+	assumptionKeyword
+	clauseKeyword
+	clauseHeading // in a heading, nothing need follow the keyword
 )
 
-func keyword(words string) *regexp.Regexp {
-	return regexp.MustCompile(lead + `(` + words + markup + space + `*(?:[:|]|$))` + closing)
+var keywordPatterns = [...]func() *regexp.Regexp{
+	factKeyword:       keyword(factWords),
+	assumptionKeyword: keyword(assumptionWords),
+	clauseKeyword: compile(lead + `[(\[]?(` + number + `)` + markup +
+		`(?:[)\]]` + markup + space + `*[-:.–—|]?|` + space + `*[-:.–—|]|\*\*|__|</\w+>)` + closing),
+	clauseHeading: compile(`^` + space + `*#` + lead[1:] + `(` + number + `)` + markup + `(?:` + space + `|$)`),
+}
+
+var (
+	// keywordCell is a later cell of a table's row that holds a keyword and no more.
+	keywordCell = compile(`\|` + space + `*` + markup + `(?:` + number + `|` + factWords + `|` + assumptionWords + `)` +
+		markup + `[:.]?` + markup + space + `*\|`)
+	// runsOn finds that what passed for the stop or dash after a number is part of "F2.1" or "F1-F3".
+	runsOn = compile(`^(?:\.\d|[-–][Ff]\d)`)
+
+	listItem    = compile(`^(?:` + space + `*(?:` + bullet + `|` + lettered + `)` + space + `+)+`)
+	closingTags = compile(`(?:</\w+>)+$`)
+)
+
+func keyword(words string) func() *regexp.Regexp {
+	return compile(lead + `(` + words + markup + space + `*(?:[:|]|$))` + closing)
 }
 
 // FactValue returns the range after "Source fact:" on the line or line comment at within, even if it is still empty.
 func FactValue(src string, within Range) (Range, bool) {
-	line, ok := match(factKeyword, src, content(src, within))
+	line, ok := match(keywordPatterns[factKeyword](), src, content(src, within))
 	return line.Value, ok && strings.HasSuffix(line.Keyword.In(src), ":")
 }
 
-// findKeyword returns the keyword that opens a line or else fills a cell of it, with its pattern, which is nil if none does.
-func findKeyword(src string, within Range) (Line, *regexp.Regexp) {
+// findKeyword returns the keyword that opens a line or else fills a cell of it, with its kind.
+func findKeyword(src string, within Range) (Line, keywordKind) {
 	if !mayNameKeyword(within.In(src)) {
-		return Line{}, nil
+		return Line{}, noKeyword
 	}
-	line, pattern := openingKeyword(src, within)
-	if pattern == nil {
-		if cell := keywordCell.FindStringIndex(within.In(src)); cell != nil {
+	line, kind := openingKeyword(src, within)
+	if kind == noKeyword {
+		if cell := keywordCell().FindStringIndex(within.In(src)); cell != nil {
 			return openingKeyword(src, Range{Start: within.Start + cell[0], End: within.End})
 		}
 	}
-	return line, pattern
+	return line, kind
 }
 
-func openingKeyword(src string, within Range) (Line, *regexp.Regexp) {
-	patterns := []*regexp.Regexp{factKeyword, assumptionKeyword, clauseKeyword, clauseHeading}
+func openingKeyword(src string, within Range) (Line, keywordKind) {
+	kinds := []keywordKind{factKeyword, assumptionKeyword, clauseKeyword, clauseHeading}
 	if !mayNameWords(within.In(src)) {
-		patterns = patterns[2:]
+		kinds = kinds[2:]
 	}
-	for _, pattern := range patterns {
-		line, ok := match(pattern, src, within)
-		if ok && (pattern != clauseKeyword || !runsOn.MatchString(src[line.Keyword.End:within.End])) {
-			return line, pattern
+	for _, kind := range kinds {
+		line, ok := match(keywordPatterns[kind](), src, within)
+		if ok && (kind != clauseKeyword || !runsOn().MatchString(src[line.Keyword.End:within.End])) {
+			return line, kind
 		}
 	}
-	return Line{}, nil
+	return Line{}, noKeyword
 }
 
 // mayNameKeyword spares most prose the patterns.
@@ -102,14 +121,14 @@ func match(pattern *regexp.Regexp, src string, within Range) (Line, bool) {
 		return Line{}, false
 	}
 	before, value := written[:found[1]], strings.TrimRightFunc(written[found[1]:], unicode.IsSpace)
-	start, marks := within.Start+len(before), before[len(listItem.FindString(before)):]
+	start, marks := within.Start+len(before), before[len(listItem().FindString(before)):]
 	line := Line{Keyword: Range{Start: within.Start + found[2], End: within.Start + found[3]}, inRow: strings.Contains(before, "|")}
 	// What opened before the value and has not closed yet closes at one of its ends: a table's row, a tag, or emphasis.
 	if line.inRow {
 		value = strings.TrimRight(value, "| \t")
 	}
 	if strings.Count(marks, "<") > 2*strings.Count(marks, "</") {
-		value = closingTags.ReplaceAllString(value, "")
+		value = closingTags().ReplaceAllString(value, "")
 	}
 	for _, mark := range []string{"**", "__", "*", "_", "`"} {
 		if strings.Count(marks, mark)%2 == 0 {

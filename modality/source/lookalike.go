@@ -1,7 +1,6 @@
 package source
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/synthls/synthls/internal/base/text"
@@ -13,21 +12,21 @@ const mostUnread = 100
 
 var (
 	// anyKeyword is looser than what is read.
-	anyKeyword = regexp.MustCompile(`(?i)(?:^|[^\pL\d])(f-?\d+(?:\.\d+)*[a-z]{0,3}|source[-_\t\p{Zs}]*facts?|external[-_\t\p{Zs}]*assumptions?)`)
+	anyKeyword = compile(`(?i)(?:^|[^\pL\d])(f-?\d+(?:\.\d+)*[a-z]{0,3}|source[-_\t\p{Zs}]*facts?|external[-_\t\p{Zs}]*assumptions?)`)
 	// onlyLead is a line's start without a word: any symbols, besides what may lead a keyword that is read.
-	onlyLead = regexp.MustCompile(`^[^\pL]*` + lead[1:] + `[^\pL]*$`)
+	onlyLead = compile(`^[^\pL]*` + lead[1:] + `[^\pL]*$`)
 
-	wordGoesOn     = regexp.MustCompile(`^[\pL\d]`)
-	sentenceGoesOn = regexp.MustCompile(`^` + markup + `(?:[,;'’]|[-–][Ff]\d|` + space + `+\p{Ll})`)
-	colonFollows   = regexp.MustCompile(`^(?:\(\w+\))?` + markup + `[)\]]?` + markup + space + `*[:：]`)
-	cellEnds       = regexp.MustCompile(`^` + markup + space + `*(?:\||$)`)
+	wordGoesOn     = compile(`^[\pL\d]`)
+	sentenceGoesOn = compile(`^` + markup + `(?:[,;'’]|[-–][Ff]\d|` + space + `+\p{Ll})`)
+	colonFollows   = compile(`^(?:\(\w+\))?` + markup + `[)\]]?` + markup + space + `*[:：]`)
+	cellEnds       = compile(`^` + markup + space + `*(?:\||$)`)
 	// labelEnds is the punctuation or the bold of a label, with text after it.
-	labelEnds  = regexp.MustCompile(`^` + markup + `(?:[.)\]]|` + space + `+[-–—]|\*\*|</\w+>)` + markup + space + `+\p{Lu}`)
-	endsInNoun = regexp.MustCompile(noun + `+` + markup + `$`)
+	labelEnds  = compile(`^` + markup + `(?:[.)\]]|` + space + `+[-–—]|\*\*|</\w+>)` + markup + space + `+\p{Lu}`)
+	endsInNoun = compile(noun + `+` + markup + `$`)
 	// isCaption is a line's start that ends in a number or a dash, such as "Part 2 " or "Payment – ", and so is no sentence.
-	isCaption = regexp.MustCompile(`^\S*(?:` + space + `+\S+){0,2}` + space + `*(?:[-–—:]|\d[.)]?|\b[IVX]+[.)]?)` + markup + space + `+` + markup + `$`)
+	isCaption = compile(`^\S*(?:` + space + `+\S+){0,2}` + space + `*(?:[-–—:]|\d[.)]?|\b[IVX]+[.)]?)` + markup + space + `+` + markup + `$`)
 	// cites is what comes before a keyword that is only referred to or quoted.
-	cites = regexp.MustCompile(`(?i)(?:\b(?:see|press|cf\.|in|of|on|to|by|per|under|with|from|about|as|and|or)` + space +
+	cites = compile(`(?i)(?:\b(?:see|press|cf\.|in|of|on|to|by|per|under|with|from|about|as|and|or)` + space +
 		`+(?:` + noun + `)?[*_]*|` + "[`\"“])$")
 )
 
@@ -44,8 +43,8 @@ func (d *Document) noteLookalikes(lines *text.Lines, read map[int]Range) {
 		if !mayNameKeyword(written) || isRead && !mayNameKeyword(d.text[line.Start:own.Start]+" "+d.text[own.End:line.End]) {
 			continue
 		}
-		isHeading, from := heading.MatchString(written), 0
-		found := anyKeyword.FindAllStringSubmatchIndex(written, -1)
+		isHeading, from := heading().MatchString(written), 0
+		found := anyKeyword().FindAllStringSubmatchIndex(written, -1)
 		for i, at := range found {
 			to := len(written)
 			if i+1 < len(found) {
@@ -69,21 +68,21 @@ type placed struct {
 // isLabel tells a keyword that labels some text from one that a sentence mentions.
 func (p placed) isLabel(clauses map[string]bool) bool {
 	isNumber := p.name[0]|' ' == 'f'
-	opensLine, inSentence := p.isFirst && onlyLead.MatchString(p.before), sentenceGoesOn.MatchString(p.after)
+	opensLine, inSentence := p.isFirst && onlyLead().MatchString(p.before), sentenceGoesOn().MatchString(p.after)
 	switch {
-	case wordGoesOn.MatchString(p.after):
+	case wordGoesOn().MatchString(p.after):
 		return false
 	case opensLine && !inSentence:
 		return true
 	case isNumber && clauses[clauseNamed(p.name).Name()]:
 		return false // it refers to a clause that was read
 	case opensLine:
-		return !strings.HasSuffix(strings.ToLower(p.name), "s") && !endsInNoun.MatchString(p.before)
-	case cites.MatchString(p.before):
+		return !strings.HasSuffix(strings.ToLower(p.name), "s") && !endsInNoun().MatchString(p.before)
+	case cites().MatchString(p.before):
 		return false
 	}
 	bar := strings.LastIndexByte(p.before, '|')
-	fillsCell := bar >= 0 && onlyLead.MatchString(p.before[bar:]) && (isNumber && !inSentence || cellEnds.MatchString(p.after))
-	return fillsCell || colonFollows.MatchString(p.after) ||
-		isNumber && (p.inHeading && !inSentence || p.isFirst && isCaption.MatchString(p.before) && labelEnds.MatchString(p.after))
+	fillsCell := bar >= 0 && onlyLead().MatchString(p.before[bar:]) && (isNumber && !inSentence || cellEnds().MatchString(p.after))
+	return fillsCell || colonFollows().MatchString(p.after) ||
+		isNumber && (p.inHeading && !inSentence || p.isFirst && isCaption().MatchString(p.before) && labelEnds().MatchString(p.after))
 }

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -25,20 +24,20 @@ func Parse(src string) *Document {
 
 // read adds what the keyword of a line stands for, and reports whether there is one that was read in full.
 func (d *Document) read(whole Range, number int) (keyword Range, inFull bool) {
-	line, pattern := findKeyword(d.text, content(d.text, whole))
-	if pattern == nil {
+	line, kind := findKeyword(d.text, content(d.text, whole))
+	if kind == noKeyword {
 		return Range{}, false
 	}
 	line.Number, line.start = number, withoutBOM(d.text, whole).Start
-	values, inFull := d.valuesOf(line, whole, pattern)
+	values, inFull := d.valuesOf(line, whole, kind)
 	for _, value := range values {
-		d.add(pattern, value)
+		d.add(kind, value)
 	}
 	return line.Keyword, inFull && values != nil
 }
 
-func (d *Document) add(pattern *regexp.Regexp, line Line) {
-	switch pattern {
+func (d *Document) add(kind keywordKind, line Line) {
+	switch kind {
 	case factKeyword:
 		for _, fact := range factsIn(d.text, line) {
 			d.Facts = append(d.Facts, newFact(fact))

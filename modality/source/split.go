@@ -1,17 +1,16 @@
 package source
 
 import (
-	"regexp"
 	"strings"
 )
 
 // This file takes the facts of a line out of their cells, backticks and emphasis.
 
 var (
-	startsWithLabel = regexp.MustCompile(`^` + markup + `[-+][A-Za-z_](?:\w|\\_)*(?:` + space + "*\\\\?\\(|[`*<,;]|" + space + `+[-+|]|$)`)
-	cell            = regexp.MustCompile(`(?:\\.?|[^|\\])+`)
+	startsWithLabel = compile(`^` + markup + `[-+][A-Za-z_](?:\w|\\_)*(?:` + space + "*\\\\?\\(|[`*<,;]|" + space + `+[-+|]|$)`)
+	cell            = compile(`(?:\\.?|[^|\\])+`)
 	// marked is a value in backticks or emphasis, with what parts it from the next.
-	marked = regexp.MustCompile("^(?:[*_]*`+([^`]+)`+[*_]*|\\*+([^*]+)\\*+|__(.+?)__|_(.+)_|<\\w+>([^<]+)</\\w+>)" +
+	marked = compile("^(?:[*_]*`+([^`]+)`+[*_]*|\\*+([^*]+)\\*+|__(.+?)__|_(.+)_|<\\w+>([^<]+)</\\w+>)" +
 		`(?:[,;.&]|and\b|<br ?/?>|` + space + `)*`)
 	escapes = strings.NewReplacer(`\_`, "_", `\+`, "+", `\-`, "-", `\{`, "{", `\}`, "}", `\(`, "(", `\)`, ")", `\|`, "|")
 )
@@ -20,12 +19,12 @@ var (
 func factsIn(src string, line Line) (facts []Line) {
 	cells := [][]int{{0, len(line.Text)}}
 	if line.inRow {
-		cells = cell.FindAllStringIndex(line.Text, -1)
+		cells = cell().FindAllStringIndex(line.Text, -1)
 	}
 	var values []Range
 	for _, at := range cells {
 		value, written := trimmed(src, line.Value.Start+at[0], line.Value.Start+at[1])
-		if written != "" && (values == nil || startsWithLabel.MatchString(written)) {
+		if written != "" && (values == nil || startsWithLabel().MatchString(written)) {
 			values = append(values, unmarked(src, value)...)
 		}
 	}
@@ -39,7 +38,7 @@ func factsIn(src string, line Line) (facts []Line) {
 // unmarked returns what is inside the marks of a value that has nothing outside them, and otherwise the value itself.
 func unmarked(src string, value Range) (inner []Range) {
 	for start := value.Start; start < value.End; {
-		found := marked.FindStringSubmatchIndex(src[start:value.End])
+		found := marked().FindStringSubmatchIndex(src[start:value.End])
 		if found == nil {
 			return []Range{value}
 		}

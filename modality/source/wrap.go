@@ -1,7 +1,6 @@
 package source
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -14,9 +13,9 @@ const narrowestWrap = 50
 
 var (
 	// ownItem is the start of a list item, heading, table row, fence or structured line, even an unfinished one.
-	ownItem = regexp.MustCompile(`^(?:` + bullet + space + "|[#|`~=-][#|`~= -]|" + `[Ff]\d+\b)`)
+	ownItem = compile(`^(?:` + bullet + space + "|[#|`~=-][#|`~= -]|" + `[Ff]\d+\b)`)
 	// sentenceEnd allows for closing quotes and brackets after the stop.
-	sentenceEnd = regexp.MustCompile(`[.!?]["'”’)\]*_]*$`)
+	sentenceEnd = compile(`[.!?]["'”’)\]*_]*$`)
 )
 
 // unwrapped returns the text of a clause or assumption with the lines that plainly carry it on: those indented beyond
@@ -28,7 +27,7 @@ func unwrapped(src string, line Line, whole Range) (string, Range) {
 	for below, more := lineAfter(src, whole); more && inComment == isComment(src, below); below, more = lineAfter(src, below) {
 		next := content(src, below).In(src)
 		words := strings.TrimSpace(next)
-		if words == "" || ownItem.MatchString(words) || isStructured(next) || indentation(next) <= margin && !breaksOff(previous, words) {
+		if words == "" || ownItem().MatchString(words) || isStructured(next) || indentation(next) <= margin && !breaksOff(previous, words) {
 			break
 		}
 		whole, previous, joined = below, next, append(joined, words)
@@ -37,12 +36,12 @@ func unwrapped(src string, line Line, whole Range) (string, Range) {
 }
 
 func breaksOff(line, next string) bool {
-	return startsInLowerCase(next) && isLong(line) && !sentenceEnd.MatchString(strings.TrimSpace(line))
+	return startsInLowerCase(next) && isLong(line) && !sentenceEnd().MatchString(strings.TrimSpace(line))
 }
 
 // wraps is breaksOff for the lines under a keyword, where one sign is enough, as the next line is kept either way.
 func wraps(line, next string) bool {
-	return (startsInLowerCase(next) || isLong(line)) && !sentenceEnd.MatchString(line)
+	return (startsInLowerCase(next) || isLong(line)) && !sentenceEnd().MatchString(line)
 }
 
 func isLong(line string) bool { return utf8.RuneCountInString(line) >= narrowestWrap }
@@ -53,8 +52,8 @@ func startsInLowerCase(line string) bool {
 }
 
 func isStructured(line string) bool {
-	_, pattern := findKeyword(line, Range{End: len(line)})
-	return pattern != nil
+	_, kind := findKeyword(line, Range{End: len(line)})
+	return kind != noKeyword
 }
 
 // indentation counts a tab as four spaces.
