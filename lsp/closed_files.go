@@ -69,9 +69,7 @@ func (s *server) surveyClosedFiles() {
 		case <-s.closed.wake:
 		}
 		ctx, interrupt := context.WithCancel(s.lifetime)
-		select {
-		case <-ctx.Done():
-		case <-time.After(surveyPause):
+		if s.activity.pause(ctx, surveyPause) {
 			changes := s.closed.take(interrupt)
 			survey.Update(ctx, s.workspace.Snapshot(), changes)
 		}

@@ -3,6 +3,7 @@ package lsp
 import (
 	"context"
 	"sync"
+	"time"
 )
 
 // idleMethod is the request that is answered once the server has nothing left to do. A test of a client awaits it
@@ -14,6 +15,8 @@ type activity struct {
 	mu    sync.Mutex
 	count int
 	ended chan struct{} // closed when the count returns to zero
+	// awaited takes a value from wait, and so lets work that is only pausing go on at once.
+	awaited chan struct{}
 }
 
 func (a *activity) begin() {
@@ -39,13 +42,25 @@ func (a *activity) wait(ctx context.Context) {
 	a.mu.Lock()
 	ended := a.ended
 	a.mu.Unlock()
-	if ended == nil {
-		return
+	for ended != nil {
+		select {
+		case a.awaited <- struct{}{}:
+		case <-ended:
+			return
+		case <-ctx.Done():
+			return
+		}
 	}
+}
+
+// pause lets changes gather for a while, unless a client is awaiting their outcome. It reports false if ctx ends.
+func (a *activity) pause(ctx context.Context, while time.Duration) bool {
 	select {
-	case <-ended:
 	case <-ctx.Done():
+	case <-a.awaited:
+	case <-time.After(while):
 	}
+	return ctx.Err() == nil
 }
 
 // awaitIdle returns once all that the client has said is analysed, recorded and published.

@@ -46,6 +46,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 		options:   options,
 		lifetime:  ctx,
 		stop:      stop,
+		activity:  activity{awaited: make(chan struct{})},
 		conn:      conn,
 		client:    protocol.ClientDispatcher(conn),
 		workspace: &workspace.Workspace{FixedRoot: options.Root, Ceilings: configured.Ceilings, Theory: configured.Theory},
