@@ -1,30 +1,36 @@
 // What happens while a pending ticket blocks saves. No extension can veto a save, so editors are made read-only.
 import * as vscode from 'vscode';
 import { isGuarded } from './files';
-import { heldFiles, hold } from './holds';
-import { Locks } from './locks';
-import { notify, standingNotice } from './notify';
+import { Locks, hasTab } from './locks';
+import { standingNotice } from './notify';
 import type { Readiness } from './protocol';
-import { type Server, messageOf } from './server';
+import type { Server } from './server';
+import { track } from './work';
 
 /** An untrusted workspace cannot reconcile, so it must not be blocked either. */
 export function guards(document: vscode.TextDocument): boolean {
   return vscode.workspace.isTrusted && isGuarded(document);
 }
 
-const uriOf = (document: vscode.TextDocument) => document.uri.toString();
+/** Under autosave, a tab with held text closes without a question. Only in a tab can that text be unlocked. */
+async function showClosed(documents: vscode.TextDocument[]): Promise<void> {
+  for (const document of documents.filter((each) => each.isDirty && !hasTab(each))) {
+    await vscode.window.showTextDocument(document, { preview: false, preserveFocus: true });
+  }
+}
 
 export class Block {
-  private readonly locks = new Locks((document) => this.stops(document));
+  private readonly locks: Locks;
   private notice: vscode.Disposable | undefined;
   /** The documents that the user is saving in spite of the block. */
   private overridden: vscode.TextDocument[] = [];
   /** The documents whose unsaved text was stopped, until they can be written again. */
   private readonly stopped = new Set<vscode.TextDocument>();
-  private hasWarned = false;
   private updates = Promise.resolve();
 
-  constructor(private readonly server: Server) {}
+  constructor(private readonly server: Server, memory: vscode.Memento) {
+    this.locks = new Locks((document) => this.stops(document), memory);
+  }
 
   get isOn(): boolean {
     return this.notice !== undefined;
@@ -45,7 +51,7 @@ export class Block {
   /** Brings the editors in line with the block, one update at a time. */
   update(): Promise<void> {
     const apply = () => this.apply();
-    return (this.updates = this.updates.then(apply, apply));
+    return (this.updates = track(this.updates.then(apply, apply)));
   }
 
   isOverridden(document: vscode.TextDocument): boolean {
@@ -58,6 +64,7 @@ export class Block {
     const active = vscode.window.activeTextEditor?.document;
     this.overridden = held.length > 0 || !active ? held : [active];
     try {
+      await showClosed(this.overridden);
       await this.update();
       await Promise.all(this.overridden.map(async (document) => document.save()));
     } finally {
@@ -75,44 +82,23 @@ export class Block {
   }
 
   private async apply(): Promise<void> {
-    await this.locks.update();
-    const former = heldFiles();
-    const stillRefused = await Promise.all(former.map((uri) => this.isRefused(uri)));
-    const held = new Set([...former.filter((_, i) => stillRefused[i]), ...this.heldDocuments().map(uriOf)]);
-    for (const document of vscode.workspace.textDocuments) {
-      if (document.isDirty && (held.has(uriOf(document)) || former.includes(uriOf(document)))) {
-        this.stopped.add(document);
-      }
+    for (const document of this.heldDocuments()) {
+      this.stopped.add(document);
     }
-    await hold(held).catch((error: unknown) => {
-      if (!this.hasWarned) {
-        notify('warning', `synthls could not change the setting files.readonlyInclude: ${messageOf(error)}`);
-      }
-      this.hasWarned = true;
-    });
-    await this.resumeAutosave(held);
+    const released = [...this.stopped].filter((document) => !this.stops(document) && !this.isOverridden(document));
+    await showClosed(released.filter(({ isClosed }) => !isClosed));
+    await this.locks.update();
+    await this.resumeAutosave(released);
   }
 
   /** Autosave does not come back for text that it could not write, and shows its tab as saved all the same. */
-  private async resumeAutosave(held: Set<string>): Promise<void> {
-    for (const document of this.stopped) {
-      if (held.has(uriOf(document)) || this.isOverridden(document)) {
-        continue;
-      }
+  private async resumeAutosave(released: vscode.TextDocument[]): Promise<void> {
+    for (const document of released) {
       const autosaves = vscode.workspace.getConfiguration('files', document).get('autoSave') !== 'off';
       // A save fails while the lock is still to be lifted, and the update that lifts it tries again.
       if (!autosaves || document.isClosed || !document.isDirty || (await document.save())) {
         this.stopped.delete(document);
       }
     }
-  }
-
-  /** Asks the server, which after a reload or a restart has not yet said. With no server, nothing is refused. */
-  private async isRefused(uri: string): Promise<boolean> {
-    if (!vscode.workspace.isTrusted || this.overridden.some((document) => uriOf(document) === uri)) {
-      return false;
-    }
-    const now = await this.server.query<Readiness>('synthls.contract.status', { uri }).catch(() => undefined);
-    return now ? now.saves === 'refused' : this.server.isClosing;
   }
 }

@@ -5,14 +5,16 @@ import {
   type DynamicFeature,
   type Middleware,
   type StaticFeature,
-  DidOpenTextDocumentNotification,
   LanguageClient,
   RevealOutputChannelOn,
 } from 'vscode-languageclient/node';
 import { isGuarded, isServed, mayBecomeSource, servedLanguages } from './files';
+import { track } from './work';
 
 /** VS Code stops asking an extension that four times took more than 1.5 s over a save, or failed. */
 export const reserveTimeoutMs = 1350;
+
+const idleMethod = 'synthls/idle';
 
 const schemes = ['file', 'untitled'];
 const everyFile = schemes.map((scheme) => ({ scheme }));
@@ -42,6 +44,8 @@ const replaced = new Set([
 export class Client extends LanguageClient {
   /** The reports and listings that commands have opened, by URI. */
   readonly results = new Set<string>();
+  /** The sending of the changes on disk, which the library gathers for a while. */
+  private fileEvents: Promise<void> | undefined;
 
   constructor(program: string, outputChannel: LogOutputChannel) {
     super('synthls', 'synthls', { command: program, args: ['serve', '--keep-contract'] }, {
@@ -56,7 +60,8 @@ export class Client extends LanguageClient {
       outputChannel,
       revealOutputChannelOn: RevealOutputChannelOn.Never,
       middleware: {
-        ...onlyOurDocuments((document) => this.announce(document)),
+        ...onlyOurDocuments(),
+        workspace: { didChangeWatchedFile: (event, next) => (this.fileEvents = next(event)) },
         window: {
           showDocument: async (params, token, show) => {
             const uri = Uri.parse(params.uri);
@@ -75,6 +80,12 @@ export class Client extends LanguageClient {
         },
       },
     });
+    this.onDidChangeState(() => (this.fileEvents = undefined)); // What a stop overtakes is never sent.
+  }
+
+  async flush(): Promise<void> {
+    await this.fileEvents;
+    await this.sendRequest(idleMethod);
   }
 
   override registerFeature(feature: StaticFeature | DynamicFeature<unknown>): void {
@@ -91,22 +102,19 @@ export class Client extends LanguageClient {
     }
     super.registerFeature(feature);
   }
-
-  private announce(document: TextDocument): Promise<void> {
-    const params = this.code2ProtocolConverter.asOpenTextDocumentParams(document);
-    return this.sendNotification(DidOpenTextDocumentNotification.type, params);
-  }
 }
 
 /**
  * Keeps other documents from the server. A selector cannot do it, as a text file becomes ours
  * in the middle of typing, with its first source line.
  */
-function onlyOurDocuments(announce: (document: TextDocument) => Promise<void>): Middleware {
+function onlyOurDocuments(): Middleware {
   const open = new Set<string>();
+  let announce: ((document: TextDocument) => Promise<void>) | undefined;
   const isOurs = (document: TextDocument) => isServed(document) || isGuarded(document) || mayBecomeSource(document);
   return {
     async didOpen(document, next) {
+      announce = next; // The library asks for the diagnostics only of a document that it has opened itself.
       open.delete(document.uri.toString()); // A restarted server is told of every document afresh.
       if (isOurs(document)) {
         open.add(document.uri.toString());
@@ -118,7 +126,7 @@ function onlyOurDocuments(announce: (document: TextDocument) => Promise<void>): 
         await next(event);
       } else if (isOurs(event.document)) {
         open.add(event.document.uri.toString());
-        await announce(event.document);
+        await announce?.(event.document);
       }
     },
     async didClose(document, next) {
@@ -128,7 +136,10 @@ function onlyOurDocuments(announce: (document: TextDocument) => Promise<void>): 
     },
     async sendRequest(type, params, token, next) {
       const uri = (params as { textDocument?: { uri: string } } | undefined)?.textDocument?.uri;
-      return uri === undefined || open.has(uri) ? next(type, params, token) : (null as never);
+      if (uri !== undefined && !open.has(uri)) {
+        return null as never;
+      }
+      return type === idleMethod ? next(type, params, token) : track(next(type, params, token));
     },
   };
 }

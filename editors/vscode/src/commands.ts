@@ -4,7 +4,8 @@ import { LSPErrorCodes, ResponseError } from 'vscode-languageclient/node';
 import { type Completer, Completers } from './completers';
 import { Diffs, shownSubject } from './diff';
 import { notify, reconcileButton } from './notify';
-import type { CommandArgument } from './protocol';
+import { projectsOf } from './projects';
+import type { CommandArgument, Readiness } from './protocol';
 import { Row } from './rows';
 import { type Server, messageOf } from './server';
 
@@ -32,6 +33,18 @@ function argumentFrom(given: unknown): CommandArgument {
   return given ?? {};
 }
 
+/** Completes an argument and runs a command with it, unless the user backs out. A failure is told, not thrown. */
+async function attempt(completer: Completer, run: Runner, given: CommandArgument, onFailure?: () => void): Promise<unknown> {
+  try {
+    const argument = await completer(given);
+    return argument && (await run(argument));
+  } catch (error) {
+    onFailure?.();
+    report(error);
+    return undefined;
+  }
+}
+
 /** Settles a review, and closes its diff if that is in front. */
 async function review(server: Server, argument: CommandArgument): Promise<void> {
   const tab = argument.id && shownSubject()?.id === argument.id && vscode.window.tabGroups.activeTabGroup.activeTab;
@@ -52,15 +65,19 @@ export function registerCommands(server: Server): vscode.Disposable[] {
       if (given && last.call === previous.call && last.at - previous.at < doubleClickMs) {
         return undefined;
       }
-      try {
-        const argument = await completer(argumentFrom(given));
-        return argument && (await run(argument));
-      } catch (error) {
-        report(error);
-        return undefined;
+      const current = last;
+      return attempt(completer, run, argumentFrom(given), () => (current.at = 0)); // A failed command may be tried again at once.
+    });
+  /** Registers a command for the whole window: it runs in each project that needs it, whichever row is selected. */
+  const registerForAll = (id: string, command: string, more: CommandArgument, needs: (project: Readiness) => boolean) =>
+    vscode.commands.registerCommand(id, async (given: unknown) => {
+      await server.start();
+      const named = given instanceof Row ? {} : argumentFrom(given); // A lens names its project.
+      const inNeed = projectsOf(server).filter(needs).map(({ root }) => ({ uri: root }));
+      for (const target of named.uri || inNeed.length === 0 ? [named] : inNeed) {
+        await attempt(complete.workspace, (argument) => server.execute(command, { ...argument, ...more }), target);
       }
     });
-  const rerun = (argument: CommandArgument) => server.execute('synthls.contract.rerun', argument);
 
   return [
     ...diffs.register(),
@@ -80,13 +97,13 @@ export function registerCommands(server: Server): vscode.Disposable[] {
     register('synthls.contract.gate', complete.workspace),
     register('synthls.contract.obligations', complete.workspace),
     register('synthls.contract.preflight', complete.workspace),
-    register('synthls.contract.reconcile', complete.workspace),
-    register('synthls.contract.rerun', complete.workspace),
     register('synthls.contract.diff', complete.change, (argument) => diffs.showObligation(argument)),
     register('synthls.contract.review', complete.reviewable, (argument) => review(server, argument)),
     register('synthls.contract.waive', complete.waivable),
-    register('synthls.rerunOne', complete.workspace, rerun),
-    register('synthls.rerunAgain', complete.workspace, ({ uri }) => rerun({ uri, again: true })),
-    register('synthls.reviewAll', complete.workspace, ({ uri }) => review(server, { uri, all: true })),
+    register('synthls.rerunOne', complete.workspace, (argument) => server.execute('synthls.contract.rerun', argument)),
+    registerForAll('synthls.contract.reconcile', 'synthls.contract.reconcile', {}, ({ ready }) => !ready),
+    registerForAll('synthls.contract.rerun', 'synthls.contract.rerun', {}, ({ pending_obligations }) => pending_obligations > 0),
+    registerForAll('synthls.rerunAgain', 'synthls.contract.rerun', { again: true }, ({ failed_validations }) => failed_validations > 0),
+    registerForAll('synthls.reviewAll', 'synthls.contract.review', { all: true }, ({ pending_obligations }) => pending_obligations > 0),
   ];
 }

@@ -1,6 +1,7 @@
 // Finds or asks for what a command needs. A lens or a row brings its argument; the palette brings none.
 import * as vscode from 'vscode';
 import { shownSubject } from './diff';
+import { activeProject, nameOf, projectsOf } from './projects';
 import type { CommandArgument, Ref } from './protocol';
 import { type RowSource, allRows, obligationRows, proposalRows } from './rows';
 import type { Server } from './server';
@@ -26,11 +27,18 @@ export class Completers {
     return { ...given, uri: (this.lastFile = uri) };
   };
 
-  readonly workspace = async (given: CommandArgument): Promise<CommandArgument> => {
+  /** Takes the active file's project, or the only one, or asks. */
+  readonly workspace: Completer = async (given) => {
     await this.server.start();
-    const active = vscode.window.activeTextEditor?.document.uri;
-    const root = (active && this.server.readinessOf(active)?.root) ?? this.server.roots[0] ?? vscode.workspace.workspaceFolders?.[0]?.uri;
-    return root ? { ...given, uri: given.uri ?? root.toString() } : this.activeFile(given);
+    const projects = projectsOf(this.server);
+    const known = given.uri ?? activeProject(this.server)?.root;
+    if (known !== undefined || projects.length < 2) {
+      const uri = known ?? projects[0]?.root ?? vscode.workspace.workspaceFolders?.[0]?.uri.toString();
+      return uri ? { ...given, uri } : this.activeFile(given);
+    }
+    const items = projects.map((project) => ({ label: nameOf(project, projects), root: project.root }));
+    const picked = await vscode.window.showQuickPick(items, { placeHolder: 'Which project?' });
+    return picked && { ...given, uri: picked.root };
   };
 
   proposal(states: RegExp): Completer {
@@ -61,12 +69,16 @@ export class Completers {
   };
 
   readonly setup: Completer = async (given) => {
+    const argument = await this.workspace(given);
+    if (!argument) {
+      return undefined;
+    }
     const choices = [
       { label: 'Set up, with a pre-commit hook', detail: 'git then refuses a commit while a review or a validation is owed.', hook: true },
       { label: 'Set up, without a hook', hook: false },
     ];
     const choice = await vscode.window.showQuickPick(choices, { placeHolder: 'Write .synthls.toml, and guard every file of this workspace?' });
-    return choice && { ...(await this.workspace(given)), hook: choice.hook };
+    return choice && { ...argument, hook: choice.hook };
   };
 
   readonly branches: Completer = async (given) => {

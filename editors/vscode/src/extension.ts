@@ -6,9 +6,11 @@ import { trackSourceLines } from './facts';
 import { configName, isGuarded, isServed, servedByName } from './files';
 import { Guard } from './guard';
 import { registerPicture } from './picture';
+import { registerProjects } from './projects';
 import { Server } from './server';
 import { registerStatus } from './status';
 import { registerViews } from './views';
+import { idle, track } from './work';
 
 let running: Server | undefined;
 
@@ -19,19 +21,21 @@ function startWhenNeeded(server: Server): vscode.Disposable[] {
       void server.start();
     }
   };
-  if (vscode.workspace.workspaceFolders?.some(({ uri }) => existsSync(join(uri.fsPath, configName)))) {
-    void server.start();
-  }
+  const search = async () => {
+    const isSetUp = vscode.workspace.workspaceFolders?.some(({ uri }) => existsSync(join(uri.fsPath, configName)));
+    const holds = async (glob: string) => (await vscode.workspace.findFiles(glob, '**/node_modules/**', 1)).length > 0;
+    if (server.wanted || isSetUp || (await holds(servedByName)) || (await holds(`**/${configName}`))) {
+      await server.start();
+    }
+  };
   vscode.workspace.textDocuments.forEach(consider);
-
-  if (!server.wanted) {
-    void vscode.workspace.findFiles(servedByName, '**/node_modules/**', 1).then((found) => (found[0] ? server.start() : undefined));
-  }
+  void track(search());
 
   const restart = () => server.wanted && server.restart();
   const watchers = [servedByName, `**/${configName}`].map((glob) => vscode.workspace.createFileSystemWatcher(glob, false, true, true));
   return [
     ...watchers.flatMap((watcher) => [watcher, watcher.onDidCreate(() => server.start())]),
+    vscode.workspace.onDidChangeWorkspaceFolders(() => track(search())),
     vscode.workspace.onDidOpenTextDocument(consider),
     vscode.workspace.onDidChangeTextDocument(({ document }) => {
       consider(document);
@@ -41,21 +45,33 @@ function startWhenNeeded(server: Server): vscode.Disposable[] {
   ];
 }
 
-export function activate({ subscriptions, extensionUri }: vscode.ExtensionContext): void {
+/** What the extension offers to other code. */
+export interface Api {
+  /** Resolves once neither the extension nor the server has anything left to do. */
+  idle(): Promise<void>;
+}
+
+export function activate({ subscriptions, extensionUri, workspaceState }: vscode.ExtensionContext): Api {
   const server = (running = new Server(extensionUri));
   subscriptions.push(
-    ...new Guard(server).register(),
+    ...new Guard(server, workspaceState).register(),
     ...registerCommands(server),
+    registerProjects(server, workspaceState),
     registerStatus(server),
     registerViews(server),
     trackSourceLines(),
     registerPicture(server, extensionUri),
     vscode.commands.registerCommand('synthls.restart', () => server.restart()),
-    server.onDidChange(() => vscode.commands.executeCommand('setContext', 'synthls.started', true)),
+    server.onDidChange(() => vscode.commands.executeCommand('setContext', 'synthls.started', server.wanted)),
     ...startWhenNeeded(server),
   );
+  const flush = async () => {
+    await vscode.commands.executeCommand('noop'); // The window answers after all that it has to tell.
+    await server.flush();
+  };
+  return { idle: () => idle(flush) };
 }
 
 export async function deactivate(): Promise<void> {
-  await running?.close();
+  await running?.stop();
 }

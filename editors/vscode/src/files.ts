@@ -9,8 +9,10 @@ export const configName = '.synthls.toml';
 export const servedByName = '**/*.{modality,MODALITY,Modality,synth.json}';
 
 const schemaKey = /"schema"\s*:\s*"(bmo-change-|synthls-(desired-state|evidence|tests))/;
-/** Wider than the server's rule, which decides: any bullet, checkbox or emphasis may come first. */
-export const sourceLine = /^[^a-wyz\n]*(source[^a-z\n]+fact|external[^a-z\n]+assumption)[^a-z:\n]*:/im;
+/** What may come before a keyword: any bullet, number, letter, checkbox or emphasis. */
+const lead = String.raw`^(?:[^a-z\n]|(?:[a-z]|[ivxl]{2,}|clause|requirement|rule|article|section|item|strong|em)(?![a-z]))*`;
+/** Wider than the server's rule, which decides. */
+export const sourceLine = new RegExp(String.raw`${lead}(source[^a-z\n]+facts?|external[^a-z\n]+assumptions?)(<\/[a-z]+|[^a-z:\n])*:`, 'im');
 const bundleTitle = '# Modality Synthesis Review Bundle';
 
 /** The search repeats at every edit, so it leaves out logs and data dumps. */
@@ -62,7 +64,7 @@ function hasTelltale(document: TextDocument): boolean {
 }
 
 /** Returns the workspace root of a file, by the same rule as the server. */
-function rootOf(path: string): string | undefined {
+export function rootOf(path: string): string | undefined {
   const folder = dirname(path);
   if (folder === path) {
     return undefined;

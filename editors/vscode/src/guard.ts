@@ -20,9 +20,9 @@ export class Guard {
   /** The last warning, so that autosave does not repeat it. */
   private warned = '';
 
-  constructor(private readonly server: Server) {
-    this.block = new Block(server);
-    void this.block.update(); // An earlier session may have left files held.
+  constructor(private readonly server: Server, memory: vscode.Memento) {
+    this.block = new Block(server, memory);
+    void this.block.update(); // Before the extensions restarted, files may have been left locked.
   }
 
   register(): vscode.Disposable[] {
@@ -38,13 +38,15 @@ export class Guard {
         }
       }),
       vscode.window.onDidChangeActiveTextEditor(() => this.block.update()),
+      // A rename can change a file in the background. An event with no changes says that a document has turned dirty.
+      vscode.workspace.onDidChangeTextDocument(({ contentChanges }) => this.block.isOn && contentChanges.length === 0 && this.block.update()),
       this.server.onDidChange(() => this.onReadiness()),
       vscode.commands.registerCommand('synthls.override', () => this.block.override()),
     ];
   }
 
   private refusal(): Readiness | undefined {
-    return this.server.roots.map((root) => this.server.readinessOf(root)).find((state) => state?.saves === 'refused');
+    return this.server.workspaces.find(({ saves }) => saves === 'refused');
   }
 
   /**

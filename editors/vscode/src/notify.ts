@@ -3,7 +3,7 @@ import { Disposable, ProgressLocation, commands, window } from 'vscode';
 export const reconcileButton = { Reconcile: 'synthls.contract.reconcile' };
 
 /** A notification turns `[text](command:…)` into a link, and messages quote file names and users' text. */
-const asText = (message: string) => message.replaceAll('](', ']\u200b(');
+export const asText = (message: string) => message.replaceAll('](', ']\u200b(');
 
 /** Shows a message until it is disposed of. Only one of progress can be taken down again; its title may have links. */
 export function standingNotice(title: string, message: string): Disposable {

@@ -1,6 +1,6 @@
 // Proposals and obligations, as rows of a view or a quick pick.
-import { posix } from 'node:path';
 import * as vscode from 'vscode';
+import { nameOf, projectsOf } from './projects';
 import type { CommandArgument, Obligation, Proposal } from './protocol';
 import { type Server, messageOf } from './server';
 
@@ -39,8 +39,7 @@ function when(timestamp: string): string {
   return time.toLocaleString(vscode.env.language, isToday ? { timeStyle: 'medium' } : { dateStyle: 'short', timeStyle: 'short' });
 }
 
-export async function proposalRows(server: Server, root: vscode.Uri): Promise<Row[]> {
-  const uri = root.toString();
+export async function proposalRows(server: Server, uri: string): Promise<Row[]> {
   const { proposals } = await server.query<{ proposals: Proposal[] }>('synthls.proposal.list', { uri });
   return proposals.map(({ id, status, spec_id, selected, summary, created_at }) => {
     const row = new Row(selected || spec_id, { uri, proposal_id: id });
@@ -54,8 +53,7 @@ export async function proposalRows(server: Server, root: vscode.Uri): Promise<Ro
 }
 
 /** Returns the obligations that are pending or have failed. */
-export async function obligationRows(server: Server, root: vscode.Uri): Promise<Row[]> {
-  const uri = root.toString();
+export async function obligationRows(server: Server, uri: string): Promise<Row[]> {
   const { obligations } = await server
     .query<{ obligations: Obligation[] }>('synthls.contract.obligations', { uri })
     .catch((error: unknown) => {
@@ -67,7 +65,7 @@ export async function obligationRows(server: Server, root: vscode.Uri): Promise<
   return obligations
     .filter(({ status, replaced_by }) => (status === 'pending' || status === 'failed') && !replaced_by)
     .map(({ id, kind, status, target, explanation }) => {
-      const row = new Row(target === '.' ? `Workspace ${posix.basename(root.path)}` : target, { uri, id });
+      const row = new Row(target === '.' ? 'The whole workspace' : target, { uri, id });
       row.description = status === 'failed' ? `${inWords(kind)} failed` : inWords(kind);
       row.tooltip = `${id}\n${explanation}`;
       row.contextValue = `${status} ${kind}`;
@@ -81,6 +79,15 @@ export async function obligationRows(server: Server, root: vscode.Uri): Promise<
 
 export type RowSource = typeof proposalRows;
 
+/** Returns the rows of every workspace. Where there are several projects, each row begins by naming its own. */
 export async function allRows(server: Server, source: RowSource): Promise<Row[]> {
-  return (await Promise.all(server.roots.map((root) => source(server, root)))).flat();
+  const projects = projectsOf(server);
+  const lists = server.workspaces.map(async (workspace) => {
+    const rows = await source(server, workspace.root);
+    for (const row of projects.length > 1 || !projects.includes(workspace) ? rows : []) {
+      row.description = `${nameOf(workspace, server.workspaces)} · ${row.description}`;
+    }
+    return rows;
+  });
+  return (await Promise.all(lists)).flat();
 }

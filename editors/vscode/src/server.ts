@@ -4,36 +4,44 @@ import { ExecuteCommandRequest, State } from 'vscode-languageclient/node';
 import { Client } from './client';
 import { contains } from './files';
 import type { CommandArgument, Readiness } from './protocol';
+import { track } from './work';
 
 export class Server {
   private readonly log = vscode.window.createOutputChannel('synthls', { log: true });
   private readonly changed = new vscode.EventEmitter<void>();
+  private readonly started = new vscode.EventEmitter<void>();
   private readonly readinessByRoot = new Map<string, Readiness>();
   private client: Client | undefined;
   private starting: Promise<void> | undefined;
-  private closing = false;
 
-  /** Fires when the server starts or stops, when readiness changes, and after each command. */
+  /** Fires when the server starts or stops, when readiness or the window's folders change, and after each command. */
   readonly onDidChange = this.changed.event;
+  /** Fires when a server is ready for requests, also after a crash. */
+  readonly onDidStart = this.started.event;
 
-  constructor(private readonly extensionUri: vscode.Uri) {}
+  constructor(private readonly extensionUri: vscode.Uri) {
+    vscode.workspace.onDidChangeWorkspaceFolders(() => {
+      this.changed.fire();
+    });
+  }
 
   /** Whether a start was ever asked for. A window with nothing for synthls runs no server. */
   get wanted(): boolean {
     return this.starting !== undefined;
   }
 
-  /** Whether the window is going, so that the server's silence says nothing about the workspace. */
-  get isClosing(): boolean {
-    return this.closing;
-  }
-
   get state(): State {
     return this.client?.state ?? State.Stopped;
   }
 
-  get roots(): vscode.Uri[] {
-    return [...this.readinessByRoot.keys()].map((root) => vscode.Uri.parse(root));
+  /** The state of each workspace that the window has a folder or a file of. The server keeps one that has left it. */
+  get workspaces(): Readiness[] {
+    const folders = vscode.workspace.workspaceFolders?.map(({ uri }) => uri) ?? [];
+    const files = vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs.flatMap(({ input }) => (input instanceof vscode.TabInputText ? [input.uri] : [])));
+    const inUse = new Set([...folders, ...files].map((uri) => this.readinessOf(uri)));
+    return [...this.readinessByRoot.values()]
+      .filter((state) => inUse.has(state) || vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(state.root)))
+      .sort((a, b) => a.root.localeCompare(b.root));
   }
 
   /** Returns the state of the innermost workspace that holds uri. */
@@ -50,23 +58,25 @@ export class Server {
 
   /** Starts the server, once. It never rejects: the client reports a failure, and the state shows it. */
   start(): Promise<void> {
-    return (this.starting ??= this.launch());
+    return (this.starting ??= track(this.launch()));
   }
 
   restart(): Promise<void> {
-    return (this.starting = this.stop().then(() => this.launch()));
+    return (this.starting = track(this.stop().then(() => this.launch())));
   }
 
-  close(): Promise<void> {
-    this.closing = true;
-    return this.stop();
-  }
-
-  private async stop(): Promise<void> {
+  async stop(): Promise<void> {
     await this.starting;
     await this.client?.dispose().catch((error: unknown) => {
       this.log.warn('The server did not stop cleanly', error);
     });
+  }
+
+  /** Resolves once the server has heard of every change so far, and has nothing left to do. */
+  async flush(): Promise<void> {
+    if (this.state === State.Running) {
+      await this.client?.flush();
+    }
   }
 
   async request<Result>(method: string, params: object): Promise<Result> {
@@ -108,7 +118,9 @@ export class Server {
       this.changed.fire();
     });
     this.client.onDidChangeState(({ newState }) => {
-      if (newState !== State.Running) {
+      if (newState === State.Running) {
+        this.started.fire();
+      } else {
         this.readinessByRoot.clear();
       }
       this.changed.fire();

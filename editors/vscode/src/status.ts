@@ -1,6 +1,7 @@
-// The status bar item.
+// The status bar item, which speaks for every project of the window.
 import * as vscode from 'vscode';
 import { State } from 'vscode-languageclient/node';
+import { nameOf, projectsOf } from './projects';
 import type { Readiness } from './protocol';
 import type { Server } from './server';
 
@@ -11,17 +12,21 @@ interface Look {
   alarm?: 'warning' | 'error';
 }
 
-function currentReadiness(server: Server): Readiness | undefined {
-  return [vscode.window.activeTextEditor?.document.uri, ...server.roots]
-    .map((uri) => uri && server.readinessOf(uri))
-    .find((found) => found !== undefined);
-}
+const total = (projects: Readiness[], count: (project: Readiness) => number) => projects.reduce((sum, project) => sum + count(project), 0);
 
 /** Says what is owed, and where the contract covers less than every file for good. */
-function details({ pending_obligations, failed_validations, guards, kept, active }: Readiness): string {
-  const count = (n: number, what: string) => (n > 0 ? `, ${n} ${what}` : '');
-  const limits = [!active && 'no contract yet', guards === 'served' && 'own files only', !kept && 'in memory'].filter(Boolean);
-  return count(pending_obligations, 'pending') + count(failed_validations, 'failed') + (limits.length > 0 ? ` (${limits.join(', ')})` : '');
+function details(projects: Readiness[]): string {
+  const counts = Object.entries({
+    pending: total(projects, ({ pending_obligations }) => pending_obligations),
+    failed: total(projects, ({ failed_validations }) => failed_validations),
+  });
+  const limits = Object.entries<(project: Readiness) => boolean>({
+    'no contract yet': ({ active }) => !active,
+    'own files only': ({ guards }) => guards === 'served',
+    'in memory': ({ kept }) => !kept,
+  });
+  const notes = limits.filter(([, applies]) => projects.some(applies)).map(([note]) => note);
+  return counts.map(([what, n]) => (n > 0 ? `, ${n} ${what}` : '')).join('') + (notes.length > 0 ? ` (${notes.join(', ')})` : '');
 }
 
 function explanation({ message, guards, kept }: Readiness): string {
@@ -45,27 +50,22 @@ function look(server: Server): Look {
     return { text: '$(shield) synthls: restricted', tooltip, command: 'workbench.trust.manage' };
   }
 
-  const readiness = currentReadiness(server);
-  if (!readiness) {
+  const projects = projectsOf(server);
+  if (projects.length === 0) {
     return { text: 'synthls', tooltip: 'No workspace has a change contract yet.' };
   }
-  const owed = details(readiness);
-  const tooltip = explanation(readiness);
-  switch (readiness.saves) {
-    case 'refused':
-      return {
-        text: `$(lock) synthls: blocked${owed}`,
-        tooltip: `${tooltip}\nClick to reconcile.`,
-        command: 'synthls.contract.reconcile',
-        alarm: 'error',
-      };
-    case 'unguarded':
-      return { text: `$(warning) synthls: unguarded${owed}`, tooltip, command: 'synthls.contract.status' };
-    case 'guarded': {
-      const icon = readiness.failed_validations > 0 ? 'error' : 'check';
-      return { text: `$(${icon}) synthls: ready${owed}`, tooltip, command: 'synthls.obligations.focus' };
-    }
+  const owed = details(projects);
+  const heading = (project: Readiness) => (projects.length > 1 ? `${nameOf(project, projects)}${details([project])}\n` : '');
+  const tooltip = projects.map((project) => heading(project) + explanation(project)).join('\n\n');
+  if (projects.some(({ saves }) => saves === 'refused')) {
+    return { text: `$(lock) synthls: blocked${owed}`, tooltip: `${tooltip}\nClick to reconcile.`, command: 'synthls.contract.reconcile', alarm: 'error' };
   }
+  if (projects.some(({ saves }) => saves === 'unguarded')) {
+    return { text: `$(warning) synthls: unguarded${owed}`, tooltip, command: 'synthls.contract.status' };
+  }
+  const isPending = projects.some(({ pending_obligations }) => pending_obligations > 0);
+  const icon = projects.some(({ failed_validations }) => failed_validations > 0) ? 'error' : isPending ? 'circle-large-outline' : 'check';
+  return { text: `$(${icon}) synthls: ready${owed}`, tooltip, command: 'synthls.obligations.focus' };
 }
 
 export function registerStatus(server: Server): vscode.Disposable {
@@ -79,8 +79,9 @@ export function registerStatus(server: Server): vscode.Disposable {
     Object.assign(item, { text, tooltip, command });
     item.backgroundColor = alarm && new vscode.ThemeColor(`statusBarItem.${alarm}Background`);
     item.show();
-    void vscode.commands.executeCommand('setContext', 'synthls.canInit', currentReadiness(server)?.can_init);
-    void vscode.commands.executeCommand('setContext', 'synthls.hasContract', currentReadiness(server)?.active);
+    const projects = projectsOf(server);
+    void vscode.commands.executeCommand('setContext', 'synthls.canInit', projects.some(({ can_init }) => can_init));
+    void vscode.commands.executeCommand('setContext', 'synthls.hasContract', projects.length > 0 && projects.every(({ active }) => active));
   };
   return vscode.Disposable.from(item, server.onDidChange(update), vscode.window.onDidChangeActiveTextEditor(update));
 }

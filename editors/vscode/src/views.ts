@@ -4,6 +4,7 @@ import { State } from 'vscode-languageclient/node';
 import { shownSubject } from './diff';
 import { type Row, type RowSource, allRows, obligationRows, proposalRows } from './rows';
 import { type Server, messageOf } from './server';
+import { track } from './work';
 
 /** Nothing announces a proposal that the command line made or decided, so those on show are asked for again. */
 const pollMs = 2000;
@@ -15,24 +16,35 @@ class View implements vscode.TreeDataProvider<Row> {
   readonly tree: vscode.TreeView<Row>;
   private rows: Row[] = [];
   private fetches = 0;
+  /** Ends the wait for VS Code to take the newest rows. */
+  private taken: (() => void) | undefined;
 
   constructor(private readonly server: Server, id: string, private readonly source: RowSource) {
     this.tree = vscode.window.createTreeView(id, { treeDataProvider: this });
+    this.tree.onDidChangeVisibility(() => this.taken?.());
   }
 
   getTreeItem = (row: Row) => row;
-  getChildren = () => this.rows;
+
+  getChildren(): Row[] {
+    this.taken?.();
+    return this.rows;
+  }
 
   async refresh(): Promise<Row[]> {
     const fetch = ++this.fetches;
     const silence = this.server.state === State.Running ? 'has not reported on a workspace' : 'is not running';
-    let message = this.server.roots.length > 0 ? undefined : `The server ${silence}.`;
+    let message = this.server.workspaces.length > 0 ? undefined : `The server ${silence}.`;
     const rows = await allRows(this.server, this.source).catch((error: unknown) => {
       message = messageOf(error); // An empty list would read as "nothing to do".
       return [];
     });
     if (fetch === this.fetches && (message !== this.tree.message || JSON.stringify(rows) !== JSON.stringify(this.rows))) {
       [this.rows, this.tree.message] = [rows, message];
+      this.taken?.();
+      if (this.tree.visible) {
+        void track(new Promise<void>((resolve) => (this.taken = resolve)));
+      }
       this.changed.fire();
     }
     return this.rows;
@@ -50,17 +62,16 @@ export function registerViews(server: Server): vscode.Disposable {
     await vscode.commands.executeCommand('setContext', 'synthls.shownDiff', state);
   };
   const refresh = () => Promise.all([refreshProposals(), obligations.tree.visible && obligations.refresh()]);
-  const poll = setInterval(() => {
-    if (vscode.window.state.focused && (proposals.tree.visible || shownSubject())) {
-      void refreshProposals();
-    }
+  const poll = setTimeout(() => {
+    const isWatched = vscode.window.state.focused && (proposals.tree.visible || shownSubject());
+    void (isWatched ? refreshProposals() : Promise.resolve()).finally(() => poll.refresh());
   }, pollMs);
 
   return vscode.Disposable.from(
     proposals.tree,
     obligations.tree,
     new vscode.Disposable(() => {
-      clearInterval(poll);
+      clearTimeout(poll);
     }),
     proposals.tree.onDidChangeVisibility(refresh),
     obligations.tree.onDidChangeVisibility(refresh),

@@ -5,6 +5,8 @@ const legibleScale = 0.92;
 const largestFit = 1.25;
 const [leastScale, greatestScale] = [0.05, 4];
 const margin = 24;
+/** A hand moves the mouse by a few pixels in the course of a click. */
+const clickTolerance = 5;
 
 export class Canvas {
   private svg: SVGSVGElement | undefined;
@@ -22,10 +24,13 @@ export class Canvas {
         this.zoom(Math.exp(-event.deltaY / 300), event.clientX - left, event.clientY - top);
       }
     });
-    frame.addEventListener('pointermove', (event) => {
-      if (event.buttons === 1 && event.pointerType === 'mouse') {
-        frame.setPointerCapture(event.pointerId); // This also keeps the end of a drag from being a click on an edge.
-        frame.scrollBy(-event.movementX, -event.movementY);
+    let pressed = { x: 0, y: 0, left: 0, top: 0 };
+    frame.addEventListener('pointerdown', ({ x, y }) => (pressed = { x, y, left: frame.scrollLeft, top: frame.scrollTop }));
+    frame.addEventListener('pointermove', ({ x, y, buttons, pointerType, pointerId }) => {
+      const isDrag = frame.hasPointerCapture(pointerId) || Math.hypot(x - pressed.x, y - pressed.y) > clickTolerance;
+      if (buttons === 1 && pointerType === 'mouse' && isDrag) {
+        frame.setPointerCapture(pointerId); // This also keeps the end of a drag from being a click on an edge.
+        frame.scrollTo(pressed.left + pressed.x - x, pressed.top + pressed.y - y);
       }
     });
   }
