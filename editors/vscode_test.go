@@ -28,6 +28,6 @@ func TestVSCode(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	workspace, env := newUser(t, server)
-	t.Log(run(t, workspace, append(env, "SYNTHLS_VSIX="+vsix), "node", "--test-reporter=spec", filepath.Join(tests, "editor.test.js")))
+	template, env := newUser(t, server) // Each scene gets a copy.
+	t.Log(run(t, template, append(env, "SYNTHLS_VSIX="+vsix), "node", "--enable-source-maps", "--test-reporter=spec", filepath.Join(tests, "editor.test.js")))
 }

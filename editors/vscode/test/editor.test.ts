@@ -1,5 +1,5 @@
-// One session, scene after scene: starting code-server costs more than most of them.
-// `go test ./editors/` supplies the workspace as the current directory, and the package as SYNTHLS_VSIX.
+// `go test ./editors/` supplies a workspace to copy as the current directory, and the package as SYNTHLS_VSIX.
+import './scenes/trust';
 import './scenes/typing';
 import './scenes/picture';
 import './scenes/proposals';

@@ -1,98 +1,81 @@
-// The session that all scenes share, and what they ask of the world outside the editor.
+// Plays scenes in one window, since a new one costs more than most scenes. Each scene has a workspace of its own.
 import assert from 'node:assert/strict';
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
-import { after, before, test } from 'node:test';
-import type { Obligation } from '../src/protocol';
-import { Workbench, disk, eventually, shell } from './workbench';
+import { cpSync, mkdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { after, test } from 'node:test';
+import { Workbench } from './workbench';
+import { shell, write } from './world';
 
 export const code = new Workbench();
 
+const template = process.cwd();
+/** The window's first folder, which stays empty. */
+const anchor = join(homedir(), 'empty');
+/** The window begins with this folder too, so that trusting it covers the workspaces to come. */
+const workspaces = join(homedir(), 'workspaces');
 const wanted = new RegExp(process.env.SYNTHLS_SCENES ?? '');
-let failed = false;
+/** A window that is past saving would make each later scene wait out its patience. */
+const mostFailures = 3;
 
-/** Plays a scene with autosave on, as it is by default in a browser, or off, as it is on the desktop. */
-export function scene(name: string, play: () => Promise<void>, { autosave = true, always = false } = {}): void {
-  test(name, { skip: !always && !wanted.test(name) }, async (t) => {
-    if (failed) {
-      t.skip('an earlier scene failed');
-      return;
-    }
+let window: Promise<void> | undefined;
+let played = 0;
+let failures = 0;
+
+interface Setting {
+  /** Files to commit, besides those of testdata/workspace. */
+  files?: Record<string, string>;
+  /** What else to do in the workspace before the editor sees it. */
+  prepare?: () => void;
+  /** Only the first scene can have the window before it is trusted. */
+  untrusted?: boolean;
+}
+
+function enterNewWorkspace({ files = {}, prepare }: Setting): void {
+  const workspace = join(workspaces, String(++played), 'café project');
+  cpSync(template, workspace, { recursive: true });
+  process.chdir(workspace);
+  for (const [path, text] of Object.entries(files)) {
+    write(path, text);
+  }
+  shell('git', 'add', '.');
+  shell('git', 'commit', '--allow-empty', '--message=Prepare');
+  prepare?.();
+}
+
+async function showWorkspace({ untrusted }: Setting): Promise<void> {
+  assert(process.env.SYNTHLS_VSIX, 'run this through `go test ./editors/`');
+  mkdirSync(anchor, { recursive: true });
+  await (window ??= code.start(process.env.SYNTHLS_VSIX, [anchor, workspaces]));
+  if (untrusted) {
+    return;
+  }
+  if (!(await code.evaluate((vscode) => vscode.workspace.isTrusted))) {
+    await code.command('workbench.trust.manage');
+    await code.trust();
+  }
+  await code.tidy();
+  await code.showFolders('.');
+}
+
+/** Plays a scene, with its workspace as the current directory. */
+export function scene(name: string, setting: Setting, play: () => Promise<void>): void {
+  test(name, { skip: !wanted.test(name) }, async (t) => {
+    assert(failures < mostFailures, 'not played, since earlier scenes failed');
     try {
-      await code.setAutosave(autosave);
+      enterNewWorkspace(setting);
+      await showWorkspace(setting);
       await play();
-      await code.tidy();
     } catch (error) {
-      failed = true;
-      await code.screenshot('failure');
+      failures++;
+      await code.screenshot(`failure-${failures}`);
       t.diagnostic(await code.page.locator('body').innerText());
       throw error;
     }
   });
 }
 
-export function write(path: string, text: string): void {
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, text);
-}
-
-/** Writes a file and opens it, with the cursor at the end of a line. */
-export async function openNew(path: string, text: string, line = 1): Promise<void> {
-  write(path, text);
-  await code.open(path, line);
-  await code.press('End');
-}
-
-export const expectOnDisk = (path: string, text: string) =>
-  eventually(() => {
-    assert(disk(path).includes(text), `${path} lacks ${text}:\n${disk(path)}`);
-  });
-
-/** Asks the command line for the open reviews and unreserved writes, as "kind target". */
-function changes(): string[] {
-  const { obligations } = JSON.parse(shell('synthls', 'contract', 'obligations', '--json')) as { obligations: Obligation[] };
-  const open = obligations.filter(({ kind, status }) => kind !== 'validation' && status === 'pending');
-  return open.map(({ kind, target }) => `${kind} ${target}`).sort();
-}
-
-export const expectChanges = (...want: string[]) =>
-  eventually(() => {
-    assert.deepEqual(changes(), want);
-  });
-
-/** Settles what earlier scenes left to review. */
-export async function reviewAll(): Promise<void> {
-  shell('synthls', 'init'); // A scene that is played alone has no contract yet.
-  await eventually(() => {
-    shell('synthls', 'contract', 'review', '--all');
-    assert.deepEqual(changes(), []);
-  });
-}
-
-export async function expectNoAlarm(): Promise<void> {
-  assert.deepEqual(await code.notifications(':has(.codicon-warning, .codicon-error)'), []);
-}
-
-before(async () => {
-  assert(process.env.SYNTHLS_VSIX, 'run this through `go test ./editors/`');
-  await code.start(process.env.SYNTHLS_VSIX);
+after(async () => {
+  await code.stop();
+  assert(played > 0, `no scene matches ${wanted.source}`);
 });
-
-after(() => code.stop());
-
-scene('an untrusted workspace gets diagnostics, also of closed files, and runs nothing', async () => {
-  await code.status('restricted');
-  await code.command('View: Focus Problems');
-  await code.see('.markers-panel .monaco-list-row', 'escrow.modality');
-  await code.command('View: Toggle Panel Visibility');
-  await code.open('escrow.modality');
-  await code.see('.squiggly-error');
-  await code.open('retry.synth.json');
-  await code.see('.codelens-decoration', /inspect/i);
-  assert.equal(await code.page.locator('.codelens-decoration', { hasText: /run/i }).count(), 0);
-
-  await (await code.status('restricted')).click();
-  await code.page.getByRole('button', { name: /^Trust/ }).first().click();
-  await code.status('ready');
-  await code.press('Escape');
-}, { always: true });

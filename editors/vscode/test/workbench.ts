@@ -1,130 +1,85 @@
-// Drives the packaged extension in code-server, through Chromium, as a user would.
+// What a scene does in the window. Each action is done once, and commands are awaited.
 import assert from 'node:assert/strict';
-import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { delimiter, dirname, join } from 'node:path';
-import { createInterface } from 'node:readline';
-import { setTimeout } from 'node:timers/promises';
-import { type Browser, type FrameLocator, type Locator, type Page, chromium } from 'playwright-core';
+import { randomUUID } from 'node:crypto';
+import { existsSync, readdirSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import type { FrameLocator, Locator } from 'playwright-core';
+import type { Api } from '../src/extension';
+import { Host } from './host';
+import { eventually, write } from './world';
 
-const patienceMs = Number(process.env.SYNTHLS_PATIENCE_MS ?? 120_000);
+export class Workbench extends Host {
+  /** The settings that the scene has changed, with the user's values before. */
+  private readonly formerSettings = new Map<string, unknown>();
 
-/** These keep the editor off the network, and its first-run pages away. All that concerns editing is at its default. */
-const quietSettings = {
-  'telemetry.telemetryLevel': 'off',
-  'update.mode': 'none',
-  'extensions.autoCheckUpdates': false,
-  'extensions.autoUpdate': false,
-  'extensions.ignoreRecommendations': true,
-  'json.schemaDownload.enable': false,
-  'workbench.enableExperiments': false,
-  'workbench.startupEditor': 'none',
-  'workbench.colorTheme': 'Default Dark Modern',
-  'chat.disableAIFeatures': true,
-  'workbench.secondarySideBar.defaultVisibility': 'hidden', // It holds only the chat.
-  'remote.autoForwardPorts': false,
-  'security.workspace.trust.startupPrompt': 'never',
-};
-
-/** Retries check until it stops throwing, for what a page cannot signal, such as the disk. */
-export async function eventually(check: () => unknown): Promise<void> {
-  for (const deadline = Date.now() + patienceMs; Date.now() < deadline; ) {
-    try {
-      await check();
-      return;
-    } catch {
-      await setTimeout(100);
-    }
-  }
-  await check();
-}
-
-export const disk = (path: string) => (existsSync(path) ? readFileSync(path, 'utf8') : '');
-
-export const shell = (program: string, ...args: string[]) =>
-  execFileSync(program, args, { encoding: 'utf8', stdio: 'pipe' });
-
-export function locate(program: string): string {
-  const path = process.env.PATH?.split(delimiter).map((folder) => join(folder, program)).find(existsSync);
-  assert(path, `${program} is not on PATH`);
-  return path;
-}
-
-async function addressOf(server: ChildProcess): Promise<string> {
-  assert(server.stdout);
-  for await (const line of createInterface(server.stdout)) {
-    const address = /listening on (http:\S+)/.exec(line)?.[1];
-    if (address) {
-      server.stdout.resume();
-      return address;
-    }
-  }
-  throw new Error('code-server ended before it listened');
-}
-
-export class Workbench {
-  private readonly data = mkdtempSync(join(homedir(), 'code-server-'));
-  private readonly backups = join(this.data, 'User', 'Backups');
-  private server: ChildProcess | undefined;
-  private browser: Browser | undefined;
-  page!: Page;
-  private autosaves = true;
-
-  /** Installs the extension and opens the current directory, which is not yet trusted. */
-  async start(vsix: string): Promise<void> {
-    const folders = ['--user-data-dir', this.data, '--extensions-dir', join(this.data, 'extensions')];
-    process.env.EXTENSIONS_GALLERY = '{}';
-    // Under an older Node.js than the one installed beside it, code-server starts but runs no extension.
-    process.env.PATH = [dirname(locate('code-server')), process.env.PATH].join(delimiter);
-    this.configure(quietSettings, 'User');
-    this.configure({});
-    mkdirSync(this.backups);
-    shell('code-server', ...folders, '--install-extension', vsix);
-    const offline = ['--bind-addr', '127.0.0.1:0', '--disable-telemetry', '--disable-update-check', '--disable-proxy'];
-    this.server = spawn('code-server', [...folders, ...offline, '--auth', 'none'], {
-      detached: true, // Its own process group, to be ended whole.
-      stdio: ['ignore', 'pipe', 'inherit'],
+  /** Waits until neither the window, the extension nor the server has anything left to do about what happened so far. */
+  async idle(): Promise<void> {
+    await this.evaluate(async (vscode) => {
+      await (await vscode.extensions.getExtension<Api>('synthls.synthls')?.activate())?.idle();
     });
-    const address = await addressOf(this.server);
-
-    this.browser = await chromium.launch({
-      executablePath: locate('chromium'),
-      args: ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'],
-    });
-    this.page = await this.browser.newPage({ viewport: { width: 1280, height: 720 } });
-    this.page.setDefaultTimeout(patienceMs);
-    await this.page.goto(`${address}?folder=${encodeURIComponent(process.cwd())}`, { timeout: 300_000 });
-    await this.page.locator('.statusbar').waitFor({ timeout: 300_000 });
   }
 
-  async stop(): Promise<void> {
-    await this.browser?.close();
-    if (this.server?.pid && this.server.exitCode === null) {
-      process.kill(-this.server.pid, 'SIGKILL');
-      await once(this.server, 'exit');
-    }
-  }
-
-  /** Replaces settings. Those of the machine rank above the user's, and only they may name a program. */
-  configure(settings: Record<string, unknown>, level: 'User' | 'Machine' = 'Machine'): void {
-    mkdirSync(join(this.data, level), { recursive: true });
-    writeFileSync(join(this.data, level, 'settings.json'), JSON.stringify(settings));
-  }
-
-  userSettings(): string {
-    return disk(join(this.data, 'User', 'settings.json'));
-  }
-
-  async setAutosave(on: boolean): Promise<void> {
-    if (on !== this.autosaves) {
-      await this.command('File: Toggle Auto Save');
-      await eventually(() => {
-        assert.equal(this.userSettings().includes('"files.autoSave": "off"'), !on);
+  /** Waits until the editor has seen every change on disk, and all is idle. It changes a file that counts for nothing. */
+  async notice(): Promise<void> {
+    await this.evaluate(async (vscode, path) => {
+      const watcher = vscode.workspace.createFileSystemWatcher(`**/.git/${path.replace(/.*\//, '')}`);
+      // A folder is watched only some time after it joins the window, and nothing says when.
+      const marking = setInterval(() => void vscode.workspace.fs.writeFile(vscode.Uri.file(path), new Uint8Array(1)), 100);
+      await new Promise((seen) => {
+        watcher.onDidCreate(seen);
+        watcher.onDidChange(seen);
       });
-      this.autosaves = on;
+      clearInterval(marking);
+      watcher.dispose();
+    }, resolve('.git', `mark-${randomUUID()}`));
+    await this.idle();
+  }
+
+  /** Runs a command to its end. For one that asks, await the result only after answering. */
+  async command(id: string, ...args: unknown[]): Promise<void> {
+    await this.evaluate(async (vscode, ...call) => {
+      await vscode.commands.executeCommand(...call);
+    }, id, ...args);
+  }
+
+  /** Starts a command from the palette, which shows only those that apply. */
+  async palette(title: string): Promise<void> {
+    await this.command('workbench.action.quickOpen', `>${title}`);
+    await this.pick(title.replace(/^Synthls: /, ''));
+  }
+
+  /** Changes a setting until the scene ends. */
+  async set(name: string, value: unknown): Promise<void> {
+    const former = await this.evaluate(async (vscode, key, wanted) => {
+      const before = vscode.workspace.getConfiguration().inspect(key)?.globalValue;
+      await vscode.workspace.getConfiguration().update(key, wanted ?? undefined, true);
+      return before;
+    }, name, value);
+    if (!this.formerSettings.has(name)) {
+      this.formerSettings.set(name, former);
     }
+  }
+
+  /** Trusts the window's folders, from the page that the status item also opens. */
+  async trust(): Promise<void> {
+    await this.page.getByRole('button', { name: /^Trust/ }).first().click();
+    await eventually(async () => {
+      assert(await this.evaluate((vscode) => vscode.workspace.isTrusted));
+    });
+    await this.press('Escape');
+  }
+
+  /** Replaces the window's folders, but for the first: a change of that one would reload the window. */
+  async showFolders(...folders: string[]): Promise<void> {
+    await this.evaluate(async (vscode, paths) => {
+      const changed = new Promise((done) => vscode.workspace.onDidChangeWorkspaceFolders(done));
+      const others = (vscode.workspace.workspaceFolders?.length ?? 1) - 1;
+      if (!vscode.workspace.updateWorkspaceFolders(1, others, ...paths.map((path) => ({ uri: vscode.Uri.file(path) })))) {
+        throw new Error('VS Code refused the folders');
+      }
+      await changed;
+    }, folders.map((folder) => resolve(folder)));
+    await this.idle();
   }
 
   /**
@@ -132,49 +87,39 @@ export class Workbench {
    * background, and restores whatever it finds, so an earlier reload could lose typed text or bring back reverted text.
    */
   async reload({ unsavedFiles = 0 } = {}): Promise<void> {
+    const folder = join(this.data, 'User', 'Backups');
     await eventually(() => {
-      const backups = readdirSync(this.backups, { recursive: true, withFileTypes: true });
+      const backups = existsSync(folder) ? readdirSync(folder, { recursive: true, withFileTypes: true }) : [];
       assert.equal(backups.filter((entry) => entry.isFile()).length, unsavedFiles);
     });
-    await Promise.all([this.page.waitForEvent('load'), this.command('Developer: Reload Window')]);
+    await this.awaitNewDriver(() => this.evaluate((vscode) => void setTimeout(() => void vscode.commands.executeCommand('workbench.action.reloadWindow'), 50)));
     await this.status('synthls:');
+    await this.idle();
   }
 
-  /** Returns the process id of the server that this code-server started. */
-  synthlsPid(): number {
-    return Number(shell('pgrep', '-g', String(this.server?.pid), '-x', 'synthls'));
-  }
-
-  /** Changes the server's program, and waits until it has taken over. */
-  async useServer(program: string): Promise<void> {
-    const former = this.synthlsPid();
-    this.configure({ 'synthls.server.path': program });
-    await this.newServer(former);
-  }
-
-  async newServer(formerPid: number): Promise<void> {
-    await eventually(() => {
-      const pid = this.synthlsPid(); // NaN while there are two.
-      assert(pid > 0 && pid !== formerPid);
+  /** Undoes what a scene has left in the window, unsaved text included. */
+  async tidy(): Promise<void> {
+    await this.evaluate(async (vscode) => {
+      for (const id of ['workbench.action.closeQuickOpen', 'notifications.clearAll', 'notifications.hideList']) {
+        await vscode.commands.executeCommand(id);
+      }
+      for (const document of vscode.workspace.textDocuments.filter(({ isDirty, uri }) => isDirty && vscode.workspace.getWorkspaceFolder(uri))) {
+        await vscode.window.showTextDocument(document);
+        await vscode.commands.executeCommand('workbench.action.revertAndCloseActiveEditor');
+      }
+      for (const id of ['workbench.action.closeAllEditors', 'workbench.action.closePanel', 'workbench.action.closeSidebar']) {
+        await vscode.commands.executeCommand(id);
+      }
     });
-    await this.status('ready');
-  }
-
-  /** Runs act while extensions get no processor time, as can happen on a busy machine. */
-  async withExtensionsStopped(act: () => Promise<void>): Promise<void> {
-    const host = Number(shell('pgrep', '-g', String(this.server?.pid), '-f', 'type=extensionHost'));
-    process.kill(host, 'SIGSTOP');
-    try {
-      await act();
-    } finally {
-      process.kill(host, 'SIGCONT');
+    for (const [name, value] of this.formerSettings) {
+      await this.set(name, value);
     }
+    this.formerSettings.clear();
   }
 
   /** Saves a picture, if SYNTHLS_SCREENSHOTS names a folder. */
   async screenshot(name: string): Promise<void> {
     if (process.env.SYNTHLS_SCREENSHOTS) {
-      await this.page.mouse.move(20, 500);
       await this.page.screenshot({ path: join(process.env.SYNTHLS_SCREENSHOTS, `${name}.png`), animations: 'disabled' });
     }
   }
@@ -186,6 +131,10 @@ export class Workbench {
     return found;
   }
 
+  async click(selector: string, text: string | RegExp = ''): Promise<void> {
+    await (await this.see(selector, text)).click();
+  }
+
   async gone(selector: string): Promise<void> {
     await this.page.locator(selector).first().waitFor({ state: 'detached' });
   }
@@ -194,22 +143,29 @@ export class Workbench {
     return this.see('.statusbar-item[id="synthls.synthls.readiness"]', text);
   }
 
-  toast(text: string | RegExp): Promise<Locator> {
-    return this.see('.notification-toast', text);
+  /** Waits for a notification in their list, since a toast goes away by itself, and a quick run of them is cut short. */
+  async notification(text: string | RegExp): Promise<Locator> {
+    await this.command('notifications.showList');
+    return this.see('.notifications-center .notification-list-item', text);
   }
 
-  /** Returns the texts in the notification centre. */
+  /** Returns the texts of the notifications, once no more will come. */
   async notifications(filter = ''): Promise<string[]> {
-    await this.command('Notifications: Show Notifications');
+    await this.idle();
+    await this.command('notifications.showList');
     await this.see('.notifications-center');
     const texts = await this.page.locator(`.notifications-center .notification-list-item${filter}`).allInnerTexts();
-    await this.command('Notifications: Hide Notifications');
+    await this.command('notifications.hideList');
     return texts;
   }
 
+  async expectNoAlarm(): Promise<void> {
+    assert.deepEqual(await this.notifications(':has(.codicon-warning, .codicon-error)'), []);
+  }
+
   async showViews(): Promise<void> {
-    await this.command('synthls: Focus on Obligations View');
-    await this.see('.part.sidebar .pane:focus-within', /obligations/i); // Or the view could take the keyboard from the next editor.
+    await this.command('synthls.obligations.focus');
+    await this.idle();
   }
 
   /** Clicks a button above the active editor. */
@@ -217,23 +173,58 @@ export class Workbench {
     await this.page.locator('.editor-actions').getByRole('button', { name: title }).click();
   }
 
-  async pick(text: string): Promise<void> {
-    await (await this.see('.quick-input-list .monaco-list-row', text)).click();
+  /** Clicks a button above a view, which shows only under the pointer. */
+  async viewAction(view: string, title: string): Promise<void> {
+    const header = await this.see('.part.sidebar .pane-header', view);
+    await header.hover();
+    await header.getByRole('button', { name: title }).click();
   }
 
-  suggested(text: string): Promise<Locator> {
-    return this.see('.suggest-widget.visible .monaco-list-row', text);
+  /** Waits for a row of the Proposals or Obligations view. */
+  row(text: string | RegExp): Promise<Locator> {
+    return this.see('.customview-tree .monaco-list-row', text);
   }
 
-  /** Takes a suggestion with Tab. While the server is still answering the last key, the list is that of an earlier one. */
+  /** Clicks a row, or one of its buttons, once the list has come to rest. */
+  async clickRow(text: string | RegExp, button?: string): Promise<void> {
+    const row = await this.row(text);
+    await this.idle();
+    await row.hover();
+    await (button ? row.getByRole('button', { name: button }).click() : row.click({ position: { x: 50, y: 10 } }));
+  }
+
+  pick(text: string): Promise<void> {
+    return this.click('.quick-input-list .monaco-list-row', text);
+  }
+
+  /** Waits for a question in a box, and returns that box. */
+  async question(prompt: string): Promise<Locator> {
+    return (await this.see('.quick-input-widget', prompt)).locator('.quick-input-box input');
+  }
+
+  /** Answers a question in a box, and waits until the answer has been taken. */
+  async answer(prompt: string, text: string): Promise<void> {
+    const box = await this.question(prompt);
+    await box.fill(text);
+    await box.press('Enter');
+    await box.waitFor({ state: 'hidden' });
+  }
+
+  /** Waits for a suggestion in the list for the last key. Until the server has answered, that of an earlier key shows. */
+  async suggested(text: string, row = '.monaco-list-row'): Promise<void> {
+    await this.idle();
+    await this.see(`.suggest-widget.visible ${row}`, text);
+  }
+
+  /** Takes the first suggestion with Tab. */
   async accept(text: string): Promise<void> {
-    await this.see('.suggest-widget.visible .monaco-list-row.focused', text);
+    await this.suggested(text, '.monaco-list-row.focused');
     await this.press('Tab');
   }
 
   /** Types key by key, at the pace of a quick typist. */
   async type(text: string): Promise<void> {
-    await this.page.keyboard.type(text, { delay: 40 });
+    await this.page.keyboard.type(text, { delay: 20 });
   }
 
   async press(...keys: string[]): Promise<void> {
@@ -242,85 +233,64 @@ export class Workbench {
     }
   }
 
-  /** Waits for a row of the Proposals or Obligations view. */
-  row(text: string | RegExp): Promise<Locator> {
-    return this.see('.customview-tree .monaco-list-row', text);
-  }
-
-  async rowAction(text: string | RegExp, title: string): Promise<void> {
-    await eventually(async () => {
-      const row = await this.row(text);
-      await row.hover(); // A refresh replaces the row, and its buttons show only under the pointer.
-      await row.getByRole('button', { name: title }).click({ timeout: 2000 });
-    });
-  }
-
   /** The content of the one webview on show. */
   webview(): FrameLocator {
     return this.page.locator('iframe.webview').filter({ visible: true }).contentFrame().frameLocator('#active-frame');
   }
 
-  async command(title: string): Promise<void> {
-    await this.choose(`>${title}`, title.replace(/^Synthls: /i, ''));
+  /** Opens a file of the workspace in the first group, with the keyboard at the end of a line. */
+  async open(path: string, line = 1): Promise<void> {
+    await this.evaluate(async (vscode, file, row) => {
+      const selection = new vscode.Range(row, 9999, row, 9999);
+      await vscode.commands.executeCommand('vscode.open', vscode.Uri.file(file), { viewColumn: 1, preview: false, selection });
+    }, resolve(path), line - 1);
+    await this.see(`.editor-group-container.active .monaco-editor.focused[data-uri$="${basename(path)}"]`);
   }
 
-  /** Opens a file of the workspace, with the cursor at the start of a line. */
-  async open(path: string, line = 1): Promise<void> {
-    const name = path.replace(/.*\//, '');
-    const editor = this.page.locator(`.editor-group-container.active .monaco-editor.focused[data-uri$="${name}"]`);
-    await eventually(async () => {
-      await this.choose(`${path}:${line}`, name);
-      await editor.filter({ visible: true }).first().waitFor({ timeout: 15_000 }); // An earlier command may end by moving the focus.
-    });
+  /** Writes a file and opens it. */
+  async openNew(path: string, text: string, line = 1): Promise<void> {
+    write(path, text);
+    await this.open(path, line);
+  }
+
+  /** Returns the text of the active editor. */
+  async text(): Promise<string> {
+    await this.command('noop'); // The window answers after it has told of every key.
+    return this.evaluate((vscode) => vscode.window.activeTextEditor?.document.getText() ?? '');
+  }
+
+  /** Types text into the active editor as one key, which brings up no suggestion. */
+  async insert(text: string): Promise<void> {
+    await this.command('type', { text });
+    assert((await this.text()).includes(text.trim()), `the editor did not take ${text}`);
   }
 
   /** Opens a file and puts a new first line into it. */
   async prepend(path: string, line: string): Promise<void> {
     await this.open(path);
-    await this.press('Enter', 'ArrowUp');
-    await this.type(line);
-    await this.press('Escape');
-    await this.see('.view-line', line);
+    await this.command('cursorTop');
+    await this.insert(`${line}\n`);
   }
 
-  async save(): Promise<void> {
-    await this.page.keyboard.press('ControlOrMeta+s');
+  /** Saves the active file, and waits until that is recorded. Other work ends first, as a ticket must come within a second. */
+  async save(command = 'workbench.action.files.save'): Promise<void> {
+    await this.idle();
+    await this.command(command);
+    await this.idle();
   }
 
-  async revert(): Promise<void> {
-    await this.command('File: Revert File');
-    await this.gone('.tab.active.dirty');
+  saveAll(): Promise<void> {
+    return this.save('workbench.action.files.saveFiles');
   }
 
-  /** Runs a code action, and returns the text of the menu that it was in. */
+  /** Runs a code action at the cursor, and returns the text of the menu that it was in. */
   async codeAction(title: string | RegExp): Promise<string> {
-    let menu = '';
-    await eventually(async () => {
-      await this.page.keyboard.press('Escape');
-      await this.page.keyboard.press('ControlOrMeta+.'); // Diagnostics that arrive meanwhile cancel the request.
-      const action = this.page.locator('.action-widget .monaco-list-row.action', { hasText: title }).first();
-      // The menu ignores clicks until the pointer has moved over it.
-      await action.hover({ force: true, position: { x: 30, y: 8 }, timeout: 10_000 });
-      menu = await this.page.locator('.action-widget').first().innerText();
-      await action.click({ force: true, timeout: 10_000 });
-    });
+    await this.idle(); // Diagnostics that arrive meanwhile would cancel the request.
+    await this.press('ControlOrMeta+.');
+    const action = await this.see('.action-widget .monaco-list-row.action', title);
+    await action.hover({ force: true, position: { x: 30, y: 8 } }); // The menu ignores clicks until the pointer has moved over it.
+    const menu = await this.page.locator('.action-widget').first().innerText();
+    await action.click({ force: true });
     return menu;
-  }
-
-  /** Closes what the last scene left open. */
-  async tidy(): Promise<void> {
-    await this.gone('.tab.dirty'); // A save still under way would bring up a dialog.
-    await this.command('Notifications: Clear All Notifications');
-    await this.command('View: Close All Editors');
-    await this.gone('.tab');
-  }
-
-  private async choose(query: string, label: string): Promise<void> {
-    await eventually(async () => {
-      await this.page.keyboard.press('F1');
-      await this.page.locator('.quick-input-box input').fill(query, { timeout: 5000 });
-      const rows = this.page.locator('.quick-input-list .monaco-list-row', { hasText: label });
-      await rows.first().click({ timeout: 10_000 });
-    });
   }
 }

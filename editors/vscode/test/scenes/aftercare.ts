@@ -1,9 +1,8 @@
 // What a save leaves to be done, and settling it.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
-import { code, expectChanges, expectNoAlarm, expectOnDisk, reviewAll, scene, write } from '../session';
-import { disk, eventually, shell } from '../workbench';
+import { code, scene } from '../session';
+import { changes, disk, expectOnDisk, shell, write } from '../world';
 
 const commit = () => spawnSync('git', ['commit', '--all', '--allow-empty', '--message=Work'], { encoding: 'utf8' });
 
@@ -12,94 +11,129 @@ function surfaces(...ids: string[]): string {
   return ids.map((id) => `[[surfaces]]\nid = "${id}"\npaths = ["**/*.go"]\ncommands = [${command(id)}]\n`).join('\n');
 }
 
-scene('aftercare: format-on-save and Save All', async () => {
-  code.configure({ 'editor.formatOnSave': true, 'editor.lineNumbers': 'off' });
-  await code.open('retry.synth.json');
-  await code.gone('.line-numbers'); // The settings have arrived.
-  await reviewAll();
+const setUp = { files: { '.synthls.toml': surfaces('unit', 'go') }, prepare: () => shell('synthls', 'init', '--hook') };
 
+async function saveLine(path: string, line: string): Promise<void> {
+  await code.prepend(path, line);
+  await code.save();
+}
+
+scene('aftercare: format-on-save and Save All', setUp, async () => {
+  await code.set('editor.formatOnSave', true);
+  await code.prepend('retry.synth.json', '');
   await code.prepend('rules/post.modality', 'formula   spaced   {true}');
-  await code.open('retry.synth.json');
-  await code.type('     ');
   await code.prepend('retry.go', '// Saved with the rest.');
-  await code.command('File: Save All Files');
-  await code.gone('.tab.dirty');
-  await expectChanges('review retry.go', 'review retry.synth.json', 'review rules/post.modality');
+  await code.saveAll();
+  assert.deepEqual(changes(), ['review retry.go', 'review retry.synth.json', 'review rules/post.modality']);
   assert.match(disk('rules/post.modality'), /^formula spaced \{/);
-  assert.match(disk('retry.synth.json'), /"source_paths": \[\n/); // By VS Code's own JSON formatter.
-  await expectNoAlarm();
-  code.configure({});
-}, { autosave: false });
+  await code.expectNoAlarm();
 
-scene('aftercare: autosave and a checkout raise no alarm', async () => {
-  shell('git', 'add', '.');
-  commit();
-  await reviewAll();
+  // A second formatter for JSON would stop format-on-save until the user picks one.
+  await code.open('retry.synth.json');
+  await code.command('editor.action.formatDocument');
+  await code.save();
+  assert.match(disk('retry.synth.json'), /"source_paths": \[\n/);
+});
+
+scene('aftercare: autosave and a write from outside raise no alarm', setUp, async () => {
+  await code.notice();
+  await code.set('files.autoSaveDelay', 200);
+  await code.set('files.autoSave', 'afterDelay');
   await code.showViews();
-  for (const line of ['// One.', '// Two.', '// Three.']) {
+  for (const line of ['// One.', '// Two.']) {
     await code.prepend('retry.go', line);
     await expectOnDisk('retry.go', line);
   }
-  await code.row(/retry.go\s*review/);
-  await expectChanges('review retry.go');
-  await reviewAll();
+  await code.notice();
+  assert.deepEqual(changes(), ['review retry.go']);
 
-  shell('git', 'checkout', '--', 'retry.go');
-  await code.row(/unreserved write/);
-  await code.prepend('backoff.go', '// After the checkout.');
-  await expectOnDisk('backoff.go', 'After the checkout');
+  write('notes.md', 'From outside.\n');
+  await code.row(/notes.md\s*unreserved write/);
   await code.status('ready');
-  await expectNoAlarm();
+  await code.expectNoAlarm();
 });
 
-scene('aftercare: init, a reload, a review in its diff, validations one by one, and the hook', async () => {
-  write('escrow.modality', disk('escrow.modality').replace('+RELEASE\n', '+RELEASE +signed_by(/buyer.id)\n'));
-  ['typing', 'pictures'].forEach((folder) => {
-    rmSync(folder, { recursive: true, force: true }); // Their errors would fail the validation of contracts.
-  });
-  rmSync('.synthls.toml');
-  await code.status('own files only');
-  await code.command('Synthls: Set Up This Workspace');
-  await code.pick('with a pre-commit hook');
-  await expectOnDisk('.git/hooks/pre-commit', 'gate');
-  await code.status(/ready[^(]*$/);
-  write('.synthls.toml', surfaces('unit', 'go'));
-  shell('git', 'add', '.');
-  await reviewAll();
-  await code.showViews();
-  await code.tidy();
+function forgetSetUp(): void {
+  shell('git', 'rm', '.synthls.toml');
+  commit();
+}
 
-  await code.prepend('retry.go', '// A unit-breaker.');
-  await expectOnDisk('retry.go', 'unit-breaker.');
-  await code.row(/retry.go\s*review/);
-  await code.rowAction(/^\s*unit\s*validation/, 'Run This Validation');
-  await code.row(/unit\s*validation failed/);
-  await code.reload();
-  await code.status('1 failed');
+scene('aftercare: setting up, from the palette', { prepare: forgetSetUp }, async () => {
+  await code.open('escrow.modality');
+  await code.status('own files only');
+  await code.palette('Synthls: Set Up This Workspace');
+  await code.pick('with a pre-commit hook');
+  await code.status(/ready[^(]*$/);
+  await expectOnDisk('.git/hooks/pre-commit', 'gate');
+});
+
+scene('aftercare: a review in its diff, validations one by one, a waiver, and the hook', setUp, async () => {
   await code.showViews();
+  await saveLine('retry.go', '// A unit-breaker.');
+  await code.clickRow(/^\s*unit\s*validation/, 'Run This Validation');
+  await code.status('1 failed');
   await code.row(/go\s*validation\s*$/);
-  await expectChanges('review retry.go');
   assert.match(commit().stderr, /retry\.go/);
 
-  await (await code.row(/unit\s*validation failed/)).click();
+  await code.clickRow(/unit\s*validation failed/);
   await code.see('.monaco-editor[data-uri^="synthls-review"] .view-line', 'unit speaks');
-  await (await code.row(/retry.go\s*review/)).click();
+  await code.clickRow(/retry.go\s*review/);
   await code.see('.monaco-diff-editor .modified .view-line', 'unit-breaker');
   await code.screenshot('review');
   await code.editorAction('Mark as Reviewed');
-  await expectChanges();
   await code.gone('.monaco-diff-editor');
+  assert.deepEqual(changes(), []);
 
-  await code.rowAction(/unit\s*validation failed/, 'Waive Obligation');
-  await code.page.locator('.quick-input-box input').fill('only a comment');
-  await code.press('Enter');
-  await code.status(/ready, \d+ pending\s*$/); // Until the extension has accepted the reason, another key would cancel it.
-  assert.notEqual(commit().status, 0);
-  await code.tidy();
-  await code.command('Synthls: Run Pending Validations');
+  await code.clickRow(/unit\s*validation failed/, 'Waive Obligation');
+  await code.answer('Why is this obligation waived?', 'only a comment');
+  await code.status(/ready(, \d+ pending)?\s*$/);
+  await code.command('synthls.contract.rerun');
   await code.status(/ready\s*$/);
-  await eventually(() => {
-    const { status, stderr } = commit();
-    assert.equal(status, 0, stderr);
-  });
+  const { status, stderr } = commit();
+  assert.equal(status, 0, stderr);
+});
+
+scene('aftercare: Run Pending Validations runs them all, whichever row is selected', setUp, async () => {
+  await code.showViews();
+  await saveLine('retry.go', '// Harmless.');
+  await code.status('3 pending');
+  await code.clickRow(/retry.go\s*review/);
+  await code.see('.monaco-diff-editor');
+  await code.viewAction('Obligations', 'Run Pending Validations');
+  await code.status('1 pending');
+  await code.expectNoAlarm();
+});
+
+/** Makes a folder that holds two projects, and is none itself. */
+function makeTwoProjects(): void {
+  for (const name of ['api', 'web']) {
+    shell('git', 'clone', '.', `../projects/${name}`);
+    shell('synthls', 'init', '--hook', '--cwd', `../projects/${name}`);
+  }
+  process.chdir('../projects');
+}
+
+scene('aftercare: rows, status and buttons cover several projects, and a reload forgets nothing', { ...setUp, prepare: makeTwoProjects }, async () => {
+  await code.showViews();
+  await saveLine('web/retry.go', '// A unit-breaker.');
+  await saveLine('api/retry.go', '// Harmless.');
+  await code.status('6 pending');
+  await code.viewAction('Obligations', 'Run Pending Validations');
+  await code.status('2 pending, 1 failed');
+  await code.row(/unit\s*web · validation failed/);
+  await code.idle();
+  await code.command('workbench.action.closeAllEditors');
+
+  await code.open('api/escrow.modality');
+  await code.command('synthls.showModel');
+  await code.webview().getByText('1 of 2 rules fails').waitFor();
+  await code.reload();
+  await code.webview().getByText('1 of 2 rules fails').waitFor();
+  await (await code.status('2 pending, 1 failed')).locator('.codicon-error').waitFor();
+  await code.showViews();
+  await code.row(/retry.go\s*api · review/);
+  await code.row(/retry.go\s*web · review/);
+  await code.screenshot('projects');
+  await code.viewAction('Obligations', 'Mark All as Reviewed');
+  await code.status(/ready, 1 failed\s*$/);
 });

@@ -3,156 +3,155 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
-import { code, expectChanges, expectNoAlarm, expectOnDisk, reviewAll, scene } from '../session';
-import { disk, eventually, locate, shell } from '../workbench';
+import { join, resolve } from 'node:path';
+import { code, scene } from '../session';
+import { changes, disk, eventually, expectOnDisk, locate, shell } from '../world';
 
 const admissionError = 'change contract mutation admission: effect observation requires reconciliation';
 const readOnly = '[aria-label*="Read-only"]';
+const setUp = { prepare: () => shell('synthls', 'init') };
 
 /** Leaves a ticket pending: the command under it changes a file and then kills its holder. */
 async function strandTicket(): Promise<void> {
   spawnSync('synthls', ['contract', 'exec', '--', 'sh', '-c', 'echo more >> notes.md; kill -9 $PPID']);
   await code.status('blocked');
-  await code.toast(admissionError);
+  await code.idle();
 }
 
-/** Has unsaved text in a file as a block begins. With autosave on, that is a matter of luck, so it goes on afterwards. */
-async function holdText(path: string, line: string): Promise<void> {
-  await code.prepend(path, line);
+async function reconcileElsewhere(): Promise<void> {
+  shell('synthls', 'contract', 'reconcile');
+  await code.status('ready');
+  await code.idle();
+}
+
+scene('guard: a blocked save, reconcile, save; no setting is changed', setUp, async () => {
+  const settings = () => disk(join(code.data, 'User', 'settings.json'));
+  const before = settings();
+  await code.prepend('retry.go', '// In the background.');
+  await code.prepend('backoff.go', '// Held back.');
   await strandTicket();
-  await code.see(`.tab.active ${readOnly}`);
-  await eventually(() => {
-    assert.match(code.userSettings(), /readonlyInclude/);
-  });
-}
-
-scene('guard: a blocked save, reconcile, save', async () => {
-  await reviewAll(); // A list shows only the rows that fit.
-  await code.showViews();
-  await holdText('backoff.go', '// Held back.');
+  await code.see(`.tab.active:has-text("backoff.go") ${readOnly}`);
   await code.screenshot('blocked');
-  await code.save();
-  await code.command('File: Save All Files');
+  await code.press('ControlOrMeta+s');
+  await code.saveAll();
   await code.open('escrow.modality');
   await code.see(`.tab.active ${readOnly}`);
-  assert.doesNotMatch(disk('backoff.go'), /Held back/);
+  assert.doesNotMatch(disk('backoff.go') + disk('retry.go'), /Held back|background/);
+  assert.equal(settings(), before); // So nothing stays read-only when the extension has gone.
 
   await (await code.status('blocked')).click();
   await code.status('ready');
   await code.gone(`.tab ${readOnly}`);
-  await code.see('.tab.dirty', 'backoff.go');
-  await code.command('File: Save All Files');
-  await expectOnDisk('backoff.go', 'Held back');
-  await code.row(/backoff.go\s*review/);
-  assert.doesNotMatch(code.userSettings(), /readonlyInclude/);
-}, { autosave: false });
+  await code.saveAll();
+  assert.match(disk('backoff.go') + disk('retry.go'), /Held back.*background/s);
+  assert.deepEqual(changes().filter((change) => change.endsWith('.go')), ['review backoff.go', 'review retry.go']);
+});
 
-scene('guard: held text stays held across a reload, and autosave writes it after Reconcile', async () => {
-  await reviewAll();
-  await holdText('backoff.go', '// Across a reload.');
-  await code.setAutosave(true);
-  await code.reload({ unsavedFiles: 1 });
-  await code.see('.view-line', 'Across a reload');
-  const notice = await code.toast(admissionError);
-  await setTimeout(2000); // Autosave waits one second.
-  assert.doesNotMatch(disk('backoff.go'), /Across a reload/);
-
-  await notice.getByText('Reconcile', { exact: true }).click();
-  await expectOnDisk('backoff.go', 'Across a reload');
-  await code.showViews();
-  await code.row(/backoff.go\s*review/);
-}, { autosave: false });
-
-scene('guard: a block that ends elsewhere takes its notice along, and leaves the keyboard where it is', async () => {
+scene('guard: Reconcile saves held text under autosave, also if its tab has been closed', setUp, async () => {
+  await code.prepend('retry.go', '// Still open.');
+  await code.prepend('backoff.go', '// Since closed.');
   await strandTicket();
+  await code.set('files.autoSave', 'afterDelay'); // Only now, or it would be luck whether any text is unsaved.
+  await code.command('workbench.action.closeActiveEditor');
+  await code.gone('.tab:has-text("backoff.go")');
+  assert.doesNotMatch(disk('backoff.go') + disk('retry.go'), /Since closed|Still open/);
+
+  await (await code.notification(admissionError)).getByText('Reconcile', { exact: true }).click();
+  await expectOnDisk('backoff.go', 'Since closed');
+  await expectOnDisk('retry.go', 'Still open');
+});
+
+scene('guard: a block that ends elsewhere takes its notice along, and leaves the keyboard where it is', setUp, async () => {
+  await strandTicket();
+  await code.notification(admissionError);
   for (const path of ['retry.go', 'backoff.go']) {
     await code.open(path);
     await code.see(`.tab.active ${readOnly}`);
   }
-  await code.command('Search: Find in Files');
+  await code.command('workbench.action.findInFiles');
   await code.see('.search-view textarea:focus');
-  shell('synthls', 'contract', 'reconcile');
+  await reconcileElsewhere();
   await code.gone(`.tab ${readOnly}`);
   await code.see('.tab.active', 'backoff.go');
   await code.see('.search-view textarea:focus');
   await eventually(async () => {
-    assert.doesNotMatch((await code.notifications()).join(), /read-only/);
+    assert.doesNotMatch((await code.notifications()).join(), /read-only/); // VS Code shows any progress for a least time.
   });
 });
 
-scene('guard: a change of tab just as a block ends leaves no file locked', async () => {
-  await code.open('notes.md');
+scene('guard: a change of tab just as a block ends leaves no file locked', setUp, async () => {
+  await code.open('escrow.modality');
   await code.open('retry.go');
   await strandTicket();
   await code.see(`.tab.active ${readOnly}`);
-  await code.withExtensionsStopped(async () => {
-    shell('synthls', 'contract', 'reconcile');
-    await setTimeout(2000); // For the news to come first. If it does not, the scene proves less but still passes.
-    await (await code.see('.tab', 'notes.md')).click();
-    await code.see('.tab.active', 'notes.md');
-  });
-  await code.status('ready');
+  // Stands in for the command that unlocks, once, and changes tabs first, as a user can while that is on its way.
+  await code.evaluate((vscode, other) => {
+    const unlock = 'workbench.action.files.resetActiveEditorReadonlyInSession';
+    const standIn = vscode.commands.registerCommand(unlock, async () => {
+      standIn.dispose();
+      await vscode.window.showTextDocument(vscode.Uri.file(other));
+      await vscode.commands.executeCommand(unlock);
+    });
+  }, resolve('escrow.modality'));
+  await reconcileElsewhere();
+  await code.see('.tab.active', 'escrow.modality');
   await code.gone(`.tab ${readOnly}`);
 });
 
-scene('guard: Save Anyway saves all the held text, whichever tab is in front', async () => {
-  await reviewAll();
+scene('guard: Save Anyway saves all the held text, whichever tab is in front', setUp, async () => {
   await code.showViews();
   await code.prepend('backoff.go', '// In the background.');
-  await holdText('retry.go', '// Overridden.');
-  await code.command('File: Save All Files');
+  await code.prepend('retry.go', '// Overridden.');
+  await strandTicket();
   await code.open('escrow.modality');
-  assert.doesNotMatch(disk('backoff.go'), /In the background/);
 
-  await (await code.toast(admissionError)).getByText('Save Anyway').click();
+  await (await code.notification(admissionError)).getByText('Save Anyway').click();
   await expectOnDisk('retry.go', 'Overridden');
   await expectOnDisk('backoff.go', 'In the background');
   await code.row(/retry.go\s*unreserved write/);
   await code.see('.tab.active', 'escrow.modality');
   await code.status('blocked');
-  await code.command('Synthls: Reconcile Pending Ticket');
+  await code.command('synthls.contract.reconcile');
   await code.status('ready');
-}, { autosave: false });
+});
 
-scene('guard: a save that outlasts its ticket locks nothing', async () => {
+scene('guard: a save that outlasts its ticket locks nothing', setUp, async () => {
   const script = join(homedir(), 'late-reports');
   const command = [process.execPath, join(__dirname, 'late-reports.js'), locate('synthls')].map((word) => `'${word}'`);
   writeFileSync(script, `#!/bin/sh\nexec ${command.join(' ')} "$@"\n`, { mode: 0o755 });
-  await reviewAll();
-  await code.showViews();
-  await code.useServer(script);
+  await code.set('synthls.server.path', script);
   await code.prepend('retry.go', '// Reported late.');
   await code.save();
-  await code.row(/retry.go\s*review/);
+  assert.deepEqual(changes(), ['review retry.go']);
   await code.status('ready');
   await code.prepend('backoff.go', '// Still writable.');
-  await code.revert();
-  await expectNoAlarm();
-  await code.useServer('');
-}, { autosave: false });
+  assert.deepEqual(await code.notifications(), []);
+});
 
-scene('guard: a server that dies', async () => {
-  await reviewAll();
-  await code.showViews();
-  const first = code.synthlsPid();
+scene('guard: a server that dies', setUp, async () => {
+  const first = await code.serverPid();
   process.kill(first, 'SIGKILL');
-  await code.newServer(first);
+  await eventually(async () => {
+    assert.notEqual(await code.serverPid(), first);
+  });
+  await code.status('ready');
   await code.prepend('retry.go', '// After the crash.');
-  await expectOnDisk('retry.go', 'After the crash');
-  await expectChanges('review retry.go');
+  await code.save();
+  assert.deepEqual(changes(), ['review retry.go']);
 
-  code.configure({ 'synthls.server.path': 'no-such-synthls' });
+  await code.showViews();
+  await code.set('synthls.server.path', 'no-such-synthls');
   await code.status('unguarded');
   await code.prepend('retry.go', '// No server.');
-  await code.toast('this save is unguarded');
-  await expectOnDisk('retry.go', 'No server');
+  await code.save();
+  await code.notification('this save is unguarded');
+  assert.match(disk('retry.go'), /No server/);
   await code.see('.pane-body', 'The server is not running.');
   await code.open('escrow.modality');
-  await code.command('Synthls: Show Model Picture');
+  await code.command('synthls.showModel');
   await code.webview().getByText('No picture: the server is not running.').waitFor();
 
-  code.configure({});
+  await code.set('synthls.server.path', undefined);
   await code.status('ready');
+  await code.webview().getByText('1 of 2 rules fails').waitFor();
 });

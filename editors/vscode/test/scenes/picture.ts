@@ -1,8 +1,8 @@
 // The picture of a model.
 import assert from 'node:assert/strict';
 import type { Locator } from 'playwright-core';
-import { code, openNew, scene, write } from '../session';
-import { eventually } from '../workbench';
+import { code, scene } from '../session';
+import { eventually } from '../world';
 
 /** A chain of states with loops at its start. Its last edge, one more, is the only one that can STOP. */
 function bigModel(chain: number, loops: number, formula: string, more = ''): string {
@@ -22,40 +22,43 @@ async function boxOf(element: Locator) {
 
 const ends = async (edges: Locator) => (await edges.locator('title').allTextContents()).map((title) => title.split('\n')[0]).sort();
 
-scene('picture: it follows the text, says how things stand, and survives a reload', async () => {
-  await code.open('escrow.modality', 9);
-  await code.command('Synthls: Show Model Picture');
-  const picture = code.webview();
+async function showPicture(path: string) {
+  await code.open(path);
+  await code.command('synthls.showModel');
+  return code.webview();
+}
+
+scene('picture: it follows the text, and a click on an edge goes to its line', {}, async () => {
+  const picture = await showPicture('escrow.modality');
   await picture.getByText('1 of 2 rules fails').waitFor();
   assert.deepEqual(await ends(picture.locator('.trace')), ['funded → shipped', 'open → funded', 'shipped → closed']);
   await code.see('.codelens-decoration', 'fails');
-  await code.command('View: Toggle Primary Side Bar Visibility');
   await code.screenshot('picture');
-  await code.command('View: Toggle Primary Side Bar Visibility');
 
-  await picture.locator('.trace text', { hasText: '+RELEASE' }).click();
+  const edge = picture.locator('.trace text', { hasText: '+RELEASE' });
+  await edge.hover();
+  const { x, y, width, height } = await boxOf(edge);
+  await code.page.mouse.down();
+  await code.page.mouse.move(x + width / 2 + 2, y + height / 2 + 1); // No hand is quite still.
+  await code.page.mouse.up();
   await code.see('.statusbar-item', 'Ln 8, Col 1');
-  await code.press('End');
-  await code.type(' +signed_by(/buyer.id)');
+  await code.open('escrow.modality', 8);
+  await code.insert(' +signed_by(/buyer.id)');
   await picture.getByText('All 2 rules hold').waitFor();
 
   const label = String.raw`+a("<b>&amp;\N</b>")`;
-  await code.page.keyboard.insertText(`\nopen --> open: -RELEASE ${label}`);
+  await code.insert(`\nopen --> open: -RELEASE ${label}`);
   await picture.locator('text', { hasText: label }).waitFor();
-  await code.type(' -->');
+  await code.insert(' -->');
   await picture.getByText('Error: not fully checked').waitFor();
   await picture.getByText('escrow.modality:9:').waitFor();
+});
 
-  await code.revert();
-  await code.reload();
-  await code.webview().getByText('1 of 2 rules fails').waitFor();
-}, { autosave: false });
+const long = '+sets(/orders/pending/by_customer/status.text, "awaiting the second signature")';
+const longModel = bigModel(12, 3, 'eventually(<+STOP> true)', ` ${long} +signed_by(/users/a.id)`);
 
-scene('picture: a large drawing is legible, and zooms, pans and shows whole labels', async () => {
-  const long = '+sets(/orders/pending/by_customer/status.text, "awaiting the second signature")';
-  await openNew('pictures/long.modality', bigModel(12, 3, 'eventually(<+STOP> true)', ` ${long} +signed_by(/users/a.id)`));
-  await code.command('Synthls: Show Model Picture');
-  const picture = code.webview();
+scene('picture: a large drawing is legible, and zooms, pans and shows whole labels', { files: { 'big/long.modality': longModel } }, async () => {
+  const picture = await showPicture('big/long.modality');
   const [canvas, start] = [picture.locator('.canvas'), picture.locator('.name', { hasText: /^s0$/ })];
   const [frame, first] = [await boxOf(canvas), await boxOf(start)];
   assert(first.height >= 11 && first.y > frame.y && first.y < frame.y + frame.height, JSON.stringify([frame, first]));
@@ -81,37 +84,41 @@ scene('picture: a large drawing is legible, and zooms, pans and shows whole labe
   });
 });
 
-scene('picture: a test can be shown, and its file is served', async () => {
-  const tests = [
-    { id: 'pays', commits: [{ do: ['PAY'] }, { do: ['SHIP'] }] },
-    { id: 'ships-first', commits: [{ do: ['SHIP'] }] },
-  ];
-  write('pictures/shop/rules/r.modality', 'rule paid_first { formula { gfp(X, [+SHIP] false & [-PAY] X) } }\n');
-  write('pictures/shop/model/default.modality', 'model Shop {\n  a --> b: +PAY -SHIP\n  b --> b: +SHIP\n}\n');
-  await openNew('pictures/shop/tests/shop.test.json', JSON.stringify({ schema: 'synthls-tests/v1', tests }, null, 2));
+const tests = [
+  { id: 'pays', commits: [{ do: ['PAY'] }, { do: ['SHIP'] }] },
+  { id: 'ships-first', commits: [{ do: ['SHIP'] }] },
+];
+const shop = {
+  'shop/rules/r.modality': 'rule paid_first { formula { gfp(X, [+SHIP] false & [-PAY] X) } }\n',
+  'shop/model/default.modality': 'model Shop {\n  a --> b: +PAY -SHIP\n  b --> b: +SHIP\n}\n',
+  'shop/tests/shop.test.json': JSON.stringify({ schema: 'synthls-tests/v1', tests }, null, 2),
+};
+
+scene('picture: a test can be shown, and its file is served', { files: shop }, async () => {
+  await code.open('shop/tests/shop.test.json');
   await code.see('.squiggly-error');
-  await code.open('pictures/shop/model/default.modality');
-  await code.command('Synthls: Show Model Picture');
-  const picture = code.webview();
+  const picture = await showPicture('shop/model/default.modality');
   await picture.getByText('A test fails').waitFor();
   await picture.getByRole('button', { name: 'test: pays passes' }).click();
   assert.deepEqual(await ends(picture.locator('.trace')), ['a → b', 'b → b']);
 });
 
-scene('picture: of a model with too many edges, only the counterexample is drawn', async () => {
-  await openNew('pictures/wide.modality', bigModel(2, 198, 'always([+STOP] false)'));
-  await code.command('Synthls: Show Model Picture');
-  const picture = code.webview();
+const tooLarge = {
+  'big/wide.modality': bigModel(2, 198, 'always([+STOP] false)'),
+  'big/deep.modality': bigModel(249, 0, 'always([+STOP] false)'),
+  'big/sound.modality': bigModel(201, 0, 'eventually(<+STOP> true)'),
+};
+
+scene('picture: of a model with too many edges, only the counterexample is drawn', { files: tooLarge }, async () => {
+  const picture = await showPicture('big/wide.modality');
   await picture.getByText('201 edges are too many to draw, so this is only the chosen run.').waitFor();
   assert.deepEqual(await ends(picture.locator('.move')), ['s0 → s1', 's1 → s2', 's2 → s2']);
 
-  await openNew('pictures/deep.modality', bigModel(249, 0, 'always([+STOP] false)'));
+  await code.open('big/deep.modality');
   await picture.getByText('250 edges are too many to draw, so this is only the chosen run, without its middle.').waitFor();
   await picture.locator('#edge-249', { hasText: 'step 250' }).waitFor();
 
-  await openNew('pictures/sound.modality', bigModel(201, 0, 'eventually(<+STOP> true)'));
+  await code.open('big/sound.modality');
   await picture.getByText('202 edges are too many to draw: the limit is 200.').waitFor();
-  await eventually(async () => {
-    assert.equal(await picture.locator('svg').count(), 0);
-  });
+  assert.equal(await picture.locator('svg').count(), 0);
 });

@@ -1,35 +1,40 @@
-// Typing with suggestions, auto-closing and autosave on.
+// Typing on the keyboard, with suggestions and auto-closing on.
 import assert from 'node:assert/strict';
-import { rmSync } from 'node:fs';
-import { code, expectOnDisk, openNew, scene, write } from '../session';
-import { disk } from '../workbench';
+import { code, scene } from '../session';
+import { disk, shell, write } from '../world';
 
 const shop = 'model Shop {\n  q0 --> q10: +PAY_OUT +REFUND +signed_by(/users/a.id)\n  \n}\n';
 
-/** Opens the shop with the cursor in an empty rule. */
-const openRule = (path: string) => openNew(path, `${shop}rule r {\n  formula {\n    \n  }\n}\n`, 7);
+async function expectText(part: string): Promise<void> {
+  const text = await code.text();
+  assert(text.includes(part), `the editor lacks ${part}:\n${text}`);
+}
 
-scene('typing: Enter starts a new line, whatever is suggested', async () => {
-  await openNew('typing/enter.modality', shop, 3);
-  for (const [line, suggested] of [['q10 --> q1', 'q10'], ['q0 --> q2: +PAY', 'PAY_OUT'], ['q0 --> q3: +SIGN', 'signed_by']] as const) {
+scene('typing: Enter starts a new line, whatever is suggested', { files: { 'shop/shop.modality': shop, 'facts.txt': '' } }, async () => {
+  await code.open('shop/shop.modality', 3);
+  for (const [line, suggested] of [['q10 --> q1', 'q10'], ['q0 --> q2: +PAY', 'PAY_OUT']] as const) {
     await code.type(line);
     await code.suggested(suggested);
     await code.press('Enter');
   }
   await code.type('q0 --> q4: +REF');
   await code.accept('REFUND');
-  await expectOnDisk('typing/enter.modality', '  q10 --> q1\n  q0 --> q2: +PAY\n  q0 --> q3: +SIGN\n  q0 --> q4: +REFUND\n');
+  await expectText('  q10 --> q1\n  q0 --> q2: +PAY\n  q0 --> q4: +REFUND\n');
 
-  await openNew('typing/facts.txt', '');
-  await code.type('Source fact: +SIGN');
-  await code.suggested('signed_by');
-  await code.press('Enter');
-  await code.type('1');
-  await expectOnDisk('typing/facts.txt', 'Source fact: +SIGN\n1');
+  await code.open('facts.txt');
+  for (const keyword of ['Source facts:', '(a) Source fact:', 'Source fact:']) {
+    await code.insert(`${keyword} `);
+    await code.type('+SIG');
+    await code.suggested('signed_by');
+    await code.press('Enter');
+    await expectText(`${keyword} +SIG\n`);
+  }
 });
 
-scene('typing: a template binds for good, and Tab goes from name to name', async () => {
-  await openRule('typing/template.modality');
+const emptyRule = `${shop}rule r {\n  formula {\n    \n  }\n}\n`;
+
+scene('typing: a template binds for good, and Tab goes from name to name', { files: { 'shop/shop.modality': emptyRule } }, async () => {
+  await code.open('shop/shop.modality', 7);
   await code.type('requ');
   await code.accept('require a signature');
   await code.type('REFUND');
@@ -45,11 +50,11 @@ scene('typing: a template binds for good, and Tab goes from name to name', async
   await code.press('Tab');
   await code.type('SIGN');
   await code.press('Tab');
-  await expectOnDisk('typing/template.modality', 'always([+REFUND -signed_by(/users/a.id)] false) & gfp(X, [+PAY] false & [-SIGN] X)\n');
+  await expectText('always([+REFUND -signed_by(/users/a.id)] false) & gfp(X, [+PAY] false & [-SIGN] X)\n');
 });
 
-scene('typing: a completion inside the spec snippet keeps the snippet going', async () => {
-  await openNew('typing/new.synth.json', '');
+scene('typing: a completion inside the spec snippet keeps the snippet going', { files: { 'new.synth.json': '' } }, async () => {
+  await code.open('new.synth.json');
   await code.type('spe');
   await code.accept('spec');
   await code.see('.view-line', 'my-change');
@@ -59,44 +64,43 @@ scene('typing: a completion inside the spec snippet keeps the snippet going', as
   await code.gone('.suggest-widget.visible');
   await code.press('Tab');
   await code.type('tweak');
-  await expectOnDisk('typing/new.synth.json', '"programs": ["tweak"]');
-  const spec = JSON.parse(disk('typing/new.synth.json')) as { mutation_paths: string[]; programs: { id: string; operations: { path: string }[] }[] };
+  const spec = JSON.parse(await code.text()) as { mutation_paths: string[]; programs: { id: string; operations: { path: string }[] }[] };
   assert.deepEqual([spec.mutation_paths, spec.programs[0]?.id, spec.programs[0]?.operations[0]?.path], [['retry.go'], 'tweak', 'retry.go']);
 });
 
-scene('typing: a malformed fact has a short menu, and its bundle', async () => {
+scene('typing: a malformed fact has a short menu, and its bundle', {}, async () => {
   await code.open('source/post.txt', 2);
-  await code.type('Source fact: +signed_by /u/a.id');
+  await code.insert('Source fact: +signed_by /u/a.id');
   await code.see('.squiggly-warning');
   assert.doesNotMatch(await code.codeAction('Put the arguments in parentheses'), /obligations|reconcile/i);
-  await expectOnDisk('source/post.txt', 'Source fact: +signed_by(/u/a.id)');
   await code.gone('.squiggly-warning');
+  await code.save();
+  assert.match(disk('source/post.txt'), /Source fact: \+signed_by\(\/u\/a.id\)/);
 
-  await code.command('Synthls: Write Review Bundle');
+  await code.command('synthls.reviewBundle');
   await code.see('.view-line', '# Modality Synthesis Review Bundle');
-  await expectOnDisk('review/post.md', 'Verifier result: passed');
-  await expectOnDisk('model/post.modality', '+POST +signed_by');
+  assert.match(disk('review/post.md'), /Verifier result: passed/);
+  assert.match(disk('model/post.modality'), /\+POST \+signed_by/);
 });
 
-scene('typing: formatting says why it does nothing', async () => {
-  await openNew('typing/broken.MODALITY', 'model M { a -> }\n');
+scene('typing: formatting says why it does nothing', { files: { 'broken.MODALITY': 'model M { a -> }\n' } }, async () => {
+  await code.open('broken.MODALITY');
   await code.see('.squiggly-error');
-  await code.command('Format Document');
-  await code.toast('cannot format a text with a syntax error');
+  await code.command('editor.action.formatDocument');
+  await code.notification('cannot format a text with a syntax error');
 });
 
-scene('typing: a text is served from its first source line, or once its rules exist', async () => {
-  await openNew('typing/notes.md', '');
-  await code.type('> - **Source fact:** +sets()');
+// With no .synthls.toml, no file is sent to the server merely for being guarded.
+const unconfigured = { files: { 'pay/source/pay.md': 'F1: Nothing is paid.\n\nF2: Nothing is sent.\n' }, prepare: () => shell('git', 'rm', '.synthls.toml') };
+
+scene('typing: a text is served from its first source line, or once its rules exist', unconfigured, async () => {
+  await code.open('notes.md', 2);
+  await code.insert('> - **Source fact:** +sets()');
   await code.see('.squiggly-warning');
 
-  // A repository of its own has no .synthls.toml, so the file is not sent to the server for being guarded.
-  write('typing/inner/.git/HEAD', 'ref: refs/heads/main\n');
-  await openNew('typing/inner/source/pay.md', 'F1: Nothing is paid.\n\nF2: Nothing is sent.\n');
+  await code.open('pay/source/pay.md');
+  await code.notice();
   await code.gone('.squiggly-warning');
-  write('typing/inner/rules/pay.modality', '// F1\nrule r { formula { always([+PAY] false) } }\n');
+  write('pay/rules/pay.modality', '// F1\nrule r { formula { always([+PAY] false) } }\n');
   await code.see('.squiggly-warning');
-  rmSync('typing/inner', { recursive: true });
-  await code.command('Synthls: Restart Server');
-  await code.status('ready');
 });

@@ -1,0 +1,138 @@
+// Starts code-server with the packaged extension and the driver, and opens its window in Chromium.
+import assert from 'node:assert/strict';
+import { type ChildProcess, spawn } from 'node:child_process';
+import { EventEmitter, once } from 'node:events';
+import { cpSync, mkdtempSync } from 'node:fs';
+import { type Socket, createServer } from 'node:net';
+import { homedir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { type Browser, type Page, chromium } from 'playwright-core';
+import type * as VSCode from 'vscode';
+import type { Call, Reply } from './driver';
+import { locate, patienceMs, shell, write } from './world';
+
+/** These keep the editor off the network and its first-run pages away, and save work. Editing is at its defaults. */
+const quietSettings = {
+  'telemetry.telemetryLevel': 'off',
+  'update.mode': 'none',
+  'extensions.autoCheckUpdates': false,
+  'extensions.autoUpdate': false,
+  'extensions.ignoreRecommendations': true,
+  'json.schemaDownload.enable': false,
+  'workbench.enableExperiments': false,
+  'workbench.startupEditor': 'none',
+  'workbench.colorTheme': 'Dark Modern',
+  'workbench.reduceMotion': 'on',
+  'chat.disableAIFeatures': true,
+  'workbench.secondarySideBar.defaultVisibility': 'hidden', // It holds only the chat.
+  'remote.autoForwardPorts': false,
+  'security.workspace.trust.startupPrompt': 'never',
+  'git.enabled': false,
+  'files.autoSave': 'off', // As on the desktop. Some scenes turn it on, as it is in a browser.
+};
+
+const driverManifest = {
+  name: 'driver',
+  publisher: 'synthls',
+  version: '0.0.0',
+  engines: { vscode: '^1.100.0' },
+  main: 'driver.js',
+  activationEvents: ['*'],
+  extensionKind: ['workspace'],
+  capabilities: { untrustedWorkspaces: { supported: true } },
+};
+
+const patience = () => ({ signal: AbortSignal.timeout(patienceMs) });
+
+async function addressOf(server: ChildProcess): Promise<string> {
+  assert(server.stdout);
+  for await (const line of createInterface(server.stdout)) {
+    const address = /listening on (http:\S+)/.exec(line)?.[1];
+    if (address) {
+      server.stdout.resume();
+      return address;
+    }
+  }
+  throw new Error('code-server ended before it listened');
+}
+
+export class Host {
+  readonly data = mkdtempSync(join(homedir(), 'code-'));
+  page!: Page;
+  private server: ChildProcess | undefined;
+  private browser: Browser | undefined;
+  private readonly listener = createServer();
+  private readonly replies = new EventEmitter();
+  private driver: Socket | undefined;
+  private calls = 0;
+
+  /** Installs the extension, and opens a window on folders that are not yet trusted. */
+  async start(vsix: string, folders: string[]): Promise<void> {
+    const [extensions, workspace] = [join(this.data, 'extensions'), join(this.data, 'scenes.code-workspace')];
+    write(workspace, JSON.stringify({ folders: folders.map((path) => ({ path })) }));
+    write(join(this.data, 'User', 'settings.json'), JSON.stringify(quietSettings));
+    write(join(extensions, 'driver', 'package.json'), JSON.stringify(driverManifest));
+    cpSync(join(__dirname, 'driver.js'), join(extensions, 'driver', 'driver.js'));
+    this.listener.listen((process.env.SYNTHLS_DRIVER_SOCKET = join(this.data, 'driver')));
+    process.env.EXTENSIONS_GALLERY = '{}';
+    // Under an older Node.js than the one installed beside it, code-server starts but runs no extension.
+    process.env.PATH = [dirname(locate('code-server')), process.env.PATH].join(delimiter);
+
+    const places = ['--user-data-dir', this.data, '--extensions-dir', extensions];
+    const offline = ['--bind-addr', '127.0.0.1:0', '--disable-telemetry', '--disable-update-check', '--disable-proxy'];
+    shell('code-server', ...places, '--install-extension', vsix);
+    this.server = spawn('code-server', [...places, ...offline, '--auth', 'none'], {
+      detached: true, // Its own process group, to be ended whole.
+      stdio: ['ignore', 'pipe', 'ignore'],
+    });
+    this.browser = await chromium.launch({
+      executablePath: locate('chromium'),
+      args: ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'],
+    });
+    this.page = await this.browser.newPage({ viewport: { width: 1280, height: 720 } });
+    this.page.setDefaultTimeout(patienceMs);
+    const address = `${await addressOf(this.server)}?workspace=${encodeURIComponent(workspace)}`;
+    await this.awaitNewDriver(() => this.page.goto(address));
+  }
+
+  async stop(): Promise<void> {
+    await this.browser?.close();
+    this.driver?.destroy();
+    this.listener.close();
+    if (this.server?.pid && this.server.exitCode === null) {
+      process.kill(-this.server.pid, 'SIGKILL');
+      await once(this.server, 'exit');
+    }
+  }
+
+  /** Does something that starts the extensions anew, and waits until they run. */
+  async awaitNewDriver(act: () => Promise<unknown>): Promise<void> {
+    const [[socket]] = await Promise.all([once(this.listener, 'connection', patience()) as Promise<[Socket]>, act()]);
+    this.driver?.destroy();
+    this.driver = socket;
+    createInterface(socket)
+      .on('error', () => socket.destroy()) // The end of a window resets it.
+      .on('line', (line) => {
+        const reply = JSON.parse(line) as Reply;
+        this.replies.emit(String(reply.id), reply);
+      });
+  }
+
+  /** Runs a function among the extensions. It can use nothing but its arguments, which go as JSON, as does its result. */
+  async evaluate<Args extends unknown[], Result>(run: (vscode: typeof VSCode, ...args: Args) => Result, ...args: Args): Promise<Awaited<Result>> {
+    const call: Call = { id: ++this.calls, source: run.toString(), args };
+    assert(this.driver, 'the window is not open');
+    this.driver.write(`${JSON.stringify(call)}\n`);
+    const [reply] = (await once(this.replies, String(call.id), patience()).catch(() => {
+      throw new Error(`no answer to ${call.source} with ${JSON.stringify(args)}`);
+    })) as [Reply];
+    assert.equal(reply.error, undefined);
+    return reply.result as Awaited<Result>;
+  }
+
+  /** Returns the process id of the synthls that this window's extension started. */
+  async serverPid(): Promise<number> {
+    return Number(shell('pgrep', '-P', String(await this.evaluate(() => process.pid)), '-x', 'synthls'));
+  }
+}
