@@ -18,6 +18,12 @@ func ParseLoss(number string) (Loss, error) {
 	return Loss{amount}, nil
 }
 
+// WholeLoss returns a whole number as a loss.
+func WholeLoss(number int) Loss { return Loss{decimal.NewFromInt(int64(number))} }
+
+// Times returns the exact product.
+func (l Loss) Times(count int) Loss { return Loss{l.amount.Mul(decimal.NewFromInt(int64(count)))} }
+
 // Add returns the exact sum.
 func (l Loss) Add(other Loss) Loss { return Loss{l.amount.Add(other.amount)} }
 

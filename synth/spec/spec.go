@@ -83,11 +83,12 @@ type Scenario struct {
 	Env    map[string]string `json:"env,omitempty"`
 }
 
-// Check is a command whose exit status measures a state.
+// Check is a command that measures a state: by its exit status, or with PerTest by the result of each test.
 type Check struct {
 	ID             string   `json:"id"`
 	Command        []string `json:"command"`
 	Required       bool     `json:"required,omitzero"`
+	PerTest        bool     `json:"per_test,omitzero"`
 	FailureLoss    Loss     `json:"failure_loss,omitzero"`
 	TimeoutSeconds int      `json:"timeout_seconds,omitzero"` // zero if absent
 }

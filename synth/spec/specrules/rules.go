@@ -186,7 +186,7 @@ func (r *review) checkHardCondition() {
 	}
 	key, checks := r.request.Member("checks")
 	for check := range checks.Items() {
-		if check.Get("required").IsTrue() {
+		if check.Get("required").IsTrue() || check.Get("per_test").IsTrue() {
 			return
 		}
 	}
