@@ -79,6 +79,7 @@ func (s *server) extensions() map[string]func(context.Context, uri.URI) (any, er
 	return map[string]func(context.Context, uri.URI) (any, error){
 		"synthls/reserve":    s.reserve,
 		"synthls/modelGraph": s.modelGraph,
+		"synthls/tests":      s.modelTests,
 	}
 }
 
