@@ -89,6 +89,7 @@ func (t *turn) finish(ctx context.Context, e *entry) error {
 	case original:
 		return t.rollForward(ctx, e, unwritten, effect)
 	case len(unwritten) == 0:
+		t.tree.respellFolders(e.id, e.changes)
 		t.note(e, "had written all its files")
 		return t.retire(ctx, e)
 	}

@@ -87,23 +87,18 @@ func (t tree) remaining(changes []patch.Change) (unwritten []patch.Change, edite
 // rename. If intact is false, some files are left changed, because putting them back failed too.
 func (t tree) replace(id string, changes []patch.Change, step func(string)) (intact bool, err error) {
 	changes = t.inOrder(changes)
-	defer func() {
-		t.tidy(id, changes)
-		if err == nil {
-			t.respellFolders(changes)
-		}
-	}()
+	defer t.tidy(id, changes)
 	for _, change := range changes {
 		if change.Deleted {
 			continue
 		}
-		if err := t.writeTemporary(temporaryName(id, change), change.Path, change.New()); err != nil {
+		if err := t.writeTemporary(temporaryName(id, change.Path), change.Path, change.New()); err != nil {
 			return true, fmt.Errorf("write %s: %w", change.Path, disk.Explain(err))
 		}
 		step("prepared " + change.Path)
 	}
 	for i, change := range changes {
-		if err := t.swap(temporaryName(id, change), change.Path, change.Old(), change.New()); err != nil {
+		if err := t.swap(temporaryName(id, change.Path), change.Path, change.Old(), change.New()); err != nil {
 			undone := t.restore(id, changes[:i])
 			return undone == nil, errors.Join(err, undone)
 		}
@@ -131,7 +126,7 @@ func (t tree) restore(id string, changes []patch.Change) error {
 	var failures []error
 	for _, change := range slices.Backward(changes) {
 		var err error
-		temporary := temporaryName(id, change)
+		temporary := temporaryName(id, change.Path)
 		if !change.Created && !change.Deleted {
 			err = t.writeTemporary(temporary, change.Path, change.Old())
 		}
@@ -179,7 +174,7 @@ func (t tree) expect(name string, expected patch.Image) error {
 func (t tree) tidy(id string, changes []patch.Change) {
 	var shrunk []string
 	for _, change := range changes {
-		if t.at(change.Path).Remove(temporaryName(id, change)) == nil || change.Deleted { // Most have been renamed away.
+		if t.at(change.Path).Remove(temporaryName(id, change.Path)) == nil || change.Deleted { // Most have been renamed away.
 			shrunk = append(shrunk, path.Dir(change.Path))
 		}
 	}

@@ -59,13 +59,13 @@ func (t tree) spelling(name string) string {
 }
 
 // respellFolders renames each folder whose files have all moved to another spelling of it. As with git, a folder
-// that keeps other files keeps its name.
-func (t tree) respellFolders(changes []patch.Change) {
+// that keeps other files keeps its name. If a rename fails, the files answer to their new names all the same.
+func (t tree) respellFolders(id string, changes []patch.Change) {
 	created := map[string]bool{}
-	var folders []string
 	for _, change := range changes {
 		created[disk.Fold(change.Path)] = created[disk.Fold(change.Path)] || change.Created
 	}
+	var folders []string
 	for _, pair := range t.respellings(changes) {
 		for folder := path.Dir(pair.to.Path); folder != "."; folder = path.Dir(folder) {
 			folders = append(folders, folder)
@@ -73,20 +73,30 @@ func (t tree) respellFolders(changes []patch.Change) {
 	}
 	slices.Sort(folders)
 	for _, folder := range slices.Compact(folders) {
-		listed := t.spelling(folder)
-		if path.Base(listed) == path.Base(folder) {
+		// Some disks take a rename between two spellings for nothing to do, so it goes by way of a third name.
+		listed, aside := t.spelling(folder), temporaryName(id, folder)
+		if t.holdsOnly(aside, folder, created) {
+			_ = t.root.RemoveAll(aside) // A kill left it, and recovery has since made its files again.
+		}
+		if path.Base(listed) == path.Base(folder) || !t.holdsOnly(listed, folder, created) || t.root.Rename(listed, aside) != nil {
 			continue
 		}
-		err := fs.WalkDir(t.root.FS(), listed, func(name string, entry fs.DirEntry, err error) error {
-			if err == nil && !entry.IsDir() && !created[disk.Fold(name)] {
-				return fs.ErrExist
-			}
-			return err
-		})
-		if err == nil && t.root.Rename(listed, folder) == nil { // If not, its files answer to the new name all the same.
-			_ = t.syncFolder(path.Dir(folder))
+		if t.root.Rename(aside, folder) != nil {
+			_ = t.root.Rename(aside, listed)
 		}
+		_ = t.syncFolder(path.Dir(folder))
 	}
+}
+
+// holdsOnly reports whether a folder exists, and all its files would be among some folded paths if it had another name.
+func (t tree) holdsOnly(folder, renamed string, paths map[string]bool) bool {
+	err := fs.WalkDir(t.root.FS(), folder, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && !paths[disk.Fold(renamed+name[len(folder):])] {
+			return fs.ErrExist
+		}
+		return err
+	})
+	return err == nil
 }
 
 // checkDistinct refuses changes that would leave two files where this disk has room for one.

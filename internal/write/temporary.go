@@ -14,8 +14,8 @@ import (
 
 // temporaryName is where the next content of a file waits, and where a deleted file waits until the write can no longer be
 // taken back. It is beside the file, as a rename cannot cross devices.
-func temporaryName(id string, change patch.Change) string {
-	return path.Join(path.Dir(change.Path), fmt.Sprintf(".synthls-%s-%.6x.tmp", id, sha256.Sum256([]byte(change.Path))))
+func temporaryName(id, name string) string {
+	return path.Join(path.Dir(name), fmt.Sprintf(".synthls-%s-%.6x.tmp", id, sha256.Sum256([]byte(name))))
 }
 
 // writeTemporary writes an image durably, with the owner, permissions and extended attributes of

@@ -188,6 +188,7 @@ func (t *turn) withdraw(e *entry) error {
 
 // complete commits the aftercare of a write whose files are all new.
 func (t *turn) complete(ctx context.Context, e *entry, effect contract.Effect) error {
+	t.tree.respellFolders(e.id, e.changes)
 	if e.kind != directKind {
 		// With the observation stored, a later commit of this ticket need not be uncertain.
 		if err := effect.Observe(); err != nil {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -14,7 +15,11 @@ var migrations = []string{
 }
 
 func TestOpenMigratesOlderAndRefusesNewer(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "a b?#%é", "store.db")
+	folder := "a b#%é"
+	if runtime.GOOS != "windows" {
+		folder += "?"
+	}
+	path := filepath.Join(t.TempDir(), folder, "store.db")
 	old, err := Open(t.Context(), path, migrations[:1])
 	if err != nil {
 		t.Fatal(err)

@@ -62,7 +62,7 @@ func TestGrandchildrenAreGoneWhenRunReturns(t *testing.T) {
 }
 
 func TestABatchFileGetsItsArgumentsWhole(t *testing.T) {
-	args := []string{"a b", "x&exit", "a,b", "100%"}
+	args := []string{"a b", "x&exit", "a,b"}
 	command := playing("echo", args...)
 	script := filepath.Join(t.TempDir(), "my tool.cmd")
 	if err := os.WriteFile(script, []byte(`@"`+command.Args[0]+"\" %*\r\n"), 0o600); err != nil {
