@@ -65,7 +65,7 @@ func (d *document) quickFixes(ctx context.Context, findings []diag.Diagnostic, s
 
 	var actions []*protocol.CodeAction
 	byFix := map[string]*protocol.CodeAction{} // One fix may mend several findings, and is offered once.
-	for _, finding := range modality.WithRepair(ctx, d.Document, append(at, near...)) {
+	for _, finding := range modality.WithFixes(ctx, d.Document, append(at, near...)) {
 		for index, fix := range finding.Fixes {
 			key := fmt.Sprintf("%#v", fix)
 			if byFix[key] == nil {

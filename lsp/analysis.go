@@ -38,7 +38,7 @@ type analysis struct {
 	missed []ide.Change
 }
 
-func (a *analysis) read(c ide.Change) bool { return c.Outdates(a.doc.Snapshot) }
+func (a *analysis) read(c ide.Change) bool { return c.Outdates(a.doc.Snapshot.Reads) }
 
 func (s *server) setBuffer(file *workspace.File) {
 	s.analyses.mu.Lock()
@@ -68,7 +68,7 @@ func (s *server) reanalyse(changes ...ide.Change) {
 	defer s.analyses.mu.Unlock()
 	for path, a := range s.analyses.byPath {
 		for _, c := range changes {
-			if a.doc.File == nil || c.Path == path {
+			if a.doc.File == nil || c.Path == path && !c.OnDisk { // a save may change what the buffer does not show: a byte order mark
 				continue
 			}
 			if a.read(c) {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/synthls/synthls/internal/base/diag"
 	"github.com/synthls/synthls/internal/ide/modality"
-	"github.com/synthls/synthls/internal/workspace"
 )
 
 // testsOfFile is the result of synthls/tests.
@@ -21,7 +20,7 @@ type testsOfFile struct {
 type testResult struct {
 	ID       string          `json:"id"`
 	Range    protocol.Range  `json:"range"`
-	Outcome  string          `json:"outcome"` // passed or failed
+	Outcome  string          `json:"outcome"` // passed, failed or undecided
 	Problems []placedMessage `json:"problems"`
 }
 
@@ -40,20 +39,16 @@ func (s *server) modelTests(ctx context.Context, address uri.URI) (any, error) {
 		}
 		return placed
 	}
-	result := testsOfFile{Tests: []testResult{}, Errors: []placedMessage{}}
-	if workspace.IsTestFile(doc.Path) {
-		if _, isOurs := doc.language.(modality.Tests); !isOurs {
-			return result, nil
-		}
-		result.Errors = place(modality.ParseTests(doc.File).Errors)
-	}
-	runs, err := modality.Runs(ctx, doc.Document)
+	runs, faults := modality.TestsOf(ctx, doc.Document)
+	result := testsOfFile{Tests: []testResult{}, Errors: place(faults)}
 	for _, run := range runs {
 		test := testResult{ID: run.ID, Range: doc.toRange(run.Range), Outcome: "failed", Problems: place(run.Findings)}
 		if run.Passed {
 			test.Outcome = "passed"
+		} else if run.Undecided {
+			test.Outcome = "undecided"
 		}
 		result.Tests = append(result.Tests, test)
 	}
-	return result, err
+	return result, ctx.Err()
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/synthls/synthls/internal/app"
 	"github.com/synthls/synthls/internal/base/english"
+	"github.com/synthls/synthls/modality/analysis"
 )
 
 func modelRepairCommand(g *globals) *cobra.Command {
@@ -17,7 +18,8 @@ func modelRepairCommand(g *globals) *cobra.Command {
 		Use:   "repair DIR|MODEL",
 		Short: "Add the fewest labels that make every rule hold",
 		Long: "Print a diff that adds the fewest labels to a model that make every rule hold, and say what each rules out.\n" +
-			"If no labels suffice, the exit status is 1 and the message names the rules and edges in conflict.",
+			"If no labels suffice, the exit status is 1 and the message names the rules and edges in conflict.\n" +
+			"It is also 1 if the contract would still not pass, as when a test fails.",
 		Example: "  synthls model repair .\n  synthls model repair model/expenses.modality --rule rules/expenses.modality -w",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -30,7 +32,11 @@ func modelRepairCommand(g *globals) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return out.print(report, func(w io.Writer) { printModelRepair(cmd, w, report) })
+				err = out.print(report, func(w io.Writer) { printModelRepair(cmd, w, report) })
+				if err == nil && report.Outcome != analysis.Passed {
+					return errFindings
+				}
+				return err
 			})
 		},
 	})
@@ -43,6 +49,7 @@ func modelRepairCommand(g *globals) *cobra.Command {
 // printModelRepair keeps stdout for the diff, so that it can be piped into git apply.
 func printModelRepair(cmd *cobra.Command, w io.Writer, report *app.RepairReport) {
 	aside := cmd.ErrOrStderr()
+	defer printRemainingProblems(aside, report)
 	if len(report.Added) == 0 {
 		fmt.Fprintln(aside, "Every rule holds already.")
 		return
@@ -61,5 +68,14 @@ func printModelRepair(cmd *cobra.Command, w io.Writer, report *app.RepairReport)
 		printVerbatim(w, report.Diff)
 	} else {
 		printWritten(cmd, *report.Write)
+	}
+}
+
+func printRemainingProblems(w io.Writer, report *app.RepairReport) {
+	if report.Outcome != analysis.Passed {
+		fmt.Fprintln(w, "But the contract does not pass:")
+	}
+	for _, problem := range report.Problems {
+		fmt.Fprintln(w, problem)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/synthls/synthls/internal/base/git"
 	"github.com/synthls/synthls/internal/base/pathset"
 	"github.com/synthls/synthls/internal/base/tree"
+	"github.com/synthls/synthls/internal/ide/modality"
 	"github.com/synthls/synthls/internal/workspace"
 	"github.com/synthls/synthls/internal/write/saves"
 )
@@ -70,7 +71,7 @@ func (a *App) mayBeServed(name string) bool {
 	case ".json":
 		return strings.HasSuffix(name, ".synth.json") || a.isSpecByContent(name)
 	case ".txt":
-		return len(a.savedFiles().ContractOf(path).RulesOf(path)) > 0
+		return len(modality.LayoutOf(a.savedFiles(), path).RulesOf(path)) > 0
 	case "":
 		return !a.savedFiles().Exists(path)
 	}

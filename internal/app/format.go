@@ -7,8 +7,10 @@ import (
 
 	"github.com/synthls/synthls/internal/base/pathset"
 	"github.com/synthls/synthls/internal/base/text"
+	"github.com/synthls/synthls/internal/ide"
 	"github.com/synthls/synthls/internal/workspace"
 	"github.com/synthls/synthls/internal/write"
+	"github.com/synthls/synthls/modality/project"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
@@ -38,8 +40,8 @@ func FormatFiles(ctx context.Context, paths []string) (files []Formatting, probl
 		if err == nil && !info.IsDir() {
 			err = visit(path)
 		} else if err == nil {
-			err = workspace.Walk(path, func(path string) error {
-				if !workspace.IsModality(path) {
+			err = ide.Walk(path, func(path string) error {
+				if !project.IsModality(path) {
 					return nil
 				}
 				return visit(path)

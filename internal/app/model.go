@@ -10,9 +10,8 @@ import (
 
 	"github.com/synthls/synthls/internal/app/config"
 	"github.com/synthls/synthls/internal/base/shell"
-	"github.com/synthls/synthls/internal/ide/modality"
 	"github.com/synthls/synthls/internal/workspace"
-	"github.com/synthls/synthls/modality/analysis"
+	"github.com/synthls/synthls/modality/project"
 	"github.com/synthls/synthls/modality/review"
 )
 
@@ -38,7 +37,7 @@ type WitnessRequest struct {
 // CheckModel gives the verdicts on the models of a file or of a contract's folder, and writes their bundle if one is
 // asked for. If only that write fails, there is a report beside the error.
 func (a *App) CheckModel(ctx context.Context, request ReviewRequest, model, at string) (*ModelReport, error) {
-	job := &reviewJob{ReviewRequest: request, app: a}
+	job := a.newReviewJob(request)
 	if isFolder(model) {
 		return job.checkFolder(ctx, model, at)
 	}
@@ -48,8 +47,8 @@ func (a *App) CheckModel(ctx context.Context, request ReviewRequest, model, at s
 // SynthesizeModel looks for a witness, and writes it and its bundle where asked. Without a witness, it writes only
 // the bundle. If only the write fails, there is a report beside the error.
 func (a *App) SynthesizeModel(ctx context.Context, request WitnessRequest) (*ModelReport, error) {
-	job := &reviewJob{ReviewRequest: request.ReviewRequest, app: a}
-	rules, err := job.readChosen(ctx)
+	job := a.newReviewJob(request.ReviewRequest)
+	rules, err := job.in.choose("", request.Rules)
 	if err != nil {
 		return nil, err
 	}
@@ -64,101 +63,106 @@ func (o Options) Theory(root string) string {
 
 // DrawModel returns a Mermaid diagram of each model of a file.
 func DrawModel(snapshot *workspace.Snapshot, model string) ([]review.Diagram, error) {
-	file, err := (&reviewJob{ReviewRequest: ReviewRequest{Snapshot: snapshot}}).read(model)
+	file, err := snapshot.File(fromCurrentFolder(model))
 	if err != nil {
 		return nil, err
 	}
-	return review.Draw(file)
+	return review.Draw(review.File{Name: filepath.ToSlash(filepath.Clean(model)), Text: file.Text})
 }
 
 // reviewJob reads the inputs of one review and writes its outputs.
 type reviewJob struct {
 	ReviewRequest
 	app        *App
-	inputs     []string
-	realInputs map[string]bool // with their links resolved
-	folder     string          // the last that the user named
-	paired     bool            // synthls, not the user, chose the files, and has claimed the outputs
+	in         *modelInputs
+	inputs     map[string]bool        // the absolute paths of the files under review
+	realInputs func() map[string]bool // with their links resolved
+	paired     bool                   // synthls, not the user, chose the files, and has claimed the outputs
 	// claimed holds, by path, the text that an output had when replacing it was agreed to; nil if it did not exist.
 	claimed map[string]*string
 	rescued []string // where people's texts that an output replaces have been copied to, as notes for the user
 }
 
+func (a *App) newReviewJob(request ReviewRequest) *reviewJob {
+	return &reviewJob{ReviewRequest: request, app: a, in: newModelInputs(request.Snapshot)}
+}
+
 func (j *reviewJob) check(ctx context.Context, model, at string) (*ModelReport, error) {
-	modelFile, err := j.read(model) // first, so that naming it as a rule file too changes nothing
+	chosen, err := j.in.choose(model, j.Rules)
 	if err != nil {
 		return nil, err
 	}
-	request, err := j.readChosen(ctx)
-	if err != nil {
-		return nil, err
+	report, err := j.verify(ctx, chosen, at)
+	if !errors.Is(err, review.ErrNoRules) {
+		return report, err
 	}
-	r, err := review.Check(ctx, request, modelFile, at)
-	if errors.Is(err, review.ErrNoRules) {
-		return nil, fmt.Errorf("%w; %s", err, j.ruleAdvice(model, request.OtherRules))
-	} else if err != nil {
-		return nil, err
+	if chosen.Whole == nil || chosen.Whole.WithRules() == nil {
+		return nil, fmt.Errorf("%w; name its rules with --rule FILE", err)
 	}
-	return j.finish(ctx, r, "")
+	return nil, fmt.Errorf("%w; to check it with its rules, name the contract's folder: synthls model check %s",
+		err, shell.Join([]string{j.name(chosen.Layout.Folder)}))
 }
 
-func (j *reviewJob) ruleAdvice(model string, otherRules []review.File) string {
-	if otherRules == nil {
-		return "name its rules with --rule FILE"
-	}
-	return "to check it with its rules, name the contract's folder: synthls model check " +
-		shell.Join([]string{j.asTyped(j.Snapshot.ContractOf(fromCurrentFolder(model)).Folder)})
-}
-
-// checkFolder checks a whole contract. While that has no model, all that can be asked is whether one could exist.
+// checkFolder checks a whole contract. While that has only rules, all that can be asked is whether a model could exist.
 func (j *reviewJob) checkFolder(ctx context.Context, folder, at string) (*ModelReport, error) {
 	if j.Rules != nil {
 		return nil, fmt.Errorf("%s is a folder, whose own rules are checked; to add --rule, name a model file instead", folder)
 	}
-	contract, err := contractAt(j.Snapshot, folder)
+	contract, _, err := j.in.load(folder)
 	if err != nil {
 		return nil, err
 	}
-	j.folder = folder
-	if len(contract.ModelFiles) > 0 || len(contract.RuleFiles) == 0 || isFolder(filepath.Join(contract.Folder.Folder, workspace.LogFolder)) || slices.ContainsFunc(contract.RuleFiles, hasModels) {
-		return j.checkContract(ctx, contract, contract.WithRules(), contract.ModelFiles, at)
+	if len(contract.ModelFiles)+len(contract.Tests) > 0 || contract.WithRules() == nil || contract.Log != nil ||
+		slices.ContainsFunc(contract.RuleFiles, hasModels) {
+		return j.verify(ctx, contract, at)
 	}
-	request, _, err := j.readContract(ctx, contract, contract.WithRules(), nil)
-	if err != nil {
-		return nil, err
-	}
-	report, err := j.search(ctx, request, WitnessRequest{Verify: true})
+	report, err := j.search(ctx, contract.Choose(nil, contract.WithRules()), WitnessRequest{Verify: true})
 	if report != nil {
 		report.Summary = "The contract has no model yet. " + report.Summary
 	}
 	return report, err
 }
 
-func (j *reviewJob) checkContract(
-	ctx context.Context, contract *modality.Contract, rules, models []*analysis.File, at string,
-) (*ModelReport, error) {
-	request, modelFiles, err := j.readContract(ctx, contract, rules, models)
+func (j *reviewJob) verify(ctx context.Context, contract *project.Contract, at string) (*ModelReport, error) {
+	subject, err := j.subject(contract, at)
 	if err != nil {
 		return nil, err
 	}
-	if contract.IsFolder() {
-		request.Strays = contract.FindStrays()
-	}
-	r, err := review.CheckContract(ctx, request, modelFiles, at)
+	r, err := review.Verify(ctx, subject)
 	if err != nil {
 		return nil, err
 	}
 	return j.finish(ctx, r, "")
 }
 
-func (j *reviewJob) search(ctx context.Context, request review.Request, w WitnessRequest) (*ModelReport, error) {
+func (j *reviewJob) search(ctx context.Context, rules *project.Contract, w WitnessRequest) (*ModelReport, error) {
+	subject, err := j.subject(rules, "")
+	if err != nil {
+		return nil, err
+	}
 	options := review.SearchOptions{MaxStates: w.MaxStates, Budget: w.Budget, Verify: w.Verify}
 	if w.Output != "" {
 		options.Output = j.describe(w.Output)
+		options.Place = func(witness string) *project.Contract {
+			return j.place(subject.Contract, fromCurrentFolder(w.Output), witness)
+		}
 	}
-	r, err := review.Synthesize(ctx, request, options)
+	r, err := review.Search(ctx, subject, options)
 	if err != nil {
 		return nil, err
 	}
 	return j.finish(ctx, r, w.Output)
+}
+
+// place returns the rules under review with a witness that is written to a path, or nil if that is not in their contract.
+func (j *reviewJob) place(rules *project.Contract, path, witness string) *project.Contract {
+	if rules.Whole == nil {
+		return nil
+	}
+	written := project.Overlay(j.in.source, rules.Layout.Folder, project.Texts(map[string]string{rules.Layout.Name(path): witness}))
+	whole := project.Load(written, rules.Layout).Map(j.named)
+	if model := whole.FileAt(path); slices.Contains(whole.ModelFiles, model) {
+		return whole.Choose([]*project.File{model}, rules.RuleFiles)
+	}
+	return nil
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/synthls/synthls/internal/ide/feature"
 	"github.com/synthls/synthls/internal/ide/modality"
 	"github.com/synthls/synthls/internal/workspace"
-	"github.com/synthls/synthls/modality/analysis"
+	"github.com/synthls/synthls/modality/project"
 	"github.com/synthls/synthls/modality/review"
 )
 
@@ -31,9 +31,10 @@ func (a *App) ReviewBundle(ctx context.Context, request BundleRequest) (*ModelRe
 		return nil, errors.New("save the rules in a file first: their bundle and witness go beside it")
 	}
 	job := &reviewJob{ReviewRequest: ReviewRequest{Snapshot: request.Snapshot()}, app: a, paired: true}
-	folder := job.Snapshot.ContractOf(request.Path)
-	if job.Bundle = folder.BundleOf(request.Path); request.Whole {
-		job.Bundle = folder.Bundle()
+	layout := modality.LayoutOf(job.Snapshot, request.Path)
+	job.Bundle = layout.BundleOf(request.Path)
+	if request.Whole {
+		job.Bundle = layout.Bundle()
 	}
 	untouched, err := job.claim(job.Bundle, review.IsUntouchedBundle)
 	if err != nil {
@@ -43,14 +44,16 @@ func (a *App) ReviewBundle(ctx context.Context, request BundleRequest) (*ModelRe
 		return nil, fmt.Errorf("%s has been edited, so it was kept and nothing was written", name)
 	}
 
-	job.Snapshot = request.Snapshot()
+	job.Snapshot = request.Snapshot().Exact()
+	job.in = newModelInputs(job.Snapshot)
 	report, err := job.bundle(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	for _, input := range job.inputs {
-		if job.Snapshot.Unsaved(input) {
-			report.Unsaved = append(report.Unsaved, a.shortName(input))
+	for _, buffer := range job.Snapshot.Buffers() {
+		isRead := job.inputs[buffer.Path] || layout.HoldsRecord(buffer.Path) && !job.in.loaded[0].StandsAlone
+		if isRead && job.Snapshot.Unsaved(buffer.Path) {
+			report.Unsaved = append(report.Unsaved, a.shortName(buffer.Path))
 		}
 	}
 	return report, nil
@@ -67,22 +70,26 @@ func (j *reviewJob) bundle(ctx context.Context, request BundleRequest) (*ModelRe
 		if contract == nil {
 			return nil, fmt.Errorf("%s is in no contract that has rules: those are the files under its rules/ folder", filepath.Base(doc.Path))
 		}
-		return j.bundleOf(ctx, contract, contract.WithRules(), contract.ModelFiles, contract.Folder.Witness())
+		return j.bundleOf(ctx, contract, contract, contract.WithRules(), contract.Layout.Witness())
 	}
 	contract := modality.ContractOf(doc)
-	rules := contract.FileAt(doc.Path)
-	return j.bundleOf(ctx, contract, []*analysis.File{rules}, contract.ModelsOf(rules), contract.Folder.WitnessOf(doc.Path))
+	rules := []*project.File{contract.FileAt(doc.Path)}
+	part := contract.Part(contract.ModelsOf(rules[0]), rules)
+	if slices.Contains(part.ModelFiles, rules[0]) {
+		part.RuleFiles = nil
+	}
+	return j.bundleOf(ctx, contract, part, rules, contract.Layout.WitnessOf(doc.Path))
 }
 
-func (j *reviewJob) bundleOf(
-	ctx context.Context, contract *modality.Contract, rules, models []*analysis.File, witness string,
-) (*ModelReport, error) {
-	isPersons := func(file *analysis.File) bool { return !review.IsUntouchedWitness(file.Tree.Text) }
-	if slices.ContainsFunc(models, isPersons) || slices.ContainsFunc(rules, hasModels) {
-		return j.checkContract(ctx, contract, rules, models, "")
+// bundleOf reviews a contract, or a part of it that has some of its files with rules.
+func (j *reviewJob) bundleOf(ctx context.Context, contract, part *project.Contract, rules []*project.File, witness string) (*ModelReport, error) {
+	j.in.loaded = []*project.Contract{contract}
+	isPersons := func(file *project.File) bool { return !review.IsUntouchedWitness(file.Content) }
+	if slices.ContainsFunc(part.ModelFiles, isPersons) || slices.ContainsFunc(rules, hasModels) {
+		return j.verify(ctx, part, "")
 	}
-	if len(models) == 1 && (len(rules) == len(contract.WithRules())) {
-		witness = models[0].Path
+	if len(part.ModelFiles) == 1 && len(rules) == len(contract.WithRules()) {
+		witness = part.ModelFiles[0].Path
 	}
 	untouched, err := j.claim(witness, review.IsUntouchedWitness)
 	if err != nil {
@@ -91,11 +98,7 @@ func (j *reviewJob) bundleOf(
 	if !untouched {
 		return nil, fmt.Errorf("%s on disk is not an untouched witness, so it was kept; reload it and try again", j.app.shortName(witness))
 	}
-	request, _, err := j.readContract(ctx, contract, rules, nil)
-	if err != nil {
-		return nil, err
-	}
-	return j.search(ctx, request, WitnessRequest{Output: witness, Verify: true})
+	return j.search(ctx, contract.Choose(nil, rules), WitnessRequest{Output: witness, Verify: true})
 }
 
-func hasModels(file *analysis.File) bool { return len(file.Tree.Models) > 0 }
+func hasModels(file *project.File) bool { return len(file.Tree.Models) > 0 }

@@ -2,222 +2,232 @@ package app
 
 import (
 	"cmp"
-	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/synthls/synthls/internal/base/pathset"
-	"github.com/synthls/synthls/internal/ide/feature"
 	"github.com/synthls/synthls/internal/ide/modality"
 	"github.com/synthls/synthls/internal/workspace"
-	"github.com/synthls/synthls/modality/analysis"
 	"github.com/synthls/synthls/modality/check"
+	"github.com/synthls/synthls/modality/project"
 	"github.com/synthls/synthls/modality/review"
 )
-
-// This file reads the files of a review.
 
 func isFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
 }
 
-// contractAt reads the contract in a folder that the user named.
-func contractAt(snapshot *workspace.Snapshot, named string) (*modality.Contract, error) {
-	folder := snapshot.ContractAt(fromCurrentFolder(named))
-	contract := modality.LoadFolder(snapshot, folder)
-	if len(contract.Files()) == 0 && !isFolder(filepath.Join(folder.Folder, workspace.LogFolder)) {
-		return nil, fmt.Errorf("%s holds no contract: there is no .modality file in it, or under its rules/ or model/", named)
-	}
-	return contract, nil
+// modelInputs turns the paths that a user typed into a contract, whose files it names as the user would.
+type modelInputs struct {
+	source project.Source
+	// loaded has the contract of each path.
+	loaded []*project.Contract
+	typed  map[string]string // the files that were named, by their absolute paths
+	folder string            // the last that was named
 }
 
-// readChosen reads the rules that the user named. A folder stands for all the rules of its contract.
-func (j *reviewJob) readChosen(ctx context.Context) (request review.Request, err error) {
-	for _, path := range j.Rules {
-		var files []review.File
-		if isFolder(path) {
-			files, err = j.readFolder(&request, path)
-		} else if !j.isInput(path) {
-			files = make([]review.File, 1)
-			files[0], err = j.read(path)
+func newModelInputs(snapshot *workspace.Snapshot) *modelInputs {
+	return &modelInputs{source: modality.Source(snapshot), typed: map[string]string{}}
+}
+
+// load returns the contract in a folder, or else that of a file together with that file.
+func (in *modelInputs) load(path string) (contract *project.Contract, file *project.File, err error) {
+	absolute := fromCurrentFolder(path)
+	if isFolder(path) {
+		contract, in.folder = project.Load(in.source, project.LayoutAt(in.source, absolute)), path
+		if len(contract.Files()) == 0 && !isFolder(filepath.Join(contract.Layout.Folder, project.LogFolder)) {
+			return nil, nil, fmt.Errorf("%s holds no contract: there is no .modality file in it, or under its rules/ or model/", path)
 		}
-		if err != nil {
-			return request, err
+	} else {
+		contract, in.typed[absolute] = project.Of(in.source, absolute), path
+		file = contract.FileAt(absolute)
+		if file.Unread != nil {
+			return nil, nil, file.Unread
 		}
-		request.Rules = append(request.Rules, files...)
 	}
-	first, err := j.Snapshot.File(fromCurrentFolder(j.inputs[0]))
-	if err != nil {
-		return request, err
-	}
-	return request, j.complete(ctx, &request, modality.ContractOf(feature.Document{File: first, Snapshot: j.Snapshot}))
+	in.loaded = append(in.loaded, contract)
+	return contract, file, nil
 }
 
-func (j *reviewJob) readFolder(request *review.Request, path string) ([]review.File, error) {
-	contract, err := contractAt(j.Snapshot, path)
-	if err != nil {
-		return nil, err
-	}
-	rules := contract.WithRules()
-	if len(rules) == 0 {
-		return nil, fmt.Errorf("%s has no rule or formula", path)
-	}
-	j.folder = path
-	if err := j.readShared(request, contract); err != nil {
-		return nil, err
-	}
-	return j.readMembers(contract, slices.DeleteFunc(rules, func(file *analysis.File) bool { return j.isInput(file.Path) }))
-}
-
-// readContract reads some files of a contract with their source texts. A file in both lists counts as a model.
-func (j *reviewJob) readContract(
-	ctx context.Context, contract *modality.Contract, rules, models []*analysis.File,
-) (request review.Request, modelFiles []review.File, err error) {
-	if modelFiles, err = j.readMembers(contract, models); err != nil {
-		return request, nil, err
-	}
-	rules = slices.DeleteFunc(slices.Clone(rules), func(file *analysis.File) bool { return slices.Contains(models, file) })
-	if request.Rules, err = j.readMembers(contract, rules); err != nil {
-		return request, nil, err
-	}
-	if err := j.readShared(&request, contract); err != nil {
-		return request, nil, err
-	}
-	return request, modelFiles, j.complete(ctx, &request, contract)
-}
-
-// readShared adds the source texts that are those of all the contract's rules.
-func (j *reviewJob) readShared(request *review.Request, contract *modality.Contract) error {
-	for _, path := range contract.SharedSources() {
-		if j.findsSources() && !j.isInput(path) {
-			file, err := j.read(j.asTyped(path))
-			if err != nil {
-				return err
+// choose returns a contract of a model file, unless that is "", and of the rules at some paths. A folder stands for all
+// the rules of its contract, and brings their source texts. The log, state and tests are those of the first path.
+func (in *modelInputs) choose(model string, rulePaths []string) (*project.Contract, error) {
+	var models, rules, shared []*project.File
+	sources, taken := map[string]*project.File{}, map[string]bool{}
+	take := func(into *[]*project.File, files ...*project.File) {
+		for _, file := range files {
+			if target := pathset.Real(file.Path); !taken[target] {
+				*into, taken[target] = append(*into, file), true
 			}
-			request.Shared = append(request.Shared, file)
 		}
 	}
-	return nil
-}
-
-func (j *reviewJob) findsSources() bool { return j.SourceFile == "" && j.SourceText == nil }
-
-func (j *reviewJob) readMembers(contract *modality.Contract, members []*analysis.File) ([]review.File, error) {
-	files := make([]review.File, len(members))
-	for i, member := range members {
-		var err error
-		if files[i], err = j.read(j.asTyped(member.Path)); err != nil {
+	if model != "" { // first, so that naming it as a rule file too changes nothing
+		_, file, err := in.load(model)
+		if err != nil {
 			return nil, err
 		}
-		files[i].Stem = member.Stem
-		if path := contract.Folder.SourceOf(member.Path); path != "" && j.findsSources() && len(member.Tree.Formulas) > 0 {
-			source, err := j.read(j.asTyped(path))
-			if err != nil {
-				return nil, err
-			}
-			files[i].Source = &source
+		take(&models, file)
+	}
+	for _, path := range rulePaths {
+		contract, file, err := in.load(path)
+		switch {
+		case err != nil:
+			return nil, err
+		case file != nil:
+			take(&rules, file)
+		case contract.WithRules() == nil:
+			return nil, fmt.Errorf("%s has no rule or formula", path)
+		default:
+			take(&rules, contract.WithRules()...)
+			take(&shared, contract.Shared...)
+			maps.Copy(sources, contract.Sources)
 		}
 	}
-	return files, nil
+	chosen := in.loaded[0].Choose(models, rules)
+	chosen.Sources, chosen.Shared = sources, shared
+	return chosen, nil
 }
 
-// asTyped spells the absolute path of a file that synthls found as the user spelt its folder.
-func (j *reviewJob) asTyped(path string) string {
-	if relative, err := filepath.Rel(fromCurrentFolder(j.folder), path); err == nil && !j.paired && !filepath.IsAbs(j.folder) {
-		return filepath.Join(j.folder, relative)
+// name spells an absolute path as the user spelt that file, or its folder.
+func (in *modelInputs) name(path string) string {
+	if typed, named := in.typed[path]; named {
+		path = filepath.Clean(typed)
+	} else if relative, err := filepath.Rel(fromCurrentFolder(in.folder), path); err == nil && !filepath.IsAbs(in.folder) {
+		path = filepath.Join(in.folder, relative)
 	}
-	return path
+	return filepath.ToSlash(path)
 }
 
-// complete adds the theory, the contract's log and state, the source text that was named, and the files that are left out.
-func (j *reviewJob) complete(ctx context.Context, request *review.Request, contract *modality.Contract) (err error) {
-	if request.Theory, err = j.theory(); err == nil && contract.IsFolder() {
-		request.Log, request.State, err = modality.Records(ctx, j.Snapshot, contract.Folder)
+// chosenTheory returns the theory of a name that a user gave, or the configured one if that is "".
+func (a *App) chosenTheory(name string) (check.Theory, error) {
+	return check.ParseTheory(cmp.Or(name, a.Config().ModalityTheory))
+}
+
+// name returns what the report and the bundle call the file at an absolute path.
+func (j *reviewJob) name(path string) string {
+	if j.paired {
+		return j.app.shortName(path)
 	}
+	return j.in.name(path)
+}
+
+func (j *reviewJob) named(file *project.File) *project.File { return file.Named(j.name(file.Path)) }
+
+// link returns the way from the bundle to an absolute path.
+func (j *reviewJob) link(path string) string {
+	link, _ := filepath.Rel(filepath.Dir(fromCurrentFolder(j.Bundle)), path) // there is none to another drive
+	return filepath.ToSlash(link)
+}
+
+// describe says how the bundle names an output, and where it finds it.
+func (j *reviewJob) describe(path string) review.File {
+	j.in.typed[fromCurrentFolder(path)] = path
+	return review.File{Name: j.name(fromCurrentFolder(path)), Link: j.link(fromCurrentFolder(path))}
+}
+
+// subject adds to a contract the theory, the source text that was named, and the files that are left out.
+func (j *reviewJob) subject(contract *project.Contract, at string) (subject review.Subject, err error) {
+	subject = review.Subject{Contract: contract.Map(j.named), At: at, Configured: j.Theory == "", Link: j.link}
+	subject.Theory, err = j.app.chosenTheory(j.Theory)
 	if err != nil {
-		return err
+		return subject, err
 	}
+	subject.Source, err = j.namedSource()
+	if err != nil {
+		return subject, err
+	}
+	j.noteInputs(contract, subject.Source)
+	j.addLeftOut(&subject, contract)
+	return subject, nil
+}
+
+func (j *reviewJob) namedSource() (*project.File, error) {
 	switch {
 	case j.SourceText != nil:
-		request.Source = &review.File{Name: "--source-text", Text: *j.SourceText}
+		return project.Plain(project.Identity{Name: "--source-text"}, project.NewText(*j.SourceText)), nil
 	case j.SourceFile != "":
-		file, err := j.read(j.SourceFile)
+		identity := project.Identity{Name: filepath.ToSlash(filepath.Clean(j.SourceFile)), Path: fromCurrentFolder(j.SourceFile)}
+		text, err := j.in.source.Read(identity.Path)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		request.Source = &file
+		return project.Plain(identity, text), nil
 	}
-	var rules, neighbours []string
-	contracts := map[string]*modality.Contract{}
-	for _, input := range j.inputs {
-		file, err := j.Snapshot.File(fromCurrentFolder(input))
-		if err != nil || !workspace.IsModality(input) {
+	return nil, nil
+}
+
+func (j *reviewJob) noteInputs(contract *project.Contract, source *project.File) {
+	inputs := slices.Concat(contract.Files(), contract.Tests)
+	if source != nil {
+		inputs = append(inputs, source)
+	} else {
+		for _, file := range contract.Files() {
+			inputs = append(inputs, contract.Sources[file.Path])
+		}
+		inputs = append(inputs, contract.Shared...)
+	}
+	j.inputs = map[string]bool{}
+	for _, file := range inputs {
+		if file != nil && file.Path != "" {
+			j.inputs[file.Path] = true
+		}
+	}
+	j.realInputs = sync.OnceValue(func() map[string]bool {
+		targets := map[string]bool{}
+		for path := range j.inputs {
+			targets[pathset.Real(path)] = true
+		}
+		return targets
+	})
+}
+
+// isInput takes an absolute path, and sees through links.
+func (j *reviewJob) isInput(path string) bool {
+	return j.inputs[path] || j.realInputs()[pathset.Real(path)]
+}
+
+// addLeftOut names the files that belong with those under review and are not among them.
+func (j *reviewJob) addLeftOut(subject *review.Subject, reviewed *project.Contract) {
+	rules, neighbours, met := map[string]bool{}, map[string]bool{}, map[*project.Contract]bool{}
+	note := func(into map[string]bool, files []*project.File) {
+		for _, file := range files {
+			into[file.Path] = true
+		}
+	}
+	for _, contract := range j.in.loaded {
+		if met[contract] {
 			continue
 		}
-		if contracts[file.Path] == nil {
-			contract := modality.ContractOf(feature.Document{File: file, Snapshot: j.Snapshot})
-			for _, member := range contract.Files() {
-				contracts[member.Path] = contract
-			}
-			for _, member := range contract.WithRules() {
-				rules = append(rules, member.Path)
-			}
-			if contract.IsFolder() {
-				neighbours = slices.Concat(neighbours, contract.SharedSources(), contract.Folder.Attachments)
+		met[contract] = true
+		note(rules, contract.WithRules())
+		note(neighbours, contract.Shared)
+		if !contract.StandsAlone {
+			for _, path := range contract.Layout.Attachments {
+				neighbours[path] = true
 			}
 		}
-		neighbours = append(neighbours, contracts[file.Path].PairedWith(file.Path)...)
+		for _, file := range reviewed.Files() {
+			if contract.FileAt(file.Path) == file {
+				note(neighbours, contract.PairedWith(file))
+			}
+		}
 	}
-	request.OtherRules = j.leftOut(rules)
-	request.Neighbours = j.leftOut(slices.DeleteFunc(neighbours, func(path string) bool { return slices.Contains(rules, path) }))
-	return nil
+	maps.DeleteFunc(neighbours, func(path string, _ bool) bool { return rules[path] })
+	subject.OtherRules, subject.Neighbours = j.leftOut(rules), j.leftOut(neighbours)
 }
 
-func (j *reviewJob) theory() (check.Theory, error) {
-	return check.ParseTheory(cmp.Or(j.Theory, j.app.Config().ModalityTheory))
-}
-
-func (j *reviewJob) leftOut(paths []string) (files []review.File) {
-	slices.Sort(paths)
-	for _, path := range slices.Compact(paths) {
+func (j *reviewJob) leftOut(paths map[string]bool) (files []review.File) {
+	for _, path := range slices.Sorted(maps.Keys(paths)) {
 		if !j.isInput(path) {
-			files = append(files, review.File{Name: j.app.shortName(path), Link: j.describe(path).Link})
+			files = append(files, review.File{Name: j.app.shortName(path), Link: j.link(path)})
 		}
 	}
 	return files
-}
-
-func (j *reviewJob) read(path string) (review.File, error) {
-	content, err := j.Snapshot.File(fromCurrentFolder(path))
-	if err != nil {
-		return review.File{}, err
-	}
-	if j.realInputs == nil {
-		j.realInputs = map[string]bool{}
-	}
-	j.inputs, j.realInputs[pathset.Real(content.Path)] = append(j.inputs, path), true
-	file := j.describe(path)
-	file.Text = content.Text
-	return file, nil
-}
-
-func (j *reviewJob) isInput(path string) bool {
-	return j.realInputs[pathset.Real(fromCurrentFolder(path))]
-}
-
-// describe says how the bundle names a file and where it finds it.
-func (j *reviewJob) describe(path string) review.File {
-	file := review.File{Name: filepath.ToSlash(filepath.Clean(path))}
-	if j.paired {
-		file.Name = j.app.shortName(path)
-	}
-	if link, err := filepath.Rel(filepath.Dir(fromCurrentFolder(j.Bundle)), fromCurrentFolder(path)); err == nil {
-		file.Link = filepath.ToSlash(link)
-	}
-	return file
 }
 
 // shortName returns a path relative to the root if it lies inside.

@@ -1,21 +1,19 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/synthls/synthls/internal/base/diag"
 	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/internal/base/text"
-	"github.com/synthls/synthls/internal/ide/feature"
-	"github.com/synthls/synthls/internal/ide/modality"
+	"github.com/synthls/synthls/internal/ide"
 	"github.com/synthls/synthls/internal/workspace"
 	"github.com/synthls/synthls/internal/write"
 	"github.com/synthls/synthls/modality/analysis"
 	"github.com/synthls/synthls/modality/check"
+	"github.com/synthls/synthls/modality/project"
 )
 
 // RepairRequest names a contract's folder, or a model file with the rules that it must satisfy. Without rules, a file gets
@@ -33,6 +31,9 @@ type RepairReport struct {
 	Added []AddedLabel `json:"added"`
 	// Minimal is false if the search for a repair with fewer labels was cut short.
 	Minimal bool `json:"minimal"`
+	// Outcome is that of the contract with the labels added. Problems say why it would still not pass, as when a test fails.
+	Outcome  analysis.Outcome `json:"outcome"`
+	Problems []ide.Finding    `json:"problems,omitempty"`
 	// Warnings say why the repaired contract may still not be the one that was meant.
 	Warnings []string      `json:"warnings,omitempty"`
 	Diff     string        `json:"diff"`
@@ -49,15 +50,15 @@ type AddedLabel struct {
 
 // RepairModel finds the fewest labels that make every rule hold, and writes them if asked to.
 func (a *App) RepairModel(ctx context.Context, request RepairRequest) (*RepairReport, error) {
-	contract, err := repairedContract(ctx, request)
+	contract, err := repairedContract(request)
 	if err != nil {
 		return nil, err
 	}
-	theory, err := check.ParseTheory(cmp.Or(request.Theory, a.Config().ModalityTheory))
+	theory, err := a.chosenTheory(request.Theory)
 	if err != nil {
 		return nil, err
 	}
-	analysed, err := analysis.Analyze(ctx, contract, analysis.Options{Theory: theory})
+	analysed, err := analysis.Analyze(ctx, *contract, analysis.Options{Theory: theory})
 	if err != nil {
 		return nil, err
 	}
@@ -68,12 +69,21 @@ func (a *App) RepairModel(ctx context.Context, request RepairRequest) (*RepairRe
 	if len(analysed.Verdicts) == 0 {
 		return nil, fmt.Errorf("nothing to repair: no rule is checked on a model of %s", request.Path)
 	}
-	report := &RepairReport{Added: []AddedLabel{}, Minimal: true}
+	repaired, err := analysed.Repaired(ctx, repairs)
+	if err != nil {
+		return nil, err
+	}
+	after := repaired.Report(ctx).Binding()
+	report := &RepairReport{Added: []AddedLabel{}, Minimal: true, Outcome: after.Outcome}
+	for _, problem := range after.Problems {
+		report.Problems = append(report.Problems, ide.LocateFinding(fromHere(problem.File), problem.Finding))
+	}
 	changes, err := report.describe(repairs)
 	if err != nil {
 		return nil, err
 	}
-	if report.Diff = patch.Unified(changes); !request.Write || changes == nil {
+	report.Diff = patch.Unified(changes)
+	if !request.Write || changes == nil {
 		return report, nil
 	}
 	written := write.Request{Source: "model repair", AllowOutside: true}
@@ -85,52 +95,33 @@ func (a *App) RepairModel(ctx context.Context, request RepairRequest) (*RepairRe
 	return report, err
 }
 
-func repairedContract(ctx context.Context, request RepairRequest) (analysis.Contract, error) {
-	contract, err := contractOfPath(request.Snapshot, request.Path)
-	if err != nil {
-		return analysis.Contract{}, err
-	}
-	if err := contract.ReadRecords(ctx); err != nil || request.Rules == nil {
-		return contract.Contract, err
+func repairedContract(request RepairRequest) (*project.Contract, error) {
+	in := newModelInputs(request.Snapshot)
+	if request.Rules == nil {
+		contract, _, err := in.load(request.Path)
+		return contract, err
 	}
 	if isFolder(request.Path) {
-		return analysis.Contract{}, fmt.Errorf("%s is a folder, whose own rules are met; to add --rule, name a model file instead", request.Path)
+		return nil, fmt.Errorf("%s is a folder, whose own rules are met; to add --rule, name a model file instead", request.Path)
 	}
-	chosen := contract.Contract
-	chosen.Chosen, chosen.ModelFiles, chosen.RuleFiles = true, []*analysis.File{contract.FileAt(fromCurrentFolder(request.Path))}, nil
-	for _, path := range request.Rules {
-		rules, err := contractOfPath(request.Snapshot, path)
-		if err != nil {
-			return chosen, err
-		}
-		for _, file := range rules.WithRules() {
-			if (isFolder(path) || file.Path == fromCurrentFolder(path)) && chosen.FileAt(file.Path) == nil {
-				chosen.RuleFiles = append(chosen.RuleFiles, file)
-			}
-		}
-	}
-	return chosen, nil
+	return in.choose(request.Path, request.Rules)
 }
 
-func contractOfPath(snapshot *workspace.Snapshot, path string) (*modality.Contract, error) {
-	if isFolder(path) {
-		return contractAt(snapshot, path)
+// fromHere returns a file's path from the current folder, or its name if it is only in the log.
+func fromHere(file *project.File) string {
+	if file.Path == "" {
+		return file.Name
 	}
-	file, err := snapshot.File(fromCurrentFolder(path))
-	if err != nil {
-		return nil, err
-	}
-	return modality.ContractOf(feature.Document{File: file, Snapshot: snapshot}), nil
+	return new(modelInputs).name(file.Path)
 }
 
 // describe returns the changes to the files, as paths from the current folder.
 func (r *RepairReport) describe(repairs []analysis.Repair) (changes []patch.Change, err error) {
 	var files []*analysis.File
 	edits := map[*analysis.File][]diag.Edit{}
-	name := func(file *analysis.File) string { return filepath.ToSlash((&reviewJob{}).asTyped(file.Path)) }
 	place := func(file *analysis.File, at diag.Range) string {
 		line, column := file.Lines().Position(at.Start)
-		return fmt.Sprintf("%s:%d:%d", name(file), line, column)
+		return fmt.Sprintf("%s:%d:%d", fromHere(file), line, column)
 	}
 	for _, repair := range repairs {
 		if edits[repair.File] == nil {
@@ -155,9 +146,9 @@ func (r *RepairReport) describe(repairs []analysis.Repair) (changes []patch.Chan
 		}
 		mark, unchanged := strings.CutSuffix(saved, file.Tree.Text) // the byte order mark, which a snapshot drops
 		if !unchanged || mark != "" && mark != text.BOM {
-			return nil, fmt.Errorf("%s: %w", name(file), write.ErrEdited)
+			return nil, fmt.Errorf("%s: %w", fromHere(file), write.ErrEdited)
 		}
-		changes = append(changes, patch.Change{Path: name(file), Before: saved, After: mark + text.Apply(file.Tree.Text, edits[file])})
+		changes = append(changes, patch.Change{Path: fromHere(file), Before: saved, After: mark + text.Apply(file.Tree.Text, edits[file])})
 	}
 	return changes, nil
 }

@@ -19,6 +19,8 @@ type ModelReport struct {
 	Sketch string `json:"sketch,omitempty"`
 	// Findings has the errors and warnings that are no verdicts.
 	Findings []ide.Finding `json:"findings,omitempty"`
+	// Tests has each of the contract's tests. Findings say why one does not pass.
+	Tests []ModelTest `json:"tests,omitempty"`
 	// Conflict names rules of a whole contract that no small model satisfies together.
 	Conflict []string `json:"conflict,omitempty"`
 
@@ -50,6 +52,12 @@ type ModelResult struct {
 	BindsAt   []string `json:"binds_at"`
 	// Place is the formula's "path:line:column".
 	Place string `json:"place"`
+}
+
+// ModelTest says whether one test passed.
+type ModelTest struct {
+	ID     string `json:"id"`
+	Passed bool   `json:"passed"`
 }
 
 // TraceStep is one edge of a counterexample.
@@ -103,11 +111,11 @@ func newModelReport(r *review.Review) *ModelReport {
 		report.Results, statesLeft = append(report.Results, result), statesLeft-len(result.States)
 	}
 	report.Conflict, report.Theory, report.Sketch = analysis.Titles(r.Conflict), r.Theory().String(), r.Sketch()
-	for _, found := range r.Findings() {
-		line, column := found.File.Lines().Position(found.Range.Start)
-		report.Findings = append(report.Findings, ide.Finding{
-			Path: found.File.Name, Line: line, Column: column, Severity: found.Severity.String(), Code: found.Code, Message: found.Message,
-		})
+	for _, found := range r.Findings {
+		report.Findings = append(report.Findings, ide.LocateFinding(found.File.Name, found))
+	}
+	for _, run := range r.Tests {
+		report.Tests = append(report.Tests, ModelTest{ID: run.ID, Passed: run.Passed})
 	}
 	if r.Search == nil {
 		return report

@@ -3,13 +3,13 @@ package app
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/synthls/synthls/internal/ide"
 	"github.com/synthls/synthls/internal/ide/feature"
 	"github.com/synthls/synthls/internal/ide/modality"
 	"github.com/synthls/synthls/internal/workspace"
+	"github.com/synthls/synthls/modality/project"
 	"github.com/synthls/synthls/modality/scenario"
 )
 
@@ -35,7 +35,7 @@ func (r TestReport) Passed() bool {
 func TestModels(ctx context.Context, snapshot *workspace.Snapshot, paths []string) (TestReport, error) {
 	report, seen := TestReport{}, map[string]bool{}
 	visit := func(path string, named bool) error {
-		if seen[fromCurrentFolder(path)] || !named && !workspace.IsModality(path) && !workspace.IsTestFile(path) {
+		if seen[fromCurrentFolder(path)] || !named && !project.IsModality(path) && !project.IsTestFile(path) {
 			return nil
 		}
 		seen[fromCurrentFolder(path)] = true
@@ -46,7 +46,7 @@ func TestModels(ctx context.Context, snapshot *workspace.Snapshot, paths []strin
 	for _, path := range paths {
 		var err error
 		if isFolder(path) {
-			err = workspace.Walk(path, func(path string) error { return visit(path, false) })
+			err = ide.Walk(path, func(path string) error { return visit(path, false) })
 		} else {
 			err = visit(path, true)
 		}
@@ -62,27 +62,24 @@ func TestModels(ctx context.Context, snapshot *workspace.Snapshot, paths []strin
 
 func testFile(ctx context.Context, snapshot *workspace.Snapshot, path string, named bool) (results []TestResult, err error) {
 	file, err := snapshot.File(fromCurrentFolder(path))
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case workspace.IsModality(path):
-		if len(modality.Parse(file).Tests) == 0 {
-			return nil, nil
-		}
-	case !named && !(modality.Tests{}).Serves(file):
-		return nil, nil
-	default:
-		var problems []error
-		for _, finding := range ide.Locate(path, file, modality.ParseTests(file).Errors) {
-			problems = append(problems, fmt.Errorf("%s", finding))
-		}
-		if problems != nil {
-			return nil, errors.Join(problems...)
-		}
 	}
-	runs, err := modality.Runs(ctx, feature.Document{File: file, Snapshot: snapshot})
-	for _, run := range runs {
+	isTestFile := !project.IsModality(path)
+	if isTestFile && !named && !(modality.Tests{}).Serves(file) || !isTestFile && len(modality.Parse(file).Tests) == 0 {
+		return nil, nil
+	}
+	contract := modality.ContractOf(feature.Document{File: file, Snapshot: snapshot})
+	analysed := modality.Analyze(ctx, snapshot, contract)
+	if analysed == nil {
+		return nil, ctx.Err()
+	}
+	var problems []error
+	for _, finding := range ide.Locate(path, file, analysed.TestErrors(contract.FileAt(file.Path))) {
+		problems = append(problems, errors.New(finding.String()))
+	}
+	for _, run := range analysed.Runs(ctx, contract.FileAt(file.Path)) {
 		results = append(results, TestResult{Run: run, File: path, Failures: ide.Locate(path, file, run.Findings)})
 	}
-	return results, err
+	return results, errors.Join(append(problems, ctx.Err())...)
 }

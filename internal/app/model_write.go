@@ -15,6 +15,7 @@ import (
 	"github.com/synthls/synthls/internal/base/text"
 	"github.com/synthls/synthls/internal/workspace"
 	"github.com/synthls/synthls/internal/write"
+	"github.com/synthls/synthls/modality/project"
 	"github.com/synthls/synthls/modality/review"
 )
 
@@ -82,26 +83,18 @@ func (j *reviewJob) addOutput(request *write.Request, path, content string) erro
 func (j *reviewJob) refuseOutput(path string) error {
 	named := fromCurrentFolder(path)
 	target := pathset.Real(named)
-	inLog := workspace.InLog(named) || workspace.InLog(target)
-	contracts := map[*workspace.Contract]bool{}
-	if j.folder != "" {
-		contracts[j.Snapshot.ContractAt(fromCurrentFolder(j.folder))] = true
-	}
-	for _, input := range j.inputs {
-		contracts[j.Snapshot.ContractOf(fromCurrentFolder(input))] = true
-	}
+	inLog := project.InLog(named) || project.InLog(target)
 	covers := func(input string) bool { return workspace.Contains(pathset.Real(input), target) }
-	for contract := range contracts {
-		inLog = inLog || covers(filepath.Join(contract.Folder, workspace.LogFolder))
-		data, _ := j.Snapshot.StateFiles(contract) // each may be a link
-		if state := contract.StateFolder(); state != "" && covers(state) || slices.ContainsFunc(data, covers) {
+	for _, contract := range j.in.loaded {
+		inLog = inLog || covers(filepath.Join(contract.Layout.Folder, project.LogFolder))
+		if slices.ContainsFunc(project.StatePaths(j.in.source, contract.Layout), covers) {
 			return fmt.Errorf("%s is in state/, which is an input of this review and would be posted; put the output elsewhere", path)
 		}
 	}
 	switch {
 	case inLog:
 		return fmt.Errorf("%s is in a commit log, which only `modal` writes; give the output a file of its own", path)
-	case j.isInput(path):
+	case j.isInput(named):
 		return fmt.Errorf("%s is an input of this review, and would be lost; give the output a file of its own", path)
 	}
 	return nil

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -17,7 +16,6 @@ import (
 	"github.com/synthls/synthls/internal/workspace"
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/syntax"
-	"github.com/synthls/synthls/synth/run"
 )
 
 func pick[T any](r *rand.Rand, items ...T) T { return items[r.IntN(len(items))] }
@@ -84,19 +82,13 @@ func TestAllReadersAgreeHoweverRulesAreFiled(t *testing.T) {
 			must(0, os.MkdirAll(filepath.Dir(a.Absolute(name)), 0o755))
 			must(0, os.WriteFile(a.Absolute(name), []byte(content), 0o644))
 		}
-		got := map[string]verdicts{"editor": {}, "model check": {}, "validator": maps.Clone(allHold)}
+		got := map[string]verdicts{"editor": {}, "model check": {}}
 
 		for name := range files {
 			snapshot := a.savedFiles()
 			doc := feature.Document{File: must(snapshot.File(a.Absolute(name))), Snapshot: snapshot}
 			for _, lens := range modality.New().Lenses(t.Context(), doc) {
 				got["editor"].from(`^(r\d) . (\w+)`, lens.Range.In(doc.Text)+" "+lens.Title)
-			}
-			if name != modelName { // one at a time, as the validator names no doubt beside a failure
-				for _, rule := range slices.Collect(strings.Lines(files[name])) {
-					findings, doubt := a.checkCandidateModel(t.Context(), run.File{Path: modelName, Text: model}, []run.File{{Path: name, Text: rule}})
-					got["validator"].from(complaint, fmt.Sprint(findings)).from(`(r\d) is (undecided)`, fmt.Sprint(doubt))
-				}
 			}
 		}
 		got["check"] = maps.Clone(allHold).from(complaint, fmt.Sprint(must(ide.Check(t.Context(), a.savedFiles(), []string{a.Root}))))

@@ -9,10 +9,12 @@ import (
 
 	"github.com/synthls/synthls/internal/base/pathset"
 	"github.com/synthls/synthls/internal/base/tree"
+	"github.com/synthls/synthls/internal/ide"
 	"github.com/synthls/synthls/internal/ide/feature"
 	"github.com/synthls/synthls/internal/ide/modality"
 	"github.com/synthls/synthls/internal/workspace"
 	"github.com/synthls/synthls/internal/write"
+	"github.com/synthls/synthls/modality/project"
 	"github.com/synthls/synthls/modality/review"
 	"github.com/synthls/synthls/synth/proposal"
 	"github.com/synthls/synthls/synth/spec"
@@ -23,7 +25,7 @@ import (
 func (a *App) Ripple(ctx context.Context, written []string) []write.Dependent {
 	found := slices.Concat(a.pairedWith(written), a.strandedProposals(ctx, written))
 	data := pathset.Real(a.Config().DataDirectory)
-	_ = workspace.Walk(a.Root, func(path string) error {
+	_ = ide.Walk(a.Root, func(path string) error {
 		switch name := (tree.Tree{Root: a.Root}).Name(path); {
 		case !workspace.Contains(data, a.Root) && workspace.Contains(data, path): // Reports hold copies of specs.
 		case strings.HasSuffix(name, ".md"):
@@ -48,7 +50,7 @@ func (a *App) pairedWith(written []string) (found []write.Dependent) {
 		}
 	}
 	for _, name := range written {
-		if !workspace.IsModality(name) && !workspace.IsProse(name) {
+		if !project.IsModality(name) && !project.IsProse(name) {
 			continue
 		}
 		file, err := files.File(a.Absolute(name))
@@ -56,7 +58,7 @@ func (a *App) pairedWith(written []string) (found []write.Dependent) {
 			continue
 		}
 		doc := feature.Document{File: file, Snapshot: files}
-		if workspace.IsModality(name) && len(modality.Parse(file).Formulas) > 0 {
+		if project.IsModality(name) && len(modality.Parse(file).Formulas) > 0 {
 			contract := modality.ContractOf(doc)
 			for _, model := range contract.ModelsOf(contract.FileAt(file.Path)) {
 				add("model", model.Path, "the model %s must satisfy the rules of %s", name)

@@ -13,6 +13,7 @@ import (
 	"github.com/synthls/synthls/contract"
 	"github.com/synthls/synthls/internal/ide"
 	"github.com/synthls/synthls/internal/workspace"
+	"github.com/synthls/synthls/modality/project"
 	"github.com/synthls/synthls/schema"
 )
 
@@ -31,7 +32,7 @@ func (a *App) surfaces() (surfaces []contract.Surface) {
 		ID:         checkSurface,
 		Paths:      []string{"**/*.modality", "**/*.synth.json"},
 		Commands:   [][]string{{"synthls", "check"}},
-		Covers:     func(name string) bool { return workspace.IsModality(name) || a.isSpecByContent(name) },
+		Covers:     func(name string) bool { return project.IsModality(name) || a.isSpecByContent(name) },
 		Check:      a.checkSaved,
 		Dependents: a.dependents,
 	})

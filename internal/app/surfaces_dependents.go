@@ -10,19 +10,21 @@ import (
 	"strings"
 
 	"github.com/synthls/synthls/internal/base/pathset"
+	"github.com/synthls/synthls/internal/ide/modality"
 	"github.com/synthls/synthls/internal/workspace"
+	"github.com/synthls/synthls/modality/project"
 	"github.com/synthls/synthls/synth/spec"
 )
 
 // dependents returns the files in which `synthls check` may find an error because others have changed, and those others.
 // It goes by names and folders, as the gate asks it and cannot wait for a check.
 func (a *App) dependents(changed []string, known iter.Seq[string]) (dependents, causes []string) {
-	files, members := a.savedFiles(), map[*workspace.Contract][]string{}
+	files, members := a.savedFiles(), map[*project.Layout][]string{}
 	var lost []string
 	for _, name := range changed {
 		if c := a.contractReading(files, name); c != nil {
 			if _, met := members[c]; !met {
-				members[c] = a.membersOf(files, c)
+				members[c] = a.membersOf(c)
 				dependents = append(dependents, members[c]...)
 			}
 			if len(members[c]) > 0 {
@@ -47,23 +49,20 @@ func (a *App) dependents(changed []string, known iter.Seq[string]) (dependents, 
 	return dependents, causes
 }
 
-// contractReading returns the Modality contract that has a file, which may be gone, among its texts, state or log.
-func (a *App) contractReading(files *workspace.Snapshot, name string) *workspace.Contract {
-	if workspace.IsModality(name) {
-		return files.ContractOf(a.Absolute(name))
+// contractReading returns the Modality contract that has a file, which may be gone, among its texts, tests, state or log.
+func (a *App) contractReading(files *workspace.Snapshot, name string) *project.Layout {
+	isText := project.IsModality(name) || project.IsTestFile(name)
+	if !isText && !project.MayBeRecord(name) {
+		return nil
 	}
-	for folder := path.Dir(name); folder != path.Dir(folder); folder = path.Dir(folder) {
-		if base := path.Base(folder); base == workspace.LogFolder || strings.EqualFold(base, "state") {
-			if c := files.ContractIn(a.Absolute(path.Dir(folder))); len(c.Rules)+len(c.Models)+len(c.Loose) > 0 {
-				return c
-			}
-		}
+	if layout := modality.LayoutOf(files, a.Absolute(name)); !layout.IsEmpty() && (isText || layout.HoldsRecord(a.Absolute(name))) {
+		return layout
 	}
 	return nil
 }
 
-func (a *App) membersOf(files *workspace.Snapshot, c *workspace.Contract) (names []string) {
-	for _, file := range slices.Concat(c.Rules, c.Models, c.Loose, files.Tests(c)) {
+func (a *App) membersOf(c *project.Layout) (names []string) {
+	for _, file := range slices.Concat(c.Rules, c.Models, c.Loose, c.Tests) {
 		if name, ok := a.Relative(file); ok {
 			names = append(names, name)
 		}

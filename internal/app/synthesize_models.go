@@ -6,28 +6,24 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/synthls/synthls/internal/workspace"
-
+	"github.com/synthls/synthls/internal/ide/modality"
 	"github.com/synthls/synthls/modality/analysis"
-	"github.com/synthls/synthls/modality/check"
-	"github.com/synthls/synthls/modality/readout"
+	"github.com/synthls/synthls/modality/project"
 	"github.com/synthls/synthls/synth/run"
 )
 
-// checkCandidateModel is the modality validator: every model of the file must satisfy every rule. A file without a
-// model fails, or a candidate could pass by deleting it.
-func (a *App) checkCandidateModel(ctx context.Context, model run.File, rules []run.File) ([]string, error) {
-	candidate := parseCaptured(model)
-	contract := analysis.Contract{ModelFiles: []*analysis.File{candidate}, Chosen: true}
-	for _, captured := range rules {
-		file := parseCaptured(captured)
-		if err := file.Refusal(); err != nil {
-			return nil, err
-		}
-		if !file.HasRules() {
-			return nil, fmt.Errorf("%s declares no rule", file.Name)
-		}
-		contract.RuleFiles = append(contract.RuleFiles, file)
+// checkCandidateModel is the modality validator. Every model of the file must satisfy the named rules, and the contract
+// that the file is in must pass as it would be once the candidate is applied. A file without a model fails, or a
+// candidate could pass by deleting it.
+func (a *App) checkCandidateModel(ctx context.Context, model run.File, rules []run.File, files run.Files) ([]string, error) {
+	saved := modality.Source(a.savedFiles())
+	source := project.Overlay(saved, a.Root, project.Changes(files))
+	named := func(file *project.File) *project.File { return file.Named(a.shortName(file.Path)) }
+	contract := project.Of(source, a.Absolute(model.Path)).Map(named)
+	candidate := contract.FileAt(a.Absolute(model.Path))
+	ruleFiles, err := a.parseRules(contract, rules)
+	if err != nil {
+		return nil, err
 	}
 	if err := candidate.Refusal(); err != nil {
 		return []string{err.Error()}, nil
@@ -35,60 +31,63 @@ func (a *App) checkCandidateModel(ctx context.Context, model run.File, rules []r
 	if len(candidate.Tree.Models) == 0 {
 		return []string{model.Path + ": the file declares no model"}, nil
 	}
-	theory, _ := check.ParseTheory(a.Config().ModalityTheory) // the configuration knows the names
-	analysed, err := analysis.Analyze(ctx, contract, analysis.Options{Theory: theory})
+
+	theory, _ := a.chosenTheory("") // the configuration knows the names
+	options := analysis.Options{Theory: theory}
+	chosen, err := analysis.Analyze(ctx, *contract.Choose([]*project.File{candidate}, ruleFiles), options)
 	if err != nil {
 		return nil, err
 	}
-	if analysed.Refusal != "" {
-		return nil, errors.New("undecided: the contract is too large: " + analysed.Refusal)
-	}
-	findings, doubt := judgeCandidate(ctx, analysed, candidate)
-	if findings == nil && doubt == nil {
-		findings = a.newHollowness(ctx, analysed, candidate)
-	}
-	return findings, doubt
-}
-
-// newHollowness keeps a candidate from passing by making the rules idle. What the saved model has already is not its doing.
-func (a *App) newHollowness(ctx context.Context, analysed *analysis.Analysis, candidate *analysis.File) (findings []string) {
-	hollow := func(analysed *analysis.Analysis) []analysis.Gap {
-		return slices.DeleteFunc(analysed.Warnings(ctx), func(found analysis.Gap) bool {
-			return found.Code != analysis.CodeVacuous && found.Code != analysis.CodeUnreachable
-		})
-	}
-	found := hollow(analysed)
-	if len(found) == 0 {
-		return nil
-	}
-	saved, _ := workspace.ReadFile(a.Absolute(candidate.Name)) // a new file had nothing to find
-	contract := analysed.Contract
-	contract.ModelFiles = []*analysis.File{parseCaptured(run.File{Path: candidate.Name, Text: saved})}
-	var known []analysis.Gap
-	if before, err := analysis.Analyze(ctx, contract, analysed.Options); err == nil {
-		known = hollow(before)
-	}
-	for _, finding := range found {
-		if !slices.ContainsFunc(known, func(old analysis.Gap) bool { return old.Message == finding.Message }) {
-			findings = append(findings, fmt.Sprintf("%s: %s [%s]", finding.File.Place(finding.Range.Start), finding.Message, finding.Code))
+	// The candidate may have rewritten the rules in its own file, so they prove nothing. Tests are for the whole contract.
+	problems := chosen.Report(ctx).Binding().Only(func(p analysis.Problem) bool {
+		return (p.Verdict == nil || p.File != candidate) && (p.Topic != analysis.Tests || contract.StandsAlone)
+	}).Problems
+	if !contract.StandsAlone {
+		whole, err := analysis.Analyze(ctx, *contract, options)
+		if err != nil {
+			return nil, err
 		}
+		problems = slices.Concat(problems, whole.Report(ctx).Binding().Problems)
 	}
-	return findings
+	findings, doubt := describeProblems(problems)
+	if findings == nil && doubt == nil {
+		findings = newVacuity(ctx, chosen, candidate, saved)
+	}
+	return findings, errors.Join(ctx.Err(), doubt)
 }
 
-// judgeCandidate passes over the rules in the candidate's own file, which it may have rewritten.
-func judgeCandidate(ctx context.Context, a *analysis.Analysis, candidate *analysis.File) (findings []string, doubt error) {
-	for _, objection := range a.Objections(ctx) {
-		findings = append(findings, objection.File.Place(objection.Range.Start)+": "+objection.Message)
+// parseRules reads the named rule files as they were captured, where no candidate can weaken them.
+func (a *App) parseRules(contract *project.Contract, rules []run.File) (files []*project.File, err error) {
+	for _, captured := range rules {
+		identity := project.Identity{Name: captured.Path, Path: a.Absolute(captured.Path)}
+		if member := contract.FileAt(identity.Path); member != nil {
+			identity = member.Identity
+		}
+		file := project.NewFile(identity, project.SavedText(captured.Text))
+		if err := file.Refusal(); err != nil {
+			return nil, err
+		}
+		if !file.HasRules() {
+			return nil, fmt.Errorf("%s declares no rule", file.Name)
+		}
+		files = append(files, file)
 	}
-	for _, v := range a.Verdicts {
-		words := fmt.Sprintf("%s %s on model %s: %s", v.Rule.Title, readout.Verdict(v.Verdict), v.Model.Title(), v.Message)
-		switch {
-		case v.Rule.Query || v.Rule.File == candidate || v.Passes():
-		case v.Verdict == check.Fails:
-			findings = append(findings, candidate.Place(v.Place.Start)+": "+words)
-		case doubt == nil:
-			doubt = errors.New(words)
+	return files, nil
+}
+
+// describeProblems returns each failure once, or else the first doubt.
+func describeProblems(problems []analysis.Problem) (findings []string, doubt error) {
+	said := map[string]bool{}
+	for _, problem := range problems {
+		words := problem.String()
+		switch v := problem.Verdict; {
+		case problem.Doubt && doubt == nil:
+			doubt = errors.New(problem.Message)
+		case v != nil:
+			words = v.ModelFile.Place(v.Place.Start) + ": " + problem.Message
+		}
+		if !problem.Doubt && !said[words] {
+			findings, said[words] = append(findings, words), true
 		}
 	}
 	if findings != nil {
@@ -97,6 +96,21 @@ func judgeCandidate(ctx context.Context, a *analysis.Analysis, candidate *analys
 	return nil, doubt
 }
 
-func parseCaptured(file run.File) *analysis.File {
-	return analysis.Parse(analysis.Identity{Name: file.Path}, file.Text)
+// newVacuity keeps a candidate from passing by making the rules idle. What the saved model has already is not its doing.
+func newVacuity(ctx context.Context, a *analysis.Analysis, candidate *project.File, saved project.Source) (findings []string) {
+	found := a.Vacuity(ctx)
+	if len(found) == 0 {
+		return nil
+	}
+	text, _ := saved.Read(candidate.Path) // a new file had nothing to find
+	var known []analysis.Finding
+	if before, err := analysis.Analyze(ctx, *a.Given.Replace(candidate, candidate.Edited(text.Content)), a.Options); err == nil {
+		known = before.Vacuity(ctx)
+	}
+	for _, finding := range found {
+		if !slices.ContainsFunc(known, func(old analysis.Finding) bool { return old.Message == finding.Message }) {
+			findings = append(findings, fmt.Sprintf("%s [%s]", finding, finding.Code))
+		}
+	}
+	return findings
 }

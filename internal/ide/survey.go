@@ -11,6 +11,8 @@ import (
 	"github.com/synthls/synthls/internal/base/diag"
 	"github.com/synthls/synthls/internal/ide/feature"
 	"github.com/synthls/synthls/internal/workspace"
+	"github.com/synthls/synthls/modality/analysis"
+	"github.com/synthls/synthls/modality/project"
 )
 
 // maxSearchedBytes spares the survey from reading logs and data dumps to learn that no language serves them.
@@ -23,11 +25,11 @@ type Change struct {
 }
 
 // Outdates reports whether the change can alter what was read through a snapshot.
-func (c Change) Outdates(snapshot *workspace.Snapshot) bool {
+func (c Change) Outdates(reads *workspace.Reads) bool {
 	if c.OnDisk {
-		return snapshot.ReadDisk(c.Path)
+		return reads.ReadDisk(c.Path)
 	}
-	return snapshot.ReadBuffer(c.Path)
+	return reads.ReadBuffer(c.Path)
 }
 
 // Phase is feature.Language.Diagnostics or feature.Language.SlowDiagnostics.
@@ -47,7 +49,7 @@ type Survey struct {
 // surveyed is one folder, without its subfolders.
 type surveyed struct {
 	progress int
-	read     *workspace.Snapshot // only for what it noted
+	read     *workspace.Reads
 	served   []string
 	open     []string // left out, as they were open
 }
@@ -72,6 +74,16 @@ func (s *Survey) Update(ctx context.Context, now *workspace.Snapshot, changes ma
 	}
 }
 
+// Reads returns what the findings that have been reported rest on.
+func (s *Survey) Reads() (all []*workspace.Reads) {
+	for _, folder := range s.folders {
+		if folder.read != nil && folder.progress != unchecked {
+			all = append(all, folder.read)
+		}
+	}
+	return all
+}
+
 func (s *Survey) outdate(now *workspace.Snapshot, changes map[Change]bool) {
 	if s.folders == nil {
 		s.folders = map[string]*surveyed{}
@@ -84,7 +96,7 @@ func (s *Survey) outdate(now *workspace.Snapshot, changes map[Change]bool) {
 	for change := range changes {
 		if name := filepath.Base(change.Path); change.OnDisk && name == workspace.ConfigName {
 			moved = true // it marks a root
-		} else if change.OnDisk && !workspace.IsPassedOver(name) {
+		} else if change.OnDisk && !project.IsPassedOver(name) {
 			s.noteEntry(change.Path)
 		}
 	}
@@ -97,7 +109,7 @@ func (s *Survey) outdate(now *workspace.Snapshot, changes map[Change]bool) {
 
 // noteEntry has a folder listed again if path may be a new file or subfolder of it, at any depth.
 func (s *Survey) noteEntry(path string) {
-	for child := path; child != filepath.Dir(child) && !workspace.IsPassedOver(filepath.Base(child)); child = filepath.Dir(child) {
+	for child := path; child != filepath.Dir(child) && !project.IsPassedOver(filepath.Base(child)); child = filepath.Dir(child) {
 		if folder := s.folders[filepath.Dir(child)]; folder != nil {
 			if info, err := os.Lstat(child); err == nil && (mayBeServed(child) || info.IsDir()) {
 				folder.progress = unchecked
@@ -153,7 +165,7 @@ func (s *Survey) advance(ctx context.Context, snapshot *workspace.Snapshot, path
 	if next.served == nil {
 		next.progress = searched
 	} else {
-		next.read = snapshot.WithoutTexts()
+		next.read = snapshot.Reads
 	}
 	*folder = next
 	return found
@@ -171,7 +183,7 @@ func (s *Survey) list(folder string) (files, subfolders []string) {
 	entries, _ := os.ReadDir(folder) // one that has gone, or is another user's, holds nothing to show
 	for _, entry := range entries {
 		switch path := filepath.Join(folder, entry.Name()); {
-		case workspace.IsPassedOver(entry.Name()):
+		case project.IsPassedOver(entry.Name()):
 		case entry.IsDir():
 			subfolders = append(subfolders, path)
 		case mayBeServed(path):
@@ -189,7 +201,7 @@ func (s *Survey) check(ctx context.Context, snapshot *workspace.Snapshot, path s
 	}
 	file, err := snapshot.File(path)
 	if err != nil {
-		return doc, []diag.Diagnostic{diag.New(diag.Error, codeUnreadable, diag.Range{}, "%v", err)}, true
+		return doc, []diag.Diagnostic{diag.New(diag.Error, analysis.CodeUnreadable, diag.Range{}, "%v", err)}, true
 	}
 	doc.File = file
 	findings = s.Diagnose(ctx, doc, feature.Language.Diagnostics)
@@ -211,5 +223,5 @@ func hasTelltale(snapshot *workspace.Snapshot, path string) bool {
 
 // mayBeServed spares a walk from reading files that no language could serve.
 func mayBeServed(path string) bool {
-	return workspace.IsModality(path) || workspace.IsProse(path) || strings.EqualFold(filepath.Ext(path), ".json")
+	return project.IsModality(path) || project.IsProse(path) || strings.EqualFold(filepath.Ext(path), ".json")
 }

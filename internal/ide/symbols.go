@@ -8,6 +8,7 @@ import (
 
 	"github.com/synthls/synthls/internal/ide/feature"
 	"github.com/synthls/synthls/internal/workspace"
+	"github.com/synthls/synthls/modality/project"
 )
 
 // maxFoundSymbols is more than a person reads; the editor asks again as the query grows.
@@ -47,11 +48,11 @@ func FindSymbols(ctx context.Context, snapshot *workspace.Snapshot, query string
 	}
 	for _, folder := range snapshot.Folders() {
 		// A folder that cannot be read has no symbols to offer.
-		_ = workspace.Walk(folder, func(path string) error {
+		_ = Walk(folder, func(path string) error {
 			if len(found) >= maxFoundSymbols {
 				return fs.SkipAll
 			}
-			if snapshot.Buffer(path) == nil && (workspace.IsModality(path) || strings.HasSuffix(path, ".synth.json")) {
+			if snapshot.Buffer(path) == nil && (project.IsModality(path) || strings.HasSuffix(path, ".synth.json")) {
 				if file, err := snapshot.Fresh().File(path); err == nil {
 					search(file)
 				}

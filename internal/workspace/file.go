@@ -1,5 +1,5 @@
 // Package workspace answers what a file says right now: the editor's buffer if there is one, else the disk. It also
-// knows which files belong together and which analysis read which file. It parses nothing and writes nothing.
+// knows which analysis read which file. It parses nothing and writes nothing.
 package workspace
 
 import (
@@ -19,6 +19,8 @@ type File struct {
 	LanguageID string
 	Version    int32
 
+	marked  bool         // on disk it begins with a byte order mark
+	seen    *observation // nil for a buffer
 	derived sync.Map
 }
 

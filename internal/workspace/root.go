@@ -1,12 +1,9 @@
 package workspace
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-
-	"github.com/synthls/synthls/internal/base/tree"
 )
 
 // ConfigName is the workspace's configuration file, which also marks a root.
@@ -52,7 +49,7 @@ func (s *Snapshot) folderOf(path string) string {
 
 func markedAncestor(path string) (string, bool) {
 	for folder := path; ; folder = filepath.Dir(folder) {
-		if isMarked(folder) {
+		if IsRoot(folder) {
 			return folder, true
 		}
 		if folder == filepath.Dir(folder) {
@@ -61,7 +58,8 @@ func markedAncestor(path string) (string, bool) {
 	}
 }
 
-func isMarked(folder string) bool {
+// IsRoot reports whether a folder is marked as the top of a workspace.
+func IsRoot(folder string) bool {
 	return slices.ContainsFunc([]string{ConfigName, ".git"}, func(marker string) bool {
 		_, err := os.Lstat(filepath.Join(folder, marker))
 		return err == nil
@@ -72,22 +70,4 @@ func isMarked(folder string) bool {
 func Contains(folder, path string) bool {
 	relative, err := filepath.Rel(folder, path)
 	return err == nil && filepath.IsLocal(relative)
-}
-
-// Walk visits the files under folder in lexical order. It passes over scratch files, and over hidden and dependency
-// folders, which hold other people's files, unless a contract has rules there.
-func Walk(folder string, visit func(path string) error) error {
-	// The trailing separator makes the walk follow folder itself if it is a symbolic link.
-	start := folder + string(filepath.Separator)
-	return filepath.WalkDir(start, func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case !entry.IsDir() && !tree.IsScratch(path):
-			return visit(path)
-		case entry.IsDir() && path != start && IsPassedOver(entry.Name()) && !holdsRules(path):
-			return filepath.SkipDir
-		}
-		return nil
-	})
 }

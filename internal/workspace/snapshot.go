@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -8,23 +9,18 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/synthls/synthls/internal/base/pathset"
 	"github.com/synthls/synthls/internal/base/text"
 )
 
-// Snapshot is a view that later edits do not change. It notes what was asked of it, missing files included, which
-// is how the server learns who depends on whom.
+// Snapshot is a view that later edits do not change. It notes what was asked of it.
 type Snapshot struct {
 	view
-	contracts sync.Map // by folder
+	*Reads
 
-	mu     sync.Mutex
-	read   map[string]*File
-	probed map[string]bool
-	listed map[string]*listing
-	trees  map[string]bool // folders read straight from disk
-	// targets has where each probed or listed path leads, once a change on disk has been considered.
-	targets map[string]string
+	mu       sync.Mutex
+	files    map[string]reading
+	listings map[string]listing
+	shared   sync.Map // by key: what Share has returned
 }
 
 // view is what snapshots of the same moment share.
@@ -36,30 +32,61 @@ type view struct {
 	buffers   map[string]*File
 	disk      *diskCache
 	memory    *memory
+	exact     bool
+}
+
+// Fresh returns a snapshot of the same buffers that has read nothing yet.
+func (v view) Fresh() *Snapshot {
+	return &Snapshot{view: v, Reads: newReads(), files: map[string]reading{}, listings: map[string]listing{}}
+}
+
+// Exact is Fresh for work whose result is kept, such as a review bundle. It misses no change on disk, however many files
+// it has to look at.
+func (v view) Exact() *Snapshot {
+	v.exact = true
+	return v.Fresh()
+}
+
+type reading struct {
+	file *File
+	err  error
 }
 
 // File returns the buffer of path, or else its text on disk.
 func (s *Snapshot) File(path string) (*File, error) {
-	s.note(s.probed, path)
 	if buffer := s.buffers[path]; buffer != nil {
+		s.noteProbe(path)
 		return buffer, nil
 	}
+	return s.saved(path)
+}
+
+func (s *Snapshot) saved(path string) (*File, error) {
+	s.noteProbe(path)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if file := s.read[path]; file != nil {
-		return file, nil
+	read, known := s.files[path]
+	if !known {
+		file, seen, err := s.disk.read(path)
+		read = reading{file, err}
+		s.files[path] = read
+		s.noteSeen(seen)
 	}
-	file, err := s.disk.read(path)
-	if err != nil {
-		return nil, err
+	return read.file, read.err
+}
+
+// HasBOM reports whether the file at path is saved with a byte order mark, which neither its buffer nor its File shows.
+func (s *Snapshot) HasBOM(path string) bool {
+	if !filepath.IsAbs(path) {
+		return false
 	}
-	s.read[path] = file
-	return file, nil
+	file, err := s.saved(path)
+	return err == nil && file.marked
 }
 
 // Exists reports whether path is open or a file on disk.
 func (s *Snapshot) Exists(path string) bool {
-	s.note(s.probed, path)
+	s.noteProbe(path)
 	if s.buffers[path] != nil {
 		return true
 	}
@@ -67,9 +94,69 @@ func (s *Snapshot) Exists(path string) bool {
 	return err == nil && !info.IsDir()
 }
 
+type listing struct{ files, folders []string }
+
+// List returns the sorted paths of what a folder holds, unsaved files and their folders included. Nobody may change them.
+func (s *Snapshot) List(folder string) (files, folders []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if known, ok := s.listings[folder]; ok {
+		return known.files, known.folders
+	}
+	seen, entries, _ := observe(folder, listEntries) // a missing folder holds nothing
+	onDisk := map[string]bool{}
+	for entry := range strings.FieldsFuncSeq(entries, func(r rune) bool { return r == 0 }) {
+		path := filepath.Join(folder, entry)
+		onDisk[path] = true
+		if strings.HasSuffix(entry, "/") {
+			folders = append(folders, path)
+		} else {
+			files = append(files, path)
+		}
+	}
+	for path := range s.buffers {
+		for child := path; child != filepath.Dir(child); child = filepath.Dir(child) {
+			switch {
+			case filepath.Dir(child) != folder || onDisk[child]:
+			case child == path:
+				files = append(files, child)
+			default:
+				folders = append(folders, child)
+			}
+		}
+	}
+	slices.Sort(files)
+	slices.Sort(folders)
+	folders = slices.Compact(folders)
+	s.listings[folder] = listing{files, folders}
+	s.locked(func() {
+		s.listed[folder], s.seen, s.unresolved = onDisk, append(s.seen, seen), append(s.unresolved, folder)
+	})
+	return files, folders
+}
+
+// listEntries returns the names in a folder as one text. Each ends in a zero byte, with a slash before that for a folder.
+func listEntries(folder string) (string, error) {
+	entries, err := os.ReadDir(folder)
+	var names strings.Builder
+	for _, entry := range entries {
+		names.WriteString(entry.Name())
+		if entry.IsDir() || entry.Type() == fs.ModeSymlink && isFolder(filepath.Join(folder, entry.Name())) {
+			names.WriteByte('/')
+		}
+		names.WriteByte(0)
+	}
+	return names.String(), err
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
 // OpenRoot gives confined access to the saved files under root. The caller closes it.
 func (s *Snapshot) OpenRoot(root string) (*os.Root, error) {
-	s.note(s.trees, root)
+	s.locked(func() { s.trees = append(s.trees, root) })
 	return os.OpenRoot(root)
 }
 
@@ -87,7 +174,7 @@ func (s *Snapshot) Unsaved(path string) bool {
 	if buffer == nil {
 		return false
 	}
-	saved, err := s.disk.read(path)
+	saved, _, err := s.disk.read(path)
 	return err != nil || comparableText(saved.Text) != comparableText(buffer.Text)
 }
 
@@ -96,71 +183,31 @@ func comparableText(content string) string {
 	return strings.TrimSuffix(strings.ReplaceAll(strings.TrimPrefix(content, text.BOM), "\r\n", "\n"), "\n")
 }
 
-// Fresh returns a snapshot of the same buffers that has read nothing yet.
-func (v view) Fresh() *Snapshot {
-	return &Snapshot{
-		view: v, read: map[string]*File{}, probed: map[string]bool{}, listed: map[string]*listing{}, trees: map[string]bool{},
-		targets: map[string]string{},
+// CeilingsFunc returns the name of a root's resource profile, and its ceilings by their configuration keys.
+type CeilingsFunc func(root string) (profile string, most map[string]int)
+
+// Ceilings returns those of a root, or none if the workspace was not told how to read them.
+func (s *Snapshot) Ceilings(root string) (profile string, most map[string]int) {
+	if s.ceilings == nil {
+		return "", nil
 	}
+	s.noteConfiguration(root)
+	return s.ceilings(root)
 }
 
-// ReadBuffer reports whether an edit of path's buffer can change what was read through this snapshot.
-func (s *Snapshot) ReadBuffer(path string) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.probed[path] || s.addsToListing(path)
+// Theory returns the name of the Modality theory that a root's configuration chooses, or "".
+func (s *Snapshot) Theory(root string) string {
+	if s.theory == nil {
+		return ""
+	}
+	type theoryKey string
+	name, known := s.shared.Load(theoryKey(root))
+	if !known {
+		s.noteConfiguration(root)
+		name, _ = s.shared.LoadOrStore(theoryKey(root), s.theory(root))
+	}
+	return name.(string)
 }
 
-// ReadDisk reports whether a change on disk to the file or folder at path can do so.
-func (s *Snapshot) ReadDisk(path string) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for probed := range s.probed {
-		if Contains(path, probed) {
-			return true
-		}
-	}
-	for tree := range s.trees {
-		if Contains(tree, path) {
-			return true
-		}
-	}
-	return s.listed[path] != nil || s.listed[filepath.Dir(path)] != nil || s.addsToListing(path) || s.readThroughLink(path)
-}
-
-// readThroughLink reports whether path was read by another name. The caller holds mu.
-func (s *Snapshot) readThroughLink(path string) bool {
-	changed := sync.OnceValue(func() string { return pathset.Real(path) })
-	linkedTo := func(name string) (string, bool) {
-		if _, known := s.targets[name]; !known {
-			s.targets[name] = pathset.Real(name)
-		}
-		return s.targets[name], s.targets[name] != name
-	}
-	for probed := range s.probed {
-		if target, linked := linkedTo(probed); linked && Contains(changed(), target) {
-			return true
-		}
-	}
-	for listed := range s.listed {
-		if target, linked := linkedTo(listed); linked && target == filepath.Dir(changed()) {
-			return true
-		}
-	}
-	return false
-}
-
-// WithoutTexts returns a snapshot that knows what was read through this one, and holds on to none of it.
-func (s *Snapshot) WithoutTexts() *Snapshot {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	notes := view{}.Fresh()
-	notes.probed, notes.listed, notes.trees = maps.Clone(s.probed), maps.Clone(s.listed), maps.Clone(s.trees)
-	return notes
-}
-
-func (s *Snapshot) note(paths map[string]bool, path string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	paths[path] = true
-}
+// noteConfiguration makes the snapshot depend on a file that others read for it.
+func (s *Snapshot) noteConfiguration(root string) { _, _ = s.saved(filepath.Join(root, ConfigName)) }

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -55,65 +56,15 @@ func TestRoot(t *testing.T) {
 	}
 }
 
-func TestPairingGoesBothWays(t *testing.T) {
-	path := folderWith(t, "Rules/own.modality", "models/own.modality", "Source/OWN.md", "Rules/a.modality", "Rules/a.txt",
-		"Rules/deep/b.MODALITY", "Source/b.txt", "slice/x-rule.modality", "slice/x-source.txt")
-	snapshot := new(Workspace).Snapshot()
-	for rule, want := range map[string][2]string{
-		"Rules/own.modality":    {"Source/OWN.md", "review/own.md"},
-		"Rules/a.modality":      {"Rules/a.txt", "review/a.md"},
-		"Rules/deep/b.MODALITY": {"Source/b.txt", "review/deep/b.md"},
-		"slice/x-rule.modality": {"slice/x-source.txt", "slice/review/x-rule.md"},
-	} {
-		contract := snapshot.ContractOf(path(rule))
-		if source, bundle := contract.SourceOf(path(rule)), contract.BundleOf(path(rule)); source != path(want[0]) || bundle != path(want[1]) {
-			t.Errorf("%s: %s, %s", rule, source, bundle)
-		}
-		for _, partner := range want {
-			if !slices.Contains(snapshot.ContractOf(path(partner)).RulesOf(path(partner)), path(rule)) {
-				t.Errorf("%s does not lead back to %s", partner, rule)
-			}
-		}
-	}
-	if got := snapshot.ContractIn(path(".")).Witness(); got != path("models/default.modality") {
-		t.Errorf("the witness goes to %s", got)
-	}
-}
-
-func TestContractFolder(t *testing.T) {
-	folders := map[string]string{
-		"a/model/default.modality": "a", "a/rules/model/guard.modality": "a", "a/rules/x/rules/y.modality": "a", "a/loose.modality": "a",
-		"a/other/z.modality": "a/other", "b/rules/deep/er/r.modality": "b",
-		"models/c/model/m.modality": "models/c", "models/c/rules/r.modality": "models/c", "models/d/loose.modality": "models/d",
-		"rules/repo/.git/HEAD": "", "rules/repo/loose.modality": "rules/repo",
-	}
-	path := folderWith(t)
-	for name := range folders {
-		if !strings.HasPrefix(name, "rules/") { // that would make the whole tree a contract
-			write(t, path("one/"+name), "")
-		} else {
-			write(t, path("two/"+name), "")
-		}
-	}
-	for name, want := range folders {
-		top := map[bool]string{false: "one/", true: "two/"}[strings.HasPrefix(name, "rules/")]
-		if got := new(Workspace).Snapshot().ContractOf(path(top + name)).Folder; want != "" && got != path(top+want) {
-			t.Errorf("%s is in %s, want %s", name, got, want)
-		}
-	}
-}
-
-func TestContractHasUnsavedFilesAndNoticesNewOnes(t *testing.T) {
-	path := folderWith(t, "model/default.modality", "rules/a.modality", "rules/.#a.modality", "notes.txt")
-	if err := os.Symlink(path("rules"), path("rules/again")); err != nil {
-		t.Fatal(err)
-	}
+func TestAListingHasUnsavedFilesAndNoticesNewOnes(t *testing.T) {
+	path := folderWith(t, "rules/a.modality", "notes.txt")
 	var w Workspace
 	w.SetBuffer(&File{Path: path("rules/new/b.modality")})
 	snapshot := w.Snapshot()
-	want := []string{path("rules/a.modality"), path("rules/new/b.modality")}
-	if got := snapshot.ContractOf(path("model/default.modality")).Rules; !slices.Equal(got, want) {
-		t.Errorf("the rules are %q", got)
+	snapshot.List(path("."))
+	files, folders := snapshot.List(path("rules"))
+	if !slices.Equal(files, []string{path("rules/a.modality")}) || !slices.Equal(folders, []string{path("rules/new")}) {
+		t.Errorf("the folder holds %q and %q", files, folders)
 	}
 	if !snapshot.ReadBuffer(path("rules/x/y/c.modality")) || !snapshot.ReadDisk(path("rules/x/y/c.modality")) {
 		t.Error("a new rule file goes unnoticed")
@@ -121,6 +72,57 @@ func TestContractHasUnsavedFilesAndNoticesNewOnes(t *testing.T) {
 	if snapshot.ReadBuffer(path("notes.txt")) {
 		t.Error("typing in a file that was only listed outdates the snapshot")
 	}
+}
+
+func TestASharedValueLastsUntilWhatItReadChanges(t *testing.T) {
+	var names []string
+	for i := range 2 * mostVerified {
+		names = append(names, fmt.Sprintf("data/%03d", i))
+	}
+	path, computed := folderWith(t, append(names, "other")...), 0
+	first, last := path(names[0]), path(names[len(names)-1])
+	var w Workspace
+	joined := func(s *Snapshot) string {
+		return Share(s, "joined", func(s *Snapshot) (all string) {
+			computed++
+			files, _ := s.List(path("data"))
+			for _, name := range files {
+				file, _ := s.File(name)
+				all += file.Text
+			}
+			return all
+		})
+	}
+	expect := func(s *Snapshot, text string, times int) {
+		t.Helper()
+		if got := joined(s); !strings.Contains(got, text) || computed != times {
+			t.Fatalf("want %q after %d computations, got %q after %d", text, times, got, computed)
+		}
+	}
+	expect(w.Snapshot(), names[0], 1)
+	w.SetBuffer(&File{Path: path("other"), Text: "typed"})
+	write(t, first, names[0])
+	expect(w.Snapshot(), names[0], 1)
+
+	write(t, first, "data/xxx") // as long as before
+	expect(w.Snapshot(), "data/xxx", 2)
+	write(t, path("data/new"), "joined")
+	expect(w.Snapshot(), "joined", 3)
+	w.SetBuffer(&File{Path: last, Text: "typed"})
+	expect(w.Snapshot(), "typed", 4)
+	w.CloseBuffer(last)
+	user := w.Snapshot()
+	expect(user, names[len(names)-1], 5)
+
+	write(t, last, "polled")
+	changed, _ := Poll([]*Reads{user.Reads})
+	if !slices.Equal(changed, []string{last}) || !user.ReadDisk(last) {
+		t.Fatalf("a poll found %q", changed)
+	}
+	w.DiskChanged(last)
+	expect(w.Snapshot(), "polled", 6)
+	write(t, last, "exact")
+	expect(w.Snapshot().Exact(), "exact", 7)
 }
 
 func TestSnapshotsAreStableAndKnowWhatTheyRead(t *testing.T) {

@@ -1,3 +1,6 @@
+// Package analysis takes a Modality contract and returns one value: which rule is checked on which model, with what
+// verdict, what each [Pass] finds, and the one [Report] with the outcome. The editor, the command line, review bundles
+// and the modality validator all read that value, so they cannot disagree.
 package analysis
 
 import (
@@ -7,9 +10,22 @@ import (
 	"sync"
 
 	"github.com/synthls/synthls/modality/check"
-	"github.com/synthls/synthls/modality/scenario"
+	"github.com/synthls/synthls/modality/project"
 	"github.com/synthls/synthls/modality/syntax"
 )
+
+// What is analysed comes from package project, which can also load it from files.
+type (
+	// Contract is the files that are analysed together.
+	Contract = project.Contract
+	// File is one text of a contract.
+	File = project.File
+	// Identity says which file a text is.
+	Identity = project.Identity
+)
+
+// Parse reads a text.
+func Parse(identity Identity, content string) *File { return project.Parse(identity, content) }
 
 // Options are the ways in which readers differ on purpose.
 type Options struct {
@@ -17,37 +33,73 @@ type Options struct {
 	// the log is not read.
 	Theory check.Theory
 	At     string // the state at which every rule must hold instead
-	// Unplaced passes over "// binds at" comments, for a model whose states are not the author's.
-	Unplaced bool
+	// Synthesized is for a model that is not the author's, whose states no "// binds at" comment or test block can name.
+	Synthesized bool
+}
+
+// Mode is what the options come to for one contract.
+type Mode struct {
+	// Logic is the theory in force, which is never Auto.
+	Logic check.Theory
+	// Placed says that rules bind where their commits arrive, and not at the start.
+	Placed bool
+	// Validated says that whatever Modality's validator would refuse is an error.
+	Validated bool
+	// IsSketch says that no network could run the contract, whatever the theory.
+	IsSketch bool
+}
+
+func resolve(theory check.Theory, isSketch bool) Mode {
+	mode := Mode{Logic: theory, Placed: theory == check.Auto || theory == check.Network, IsSketch: isSketch}
+	if theory == check.Auto {
+		mode.Logic = check.Network
+		if isSketch {
+			mode.Logic = check.Standard
+		}
+	}
+	mode.Validated = mode.Logic == check.Network
+	return mode
+}
+
+// queryLogic is the theory for queries and test blocks, which no validator judges.
+func (m Mode) queryLogic() check.Theory {
+	if m.Validated {
+		return check.Standard
+	}
+	return m.Logic
 }
 
 // Analysis is all that is known of a contract. It is safe for concurrent use, and nobody may change it.
 type Analysis struct {
-	Contract
+	// Timeline has the contract's files together with those that are only in its log. Given is the contract as it came.
+	project.Timeline
+	Given *Contract
 	Options
+	Mode
+	// Sketch is nil for a contract that a network could run, and where rules are not placed.
+	Sketch *project.Sketch
 	// Rules has every formula, in order of file and place.
 	Rules []*Rule
 	// Verdicts has those of all the rules, in the same order.
 	Verdicts []*Verdict
-	// Refusal says why nothing was checked, if the contract is too large.
-	Refusal string
-	// Logic is the theory in force, which is never Auto.
-	Logic check.Theory
-	// Sketch is nil for a contract that a network could run, for one with a log, and where rules are not placed.
-	Sketch *Sketch
+	// TooLarge says why nothing was checked, if the contract is past the limit.
+	TooLarge string
 
-	given                   Contract      // without the files that are only in the log
-	committed               map[*File]int // the index of the commit that added a rule file
-	isSketch, sketchBySlips bool          // whatever the theory
-	ruleKeys                func() []string
-	writeGuards             func() []syntax.Label
-	takeover                func() takeover
-	repairs                 memo[repairs]
-	passing                 memo[[]bool]
-	byFormula               map[*syntax.Formula]*Rule
-	byFile                  map[*File]*fileIndex
-	subjects                map[*syntax.Model]*subject
-	conflict                memo[[]*Rule]
+	passes    []*runningPass
+	byFormula map[*syntax.Formula]*Rule
+	byFile    map[*File]*fileIndex
+	models    map[*syntax.Model]*modelCache
+	testing   testing
+	report    memo[Report]
+	repairs   memo[repairs]
+	conflict  memo[[]*Rule]
+
+	home            func() *File
+	supersededRules func() map[*File][]syntax.Diagnostic
+
+	ruleKeys    func() []string
+	writeGuards func() []syntax.Label
+	takeover    func() takeover
 }
 
 // fileIndex is what concerns one file.
@@ -55,9 +107,9 @@ type fileIndex struct {
 	models   []*File // those that its rules are checked on
 	rules    []*Rule
 	onModels []*Verdict
-	ownLints *memo[[]syntax.Diagnostic] // those that depend only on the file and its models, and so outlast other edits
-	lints    memo[[]syntax.Diagnostic]
-	blocks   memo[[]scenario.Run]
+	lints    *memo[[]syntax.Diagnostic]  // they depend only on the file and its models, and so outlast other edits
+	findings []memo[[]syntax.Diagnostic] // by pass
+	tests    testFile
 }
 
 // MaxWork bounds the number of rules times the number of edges that they are checked on. A model counts as at least
@@ -75,21 +127,20 @@ func Analyze(ctx context.Context, contract Contract, options Options) (*Analysis
 // Update is Analyze for a contract that has been edited: a rule whose text and model are as they were is not checked
 // again. The receiver may be nil.
 func (a *Analysis) Update(ctx context.Context, contract Contract, options Options) (*Analysis, error) {
-	if a != nil && (a.Options != options || a.given.Log != contract.Log || a.given.State != contract.State) {
+	if a != nil && (a.Options != options || a.Given.Log != contract.Log || a.Given.State != contract.State) {
 		a = nil
 	}
-	if a != nil && a.Chosen == contract.Chosen && slices.Equal(a.Tests, contract.Tests) && slices.Equal(a.Strays, contract.Strays) &&
-		slices.Equal(a.given.RuleFiles, contract.RuleFiles) && slices.Equal(a.given.ModelFiles, contract.ModelFiles) {
+	if a != nil && haveSameFiles(a.Given, &contract) {
 		return a, nil
 	}
-	next := index(contract, options)
-	if a != nil && a.Logic != next.Logic {
+	next := index(&contract, options)
+	if a != nil && a.Mode != next.Mode {
 		a = nil
 	}
 	next.prepareModels(ctx, a)
-	next.keepLints(a)
+	next.takeOver(a)
 	if work := next.work(); work > MaxWork {
-		next.Refusal = fmt.Sprintf("its rules times the edges that they are checked on come to %d, and the limit is %d",
+		next.TooLarge = fmt.Sprintf("its rules times the edges that they are checked on come to %d, and the limit is %d",
 			work, MaxWork)
 		return next, nil
 	}
@@ -104,26 +155,33 @@ func (a *Analysis) Update(ctx context.Context, contract Contract, options Option
 	return next, nil
 }
 
-func index(contract Contract, options Options) *Analysis {
+func haveSameFiles(a, b *Contract) bool {
+	return a.Chosen == b.Chosen && a.Whole == b.Whole && slices.Equal(a.Tests, b.Tests) && slices.Equal(a.Strays, b.Strays) &&
+		slices.Equal(a.RuleFiles, b.RuleFiles) && slices.Equal(a.ModelFiles, b.ModelFiles)
+}
+
+func index(contract *Contract, options Options) *Analysis {
+	sketch := contract.Sketch()
 	a := &Analysis{
-		Contract: contract, given: contract, Options: options, Logic: options.Theory, committed: map[*File]int{},
-		byFormula: map[*syntax.Formula]*Rule{}, byFile: map[*File]*fileIndex{}, subjects: map[*syntax.Model]*subject{},
+		Given: contract, Options: options, Mode: resolve(options.Theory, sketch != nil), passes: startPasses(),
+		byFormula: map[*syntax.Formula]*Rule{}, byFile: map[*File]*fileIndex{}, models: map[*syntax.Model]*modelCache{},
 	}
-	sketch, bySlips := findSketch(a.Files())
-	a.isSketch = sketch != nil && a.Log == nil
+	if a.Placed {
+		a.Timeline, a.Sketch = contract.Timeline(), sketch
+	} else {
+		withoutLog := *contract
+		withoutLog.Log = nil
+		a.Timeline = withoutLog.Timeline()
+	}
 	a.writeGuards, a.ruleKeys, a.takeover = sync.OnceValue(a.guardsOfWrites), sync.OnceValue(a.keysOfRules), sync.OnceValue(a.findTakeover)
-	if !a.placed() {
-		a.Log = nil
-	} else if a.Logic = check.Network; a.isSketch {
-		if a.Sketch, a.sketchBySlips = sketch, bySlips; a.Theory == check.Auto {
-			a.Logic = check.Standard
-		}
-	}
-	a.withLogged()
+	a.home, a.supersededRules = sync.OnceValue(a.findHome), sync.OnceValue(a.findSuperseded)
 	a.Rules = rulesOf(a.Files())
-	pairing := a.pairing()
+	modelsOf := a.Pairing()
 	for _, file := range a.Files() {
-		a.byFile[file] = &fileIndex{models: pairing.modelsOf(file), ownLints: new(memo[[]syntax.Diagnostic])}
+		a.indexFile(file).models = modelsOf(file)
+	}
+	for _, file := range a.Tests {
+		a.indexFile(file).tests.parsed = parseLater(file)
 	}
 	for _, rule := range a.Rules {
 		a.byFormula[rule.Formula] = rule
@@ -132,24 +190,19 @@ func index(contract Contract, options Options) *Analysis {
 	return a
 }
 
-// placed reports whether rules bind where their commits arrive.
-func (a *Analysis) placed() bool { return a.Theory == check.Auto || a.Theory == check.Network }
-
-func (a *Analysis) queryTheory() check.Theory {
-	if a.Logic == check.Network {
-		return check.Standard
-	}
-	return a.Logic
+func (a *Analysis) indexFile(file *File) *fileIndex {
+	a.byFile[file] = &fileIndex{lints: new(memo[[]syntax.Diagnostic]), findings: make([]memo[[]syntax.Diagnostic], len(a.passes))}
+	return a.byFile[file]
 }
 
-// keepLints takes over the lints of each file that is as it was, and has the same models.
-func (a *Analysis) keepLints(earlier *Analysis) {
-	if earlier == nil || (earlier.Sketch == nil) != (a.Sketch == nil) {
+// takeOver keeps what an earlier analysis worked out from each file that is as it was, and has the same models.
+func (a *Analysis) takeOver(earlier *Analysis) {
+	if earlier == nil {
 		return
 	}
 	for file, index := range a.byFile {
-		if earlier.byFile[file] != nil && slices.Equal(earlier.byFile[file].models, index.models) {
-			index.ownLints = earlier.byFile[file].ownLints
+		if old := earlier.byFile[file]; old != nil && slices.Equal(old.models, index.models) {
+			index.lints, index.tests.parsed = old.lints, old.tests.parsed
 		}
 	}
 }
@@ -200,26 +253,9 @@ func (a *Analysis) RulesIn(file *File) []*Rule { return a.byFile[file].rules }
 func (a *Analysis) VerdictsOn(file *File) []*Verdict { return a.byFile[file].onModels }
 
 // Graph returns one of the contract's models as the checker sees it.
-func (a *Analysis) Graph(model *syntax.Model) *check.Graph { return a.subjects[model].graph() }
+func (a *Analysis) Graph(model *syntax.Model) *check.Graph { return a.models[model].graph() }
 
 // Has reports whether any verdict is the given one.
 func (a *Analysis) Has(verdict check.Verdict) bool {
 	return slices.ContainsFunc(a.Verdicts, func(v *Verdict) bool { return v.Verdict == verdict })
-}
-
-// memo is a value that is computed on demand, and kept unless its context ended meanwhile.
-type memo[T any] struct {
-	mu    sync.Mutex
-	known bool
-	value T
-}
-
-func (m *memo[T]) get(ctx context.Context, compute func() T) T {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if !m.known {
-		m.value = compute()
-		m.known = ctx.Err() == nil
-	}
-	return m.value
 }

@@ -20,7 +20,7 @@ import (
 func contractOf(files ...string) (contract analysis.Contract) {
 	for pair := range slices.Chunk(files, 2) {
 		folder, stem, _ := strings.Cut(pair[0], "/")
-		file := analysis.Parse(analysis.Identity{Name: pair[0] + ".modality", Path: pair[0], Stem: stem}, pair[1])
+		file := analysis.Parse(analysis.Identity{Name: pair[0] + ".modality", Path: pair[0], Stem: stem, PostedAs: "/" + pair[0] + ".modality"}, pair[1])
 		if folder == "model" {
 			contract.ModelFiles = append(contract.ModelFiles, file)
 		} else {
@@ -41,7 +41,7 @@ func analyze(t testing.TB, earlier *analysis.Analysis, contract analysis.Contrac
 
 func allFindings(t testing.TB, a *analysis.Analysis) (findings []diag.Diagnostic) {
 	for _, file := range a.Files() {
-		findings = append(findings, a.Findings(t.Context(), file)...)
+		findings = append(findings, a.Findings(t.Context(), analysis.WhileTyping, file)...)
 	}
 	return findings
 }
@@ -79,8 +79,10 @@ func TestPairing(t *testing.T) {
 		for _, v := range a.Verdicts {
 			got = append(got, v.Model.Title())
 		}
-		for _, gap := range a.Gaps() {
-			got = append(got, gap.Severity.String(), gap.Code)
+		for _, gap := range a.About(t.Context(), analysis.Coverage) {
+			if gap.Code != "modality/unchecked" {
+				got = append(got, gap.Severity.String(), gap.Code)
+			}
 		}
 		if strings.Join(got, " ") != c.want {
 			t.Errorf("%q: got %q, want %s", c.files, got, c.want)
@@ -151,7 +153,7 @@ func TestTracesAndFindingsAreBounded(t *testing.T) {
 	if first := a.Verdicts[0].Steps; len(first) != 100 || first[50].Number != 252 || steps != 21_000 {
 		t.Errorf("the first trace shows %d steps, and all show %d", len(first), steps)
 	}
-	findings := a.Findings(t.Context(), a.RuleFiles[0])
+	findings := a.Findings(t.Context(), analysis.WhileTyping, a.RuleFiles[0])
 	if last := findings[len(findings)-1].Message; len(findings) != 1000 || !strings.Contains(last, "200 more") {
 		t.Errorf("%d findings, ending in %q", len(findings), last)
 	}
@@ -159,11 +161,11 @@ func TestTracesAndFindingsAreBounded(t *testing.T) {
 
 func TestTooLargeAContractIsRefused(t *testing.T) {
 	a := analyze(t, nil, chain(10_000, 5000))
-	if len(a.Verdicts) > 0 || !strings.Contains(a.Refusal, "50005000, and the limit is 50000000") {
-		t.Errorf("%d verdicts; %q", len(a.Verdicts), a.Refusal)
+	if len(a.Verdicts) > 0 || !strings.Contains(a.TooLarge, "50005000, and the limit is 50000000") {
+		t.Errorf("%d verdicts; %q", len(a.Verdicts), a.TooLarge)
 	}
 	for _, file := range a.Files() {
-		if !diag.HasErrors(a.Findings(t.Context(), file)) {
+		if !diag.HasErrors(a.Findings(t.Context(), analysis.WhileTyping, file)) {
 			t.Errorf("%s passes", file.Name)
 		}
 	}

@@ -22,10 +22,10 @@ func (a *Analysis) Conflict(ctx context.Context) []*Rule {
 	return a.conflict.get(ctx, func() []*Rule {
 		rules := slices.DeleteFunc(slices.Clone(a.Rules), func(rule *Rule) bool {
 			// Rules that bind at different places may ask for opposite things.
-			_, committed := a.committed[rule.File]
-			return rule.Query || a.placed() && (rule.bindsAt != "" || committed)
+			_, committed := a.Committed(rule.File)
+			return rule.Query || a.Placed && (rule.bindsAt != "" || committed)
 		})
-		if len(rules) == 0 || a.Refusal != "" || oneModelSatisfies(rules) {
+		if len(rules) == 0 || a.TooLarge != "" || oneModelSatisfies(rules) {
 			return nil
 		}
 		var conflict []*Rule
@@ -72,17 +72,11 @@ func oneModelSatisfies(rules []*Rule) bool {
 	return false
 }
 
-// SlowFindings marks a file's share of the conflict. That is a warning, as a larger model might satisfy those rules.
-func (a *Analysis) SlowFindings(ctx context.Context, file *File) []diag.Diagnostic {
-	if len(a.RulesIn(file)) == 0 {
-		return nil
-	}
-	var findings []diag.Diagnostic
+// conflictFindings are warnings, as a larger model might satisfy the rules.
+func (a *Analysis) conflictFindings(ctx context.Context) (findings []Finding) {
 	conflict := a.Conflict(ctx)
 	for _, rule := range conflict {
-		if rule.File == file {
-			findings = append(findings, conflictFinding(conflict, rule))
-		}
+		findings = append(findings, Finding{File: rule.File, Diagnostic: conflictFinding(conflict, rule)})
 	}
 	return findings
 }

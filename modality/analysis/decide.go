@@ -12,14 +12,14 @@ import (
 	"github.com/synthls/synthls/modality/syntax"
 )
 
-// subject is a model with what is known of it. That goes by text, not by place, so it survives edits elsewhere in the
+// modelCache is a model with what is known of it. That goes by text, not by place, so it survives edits elsewhere in the
 // same file.
-type subject struct {
+type modelCache struct {
 	prepared
-	line   int
-	course *course              // nil if rules are not placed, or the model cannot be checked
-	known  map[question]*answer // from the last analysis
-	asked  map[question]*answer
+	line     int
+	progress *replayState         // nil if rules are not placed, or the model cannot be checked
+	known    map[question]*answer // from the last analysis
+	asked    map[question]*answer
 }
 
 // prepared is what was built from one version of a model. Its ranges and line numbers are that version's.
@@ -42,55 +42,58 @@ type question struct {
 // answer is a result whose ranges count from the start of the rule's block and of the model.
 type answer struct {
 	check.Result
-	steps  []Step
-	later  string
-	hollow memo[*diag.Diagnostic]
-	line   int // of the model, on which the line numbers in messages depend
+	steps   []Step
+	later   string
+	vacuity memo[*diag.Diagnostic]
+	line    int // of the model, on which the line numbers in messages depend
 }
 
-// prepareModels gives each model a subject, which takes over from one of the same text in the earlier analysis.
+// prepareModels gives each model a cache, which takes over from one of the same text in the earlier analysis.
 func (a *Analysis) prepareModels(ctx context.Context, earlier *Analysis) {
-	predecessor := earlier.subjectFinder()
-	logic, queryTheory := a.Logic, a.queryTheory()
+	predecessor := earlier.cacheFinder()
+	logic, queryLogic := a.Logic, a.queryLogic()
 	for file := range a.byFile {
 		for _, model := range file.Tree.AllModels() {
-			s := &subject{line: file.Lines().Index(model.Range.Start), asked: map[question]*answer{}}
+			s := &modelCache{line: file.Lines().Index(model.Range.Start), asked: map[question]*answer{}}
 			s.start, s.bindings = model.Range.Start, map[string]*check.Binding{}
 			s.graph = sync.OnceValue(func() *check.Graph { return check.NewGraph(model, logic) })
 			s.vocabulary, s.reaches = sync.OnceValue(func() vocabulary { return vocabularyOf(model) }), new(sync.Map)
-			if s.queries = s.graph; queryTheory != logic {
-				s.queries = sync.OnceValue(func() *check.Graph { return check.NewGraph(model, queryTheory) })
+			s.queries = s.graph
+			if queryLogic != logic {
+				s.queries = sync.OnceValue(func() *check.Graph { return check.NewGraph(model, queryLogic) })
 			}
 			if old := predecessor(model); old != nil {
-				if s.known = old.asked; old.line == s.line {
+				s.known = old.asked
+				if old.line == s.line {
 					s.prepared = old.prepared
 					s.bindings = maps.Clone(old.bindings)
 				}
 			}
-			if a.subjects[model] = s; a.placed() && s.graph().Problem() == "" && slices.Contains(file.Models(), model) {
-				s.course = a.courseOn(ctx, file, model, s)
+			a.models[model] = s
+			if a.Placed && s.graph().Problem() == "" && slices.Contains(file.Models(), model) {
+				s.progress = a.replayStateOn(ctx, file, model, s)
 			}
 		}
 	}
 }
 
-// subjectFinder returns a function that finds the subject of a model with the same text, or nil. The receiver may be nil.
-func (a *Analysis) subjectFinder() func(*syntax.Model) *subject {
-	byText := sync.OnceValue(func() map[string]*subject {
-		subjects := map[string]*subject{}
-		for model, s := range a.subjects {
+// cacheFinder returns a function that finds the cache of a model with the same text, or nil. The receiver may be nil.
+func (a *Analysis) cacheFinder() func(*syntax.Model) *modelCache {
+	byText := sync.OnceValue(func() map[string]*modelCache {
+		models := map[string]*modelCache{}
+		for model, s := range a.models {
 			if !model.Broken {
-				subjects[model.Range.In(model.Source)] = s
+				models[model.Range.In(model.Source)] = s
 			}
 		}
-		return subjects
+		return models
 	})
-	return func(model *syntax.Model) *subject {
+	return func(model *syntax.Model) *modelCache {
 		switch {
 		case a == nil || model.Broken: // its error may lie outside its text
 			return nil
-		case a.subjects[model] != nil: // its file is unchanged, so its text need not be hashed
-			return a.subjects[model]
+		case a.models[model] != nil: // its file is unchanged, so its text need not be hashed
+			return a.models[model]
 		}
 		return byText()[model.Range.In(model.Source)]
 	}
@@ -101,7 +104,7 @@ func (a *Analysis) decide(ctx context.Context) error {
 	var jobs []func()
 	answers, questions := make([]*answer, len(a.Verdicts)), make([]question, len(a.Verdicts))
 	for i, v := range a.Verdicts {
-		s, block := a.subjects[v.Model], v.Rule.block()
+		s, block := a.models[v.Model], v.Rule.block()
 		ask := a.asker(v, s)
 		questions[i] = question{block.In(v.Formula.Source), v.Formula.Range.Start - block.Start, v.place.key + v.place.problem}
 		if known := s.known[questions[i]]; known != nil && !v.Formula.Broken && (known.line == s.line || known.Passes()) {
@@ -116,27 +119,28 @@ func (a *Analysis) decide(ctx context.Context) error {
 	}
 	for i, v := range a.Verdicts {
 		if !v.Formula.Broken { // its error may lie outside its block
-			a.subjects[v.Model].asked[questions[i]] = answers[i]
+			a.models[v.Model].asked[questions[i]] = answers[i]
 		}
 		formula, model := v.Formula, v.Model
 		v.Result, v.Steps, v.Later = moved(answers[i].Result, v.Rule.block().Start, model.Range.Start), answers[i].steps, answers[i].later
 		v.Formula, v.Model, v.answer = formula, model, answers[i]
 	}
-	for _, s := range a.subjects {
+	for _, s := range a.models {
 		s.known = nil
 	}
 	return nil
 }
 
 // asker places a verdict's rule, and returns the way to check it there.
-func (a *Analysis) asker(v *Verdict, s *subject) func(context.Context) check.Result {
-	if graph := s.graph; v.Rule.Query || s.course == nil {
+func (a *Analysis) asker(v *Verdict, s *modelCache) func(context.Context) check.Result {
+	if graph := s.graph; v.Rule.Query || s.progress == nil {
 		if v.Rule.Query {
 			graph, v.place.key = s.queries, "query"
 		}
 		return func(ctx context.Context) check.Result { return graph().Check(ctx, v.Formula, check.Options{At: a.At}) }
 	}
-	if v.place = a.placeOf(v.Rule, s); v.place.problem != "" {
+	v.place = a.placeOf(v.Rule, s)
+	if v.place.problem != "" {
 		return func(context.Context) check.Result {
 			return check.Result{Fault: v.Formula.Head(), Loop: -1, Message: v.place.problem}
 		}
@@ -148,7 +152,7 @@ func (a *Analysis) asker(v *Verdict, s *subject) func(context.Context) check.Res
 	return func(ctx context.Context) check.Result { return v.binding.Check(ctx, v.Formula, 0) }
 }
 
-func (s *subject) answer(ctx context.Context, v *Verdict, result check.Result) *answer {
+func (s *modelCache) answer(ctx context.Context, v *Verdict, result check.Result) *answer {
 	kept := &answer{steps: stepsOf(result), line: s.line}
 	if result.Verdict == check.Fails && v.place.assumed {
 		kept.later = laterState(ctx, s.graph(), &result, v.place.Place)

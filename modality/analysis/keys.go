@@ -64,7 +64,7 @@ func (a *Analysis) keyOverwrites(v *Verdict, reported map[string]bool) (findings
 // ungovernedWrites returns the methods that can write a key, except where some rule says who may, which is then no oversight.
 func (a *Analysis) ungovernedWrites(key string) []string {
 	methods := []string{"POST", "REPOST"}
-	if a.isSketch {
+	if a.IsSketch {
 		methods = methods[:1]
 	}
 	for _, guard := range a.writeGuards() {
@@ -120,12 +120,12 @@ func (a *Analysis) keyOverwrite(v *Verdict, ban *syntax.Expr, signature syntax.L
 			continue
 		}
 		severity := diag.Warning
-		if a.isSketch {
+		if a.IsSketch {
 			severity = diag.Hint
 		}
 		finding := diag.New(severity, codeKeyOverwrite, signature.Range, "a commit on %s can %s its own key at %s without this signature, "+
 			"and then give it on %s; forbid that with -modifies(%[3]s)", r.graph.EdgeName(first), verb, key, r.graph.EdgeName(using[0]))
-		if v.ModelFile.Posted == nil {
+		if v.ModelFile.Logged == nil {
 			modelPath := pathFrom(v.Rule.File, v.ModelFile)
 			finding.Related = []diag.Related{
 				{Path: modelPath, Range: v.Model.Edges[first].Range, Message: "the key is replaced here"},

@@ -16,7 +16,7 @@ const codeModelOnly = "modality/model-only-guard"
 
 // modelOnlyGuards finds signatures that a model asks for and no rule does, where someone else can replace that model.
 func (a *Analysis) modelOnlyGuards(file *File) (findings []diag.Diagnostic) {
-	if a.isSketch {
+	if a.IsSketch {
 		return nil
 	}
 	verdicts := slices.DeleteFunc(slices.Clone(a.VerdictsOn(file)), func(v *Verdict) bool { return v.Rule.Query })
@@ -73,7 +73,7 @@ func (a *Analysis) keysOfRules() (keys []string) {
 // title says so.
 func ruleFix(v *Verdict, file *File, r reach, edge []syntax.Label, signature syntax.Label) []diag.Fix {
 	target := v.Rule.File
-	if target.Posted != nil {
+	if target.Logged != nil {
 		return nil
 	}
 	guard := slices.DeleteFunc(slices.Clone(edge), func(label syntax.Label) bool { return !check.IsMove(label) || theory.Placeholders(label) != nil })

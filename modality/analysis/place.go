@@ -23,9 +23,8 @@ type placement struct {
 	assumed bool // nothing that the user wrote or committed chose the place
 }
 
-// course is how far the contract has come on one model.
-type course struct {
-	file      *File
+// replayState is how far the contract has come on one model.
+type replayState struct {
 	replay    *history.State // nil without a log, or if it does not replay
 	replayErr error
 	pending   history.Entry
@@ -36,11 +35,11 @@ type course struct {
 	data       *commit.Data // after that commit
 }
 
-// courseOn is for a model without a Problem.
-func (a *Analysis) courseOn(ctx context.Context, file *File, model *syntax.Model, s *subject) *course {
-	c := &course{file: file, pending: a.pending(file)}
+// replayStateOn is for a model without a Problem.
+func (a *Analysis) replayStateOn(ctx context.Context, file *File, model *syntax.Model, s *modelCache) *replayState {
+	c := &replayState{pending: a.Pending(file), data: a.Data()}
 	if a.Log == nil {
-		if c.data = a.stored(&commit.Data{}); a.State == nil {
+		if a.State == nil {
 			c.data = commit.AssumeKeys(model.Spellings)
 		}
 		c.arrival = s.graph().Successors(func(labels []syntax.Label) bool {
@@ -49,14 +48,15 @@ func (a *Analysis) courseOn(ctx context.Context, file *File, model *syntax.Model
 		c.pendingErr = a.firstRefusal(history.Start(model, s.graph()), &c.pending.Commit)
 		return c
 	}
-	if c.data = a.stored(a.Log.data); a.Log.Err != nil {
+	if a.Log.Err != nil {
 		return c
 	}
 	if s.replay == nil {
-		replay, refusal := history.Replay(ctx, model, s.graph(), a.Log.entries)
+		replay, refusal := history.Replay(ctx, model, s.graph(), a.Log.Entries)
 		s.replay, c.replayErr = replay, refusal.Err()
 	}
-	if c.replay = s.replay; c.replay != nil && len(c.pending.Body) > 0 {
+	c.replay = s.replay
+	if c.replay != nil && len(c.pending.Body) > 0 {
 		if next, refusal := c.replay.Follow(c.pending); refusal != nil {
 			c.pendingErr = refusal
 		} else {
@@ -70,7 +70,7 @@ func (a *Analysis) courseOn(ctx context.Context, file *File, model *syntax.Model
 
 // firstRefusal returns why the pending commit cannot be the first, if a rule is assumed to come with that.
 func (a *Analysis) firstRefusal(start *history.State, pending *commit.Commit) error {
-	isAssumed := func(rule *Rule) bool { return !rule.Query && (rule.bindsAt == "" || a.Unplaced) }
+	isAssumed := func(rule *Rule) bool { return !rule.Query && (rule.bindsAt == "" || a.Synthesized) }
 	if a.Sketch != nil || a.At != "" || !slices.ContainsFunc(a.Rules, isAssumed) {
 		return nil
 	}
@@ -92,16 +92,16 @@ func asksForPost(label syntax.Label) bool {
 
 // placeOf takes the first of these that fits: the state that the user asked for, the log, a comment above the rule, and
 // the assumption that the rule comes with the first commit.
-func (a *Analysis) placeOf(rule *Rule, s *subject) placement {
-	graph, c := s.graph(), s.course
+func (a *Analysis) placeOf(rule *Rule, s *modelCache) placement {
+	graph, c := s.graph(), s.progress
 	at := func(kind string, states ...int) placement {
 		return placement{Place: check.Place{States: states, Data: c.data}, key: fmt.Sprint(kind, states)}
 	}
 	named := a.At
-	if named == "" && a.Log == nil && !a.Unplaced {
+	if named == "" && a.Log == nil && !a.Synthesized {
 		named = rule.bindsAt
 	}
-	entry, committed := a.committed[rule.File]
+	entry, committed := a.Committed(rule.File)
 	switch state, known := 0, false; {
 	case named != "":
 		if state, known = graph.State(named); !known {
@@ -152,8 +152,16 @@ func laterState(ctx context.Context, graph *check.Graph, result *check.Result, p
 
 // Current returns the states that the log has reached on a model, or none.
 func (a *Analysis) Current(model *syntax.Model) []string {
-	if c := a.subjects[model].course; c != nil && c.replay != nil {
+	if c := a.models[model].progress; c != nil && c.replay != nil {
 		return a.Graph(model).Names(c.replay.States)
 	}
 	return nil
+}
+
+// Past returns the commits that a new model of the contract must replay, the one that posts it included.
+func (a *Analysis) Past() []history.Entry {
+	if a.Log == nil {
+		return nil
+	}
+	return append(slices.Clip(a.Log.Entries), a.Pending(Parse(Identity{}, "a new model")))
 }

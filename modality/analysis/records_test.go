@@ -11,6 +11,7 @@ import (
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/commit"
 	"github.com/synthls/synthls/modality/history"
+	"github.com/synthls/synthls/modality/project"
 )
 
 func byDefault(t *testing.T, contract analysis.Contract) *analysis.Analysis {
@@ -62,9 +63,10 @@ func TestEachPostingOfARuleBindsWhereItsCommitArrived(t *testing.T) {
 		}
 		for pair := range slices.Chunk(c.files, 2) {
 			identity := analysis.Identity{Name: "rules/" + pair[0] + ".modality", Path: pair[0], Stem: strings.ToLower(pair[0])}
+			identity.PostedAs = "/" + identity.Name
 			contract.RuleFiles = append(contract.RuleFiles, analysis.Parse(identity, pair[1]))
 		}
-		contract.Log = analysis.NewLog(log, nil)
+		contract.Log = project.NewLog(log, nil)
 		if got := codesOf(t, contract); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
@@ -73,10 +75,11 @@ func TestEachPostingOfARuleBindsWhereItsCommitArrived(t *testing.T) {
 
 func TestTheCommitThatPostsTheFilesMustOpenTheContract(t *testing.T) {
 	const rule = "rule r { formula { always([+SEND] false) } }"
-	posting := analysis.NewState([]analysis.StateFile{{Path: "a.id", Text: "alice"}})
+	source := project.Overlay(nil, ".", project.Texts(map[string]string{"state/a.id": "12D3KooWalice"}))
+	posting := project.Load(source, project.LayoutIn(source, ".")).State
 	for _, c := range []struct {
 		opening, rule string
-		state         *analysis.State
+		state         *project.State
 		want          string
 	}{
 		{"-MODEL -RULE -POST", rule, posting, "no-opening"},

@@ -21,7 +21,19 @@ type Repair struct {
 	Model *syntax.Model
 	repair.Result
 	// Warnings say why the repaired contract may still not be the one that was meant.
-	Warnings []Gap
+	Warnings []Finding
+}
+
+// Repaired returns the analysis of the contract with some repairs made. It fails only if ctx ends.
+func (a *Analysis) Repaired(ctx context.Context, repairs []Repair) (*Analysis, error) {
+	contract, edits := a.Given, map[*File][]diag.Edit{}
+	for _, r := range repairs {
+		edits[r.File] = append(edits[r.File], r.Edits()...)
+	}
+	for file, edits := range edits {
+		contract = contract.Replace(file, file.Edited(text.Apply(file.Content, edits)))
+	}
+	return a.Update(ctx, *contract, a.Options)
 }
 
 // Edits returns those of the model's file.
@@ -37,7 +49,8 @@ type repairs struct {
 // again: every rule holds, no edge is dead, the log replays, and the tests that passed still do.
 func (a *Analysis) Repairs(ctx context.Context) ([]Repair, error) {
 	kept := a.repairs.get(ctx, func() (all repairs) {
-		if all.err = a.unrepairable(ctx); all.err != nil {
+		all.err = a.unrepairable(ctx)
+		if all.err != nil {
 			return all
 		}
 		for _, v := range a.Verdicts {
@@ -57,17 +70,19 @@ func (a *Analysis) Repairs(ctx context.Context) ([]Repair, error) {
 
 // unrepairable returns what must be mended by hand before a repair could be vouched for.
 func (a *Analysis) unrepairable(ctx context.Context) error {
-	if err := a.refusedFile(); err != nil {
+	if err := a.Contract.Refusal(); err != nil {
 		return err
 	}
-	for _, gap := range slices.Concat(a.Gaps(), a.Objections(ctx)) {
-		return fmt.Errorf("%s: %s", gap.File.Place(gap.Range.Start), gap.Message)
+	for _, problem := range a.problemsBeforeTests(ctx) {
+		if problem.Verdict == nil {
+			return errors.New(problem.String())
+		}
 	}
 	for _, v := range a.Verdicts {
 		if v.Verdict == check.Undecided && !v.Rule.Query {
 			return errors.New(v.doubt())
 		}
-		if v.Verdict == check.Fails && v.ModelFile.Posted != nil {
+		if v.Verdict == check.Fails && v.ModelFile.Logged != nil {
 			return errors.New("the model is only in the log; write it to model/default.modality first")
 		}
 	}
@@ -95,7 +110,7 @@ func (a *Analysis) repair(ctx context.Context, file *File, model *syntax.Model) 
 		return found, err
 	}
 	contract, edited := a.edited(file, found.Edits())
-	checked, err := Analyze(ctx, contract, a.Options)
+	checked, err := Analyze(ctx, *contract, a.Options)
 	if err != nil {
 		return found, err
 	}
@@ -104,29 +119,27 @@ func (a *Analysis) repair(ctx context.Context, file *File, model *syntax.Model) 
 	}) {
 		return found, repair.ErrGaveUp
 	}
-	for _, warning := range slices.Concat(a.Warnings(ctx), checked.Warnings(ctx)) {
-		known := slices.ContainsFunc(found.Warnings, func(other Gap) bool { return other.Message == warning.Message })
-		if !known && (warning.Code == CodeVacuous || warning.Code == codeNoOpening) {
+	for _, warning := range slices.Concat(a.cautions(ctx), checked.cautions(ctx)) {
+		if !slices.ContainsFunc(found.Warnings, func(other Finding) bool { return other.Message == warning.Message }) {
 			found.Warnings = append(found.Warnings, warning)
 		}
 	}
 	return found, nil
 }
 
+// cautions returns the signs that a contract is not the one that was meant, which a repair would only hide.
+func (a *Analysis) cautions(ctx context.Context) []Finding {
+	return a.withCodes(ctx, codeVacuous, codeNoOpening)
+}
+
 // edited returns the contract with edits made in one file, and that file.
-func (a *Analysis) edited(file *File, edits []diag.Edit) (Contract, *File) {
-	contract, edited := a.given, Parse(file.Identity, text.Apply(file.Tree.Text, edits))
-	for _, files := range []*[]*File{&contract.RuleFiles, &contract.ModelFiles} {
-		if i := slices.Index(*files, file); i >= 0 {
-			*files = slices.Clone(*files)
-			(*files)[i] = edited
-		}
-	}
-	return contract, edited
+func (a *Analysis) edited(file *File, edits []diag.Edit) (*Contract, *File) {
+	edited := file.Edited(text.Apply(file.Content, edits))
+	return a.Given.Replace(file, edited), edited
 }
 
 // layOut is an analysis without the verdicts' results.
-func (a *Analysis) layOut(ctx context.Context, contract Contract) *Analysis {
+func (a *Analysis) layOut(ctx context.Context, contract *Contract) *Analysis {
 	next := index(contract, a.Options)
 	next.prepareModels(ctx, nil)
 	next.pair()
@@ -134,12 +147,13 @@ func (a *Analysis) layOut(ctx context.Context, contract Contract) *Analysis {
 }
 
 func (a *Analysis) failuresOn(ctx context.Context, model *syntax.Model) (failures []repair.Failure, err error) {
-	s := a.subjects[model]
+	s := a.models[model]
 	for _, v := range a.Verdicts {
 		if v.Model != model || v.Rule.Query {
 			continue
 		}
-		if a.asker(v, s); v.place.problem != "" {
+		a.asker(v, s)
+		if v.place.problem != "" {
 			continue // the additions have stopped the log, which Breaks finds
 		}
 		if v.binding == nil {
@@ -168,7 +182,7 @@ func (a *Analysis) breaks(ctx context.Context, file *File, edits []diag.Edit) st
 	contract, edited := a.edited(file, edits)
 	tried := a.layOut(ctx, contract)
 	for i, model := range edited.Models() {
-		switch before, after := a.subjects[file.Models()[i]].course, tried.subjects[model].course; {
+		switch before, after := a.models[file.Models()[i]].progress, tried.models[model].progress; {
 		case before == nil || after == nil:
 		case before.replay != nil && after.replay == nil:
 			return "the log"
@@ -177,8 +191,8 @@ func (a *Analysis) breaks(ctx context.Context, file *File, edits []diag.Edit) st
 		}
 	}
 	passed := a.passingTests(ctx)
-	for i, run := range tried.allRuns(ctx, "") {
-		if passed[i] && !run.Passed {
+	for i, run := range tried.runsOnModel(ctx) {
+		if i < len(passed) && passed[i] && !run.Passed {
 			return "the test " + run.ID
 		}
 	}
@@ -211,17 +225,22 @@ func (a *Analysis) explainConflict(ctx context.Context, model *syntax.Model, con
 	return fmt.Errorf("%s. The graph has to change: move or split such an edge, or take a label away from it", words)
 }
 
-// mostVetted bounds the fixes of one file that are tried against the log and the tests. The others are not offered.
+// mostVetted bounds the fixes that one call of Vet tries against the log and the tests. The others are not offered.
 const mostVetted = 40
 
-// vet drops the fixes of verdicts that would stop the log from replaying, or a test from passing.
-func (a *Analysis) vet(ctx context.Context, findings []diag.Diagnostic, file *File) {
+// Vet returns findings of a file without those fixes of verdicts that would stop the log from replaying, or a test from
+// passing. That takes an analysis for each fix, so it is for when fixes are asked for.
+func (a *Analysis) Vet(ctx context.Context, file *File, findings []diag.Diagnostic) []diag.Diagnostic {
+	vetted := slices.Clone(findings)
 	if a.Log == nil && len(a.passingTests(ctx)) == 0 {
-		return
+		return vetted
 	}
 	tried := 0
-	for i := range findings {
-		findings[i].Fixes = slices.DeleteFunc(findings[i].Fixes, func(fix diag.Fix) bool {
+	for i, finding := range findings {
+		if finding.Code != CodeViolated {
+			continue
+		}
+		vetted[i].Fixes = slices.DeleteFunc(slices.Clone(finding.Fixes), func(fix diag.Fix) bool {
 			target := file
 			if path := fix.Edits[0].Path; path != "" {
 				target = a.FileAt(path)
@@ -230,4 +249,5 @@ func (a *Analysis) vet(ctx context.Context, findings []diag.Diagnostic, file *Fi
 			return tried > mostVetted || a.breaks(ctx, target, fix.Edits) != ""
 		})
 	}
+	return vetted
 }

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"context"
 	"path"
 	"slices"
 
@@ -21,7 +22,7 @@ type intrusion struct {
 }
 
 func (a *Analysis) intrusionOn(model *syntax.Model, writes ...commit.Action) intrusion {
-	return intrusion{commit.Commit{Body: append(writes, commit.Action{Method: "model"})}, a.subjects[model].course.data}
+	return intrusion{commit.Commit{Body: append(writes, commit.Action{Method: "model"})}, a.models[model].progress.data}
 }
 
 // obstacle returns a part of a formula that the loop may make false, or nil. Positive says that the part must be true.
@@ -63,7 +64,7 @@ func (a *Analysis) rulesOn(model *syntax.Model) []*Verdict {
 // ModelGuards returns the rules that may keep a commit without signatures from replacing a model. It reports false where
 // no validator would judge such a commit.
 func (a *Analysis) ModelGuards(model *syntax.Model) (guards []*Rule, replaceable bool) {
-	if a.isSketch || a.subjects[model].course == nil {
+	if a.IsSketch || a.models[model].progress == nil {
 		return nil, false
 	}
 	in := a.intrusionOn(model)
@@ -86,7 +87,7 @@ type takeover struct {
 func (a *Analysis) findTakeover() takeover {
 	const mostKeys = 8
 	_, model, err := a.Governing()
-	if err != nil || a.isSketch || a.subjects[model].course == nil {
+	if err != nil || a.IsSketch || a.models[model].progress == nil {
 		return takeover{}
 	}
 	verdicts, tried := a.rulesOn(model), map[string]bool{}
@@ -116,13 +117,13 @@ func (a *Analysis) findTakeover() takeover {
 const codeReplaceable = "modality/replaceable-model"
 
 // takeoverFindings is for reports. Most contracts earn it until their last rule is written, so it underlines nothing.
-func (a *Analysis) takeoverFindings(file *File, severity diag.Severity) []diag.Diagnostic {
+func (a *Analysis) takeoverFindings(context.Context) []Finding {
 	t := a.takeover()
-	if t.verdict == nil || t.verdict.Rule.File != file {
+	if t.verdict == nil {
 		return nil
 	}
 	key, _ := keyPath(t.signature)
-	return []diag.Diagnostic{diag.New(severity, codeReplaceable, t.signature.Range,
+	return []Finding{{File: t.verdict.Rule.File, Diagnostic: diag.New(diag.Info, codeReplaceable, t.signature.Range,
 		"a new model judges its own commit, and no rule stops anyone from posting one that lets them %s their own key at %s; "+
-			"add the rule always([+MODEL %s] false)", t.method, key, t.signature)}
+			"add the rule always([+MODEL %s] false)", t.method, key, t.signature)}}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/synthls/synthls/modality/analysis"
 	"github.com/synthls/synthls/modality/commit"
 	"github.com/synthls/synthls/modality/history"
 )
@@ -37,12 +38,12 @@ func TestWaysToTakeOverAKey(t *testing.T) {
 		model, rule := "model M { q0 -> q1 "+c.edges+" }", "rule r { formula { always("+c.rule+") } }"
 		a := byDefault(t, contractOf("model/default", model, "rules/r", rule))
 		var found []string
-		for _, warning := range a.Warnings(t.Context()) {
+		for _, warning := range a.About(t.Context(), analysis.Lints) {
 			if warning.Code == "modality/key-overwrite" || warning.Code == "modality/replaceable-model" {
 				found = append(found, warning.Message)
 			}
 		}
-		if !a.Passes(t.Context()) || len(found) != min(len(c.want), 1) || !strings.Contains(fmt.Sprint(found), c.want) {
+		if a.Report(t.Context()).Outcome != analysis.Passed || len(found) != min(len(c.want), 1) || !strings.Contains(fmt.Sprint(found), c.want) {
 			t.Errorf("%s: want %q, got %q", name, c.want, found)
 		}
 		if c.method == "" {

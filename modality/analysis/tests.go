@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/synthls/synthls/internal/base/diag"
 	"github.com/synthls/synthls/modality/check"
@@ -13,23 +15,113 @@ import (
 	"github.com/synthls/synthls/modality/history"
 	"github.com/synthls/synthls/modality/scenario"
 	"github.com/synthls/synthls/modality/syntax"
+	"github.com/synthls/synthls/schema/jsondoc"
 )
 
-// RunTests runs those of a *.test.json file on the contract.
-func (a *Analysis) RunTests(ctx context.Context, tests *scenario.File) []scenario.Run {
-	return a.runTests(ctx, tests, a.stopsValidator(ctx))
+// testing is what all the tests of a contract share.
+type testing struct {
+	obstacles  memo[[]Problem]
+	stop       memo[string]
+	passing    memo[[]bool]
+	whole      memo[*Analysis]
+	beginnings sync.Map // from the paths at which keys are made up to a *memo[beginning]
+}
+
+// testFile is the tests of one file.
+type testFile struct {
+	parsed func() *scenario.File // nil for a Modality file
+	runs   memo[[]scenario.Run]
+}
+
+func parseLater(file *File) func() *scenario.File {
+	return sync.OnceValue(func() *scenario.File { return scenario.Parse(jsondoc.Parse(file.Content)) })
+}
+
+// TestErrors returns what keeps one of the contract's test files from being read as tests.
+func (a *Analysis) TestErrors(file *File) []diag.Diagnostic {
+	if parsed := a.byFile[file].tests.parsed; parsed != nil && file.Unread == nil {
+		return parsed().Errors
+	}
+	return nil
+}
+
+// Runs returns what comes of the tests of one of the contract's files: a test file, or a Modality file with test blocks.
+func (a *Analysis) Runs(ctx context.Context, file *File) []scenario.Run {
+	isTestFile := a.byFile[file].tests.parsed != nil
+	if !isTestFile && (len(file.Tree.Tests) == 0 || a.Synthesized) {
+		return nil
+	}
+	return a.byFile[file].tests.runs.get(ctx, func() []scenario.Run {
+		// A test is about all the rules, also where only some are under review.
+		if a.Whole != nil && a.Whole.FileAt(file.Path) != nil {
+			if whole := a.whole(ctx); whole != nil {
+				return whole.Runs(ctx, a.Whole.FileAt(file.Path))
+			}
+			return nil
+		}
+		if isTestFile {
+			return a.runTests(ctx, file, a.stopsValidator(ctx))
+		}
+		return a.runBlocks(ctx, file)
+	})
+}
+
+// whole returns nil if ctx ends.
+func (a *Analysis) whole(ctx context.Context) *Analysis {
+	return a.testing.whole.get(ctx, func() *Analysis {
+		whole, _ := Analyze(ctx, *a.Whole, Options{Theory: a.Theory})
+		return whole
+	})
+}
+
+// AllRuns returns those of every file.
+func (a *Analysis) AllRuns(ctx context.Context) (runs []scenario.Run) {
+	for _, file := range slices.Concat(a.Files(), a.Tests) {
+		runs = append(runs, a.Runs(ctx, file)...)
+	}
+	return runs
+}
+
+func (a *Analysis) testFindings(ctx context.Context, file *File) []diag.Diagnostic {
+	findings := slices.Clone(a.TestErrors(file))
+	for i, run := range a.Runs(ctx, file) {
+		if i >= len(file.Tree.Tests) || !file.Tree.Tests[i].Broken { // a syntax error has said why
+			findings = append(findings, run.Findings...)
+		}
+	}
+	return findings
+}
+
+// testProblems takes a test that could not run for a failure, unless that is only because the rest is in doubt.
+func (a *Analysis) testProblems(ctx context.Context, restInDoubt bool) (problems []Problem) {
+	for _, file := range slices.Concat(a.Files(), a.Tests) {
+		for _, finding := range a.TestErrors(file) {
+			if finding.Severity == diag.Error {
+				finding.Message = file.Name + " cannot be read as tests: " + finding.Message
+				problems = append(problems, Problem{Finding: Finding{file, finding, Tests}})
+			}
+		}
+		for _, run := range a.Runs(ctx, file) {
+			for _, finding := range run.Findings {
+				doubt := finding.Code == scenario.CodeInvalid && (run.Undecided || restInDoubt)
+				problems = append(problems, Problem{Finding: Finding{file, finding, Tests}, Doubt: doubt})
+			}
+		}
+	}
+	return problems
 }
 
 // runTests runs them on the model even if something stops a validator before them, as that is how a test shows a leak.
-func (a *Analysis) runTests(ctx context.Context, tests *scenario.File, stop string) (runs []scenario.Run) {
+func (a *Analysis) runTests(ctx context.Context, file *File, stop string) (runs []scenario.Run) {
+	tests := a.byFile[file].tests.parsed()
 	if diag.HasErrors(tests.Errors) {
 		return nil
 	}
 	for _, test := range tests.Tests {
-		if validator, err := a.beginning(ctx, test); err != nil {
+		if state, err := a.beginningOf(ctx, test); err != nil {
 			runs = append(runs, test.NotRun(err))
 		} else {
-			runs = append(runs, test.Run(ctx, validator, stop))
+			runs = append(runs, test.Run(ctx, state, stop))
 		}
 	}
 	return runs
@@ -37,81 +129,76 @@ func (a *Analysis) runTests(ctx context.Context, tests *scenario.File, stop stri
 
 // stopsValidator returns the first reason, other than an edge, why a validator may refuse the contract's files, or "".
 func (a *Analysis) stopsValidator(ctx context.Context) string {
-	file, model, err := a.Governing()
-	if err != nil || a.Logic != check.Network {
+	return a.testing.stop.get(ctx, func() string {
+		file, model, err := a.Governing()
+		if err != nil || !a.Validated {
+			return ""
+		}
+		problems := a.problemsBeforeTests(ctx)
+		for _, problem := range problems {
+			if problem.Topic == Verdicts && problem.Verdict.Model == model {
+				return problem.Message
+			}
+		}
+		for _, problem := range problems {
+			isPosted := problem.File == file || !slices.Contains(a.ModelFiles, problem.File) && a.byFile[problem.File].tests.parsed == nil
+			if problem.Verdict == nil && isPosted {
+				return problem.String()
+			}
+		}
 		return ""
-	}
-	for _, v := range a.VerdictsOn(file) {
-		switch {
-		case v.Model != model || v.Rule.Query || v.Passes():
-		case v.Verdict == check.Fails:
-			return fmt.Sprintf("%s fails on model %s: %s", v.Rule.Title, model.Title(), v.Message)
-		default:
-			return v.doubt()
-		}
-	}
-	for _, gap := range slices.Concat(a.Gaps(), a.Objections(ctx)) {
-		if gap.File == file || !slices.Contains(a.ModelFiles, gap.File) { // no other model is posted
-			return gap.File.Place(gap.Range.Start) + ": " + gap.Message
-		}
-	}
-	return ""
+	})
 }
 
-// AllRuns runs the contract's test blocks and test files.
-func (a *Analysis) AllRuns(ctx context.Context) []scenario.Run {
-	if len(a.Tests) == 0 {
-		return a.allRuns(ctx, "")
-	}
-	return a.allRuns(ctx, a.stopsValidator(ctx))
-}
-
-func (a *Analysis) allRuns(ctx context.Context, stop string) (runs []scenario.Run) {
+// runsOnModel runs every test whatever the rules say of the model.
+func (a *Analysis) runsOnModel(ctx context.Context) (runs []scenario.Run) {
 	for _, file := range a.Files() {
-		runs = append(runs, a.RunBlocks(ctx, file)...)
+		runs = append(runs, a.runBlocks(ctx, file)...)
 	}
-	for _, tests := range a.Tests {
-		runs = append(runs, a.runTests(ctx, tests, stop)...)
+	for _, file := range a.Tests {
+		runs = append(runs, a.runTests(ctx, file, "")...)
 	}
 	return runs
 }
 
-// passingTests reports, in the order of AllRuns, which pass on the model whatever the rules say of it. A repair keeps those.
+// passingTests reports which of runsOnModel pass. A repair keeps those.
 func (a *Analysis) passingTests(ctx context.Context) []bool {
-	return a.passing.get(ctx, func() (passed []bool) {
-		for _, run := range a.allRuns(ctx, "") {
+	return a.testing.passing.get(ctx, func() (passed []bool) {
+		for _, run := range a.runsOnModel(ctx) {
 			passed = append(passed, run.Passed)
 		}
 		return passed
 	})
 }
 
-// Governing returns the model that commits are judged by: the first of model/default, or of the only file with one.
-func (a *Analysis) Governing() (*File, *syntax.Model, error) {
-	files := a.pairing().byStem["default"]
-	if files == nil {
-		files = a.ModelFiles
-	}
-	if len(files) == 0 {
-		files = slices.DeleteFunc(a.Files(), func(file *File) bool { return len(file.Models()) == 0 })
-	}
-	switch {
-	case len(files) == 0:
-		return nil, nil, errors.New("the contract has no model")
-	case len(files) > 1:
-		return nil, nil, errors.New("the contract has several models; name the one that governs model/default.modality")
-	case files[0].Refusal() != nil || len(files[0].Models()) == 0:
-		return nil, nil, fmt.Errorf("%s holds no model that can be read", files[0].Name)
-	}
-	return files[0], files[0].Models()[0], nil
+type beginning struct {
+	state *history.State
+	err   error
 }
 
-// beginning returns the contract as it is before a test.
-func (a *Analysis) beginning(ctx context.Context, test scenario.Test) (*history.State, error) {
+func (a *Analysis) beginningOf(ctx context.Context, test scenario.Test) (*history.State, error) {
 	if test.FromEmpty {
 		return history.Empty(), nil
 	}
-	if err := a.refusedFile(); err != nil {
+	return a.Beginning(ctx, test.SignerPaths()...)
+}
+
+// Beginning returns the contract as a test finds it: after the log and the pending commit, on the governing model. A
+// contract with neither a log nor state/ is given a key at each path that its model names, and at each of keyPaths.
+func (a *Analysis) Beginning(ctx context.Context, keyPaths ...string) (*history.State, error) {
+	if a.Log != nil || a.State != nil {
+		keyPaths = nil
+	}
+	kept, _ := a.testing.beginnings.LoadOrStore(strings.Join(keyPaths, "\x00"), new(memo[beginning]))
+	found := kept.(*memo[beginning]).get(ctx, func() (b beginning) {
+		b.state, b.err = a.begin(keyPaths)
+		return b
+	})
+	return found.state, cmp.Or(ctx.Err(), found.err)
+}
+
+func (a *Analysis) begin(keyPaths []string) (*history.State, error) {
+	if err := a.Contract.Refusal(); err != nil {
 		return nil, err
 	}
 	file, model, err := a.Governing()
@@ -121,18 +208,18 @@ func (a *Analysis) beginning(ctx context.Context, test scenario.Test) (*history.
 	if problem := a.Graph(model).Problem(); problem != "" {
 		return nil, errors.New(problem)
 	}
-	state, pending := history.Start(model, a.Graph(model)), a.pending(file)
+	state, pending := history.Start(model, a.Graph(model)), a.Pending(file)
 	if a.Log != nil {
-		c := a.subjects[model].course
-		if err := cmp.Or(a.Log.Err, c.replayErr, ctx.Err()); err != nil {
+		progress := a.models[model].progress
+		if err := cmp.Or(a.Log.Err, progress.replayErr); err != nil {
 			return nil, err
 		}
-		state = c.replay
+		state = progress.replay
 	} else if a.State == nil {
-		pending.Body = append(pending.Body, assumedPosts(model, test)...)
+		pending.Body = append(pending.Body, assumedPosts(model, keyPaths)...)
 	}
-	if a.Logic != check.Network {
-		data := state.Data.After(&pending.Commit)
+	if !a.Validated {
+		data := a.Data().After(&pending.Commit)
 		return history.Sketch(model, state.Graph, data).At(check.Place{States: state.States, Data: data}), nil
 	}
 	if len(pending.Body) == 0 {
@@ -145,10 +232,10 @@ func (a *Analysis) beginning(ctx context.Context, test scenario.Test) (*history.
 	return state, nil
 }
 
-// assumedPosts stand in for a state/ folder: each key that the model or the test names is there.
-func assumedPosts(model *syntax.Model, test scenario.Test) (posts []commit.Action) {
+// assumedPosts stand in for a state/ folder.
+func assumedPosts(model *syntax.Model, keyPaths []string) (posts []commit.Action) {
 	keys := commit.NamedKeys(model.Spellings)
-	for _, path := range test.SignerPaths() {
+	for _, path := range keyPaths {
 		keys = keys.Assume(path)
 	}
 	for _, path := range keys.Paths() {
@@ -158,36 +245,39 @@ func assumedPosts(model *syntax.Model, test scenario.Test) (posts []commit.Actio
 	return posts
 }
 
-// RunBlocks runs the test blocks of one of the contract's files. A name means what it does in that file, or else in any other.
-func (a *Analysis) RunBlocks(ctx context.Context, file *File) []scenario.Run {
-	return a.byFile[file].blocks.get(ctx, func() (runs []scenario.Run) {
-		if len(file.Tree.Tests) == 0 || file.offline {
-			return nil
+// runBlocks runs the test blocks of a Modality file. A name means what it does in that file, or else in any other.
+func (a *Analysis) runBlocks(ctx context.Context, file *File) (runs []scenario.Run) {
+	if len(file.Tree.Tests) == 0 || file.Offline {
+		return nil
+	}
+	scope := a.scopeOf(append(a.Files(), file))
+	for _, block := range file.Tree.Tests {
+		runs = append(runs, scenario.RunBlock(ctx, block, scope))
+	}
+	return runs
+}
+
+func (a *Analysis) scopeOf(files []*File) scenario.Scope {
+	scope := scenario.Scope{
+		Models: map[string]*syntax.Model{}, Actions: map[string]*syntax.Action{}, Formulas: map[string][]*syntax.Formula{},
+		Theory: a.queryLogic(), Graph: func(model *syntax.Model) *check.Graph { return a.models[model].queries() },
+	}
+	for _, file := range files {
+		for _, model := range file.Models() {
+			scope.Models[model.Title()] = model
 		}
-		scope := scenario.Scope{
-			Models: map[string]*syntax.Model{}, Actions: map[string]*syntax.Action{}, Formulas: map[string][]*syntax.Formula{},
-			Theory: a.queryTheory(), Graph: func(model *syntax.Model) *check.Graph { return a.subjects[model].queries() },
+		for _, action := range file.Tree.Actions {
+			scope.Actions[action.Title()] = action
 		}
-		for _, other := range append(a.Files(), file) {
-			for _, model := range other.Models() {
-				scope.Models[model.Title()] = model
+		for _, rule := range a.RulesIn(file) {
+			scope.Formulas[rule.Name] = []*syntax.Formula{rule.Formula}
+			if rule.Formula.Name.Text != "" {
+				scope.Formulas[rule.Formula.Name.Text] = []*syntax.Formula{rule.Formula}
 			}
-			for _, action := range other.Tree.Actions {
-				scope.Actions[action.Title()] = action
-			}
-			for _, rule := range a.RulesIn(other) {
-				scope.Formulas[rule.Name] = []*syntax.Formula{rule.Formula}
-				if rule.Formula.Name.Text != "" {
-					scope.Formulas[rule.Formula.Name.Text] = []*syntax.Formula{rule.Formula}
-				}
-				if whole := rule.Formula.Rule; whole != nil && whole.Name.Text != "" {
-					scope.Formulas[whole.Name.Text] = whole.Formulas
-				}
+			if whole := rule.Formula.Rule; whole != nil && whole.Name.Text != "" {
+				scope.Formulas[whole.Name.Text] = whole.Formulas
 			}
 		}
-		for _, block := range file.Tree.Tests {
-			runs = append(runs, scenario.RunBlock(ctx, block, scope))
-		}
-		return runs
-	})
+	}
+	return scope
 }

@@ -8,7 +8,9 @@ import (
 	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/internal/base/markdown"
 	"github.com/synthls/synthls/internal/base/text"
+	"github.com/synthls/synthls/modality/analysis"
 	"github.com/synthls/synthls/modality/check"
+	"github.com/synthls/synthls/modality/project"
 	"github.com/synthls/synthls/modality/source"
 )
 
@@ -46,6 +48,7 @@ func (r *Review) Bundle(ctx context.Context) (string, error) {
 		b.paragraph("## %s", section.heading)
 		section.write()
 	}
+	b.contractFiles()
 	b.WriteString("\n---\n\n")
 	return bundleSeal.apply(b.String()), ctx.Err()
 }
@@ -60,7 +63,7 @@ type bundle struct {
 // notes are the structured lines and the lints of one file.
 type notes struct {
 	*source.Document
-	file  *File
+	file  File
 	trace *source.Trace // from its clauses to formulas
 	lints []diag.Diagnostic
 	lines *text.Lines // of a file that may have lints
@@ -68,32 +71,36 @@ type notes struct {
 
 func newBundle(ctx context.Context, r *Review) *bundle {
 	b := &bundle{Review: r}
+	lints := map[*project.File][]diag.Diagnostic{}
+	for _, finding := range r.analysis.About(ctx, analysis.Lints, analysis.Validator, analysis.Posting) {
+		lints[finding.File] = append(lints[finding.File], finding.Diagnostic)
+	}
 	all := &source.Trace{}
 	for _, file := range r.commonSources() {
-		b.notes = append(b.notes, notes{Document: source.Parse(file.Text), file: file, trace: all})
+		b.notes = append(b.notes, notes{Document: source.Parse(file.Content), file: r.cite(file), trace: all})
 	}
 	for _, file := range b.authored() {
-		comments, own := source.ParseContract(file.member.Tree), all
-		all.Add(file.member.Tree, comments)
-		if file.hasFormulas() {
+		comments, own := source.ParseContract(file.Tree), all
+		all.Add(file.Tree, comments)
+		if hasFormulas(file) {
 			own = &source.Trace{}
-			own.Add(file.member.Tree, comments)
+			own.Add(file.Tree, comments)
 		}
-		if file.Source != nil {
-			b.notes = append(b.notes, notes{Document: source.Parse(file.Source.Text), file: file.Source, trace: own})
+		if text := r.sourceOf(file); text != nil {
+			b.notes = append(b.notes, notes{Document: source.Parse(text.Content), file: r.cite(text), trace: own})
 		}
-		b.notes = append(b.notes, notes{comments, file.File, own, r.analysis.Lints(ctx, file.member), file.member.Lines()})
+		b.notes = append(b.notes, notes{comments, r.cite(file), own, lints[file], file.Lines()})
 	}
 	return b
 }
 
 // partOnly opens the first line of a bundle that could be taken for one of the whole contract.
 func (b *bundle) partOnly() string {
-	if b.otherRules == nil {
+	if b.subject.OtherRules == nil {
 		return ""
 	}
 	return "**This bundle covers only some of the contract's rules.** It leaves out those of " +
-		english.And(abridged(namesOf(b.otherRules, func(f File) string { return f.mention() }))) + ". "
+		english.And(abridged(namesOf(b.subject.OtherRules, func(f File) string { return f.mention() }))) + ". "
 }
 
 func (b *bundle) headline() string {
@@ -107,29 +114,31 @@ func (b *bundle) headline() string {
 		return "**A witness was found, but not verified.** Run again with `--verify` before relying on it."
 	case b.Outcome == Undecided:
 		return "**Undecided: nothing is proved or refuted.** This is not a contract approval. See Verifier Result."
-	case b.Outcome == Failed && b.synthesized:
+	case b.Outcome == Failed && b.synthesized && b.Witness == "":
 		return "**The search found no witness for these rules.** This is not a contract approval. See Verifier Result."
+	case b.Outcome == Failed && !b.has(check.Fails) && b.refusal() == nil:
+		return "**The contract does not pass its tests.** This is not a contract approval. See Verifier Result."
 	case b.Outcome == Failed && !b.has(check.Fails):
 		return "**The validator would refuse this contract.** This is not a contract approval. See Verifier Result."
 	case b.Outcome == Failed:
 		return "**The model breaks its rules.** This is not a contract approval. See Verifier Result for each counterexample."
-	case b.at != "":
-		subject = "At state " + markdown.Code(b.at) + ", which need not be where it starts, the model"
+	case b.subject.At != "":
+		subject = "At state " + markdown.Code(b.subject.At) + ", which need not be where it starts, the model"
 	}
 	if b.has(check.HoldsAfterFirstCommit) {
 		return "**" + subject + " satisfies the rules, but some only after the first commit, which they do not bind.**" + caveat
 	}
-	if b.otherRules != nil {
+	if b.subject.OtherRules != nil {
 		return "**" + subject + " satisfies the rules below.**" + caveat
 	}
 	return "**" + subject + " satisfies every rule.**" + caveat
 }
 
 func (b *bundle) findingCount() string {
-	if b.Outcome != Passed || b.warnings == nil {
+	if b.Outcome != Passed || b.Findings == nil {
 		return ""
 	}
-	return " **But see " + english.Count(len(b.warnings), "finding") + " under Formula Lint: a pass may mean less than it seems to.**"
+	return " **But see " + english.Count(len(b.Findings), "finding") + " under Formula Lint: a pass may mean less than it seems to.**"
 }
 
 // concerns counts the warnings further down, which a reader who stops at the verdict would miss.

@@ -61,15 +61,15 @@ func (b *bundle) knownGaps() {
 	if b.has(check.HoldsAfterFirstCommit) {
 		b.item("A rule that holds only after the first commit does not bind that commit, which may break it.")
 	}
-	if b.at != "" {
-		b.item("The verdicts are for state %s only.", markdown.Code(b.at))
+	if b.subject.At != "" {
+		b.item("The verdicts are for state %s only.", markdown.Code(b.subject.At))
 	}
 	for _, file := range b.authored() {
-		if tree := file.member.Tree; len(tree.Tests)+len(tree.Contracts)+len(tree.CommitRules) > 0 {
-			b.item("The `test`, `contract` and `rule_for_this_commit` blocks of %s take no part in this review.", markdown.Code(file.Name))
+		if tree := file.Tree; len(tree.Contracts)+len(tree.CommitRules) > 0 {
+			b.item("The `contract` and `rule_for_this_commit` blocks of %s take no part in this review.", markdown.Code(file.Name))
 		}
 	}
-	for _, file := range slices.Concat(b.otherRules, b.neighbours) {
+	for _, file := range slices.Concat(b.subject.OtherRules, b.subject.Neighbours) {
 		if !slices.Contains(b.recorded, file.Link) { // Read relies on the form of this line
 			b.item("Left out: %s belongs with these rules, but was not part of this review.", file.mention())
 		}

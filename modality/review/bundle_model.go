@@ -15,25 +15,25 @@ const maxDrawnEdges = 500
 
 func (b *bundle) witnessModel() {
 	switch {
-	case b.models == nil && b.synthesized:
+	case b.obstacle != "":
 		b.item("None: the rules could not be searched.")
 		return
 	case !b.synthesized:
 		b.paragraph("This model was given for review, not synthesized for it.")
-		for _, file := range b.withModels() {
-			b.quote(ModelFile, file.File, "modality")
+		for _, file := range withModels(b.analysis.Contract) {
+			b.quote(ModelFile, b.cite(file), "modality")
 		}
 	case b.Witness == "":
 		b.paragraph("The verifier **rejected** this candidate. It shows how far the search came, and was not written to a file.")
-		b.fence("modality", b.models[0].Text)
+		b.fence("modality", b.candidate.Text)
 	default:
 		b.paragraph("The rules are the authority. This is one model that satisfies them: see that it allows only what was meant.")
-		b.quote(WitnessFile, b.models[0].File, "modality")
+		b.quote(WitnessFile, b.candidate, "modality")
 	}
 	atFault := map[*syntax.Model]map[Range]bool{}
 	var models []*syntax.Model
-	for _, file := range b.withModels() {
-		for _, model := range file.member.Models() {
+	for _, file := range withModels(b.analysis.Contract) {
+		for _, model := range file.Models() {
 			models, atFault[model] = append(models, model), map[Range]bool{}
 		}
 	}
@@ -47,7 +47,7 @@ func (b *bundle) witnessModel() {
 			b.paragraph("Model %s:", markdown.Code(model.Title()))
 		}
 		b.diagram(model, atFault[model])
-		if b.analysis.Refusal == "" {
+		if b.analysis.TooLarge == "" {
 			b.powers(model)
 		}
 	}

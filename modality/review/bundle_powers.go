@@ -61,7 +61,7 @@ func (b *bundle) movesOf(model *syntax.Model) (moves []syntax.Label) {
 		}
 	}
 	lists = append(lists, model.Spellings...)
-	if b.analysis.Logic == check.Network { // whoever can do these can change the contract itself
+	if b.analysis.Validated { // whoever can do these can change the contract itself
 		lists = append(lists, []syntax.Label{{Name: syntax.Ident{Text: "MODEL"}}, {Name: syntax.Ident{Text: "RULE"}}})
 	}
 	seen := map[string]bool{}

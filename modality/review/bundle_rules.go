@@ -16,7 +16,7 @@ import (
 
 func (b *bundle) ruleFiles() {
 	for _, rules := range b.withFormulas() {
-		b.quote(RuleFile, rules.File, "modality")
+		b.quote(RuleFile, b.cite(rules), "modality")
 	}
 }
 
@@ -71,9 +71,9 @@ func (b *bundle) factList(heading string, facts map[string]bool) {
 
 func (b *bundle) extractedFormulas() {
 	for _, rules := range b.withFormulas() {
-		b.origin(rules.File)
-		for _, formula := range rules.member.Tree.Formulas {
-			b.item("On line %d, %s%s: %s", rules.member.Lines().Index(formula.Head().Start)+1, b.name(formula),
+		b.origin(b.cite(rules))
+		for _, formula := range rules.Tree.Formulas {
+			b.item("On line %d, %s%s: %s", rules.Lines().Index(formula.Head().Start)+1, b.name(formula),
 				b.verdicts(formula), markdown.Code(formula.Expr.String()))
 			b.subitem("%s", readout.Rule(formula.Expr))
 		}

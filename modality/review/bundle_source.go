@@ -6,6 +6,7 @@ import (
 
 	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/internal/base/markdown"
+	"github.com/synthls/synthls/modality/project"
 	"github.com/synthls/synthls/modality/readout"
 	"github.com/synthls/synthls/modality/source"
 	"github.com/synthls/synthls/modality/syntax"
@@ -15,7 +16,7 @@ import (
 
 func (b *bundle) originalSource() {
 	for _, file := range b.sources() {
-		b.quote(SourceFile, file, "text")
+		b.quote(SourceFile, b.cite(file), "text")
 	}
 	if b.sources() == nil {
 		b.item("Not supplied. Give the text that the rules were written from with `--source-file` or `--source-text`.")
@@ -25,9 +26,9 @@ func (b *bundle) originalSource() {
 func (b *bundle) clauseTrace() {
 	defer b.unreadLines()
 	traced := map[*syntax.Formula]bool{}
-	seen := map[*File]map[string]bool{}
+	seen := map[string]map[string]bool{}
 	found := eachLine(b, func(n notes) []source.Clause { return n.Clauses }, func(n notes, clause source.Clause) {
-		file := n.file
+		file := n.file.Name
 		b.item("%s source clause: %s", clause.Name(), markdown.Text(clause.Text))
 		how := "traced by position, as no `// " + clause.Name() + "` comment marks a formula"
 		if n.trace.IsMarked(clause.ID) {
@@ -70,7 +71,7 @@ func (b *bundle) clauseTrace() {
 func (b *bundle) unreadLines() {
 	eachLine(b, func(n notes) []source.Range { return n.Unread }, func(n notes, at source.Range) {
 		b.item("Warning on line %d: it looks like a clause, a fact or an assumption, and was not read as one.",
-			strings.Count(plain(n.file.Text[:at.End]), "\n"))
+			strings.Count(project.Normalized(n.file.Text[:at.End]), "\n"))
 	})
 }
 
@@ -147,7 +148,7 @@ func (b *bundle) checklist() {
 			boundaries[assumption.Boundary]++
 		}
 	}
-	hasText := func(file *File) bool { return strings.TrimSpace(plain(file.Text)) != "" }
+	hasText := func(file *project.File) bool { return strings.TrimSpace(project.Normalized(file.Content)) != "" }
 	yes := map[bool]string{true: "yes", false: "no"}
 	b.item("Original source captured: %s", yes[slices.ContainsFunc(b.sources(), hasText)])
 	b.item("Source-clause trace present: %s", yes[slices.ContainsFunc(b.notes, func(n notes) bool { return n.Clauses != nil })])

@@ -175,7 +175,7 @@ func TestBundleOfAPersonsModel(t *testing.T) {
 }
 
 func TestBundleStatesTheLimitsOfAPass(t *testing.T) {
-	const model = "model M { a -> b  b -> b [-POST] }\nrule later { starting_at $PARENT formula { always([+POST] false) } }\ntest { }"
+	const model = "model M { a -> b  b -> b [-POST] }\nrule later { starting_at $PARENT formula { always([+POST] false) } }\ncontract c { }"
 	made, bundle := checked(t, review.Request{}, model, "")
 	if made.Outcome != review.Passed || !strings.Contains(bundle, "but some only after the first commit") {
 		t.Errorf("outcome %s:\n%s", made.Outcome, bundle)

@@ -39,8 +39,8 @@ func (b *bundle) verifierResult() {
 		b.item("%s", markdown.Text(b.Summary()))
 		b.item("Verifier error: the model is not shown to satisfy %s.", english.Series(abridged(b.unproved()), "or"))
 	}
-	if b.at != "" {
-		b.item("Checked at state %s (`--at`).", markdown.Code(b.at))
+	if b.subject.At != "" {
+		b.item("Checked at state %s (`--at`).", markdown.Code(b.subject.At))
 	}
 	var model *syntax.Model
 	for _, result := range b.Results {
@@ -62,7 +62,7 @@ func (b *bundle) unproved() []string {
 func (b *bundle) describe(result *analysis.Verdict) string {
 	switch {
 	case !b.synthesized:
-		return "model " + markdown.Code(result.Model.Title()) + " of " + b.fileOf(result.ModelFile).mention()
+		return "model " + markdown.Code(result.Model.Title()) + " of " + b.mention(result.ModelFile)
 	case b.Witness == "":
 		return "the rejected candidate"
 	}

@@ -1,12 +1,11 @@
 package review
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"regexp"
 	"strings"
 
-	"github.com/synthls/synthls/internal/base/text"
+	"github.com/synthls/synthls/internal/base/manifest"
+	"github.com/synthls/synthls/modality/project"
 )
 
 const title = "Modality Synthesis Review Bundle"
@@ -14,14 +13,7 @@ const title = "Modality Synthesis Review Bundle"
 // digest returns the SHA-256 that a bundle records for a text. It is that of the text saved with LF line breaks, a
 // final one and no BOM, so that a checkout on another system makes nothing stale.
 func digest(content string) string {
-	sum := sha256.Sum256([]byte(plain(content)))
-	return hex.EncodeToString(sum[:])
-}
-
-var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
-func plain(content string) string {
-	return strings.TrimSuffix(lineBreaks.Replace(strings.TrimPrefix(content, text.BOM)), "\n") + "\n"
+	return manifest.Sum(project.Normalized(content))
 }
 
 // seal is a last line that holds the digest of all before it. It tells generated text from text that someone has
@@ -41,7 +33,7 @@ func (s seal) apply(content string) string {
 }
 
 func (s seal) intact(content string) bool {
-	content = strings.TrimRight(plain(content), "\n")
+	content = strings.TrimRight(project.Normalized(content), "\n")
 	lastLine := strings.LastIndexByte(content, '\n') + 1
 	return s.apply(content[:lastLine]) == content+"\n"
 }

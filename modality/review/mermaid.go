@@ -19,12 +19,12 @@ type Diagram struct {
 
 // Draw returns a diagram of each model of a file.
 func Draw(file File) ([]Diagram, error) {
-	parsed, err := parseModels(file)
-	if err != nil {
+	parsed := file.parse()
+	if err := requireModel(parsed); err != nil {
 		return nil, err
 	}
 	var diagrams []Diagram
-	for _, model := range parsed.member.Models() {
+	for _, model := range parsed.Models() {
 		diagram := Diagram{Model: model.Title(), Mermaid: mermaid(model, nil)}
 		if tooLong(diagram.Mermaid) || len(model.Edges) > maxDrawnEdges {
 			diagram.Warning = fmt.Sprintf("the diagram of %s has %d characters and %d edges, and by default Mermaid refuses more than "+

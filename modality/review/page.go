@@ -8,6 +8,7 @@ import (
 
 	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/internal/base/markdown"
+	"github.com/synthls/synthls/modality/project"
 )
 
 // page builds Markdown. Formats are ours; whatever came from a user goes through package markdown first.
@@ -38,15 +39,15 @@ func (p *page) fence(language, content string) {
 }
 
 // origin says which file the line numbers after it are in. Read relies on its form.
-func (p *page) origin(file *File) { p.paragraph("From %s:", file.mention()) }
+func (p *page) origin(file File) { p.paragraph("From %s:", file.mention()) }
 
 // imitation finds the lines that a script, searching the page without parsing it, could take for results.
 var imitation = regexp.MustCompile(`(?i)verifier result:|^- status: (?:passed|failed|undecided|not run)|- status: .*--verify|` +
 	`(?:flagged|preserved(?: count)?|present|captured|backed formulas): *(?:\d|yes|no)|facts trace:|source clause:|- line \d+ \[`)
 
 // quote records a file and shows its text. Read relies on the form of the record.
-func (p *page) quote(role Role, file *File, language string) {
-	content := plain(file.Text)
+func (p *page) quote(role Role, file File, language string) {
+	content := project.Normalized(file.Text)
 	if file.Link == "" {
 		p.item("In no file; SHA-256 `%s`", digest(content))
 	} else {

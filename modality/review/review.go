@@ -9,25 +9,29 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synthls/synthls/internal/base/diag"
 	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/internal/base/text"
 	"github.com/synthls/synthls/modality/analysis"
 	"github.com/synthls/synthls/modality/check"
+	"github.com/synthls/synthls/modality/project"
+	"github.com/synthls/synthls/modality/scenario"
 	"github.com/synthls/synthls/modality/syntax"
 	"github.com/synthls/synthls/modality/witness"
 )
 
-// Request is what every review starts from.
-type Request struct {
-	Source *File // the text that the rules were written from, if any
-	// Shared are the texts of a contract that belong to no one rule file. Like Source, they are traced to all the rules.
-	Shared []File
-	Rules  []File
-	Theory check.Theory
-	// Log, State and Strays are those of the contract's folder, if it has them.
-	Log    *analysis.Log
-	State  *analysis.State
-	Strays []analysis.Stray
+// Subject is what a review is of.
+type Subject struct {
+	Contract *project.Contract
+	Theory   check.Theory
+	// Configured says that the theory is the workspace's, so that a change of the configuration makes the bundle stale.
+	Configured bool
+	// At is the state at which every rule must hold, if that is not where it binds.
+	At string
+	// Source, if set, is the text that all the rules were written from, in place of the contract's own source texts.
+	Source *project.File
+	// Link returns the slash-separated path from the bundle's folder to the file or folder with a Path.
+	Link func(path string) string
 	// Neighbours are existing source texts and models that belong with the rules. The bundle names those that the
 	// review leaves out, so that any other is known to be newer. Their Text is not read.
 	Neighbours []File
@@ -35,22 +39,45 @@ type Request struct {
 	OtherRules []File
 }
 
+// Request is a Subject for a caller that has only some texts in hand.
+type Request struct {
+	Source *File // the text that the rules were written from, if any
+	Rules  []File
+	Theory check.Theory
+}
+
+func (r Request) subject() Subject {
+	subject := Subject{Contract: &project.Contract{Chosen: true}, Theory: r.Theory, Link: func(link string) string { return link }}
+	for _, file := range r.Rules {
+		subject.Contract.RuleFiles = append(subject.Contract.RuleFiles, file.parse())
+	}
+	if r.Source != nil {
+		subject.Source = project.Plain(r.Source.identity(), project.NewText(r.Source.Text))
+	}
+	return subject
+}
+
 // Outcome is what the verifier says of a review as a whole.
-type Outcome string
+type Outcome = analysis.Outcome
 
 // The outcomes, as bundles spell them.
 const (
-	Passed    Outcome = "passed"
-	Failed    Outcome = "failed"
-	Undecided Outcome = "undecided"
+	Passed            = analysis.Passed
+	Failed            = analysis.Failed
+	Undecided         = analysis.Undecided
 	NotRun    Outcome = "not run"
 )
 
 // Review is the evidence for one bundle.
 type Review struct {
-	Outcome Outcome
+	// Report is the contract's, except that a search for a witness has a say in the outcome.
+	analysis.Report
 	// Results has the verdicts, model by model. It is empty if the verifier did not run.
 	Results []*analysis.Verdict
+	// Findings has the errors and warnings that are no verdicts.
+	Findings []analysis.Finding
+	// Tests has the run of each of the contract's tests.
+	Tests []scenario.Run
 	// Conflict has, for a whole contract that does not pass, rules that no small model satisfies together.
 	Conflict []*analysis.Rule
 	// Search is nil unless a search for a witness was made.
@@ -58,82 +85,83 @@ type Review struct {
 	// Witness is the text of the model file to write. It is empty unless a witness was found.
 	Witness string
 
-	analysis               *analysis.Analysis
-	neighbours, otherRules []File
-	rules, models, logged  []*parsedFile
-	request                Request
-	objections             []analysis.Gap
-	warnings               []analysis.Gap
-	at                     string
-	synthesized            bool
-	obstacle               string // why there was nothing to search
-}
-
-// Check gives a verdict on each model of a file for each formula of that file and of the request. An empty at means
-// the start state.
-func Check(ctx context.Context, request Request, model File, at string) (*Review, error) {
-	r, err := newReview(request)
-	if err != nil {
-		return nil, err
-	}
-	parsed, err := parseModels(model)
-	if err != nil {
-		return nil, err
-	}
-	if r.models = []*parsedFile{parsed}; r.withFormulas() == nil && request.Log == nil {
-		return nil, fmt.Errorf("%w: %s has no rule or formula", ErrNoRules, model.Name)
-	}
-	return r, r.verify(ctx, true, at)
-}
-
-// CheckContract is Check for all the files of a contract, which pair by their stems.
-func CheckContract(ctx context.Context, request Request, models []File, at string) (*Review, error) {
-	r, err := newReview(request)
-	if err != nil {
-		return nil, err
-	}
-	for _, model := range models {
-		parsed, refusal := parse(model)
-		r.models, err = append(r.models, parsed), errors.Join(err, refusal)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if r.withFormulas() == nil && request.Log == nil {
-		return nil, fmt.Errorf("%w: the contract has no rule or formula", ErrNoRules)
-	}
-	if err := r.verify(ctx, false, at); err != nil {
-		return nil, err
-	}
-	if r.Outcome != Passed {
-		r.Conflict = r.analysis.Conflict(ctx)
-	}
-	return r, ctx.Err()
+	subject     Subject
+	analysis    *analysis.Analysis
+	synthesized bool
+	candidate   File   // the witness, or the last model that the search tried
+	obstacle    string // why there was nothing to search
 }
 
 // ErrNoRules is the error for a review without a formula, which must not count as a pass.
 var ErrNoRules = errors.New("nothing to check")
 
-func newReview(request Request) (*Review, error) {
-	r := &Review{request: request, neighbours: request.Neighbours, otherRules: request.OtherRules}
-	var refusals []error
-	for _, file := range request.Rules {
-		rules, err := parse(file)
-		if err == nil && !rules.hasFormulas() {
-			err = fmt.Errorf("%s has no rule or formula", file.Name)
-		}
-		r.rules, refusals = append(r.rules, rules), append(refusals, err)
-	}
-	for _, source := range r.sources() {
-		refusals = append(refusals, source.requireUTF8())
-	}
-	return r, errors.Join(refusals...)
+// Check gives a verdict on each model of a file for each formula of that file and of the request. An empty at means
+// the start state.
+func Check(ctx context.Context, request Request, model File, at string) (*Review, error) {
+	subject := request.subject()
+	subject.Contract.ModelFiles, subject.At = []*project.File{model.parse()}, at
+	return Verify(ctx, subject)
 }
 
-func requireState(files []*parsedFile, name string) error {
+// Verify judges a contract. A file with a syntax error is an error, and so is a contract with nothing to judge.
+func Verify(ctx context.Context, subject Subject) (*Review, error) {
+	r, contract := &Review{subject: subject}, subject.Contract
+	if err := r.requireTexts(); err != nil {
+		return nil, err
+	}
+	if err := r.verify(ctx, contract); err != nil {
+		return nil, err
+	}
+	if len(r.analysis.Rules) == 0 && r.Outcome != Failed {
+		return nil, r.nothingToCheck()
+	}
+	if r.Outcome != Passed && !contract.Chosen {
+		r.Conflict = r.analysis.Conflict(ctx)
+	}
+	return r, ctx.Err()
+}
+
+func (r *Review) nothingToCheck() error {
+	switch contract := r.subject.Contract; {
+	case contract.Log != nil:
+		return fmt.Errorf("%w: neither the files nor the log have a rule or formula", ErrNoRules)
+	case contract.Chosen:
+		return fmt.Errorf("%w: %s has no rule or formula", ErrNoRules, contract.ModelFiles[0].Name)
+	}
+	return fmt.Errorf("%w: the contract has no rule or formula", ErrNoRules)
+}
+
+// requireTexts returns the errors of all the files that a bundle would quote.
+func (r *Review) requireTexts() error {
+	var refusals []error
+	contract := r.subject.Contract
+	for _, file := range contract.RuleFiles {
+		err := file.Refusal()
+		if err == nil && contract.Chosen && !hasFormulas(file) {
+			err = fmt.Errorf("%s has no rule or formula", file.Name)
+		}
+		refusals = append(refusals, err)
+	}
+	for _, source := range r.sources() {
+		refusals = append(refusals, requireUTF8(source))
+	}
+	for _, file := range contract.ModelFiles {
+		if contract.Chosen {
+			refusals = append(refusals, requireModel(file))
+		} else {
+			refusals = append(refusals, file.Refusal())
+		}
+	}
+	if err := errors.Join(refusals...); err != nil || r.subject.At == "" {
+		return err
+	}
+	return requireState(withModels(contract.Timeline().Contract), r.subject.At)
+}
+
+func requireState(files []*project.File, name string) error {
 	var states, names []string
 	for _, file := range files {
-		for _, model := range file.member.Models() {
+		for _, model := range file.Models() {
 			states = append(states, model.States...)
 		}
 		names = append(names, file.Name)
@@ -148,25 +176,37 @@ func requireState(files []*parsedFile, name string) error {
 	return fmt.Errorf("%s has no state %q; it has %s", subject, name, strings.Join(abridged(states), ", "))
 }
 
-func (r *Review) contract(chosen bool) analysis.Contract {
-	return analysis.Contract{
-		RuleFiles: members(r.rules), ModelFiles: members(r.models), Chosen: chosen,
-		Log: r.request.Log, State: r.request.State, Strays: r.request.Strays,
-	}
+func (r *Review) analyze(ctx context.Context, contract *project.Contract) (err error) {
+	options := analysis.Options{Theory: r.subject.Theory, At: r.subject.At, Synthesized: r.synthesized}
+	r.analysis, err = analysis.Analyze(ctx, *contract, options)
+	return err
 }
 
-func (r *Review) analyze(ctx context.Context, chosen bool) (err error) {
-	options := analysis.Options{Theory: r.request.Theory, At: r.at, Unplaced: r.synthesized}
-	if r.analysis, err = analysis.Analyze(ctx, r.contract(chosen), options); err != nil {
+func (r *Review) verify(ctx context.Context, contract *project.Contract) error {
+	if err := r.analyze(ctx, contract); err != nil {
 		return err
 	}
-	r.logged = nil
-	for _, member := range r.analysis.Files() {
-		if member.Posted != nil {
-			r.logged = append(r.logged, &parsedFile{File: &File{Name: member.Name, Text: member.Tree.Text}, member: member})
+	for _, file := range r.analysis.Files() {
+		r.Results = append(r.Results, slices.SortedStableFunc(slices.Values(r.analysis.VerdictsOn(file)),
+			func(a, b *analysis.Verdict) int { return a.Model.Range.Start - b.Model.Range.Start })...)
+	}
+	r.Report, r.Tests = r.analysis.Report(ctx), r.analysis.AllRuns(ctx)
+	for _, problem := range r.Problems {
+		if problem.Verdict == nil && problem.Topic != analysis.Coverage { // the summary has those
+			r.Findings = append(r.Findings, problem.Finding)
 		}
 	}
-	return nil
+	for _, finding := range r.analysis.About(ctx, analysis.Lints, analysis.Validator, analysis.Posting) {
+		if isWarning(finding) {
+			r.Findings = append(r.Findings, finding)
+		}
+	}
+	return ctx.Err()
+}
+
+// isWarning also takes the signs of a takeover that are only hints while one types.
+func isWarning(finding analysis.Finding) bool {
+	return finding.Severity == diag.Warning || finding.Code == "modality/key-overwrite" || finding.Code == "modality/replaceable-model"
 }
 
 // Sketch returns why no network could run the contract, or "".
@@ -180,39 +220,21 @@ func (r *Review) Sketch() string {
 // Theory returns the one in force.
 func (r *Review) Theory() check.Theory { return r.analysis.Logic }
 
-// Findings returns the errors and warnings that are no verdicts.
-func (r *Review) Findings() []analysis.Gap { return slices.Concat(r.objections, r.warnings) }
-
-// verify reads the outcome off the analysis. Here a query counts as a rule does, since the user asked for its verdict.
-func (r *Review) verify(ctx context.Context, chosen bool, at string) error {
-	if r.at = at; at != "" {
-		if err := requireState(r.withModels(), at); err != nil {
-			return err
-		}
-	}
-	if err := r.analyze(ctx, chosen); err != nil {
-		return err
-	}
-	for _, file := range r.analysis.Files() {
-		r.Results = append(r.Results, slices.SortedStableFunc(slices.Values(r.analysis.VerdictsOn(file)),
-			func(a, b *analysis.Verdict) int { return a.Model.Range.Start - b.Model.Range.Start })...)
-	}
-	if r.objections, r.warnings = r.analysis.Objections(ctx), r.analysis.Warnings(ctx); len(r.analysis.Rules) == 0 && r.objections == nil {
-		return fmt.Errorf("%w: neither the files nor the log have a rule or formula", ErrNoRules)
-	}
-	switch {
-	case r.has(check.Fails) || r.objections != nil:
-		r.Outcome = Failed
-	case r.has(check.Undecided) || r.analysis.Gaps() != nil:
-		r.Outcome = Undecided
-	default:
-		r.Outcome = Passed
-	}
-	return ctx.Err()
-}
-
 func (r *Review) has(verdict check.Verdict) bool {
 	return r.Outcome != NotRun && r.analysis.Has(verdict)
+}
+
+// problem returns the first about one of some topics, or nil.
+func (r *Review) problem(topics ...analysis.Topic) *analysis.Problem {
+	if i := slices.IndexFunc(r.Problems, func(p analysis.Problem) bool { return slices.Contains(topics, p.Topic) }); i >= 0 {
+		return &r.Problems[i]
+	}
+	return nil
+}
+
+// refusal returns the first reason, other than a verdict, why the validator would refuse the contract, or nil.
+func (r *Review) refusal() *analysis.Problem {
+	return r.problem(analysis.Validator, analysis.Posting, analysis.Lints)
 }
 
 func (r *Review) formulas() []*syntax.Formula { return analysis.Formulas(r.analysis.Rules) }

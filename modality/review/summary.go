@@ -9,16 +9,18 @@ import (
 	"github.com/synthls/synthls/modality/analysis"
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/readout"
+	"github.com/synthls/synthls/modality/scenario"
+	"github.com/synthls/synthls/modality/syntax"
 	"github.com/synthls/synthls/modality/witness"
 )
 
 // Summary says in plain text what came of the review.
 func (r *Review) Summary() string {
-	if r.otherRules == nil {
+	if r.subject.OtherRules == nil {
 		return r.findingsInWords()
 	}
 	return r.findingsInWords() + " These are only some of the contract's rules: those of " +
-		english.Some(namesOf(r.otherRules, func(f File) string { return f.Name })) + " were left out."
+		english.Some(namesOf(r.subject.OtherRules, func(f File) string { return f.Name })) + " were left out."
 }
 
 func namesOf(files []File, name func(File) string) []string {
@@ -44,9 +46,10 @@ func (r *Review) findingsInWords() string {
 }
 
 func (r *Review) tally() string {
-	counts := map[check.Verdict]int{}
+	counts, models := map[check.Verdict]int{}, map[*syntax.Model]bool{}
 	for _, result := range r.Results {
 		counts[result.Verdict]++
+		models[result.Model] = true
 	}
 	var parts []string
 	for _, verdict := range []check.Verdict{check.Fails, check.Undecided, check.HoldsAfterFirstCommit, check.Holds} {
@@ -55,8 +58,8 @@ func (r *Review) tally() string {
 		}
 	}
 	onModels := ""
-	if models := len(r.checkedModels()); models > 1 {
-		onModels = " on " + english.Count(models, "model")
+	if len(models) > 1 {
+		onModels = " on " + english.Count(len(models), "model")
 	}
 	checked := slices.DeleteFunc(slices.Clone(r.analysis.Rules), func(rule *analysis.Rule) bool { return rule.Verdicts == nil })
 	tally := "No formula was checked."
@@ -64,9 +67,10 @@ func (r *Review) tally() string {
 		tally = fmt.Sprintf("Checked %s: %s.", english.Count(len(checked), "formula")+onModels, english.And(parts))
 	}
 	tally += r.gaps()
-	if r.objections != nil {
-		tally += fmt.Sprintf(" The validator would refuse the contract: %s.", r.objections[0].Message)
+	if refusal := r.refusal(); refusal != nil {
+		tally += fmt.Sprintf(" The validator would refuse the contract: %s.", refusal.Message)
 	}
+	tally += r.testTally()
 	if r.Conflict != nil {
 		tally += fmt.Sprintf(" No model of at most %d states satisfies %s: the rules conflict, or need a larger one.",
 			witness.DefaultMaxStates, english.And(abridged(analysis.Titles(r.Conflict))))
@@ -77,11 +81,25 @@ func (r *Review) tally() string {
 	return tally + r.emptyRules()
 }
 
+// testTally says how many tests pass, and why the first that does not fails to.
+func (r *Review) testTally() (words string) {
+	if len(r.Tests) > 0 {
+		failing := slices.DeleteFunc(slices.Clone(r.Tests), func(run scenario.Run) bool { return run.Passed })
+		words = fmt.Sprintf(" %d of %s passed.", len(r.Tests)-len(failing), english.Count(len(r.Tests), "test"))
+	}
+	if problem := r.problem(analysis.Tests, analysis.Texts); problem != nil {
+		words += " " + problem.String() + "."
+	}
+	return words
+}
+
 // gaps has a sentence for each file whose rules lack a verdict.
 func (r *Review) gaps() string {
 	var sentences []string
-	for _, gap := range r.analysis.Gaps() {
-		sentences = append(sentences, " "+gap.File.Name+": "+gap.Message+".")
+	for _, problem := range r.Problems {
+		if problem.Topic == analysis.Coverage {
+			sentences = append(sentences, " "+problem.File.Name+": "+problem.Message+".")
+		}
 	}
 	if extra := len(sentences) - maxListed; extra > 0 {
 		sentences = append(sentences[:maxListed], fmt.Sprintf(" So it is with %d more.", extra))
@@ -93,7 +111,7 @@ func (r *Review) gaps() string {
 func (r *Review) emptyRules() string {
 	var sentences strings.Builder
 	for _, file := range r.authored() {
-		for _, rule := range file.member.Tree.Rules {
+		for _, rule := range file.Tree.Rules {
 			if len(rule.Formulas) == 0 {
 				sentences.WriteString(" Rule " + rule.Title() + " has no formula.")
 			}
@@ -105,7 +123,7 @@ func (r *Review) emptyRules() string {
 // addedRules counts the formulas of contract blocks. They bind from a commit of the log on, so they get no verdict.
 func (r *Review) addedRules() (count int) {
 	for _, file := range r.authored() {
-		count += len(file.member.Tree.AllFormulas()) - len(file.member.Tree.Formulas)
+		count += len(file.Tree.AllFormulas()) - len(file.Tree.Formulas)
 	}
 	return count
 }

@@ -19,6 +19,8 @@ type Run struct {
 	Commits []Step `json:"commits"`
 	// Unreached is why a validator may never come to its first commit. The verdicts are then those of the model alone.
 	Unreached string `json:"unreached,omitempty"`
+	// Undecided says that it stopped at something that could be neither proved nor refuted.
+	Undecided bool `json:"undecided,omitempty"`
 	// Findings say why it did not pass.
 	Findings []diag.Diagnostic `json:"-"`
 	Range    diag.Range        `json:"-"`
@@ -66,6 +68,7 @@ func (t Test) Run(ctx context.Context, state *history.State, stop string) Run {
 		}
 		next, refusal := history.Step(ctx, state, entry)
 		if refusal != nil && refusal.Kind == history.Undecided || ctx.Err() != nil {
+			run.Undecided = true
 			run.fail(CodeInvalid, w.at, "commit %d of test %s is neither accepted nor refused: %v", i+1, t.ID, cmp.Or(ctx.Err(), refusal.Err()))
 			return run
 		}

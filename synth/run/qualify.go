@@ -154,8 +154,8 @@ func (v *validator) examineFile(ctx context.Context, s *state, path string) exam
 	if err != nil || !image.Exists {
 		return examination{absent: true, err: err}
 	}
-	result.findings, result.err = v.examine(ctx, File{Path: path, Text: image.Content})
-	if !s.changed(path) {
+	result.findings, result.err = v.examine(ctx, s, File{Path: path, Text: image.Content})
+	if !s.changed(path) && v.Kind != spec.Modality { // a model is judged with the files around it
 		v.original[path] = result
 	}
 	return result

@@ -97,8 +97,9 @@ func TestCoverageIsApartFromBlocking(t *testing.T) {
 		"required_coverage": true})
 	f.add("validators", object{"id": "idle", "kind": "json", "paths": []string{"*.json"}})
 	var examined []string
-	f.CheckModel = func(_ context.Context, model run.File, rules []run.File) ([]string, error) {
-		examined = append(examined, model.Text)
+	f.CheckModel = func(_ context.Context, model run.File, rules []run.File, files run.Files) ([]string, error) {
+		notes, _ := files.Read("notes")
+		examined = append(examined, model.Text+notes)
 		if model.Text == "hard" || rules[0].Text != "the rules" {
 			return nil, errors.New("undecided")
 		}
@@ -113,8 +114,8 @@ func TestCoverageIsApartFromBlocking(t *testing.T) {
 	if got := f.state(result, "covered").Validations[0]; got.Outcome != report.Failed || got.Examined != 2 {
 		t.Errorf("a finding that does not block must still be reported: %+v", got)
 	}
-	if !slices.Equal(examined, []string{"old\n", "untouched", "new", "hard"}) {
-		t.Errorf("each text should be examined once: %q", examined)
+	if !slices.Contains(examined, "untouched") || !slices.Contains(examined, "untouchednew") {
+		t.Errorf("an unchanged model should be examined with each candidate's other files: %q", examined)
 	}
 	if !strings.Contains(fmt.Sprint(result.Warnings), `"idle" matches no captured file`) {
 		t.Errorf("warnings = %q", result.Warnings)

@@ -20,15 +20,21 @@ import (
 // File is a captured file's root-relative path and text.
 type File struct{ Path, Text string }
 
-// ModelChecker checks the models of one file against rule files. It returns a finding for each rule that fails, or
-// an error if it cannot tell.
-type ModelChecker func(ctx context.Context, model File, rules []File) (findings []string, err error)
+// Files is a candidate's version of the workspace: the captured files with its changes. Paths are root-relative.
+type Files struct {
+	Written, Deleted []string
+	Read             func(path string) (string, error)
+}
+
+// ModelChecker checks the models of one file against rule files, within the contract that the candidate's files make.
+// It returns a finding for each thing that fails, or an error if it cannot tell.
+type ModelChecker func(ctx context.Context, model File, rules []File, files Files) (findings []string, err error)
 
 // examiner returns what is wrong with a file, or an error if it cannot tell.
-type examiner func(context.Context, File) (findings []string, err error)
+type examiner func(context.Context, *state, File) (findings []string, err error)
 
 func undecided(cause error) examiner {
-	return func(context.Context, File) ([]string, error) { return nil, cause }
+	return func(context.Context, *state, File) ([]string, error) { return nil, cause }
 }
 
 // examinerFor takes schemas and rules from the capture, where no candidate can weaken them.
@@ -48,16 +54,16 @@ func (t *trial) examinerFor(declared spec.Validator) examiner {
 	return undecided(fmt.Errorf("no validator is called %q", declared.Kind))
 }
 
-func examineGoSyntax(_ context.Context, file File) ([]string, error) {
+func examineGoSyntax(_ context.Context, _ *state, file File) ([]string, error) {
 	if _, err := parser.ParseFile(token.NewFileSet(), file.Path, file.Text, parser.SkipObjectResolution); err != nil {
 		return []string{err.Error()}, nil
 	}
 	return nil, nil
 }
 
-func examineGoFormat(ctx context.Context, file File) ([]string, error) {
+func examineGoFormat(ctx context.Context, s *state, file File) ([]string, error) {
 	// format.Source also takes fragments, which are not Go files.
-	if findings, _ := examineGoSyntax(ctx, file); findings != nil {
+	if findings, _ := examineGoSyntax(ctx, s, file); findings != nil {
 		return findings, nil
 	}
 	content := strings.ReplaceAll(strings.TrimPrefix(file.Text, text.BOM), "\r\n", "\n")
@@ -73,7 +79,7 @@ func examineGoFormat(ctx context.Context, file File) ([]string, error) {
 }
 
 // examineJSON also finds repeated keys, on whose meaning readers of JSON disagree.
-func examineJSON(_ context.Context, file File) ([]string, error) {
+func examineJSON(_ context.Context, _ *state, file File) ([]string, error) {
 	file.Text = strings.TrimPrefix(file.Text, text.BOM)
 	decoder := jsontext.NewDecoder(strings.NewReader(file.Text))
 	err := decoder.SkipValue()
@@ -108,7 +114,38 @@ func modelExaminer(source *capture.Capture, rulePaths []string, check ModelCheck
 		}
 		rules = append(rules, rule)
 	}
-	return func(ctx context.Context, model File) ([]string, error) { return check(ctx, model, rules) }
+	return func(ctx context.Context, s *state, model File) ([]string, error) {
+		files, err := s.files(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return check(ctx, model, rules, files)
+	}
+}
+
+func (s *state) files(ctx context.Context) (files Files, err error) {
+	files.Read = func(path string) (string, error) {
+		image, err := s.image(ctx, path)
+		return image.Content, err
+	}
+	paths := s.Paths()
+	for _, file := range s.source.Captured {
+		paths = append(paths, file.Path)
+	}
+	for _, path := range paths {
+		if s.changed(path) {
+			image, err := s.image(ctx, path)
+			if err != nil {
+				return files, err
+			}
+			if !image.Exists {
+				files.Deleted = append(files.Deleted, path)
+				continue
+			}
+		}
+		files.Written = append(files.Written, path)
+	}
+	return files, nil
 }
 
 func schemaExaminer(source *capture.Capture, schemaPath string) examiner {
@@ -116,8 +153,8 @@ func schemaExaminer(source *capture.Capture, schemaPath string) examiner {
 	if err != nil {
 		return undecided(fmt.Errorf("the schema %s cannot be used: %w", schemaPath, err))
 	}
-	return func(ctx context.Context, file File) ([]string, error) {
-		if findings, _ := examineJSON(ctx, file); findings != nil {
+	return func(ctx context.Context, s *state, file File) ([]string, error) {
+		if findings, _ := examineJSON(ctx, s, file); findings != nil {
 			return findings, nil
 		}
 		violations, err := schema.Violations(ctx, file.Text)

@@ -8,6 +8,7 @@ import (
 	"github.com/synthls/synthls/internal/base/diag"
 	"github.com/synthls/synthls/internal/ide/feature"
 	"github.com/synthls/synthls/internal/workspace"
+	"github.com/synthls/synthls/modality/project"
 	"github.com/synthls/synthls/modality/review"
 )
 
@@ -34,7 +35,7 @@ func Headline(file *workspace.File) diag.Range {
 // RuleFilesOf returns the other files whose rules have the document for their model, source text or bundle.
 func RuleFilesOf(doc feature.Document) []string {
 	if !isModality(doc.File) {
-		return doc.Snapshot.ContractOf(doc.Path).RulesOf(doc.Path)
+		return LayoutOf(doc.Snapshot, doc.Path).RulesOf(doc.Path)
 	}
 	var paths []string
 	contract := ContractOf(doc)
@@ -62,24 +63,28 @@ func RuleFileOf(doc feature.Document) (string, error) {
 	case len(paths) > 1:
 		return "", fmt.Errorf("%s belongs to %d rule files; ask for the bundle in the one you mean, or for the contract bundle",
 			name, len(paths))
-	case isModality(doc.File) && len(Parse(doc.File).Models) == 0 && diag.HasErrors(parsed(doc.File).findings):
-		return "", fmt.Errorf("%s has no rule that can be read: %s", name, parsed(doc.File).findings[0].Message)
+	case isModality(doc.File) && len(Parse(doc.File).Models) == 0 && diag.HasErrors(syntaxFindings(doc.File)):
+		return "", fmt.Errorf("%s has no rule that can be read: %s", name, syntaxFindings(doc.File)[0].Message)
 	}
 	return "", fmt.Errorf("%s has no rule, and no rule file pairs with it: "+
 		"rules/X.modality goes with source/X.txt, model/X.modality and review/X.md", name)
 }
 
-// WholeContractOf returns the contract folder that a .modality file, a source text or a bundle is a part of, or nil.
-func WholeContractOf(doc feature.Document) *Contract {
-	var contract *Contract
-	switch folder := doc.Snapshot.ContractOf(doc.Path); {
+// WholeContractOf returns the folder's contract that a .modality file, a source text or a bundle is a part of, or nil if
+// there is none with rules.
+func WholeContractOf(doc feature.Document) *project.Contract {
+	var contract *project.Contract
+	switch layout := LayoutOf(doc.Snapshot, doc.Path); {
 	case isModality(doc.File):
-		contract = ContractOf(doc)
-	case doc.Path == folder.Bundle() || slices.Contains(folder.Sources, doc.Path) || len(folder.RulesOf(doc.Path)) > 0:
-		contract = Load(doc.Snapshot, folder)
+		contract = ContractOf(doc).Folder()
+	case layout.IsLoose():
+	case doc.Path == layout.Bundle() || isSourceIn(layout, doc.Path) || len(layout.RulesOf(doc.Path)) > 0:
+		contract = project.Load(Source(doc.Snapshot), layout)
 	}
-	if contract == nil || !contract.IsFolder() || len(contract.WithRules()) == 0 {
+	if contract == nil || !slices.ContainsFunc(contract.RuleFiles, hasFormulas) && len(contract.WithRules()) == 0 {
 		return nil
 	}
 	return contract
 }
+
+func hasFormulas(file *project.File) bool { return len(file.Tree.Formulas) > 0 }

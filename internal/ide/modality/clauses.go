@@ -8,6 +8,7 @@ import (
 	"github.com/synthls/synthls/internal/base/diag"
 	"github.com/synthls/synthls/internal/ide/feature"
 	"github.com/synthls/synthls/internal/workspace"
+	"github.com/synthls/synthls/modality/project"
 	"github.com/synthls/synthls/modality/source"
 	"github.com/synthls/synthls/modality/syntax"
 )
@@ -45,7 +46,7 @@ func tracedFile(doc feature.Document) *workspace.File {
 
 // sourceFileOf returns the source text of a rule file, or nil.
 func sourceFileOf(doc feature.Document) *workspace.File {
-	path := doc.Snapshot.ContractOf(doc.Path).SourceOf(doc.Path)
+	path := LayoutOf(doc.Snapshot, doc.Path).SourceOf(doc.Path)
 	if path == "" {
 		return nil
 	}
@@ -57,7 +58,7 @@ func sourceFileOf(doc feature.Document) *workspace.File {
 // syntax error may be hiding one.
 func UntracedClauses(doc feature.Document) []diag.Diagnostic {
 	rules := tracedFile(doc)
-	if rules == nil || diag.HasErrors(parsed(rules).findings) {
+	if rules == nil || diag.HasErrors(syntaxFindings(rules)) {
 		return nil
 	}
 	findings := traceOf(rules).Untraced(SourceLines(doc.File))
@@ -65,6 +66,20 @@ func UntracedClauses(doc feature.Document) []diag.Diagnostic {
 		findings[i].Related = []diag.Related{{Path: rules.Path, Message: "the rules of this text"}}
 	}
 	return findings
+}
+
+// UntracedSharedClauses is UntracedClauses for a text that pairs with no file. It counts formulas as the contract's bundle does.
+func UntracedSharedClauses(doc feature.Document) []diag.Diagnostic {
+	contract := WholeContractOf(doc)
+	isDocument := func(file *project.File) bool { return file.Path == doc.Path }
+	if contract == nil || tracedFile(doc) != nil || !slices.ContainsFunc(contract.Shared, isDocument) || contract.Refusal() != nil {
+		return nil
+	}
+	var trace source.Trace
+	for _, file := range slices.Concat(contract.RuleFiles, contract.ModelFiles) {
+		trace.Add(file.Tree, source.ParseContract(file.Tree))
+	}
+	return trace.Untraced(SourceLines(doc.File))
 }
 
 // ClauseHints shows after each clause of a source text the verdicts of its formulas.

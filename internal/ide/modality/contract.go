@@ -3,176 +3,175 @@ package modality
 import (
 	"cmp"
 	"context"
-	"maps"
 	"path/filepath"
 	"slices"
-	"sync/atomic"
 
+	"github.com/synthls/synthls/internal/base/pathset"
+	"github.com/synthls/synthls/internal/base/tree"
 	"github.com/synthls/synthls/internal/ide/feature"
 	"github.com/synthls/synthls/internal/workspace"
 	"github.com/synthls/synthls/modality/analysis"
 	"github.com/synthls/synthls/modality/check"
+	"github.com/synthls/synthls/modality/project"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
-// Contract is the files of a contract as they read now, with the folder that they come from.
-type Contract struct {
-	analysis.Contract
-	Folder *workspace.Contract
+// Source returns a snapshot's files as a source of contracts. What is loaded from it is kept until those files change.
+func Source(snapshot *workspace.Snapshot) project.Source { return snapshotSource{snapshot} }
 
-	snapshot  *workspace.Snapshot
-	texts     map[*analysis.File]*workspace.File
-	testTexts []*workspace.File
-	name      string // the folder, or the path of a file that stands alone
-}
+type snapshotSource struct{ snapshot *workspace.Snapshot }
 
-func newContract(snapshot *workspace.Snapshot, folder *workspace.Contract, name string) *Contract {
-	return &Contract{Folder: folder, snapshot: snapshot, texts: map[*analysis.File]*workspace.File{}, name: name}
-}
+var textOf = workspace.Derive(func(file *workspace.File) project.Text { return project.NewText(file.Text) })
 
-// Load reads a whole contract.
-func Load(snapshot *workspace.Snapshot, folder *workspace.Contract) *Contract {
-	return newContract(snapshot, folder, folder.Folder).load(nil)
-}
-
-// LoadFolder is Load for a folder that the user has called a contract. If it has no rules/ or model/, its own files are one.
-func LoadFolder(snapshot *workspace.Snapshot, folder *workspace.Contract) *Contract {
-	if len(folder.Rules)+len(folder.Models) > 0 {
-		return Load(snapshot, folder)
+func (s snapshotSource) Read(path string) (project.Text, error) {
+	file, err := s.snapshot.File(path)
+	if err != nil {
+		return project.Text{}, err
 	}
-	c := newContract(snapshot, folder, folder.Folder+string(filepath.Separator))
-	for _, path := range folder.Loose {
-		if file := c.read(path, nil); len(file.Models()) > 0 {
-			c.ModelFiles = append(c.ModelFiles, file)
+	return s.text(file), nil
+}
+
+func (s snapshotSource) text(file *workspace.File) project.Text {
+	text := textOf(file)
+	text.Marked = s.snapshot.HasBOM(file.Path)
+	return text
+}
+
+func (s snapshotSource) List(folder string) project.Listing {
+	files, folders := s.snapshot.List(folder)
+	listing := project.Listing{Folders: folders}
+	for _, file := range files {
+		if tree.IsScratch(file) {
+			listing.Scratch = append(listing.Scratch, file)
 		} else {
-			c.RuleFiles = append(c.RuleFiles, file)
+			listing.Files = append(listing.Files, file)
 		}
 	}
-	return c
+	return listing
 }
 
-// ContractOf reads the contract of a .modality document, which is always among its files.
-func ContractOf(doc feature.Document) *Contract {
-	folder := doc.Snapshot.ContractOf(doc.Path)
-	c := newContract(doc.Snapshot, folder, doc.Path)
-	if slices.Contains(folder.Rules, doc.Path) || slices.Contains(folder.Models, doc.Path) || c.takesLoose(c.read(doc.Path, doc.File)) {
-		c.name = folder.Folder
-		c.load(doc.File)
-	}
-	if c.FileAt(doc.Path) == nil {
-		c.RuleFiles = append(c.RuleFiles, c.read(doc.Path, doc.File))
-	}
-	return c
+func (snapshotSource) Real(path string) string { return pathset.Real(path) }
+
+func (snapshotSource) IsRoot(folder string) bool { return workspace.IsRoot(folder) }
+
+type partKey string
+
+func (s snapshotSource) Keep(key string, load func(project.Source) any) any {
+	return workspace.Share(s.snapshot, partKey(key), func(inner *workspace.Snapshot) any { return load(Source(inner)) })
 }
 
-// takesLoose reports whether a file beside rules/ and model/ belongs to the contract. With a model of its own, or none
-// to be checked on, it stands alone: a folder of unrelated files is no contract.
-func (c *Contract) takesLoose(file *analysis.File) bool {
-	return len(c.Folder.Models) > 0 && len(file.Models()) == 0
+// LayoutOf returns the layout of the contract that a file lies in. A file with no place on disk has an empty one.
+func LayoutOf(snapshot *workspace.Snapshot, path string) *project.Layout {
+	if !filepath.IsAbs(path) {
+		return &project.Layout{}
+	}
+	return project.LayoutOf(Source(snapshot), path)
 }
 
-func (c *Contract) load(inHand *workspace.File) *Contract {
-	for _, path := range c.Folder.Models {
-		c.ModelFiles = append(c.ModelFiles, c.read(path, inHand))
+// ContractOf loads the contract of a .modality document or a test file. The document is always among its files.
+func ContractOf(doc feature.Document) *project.Contract {
+	source := snapshotSource{doc.Snapshot}
+	identity, text := project.Identity{Name: filepath.Base(doc.Path), Path: doc.Path}, source.text(doc.File)
+	if !doc.HasLocation() {
+		return project.Alone(project.NewFile(identity, text))
 	}
-	for _, path := range c.Folder.Rules {
-		c.RuleFiles = append(c.RuleFiles, c.read(path, inHand))
+	if !isModality(doc.File) {
+		return withTests(project.Load(source, LayoutOf(doc.Snapshot, doc.Path)), identity, text)
 	}
-	if len(c.Folder.Models) > 0 {
-		for _, path := range c.Folder.Loose {
-			if file := c.read(path, inHand); c.takesLoose(file) {
-				c.RuleFiles = append(c.RuleFiles, file)
-			}
-		}
+	contract := project.Of(source, doc.Path)
+	if file := contract.FileAt(doc.Path); file.Tree != Parse(doc.File) { // the disk has changed between two readings
+		return contract.Replace(file, project.NewFile(file.Identity, text))
 	}
-	return c
+	return contract
 }
 
-// member holds a file version as its contract knows it. That changes only if folders around it come or go.
-var member = workspace.Derive(func(*workspace.File) *atomic.Pointer[analysis.File] { return new(atomic.Pointer[analysis.File]) })
-
-func (c *Contract) read(path string, inHand *workspace.File) *analysis.File {
-	identity := analysis.Identity{Name: c.Folder.Name(path), Path: path, Stem: c.Folder.Stem(path)}
-	text := inHand
-	if text == nil || text.Path != path {
-		var err error
-		if text, err = c.snapshot.File(path); err != nil {
-			return analysis.Unreadable(identity, err)
-		}
+// withTests returns the contract with a test file as the caller has it, which may also be a hidden one that it lacks.
+func withTests(contract *project.Contract, identity project.Identity, text project.Text) *project.Contract {
+	file := contract.FileAt(identity.Path)
+	switch {
+	case file == nil:
+		contract = contract.Map(func(file *project.File) *project.File { return file })
+		contract.Tests = append(contract.Tests, project.Plain(identity, text))
+	case file.Content != text.Content || file.Unread != nil:
+		contract = contract.Replace(file, project.Plain(file.Identity, text))
 	}
-	file := member(text).Load()
-	if file == nil || file.Identity != identity {
-		member(text).CompareAndSwap(file, analysis.NewFile(identity, Parse(text), parsed(text).findings))
-		file = member(text).Load()
-	}
-	c.texts[file] = text
-	return file
+	return contract
 }
 
-// IsFolder reports whether the contract is a folder's, and not one file that stands alone.
-func (c *Contract) IsFolder() bool { return filepath.Clean(c.name) == c.Folder.Folder }
+// ContractAround returns the folder's contract of which a file is a part, whatever its kind, or nil. The file may be gone.
+func ContractAround(snapshot *workspace.Snapshot, path string) *project.Contract {
+	layout := LayoutOf(snapshot, path)
+	switch {
+	case layout.IsEmpty():
+		return nil
+	case project.IsModality(path):
+		return project.Of(Source(snapshot), path).Folder()
+	case project.IsTestFile(path) || layout.HoldsRecord(path):
+		return project.Load(Source(snapshot), layout)
+	case len(layout.Models) > 0 && layout.HoldsRules(path), !layout.IsLoose() && isSourceIn(layout, path):
+		return project.Load(Source(snapshot), layout)
+	}
+	return nil
+}
 
-// WithRules returns the files that have a formula, or an error that may hide one.
-func (c *Contract) WithRules() []*analysis.File {
-	return slices.DeleteFunc(c.Files(), func(file *analysis.File) bool {
-		return len(file.Tree.Formulas) == 0 && (file.Refusal() == nil || slices.Contains(c.ModelFiles, file))
-	})
+func isSourceIn(layout *project.Layout, path string) bool {
+	_, listed := slices.BinarySearch(layout.Sources, path)
+	return listed || len(layout.RulesOf(path)) > 0 && project.IsProse(path) && layout.SourceOf(layout.RulesOf(path)[0]) == path
+}
+
+// Theory returns the one that the configuration chooses for the contract at a path.
+func Theory(snapshot *workspace.Snapshot, path string) check.Theory {
+	theory, _ := check.ParseTheory(cmp.Or(snapshot.Theory(snapshot.Root(path)), "auto")) // the configuration knows the names
+	return theory
 }
 
 // latest is the newest analysis of one contract. Its readers take turns, so the first does the work for all.
 type latest struct {
 	turn     chan struct{}
+	contract *project.Contract
 	analysis *analysis.Analysis
-	texts    []*workspace.File // held, so that unchanged files are not parsed again
 }
 
 type latestKey string
 
-// Theory returns the one that the configuration chooses for the contract.
-func (c *Contract) Theory() check.Theory {
-	theory, _ := check.ParseTheory(cmp.Or(c.snapshot.Theory(c.snapshot.Root(c.name)), "auto")) // the configuration knows the names
-	return theory
-}
-
-// ReadRecords adds the contract's log, state, strays and tests. It fails only if ctx ends.
-func (c *Contract) ReadRecords(ctx context.Context) (err error) {
-	if !c.IsFolder() {
+// Analyze returns the analysis of a contract that was loaded from a snapshot, or nil if ctx ends.
+func Analyze(ctx context.Context, snapshot *workspace.Snapshot, contract *project.Contract) *analysis.Analysis {
+	name := contract.Layout.Folder
+	if contract.StandsAlone {
+		name = contract.RuleFiles[0].Path
+	}
+	options := analysis.Options{Theory: Theory(snapshot, name)}
+	kept := workspace.Remember(snapshot, latestKey(name), func() *latest { return &latest{turn: make(chan struct{}, 1)} })
+	if ctx.Err() != nil { // select would choose at random
 		return nil
 	}
-	c.Tests, c.Strays = nil, c.FindStrays()
-	for _, file := range c.TestFiles() {
-		c.Tests = append(c.Tests, ParseTests(file))
-		c.testTexts = append(c.testTexts, file)
-	}
-	c.Log, c.State, err = Records(ctx, c.snapshot, c.Folder)
-	return err
-}
-
-// Analyze returns nil if ctx ends.
-func (c *Contract) Analyze(ctx context.Context) *analysis.Analysis {
-	err := c.ReadRecords(ctx)
-	kept := workspace.Remember(c.snapshot, latestKey(c.name), func() *latest { return &latest{turn: make(chan struct{}, 1)} })
-	if err != nil || !take(ctx, kept.turn) {
+	select {
+	case kept.turn <- struct{}{}:
+		defer func() { <-kept.turn }()
+	case <-ctx.Done():
 		return nil
 	}
-	defer func() { <-kept.turn }()
-	next, err := kept.analysis.Update(ctx, c.Contract, analysis.Options{Theory: c.Theory()})
-	if err == nil {
-		kept.analysis, kept.texts = next, slices.AppendSeq(c.testTexts, maps.Values(c.texts))
+	if kept.contract != contract || kept.analysis.Options != options {
+		next, err := kept.analysis.Update(ctx, *contract, options)
+		if err != nil {
+			return nil
+		}
+		kept.contract, kept.analysis = contract, next
 	}
-	return next
+	return kept.analysis
 }
 
-// analysed is a .modality document within the analysis of its contract.
+// analysed is a document within the analysis of its contract.
 type analysed struct {
 	*analysis.Analysis
-	file *analysis.File
+	file *project.File
 }
 
 // analysisOf returns nil if ctx ends.
 func analysisOf(ctx context.Context, doc feature.Document) *analysed {
-	if a := ContractOf(doc).Analyze(ctx); a != nil {
-		return &analysed{a, a.FileAt(doc.Path)}
+	contract := ContractOf(doc)
+	if a := Analyze(ctx, doc.Snapshot, contract); a != nil {
+		return &analysed{a, contract.FileAt(doc.Path)}
 	}
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/synthls/synthls/internal/workspace"
 	"github.com/synthls/synthls/modality/analysis"
 	"github.com/synthls/synthls/modality/check"
+	"github.com/synthls/synthls/modality/project"
 )
 
 // corpusContracts returns the folders that match patterns.
@@ -56,7 +57,7 @@ func BenchmarkCorpusKeystroke(b *testing.B) {
 	folders, space, times := corpusContracts(b, "contracts/*"), &workspace.Workspace{}, timings{}
 	for round := 0; b.Loop(); round++ {
 		for _, folder := range folders {
-			contract := space.Snapshot().ContractAt(folder)
+			contract := project.LayoutAt(modality.Source(space.Snapshot()), folder)
 			saved, err := workspace.ReadFile(contract.Models[0])
 			if err != nil {
 				b.Fatal(err)
@@ -85,10 +86,10 @@ func BenchmarkRepair(b *testing.B) {
 		check.Network:  {"contracts/*-leak*"},
 	} {
 		b.Run(theory.String(), func(b *testing.B) {
-			folders, snapshot := corpusContracts(b, patterns...), new(workspace.Workspace).Snapshot()
+			folders, source := corpusContracts(b, patterns...), modality.Source(new(workspace.Workspace).Snapshot())
 			repairing, stopping := timings{}, timings{}
 			repair := func(folder string, patience time.Duration) time.Duration {
-				a, err := analysis.Analyze(b.Context(), modality.Load(snapshot, snapshot.ContractAt(folder)).Contract, analysis.Options{Theory: theory})
+				a, err := analysis.Analyze(b.Context(), *project.Load(source, project.LayoutAt(source, folder)), analysis.Options{Theory: theory})
 				if err != nil || !a.Has(check.Fails) {
 					b.Fatal(folder, " has nothing to repair: ", err)
 				}

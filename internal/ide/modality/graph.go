@@ -65,9 +65,10 @@ func Graphs(ctx context.Context, doc feature.Document) []Graph {
 		files = []*analysis.File{a.file}
 	}
 	var graphs []Graph
+	runs := a.runs(ctx)
 	for _, file := range files {
-		if file.Posted == nil {
-			graphs = append(graphs, a.graphsIn(file, a.runs(ctx))...)
+		if file.Logged == nil {
+			graphs = append(graphs, a.graphsIn(file, runs)...)
 		}
 	}
 	return graphs
@@ -102,8 +103,8 @@ func GraphErrors(ctx context.Context, doc feature.Document) (messages []string) 
 			messages = append(messages, first)
 		}
 	}
-	if a.Refusal != "" {
-		messages = append(messages, "the contract is too large to check: "+a.Refusal)
+	if a.TooLarge != "" {
+		messages = append(messages, "the contract is too large to check: "+a.TooLarge)
 	}
 	return messages
 }

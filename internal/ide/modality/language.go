@@ -8,6 +8,7 @@ import (
 	"github.com/synthls/synthls/internal/base/diag"
 	"github.com/synthls/synthls/internal/ide/feature"
 	"github.com/synthls/synthls/internal/workspace"
+	"github.com/synthls/synthls/modality/project"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
@@ -19,21 +20,19 @@ func New() *Language { return &Language{} }
 
 // Serves takes a file by its extension, or by what the editor calls it.
 func (*Language) Serves(file *workspace.File) bool {
-	return workspace.IsModality(file.Path) || file.LanguageID == "modality"
+	return project.IsModality(file.Path) || file.LanguageID == "modality"
 }
-
-type parseResult struct {
-	tree     *syntax.File
-	findings []diag.Diagnostic
-}
-
-var parsed = workspace.Derive(func(file *workspace.File) parseResult {
-	tree, findings := syntax.Parse(file.Text)
-	return parseResult{tree, findings}
-})
 
 // Parse returns the tree of a file version. All callers share it, so none may change it.
-func Parse(file *workspace.File) *syntax.File { return parsed(file).tree }
+func Parse(file *workspace.File) *syntax.File {
+	tree, _ := textOf(file).Parse()
+	return tree
+}
+
+func syntaxFindings(file *workspace.File) []diag.Diagnostic {
+	_, findings := textOf(file).Parse()
+	return findings
+}
 
 // Format refuses a text with syntax errors, whose structure it could only guess.
 func (*Language) Format(_ context.Context, doc feature.Document) (string, error) {

@@ -25,7 +25,7 @@ func (*Language) Occurrences(_ context.Context, doc feature.Document, offset int
 	}
 	var files []names.File
 	for _, file := range family(doc) {
-		broken := isModality(file) && diag.HasErrors(parsed(file).findings)
+		broken := isModality(file) && diag.HasErrors(syntaxFindings(file))
 		files = append(files, names.File{Path: file.Path, Mentions: Mentions(file), Broken: broken})
 	}
 	return names.Find(target, files)
@@ -41,7 +41,7 @@ func family(doc feature.Document) []*workspace.File {
 	contract := ContractOf(feature.Document{File: rules, Snapshot: doc.Snapshot})
 	seen := map[string]bool{doc.Path: true, "": true}
 	for _, member := range contract.Files() {
-		for _, path := range []string{member.Path, contract.Folder.SourceOf(member.Path)} {
+		for _, path := range []string{member.Path, contract.Layout.SourceOf(member.Path)} {
 			if seen[path] {
 				continue
 			}

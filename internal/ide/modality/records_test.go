@@ -10,9 +10,9 @@ import (
 
 	"github.com/synthls/synthls/internal/ide/modality"
 	"github.com/synthls/synthls/internal/workspace"
+	"github.com/synthls/synthls/modality/project"
 )
 
-// The commit is taken away behind the server's back, so any attempt to verify it again would fail.
 func TestAKeystrokeVerifiesNoCommitAgain(t *testing.T) {
 	const model, first = "model M { a -> a }", `{"body":[{"method":"post","path":"/a.num","value":1}],"head":{}}`
 	root, space, id := t.TempDir(), &workspace.Workspace{}, fmt.Sprintf("%x", sha256.Sum256([]byte(first)))
@@ -26,22 +26,22 @@ func TestAKeystrokeVerifiesNoCommitAgain(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	logErrorAfter := func(source string) error {
-		return modality.ContractOf(typed(space, filepath.Join(root, "model", "default.modality"), source)).Analyze(t.Context()).Log.Err
+	logAfter := func(source string) *project.Log {
+		return modality.ContractOf(typed(space, filepath.Join(root, "model", "default.modality"), source)).Log
 	}
-	if err := logErrorAfter(model); err != nil {
-		t.Fatal(err)
+	verified := logAfter(model)
+	if verified.Err != nil {
+		t.Fatal(verified.Err)
+	}
+	for _, source := range []string{"model M { a -> a [", "model M { a -> a [+POST] }"} {
+		if logAfter(source) != verified {
+			t.Errorf("typing %q read the log again", source)
+		}
 	}
 	if err := os.Remove(filepath.Join(root, stored)); err != nil {
 		t.Fatal(err)
 	}
-	for _, source := range []string{"model M { a -> a [", "model M { a -> a [+POST] }"} {
-		if err := logErrorAfter(source); err != nil {
-			t.Errorf("typing %q read the log again: %v", source, err)
-		}
-	}
-	space.DiskChanged(filepath.Join(root, stored))
-	if logErrorAfter(model) == nil {
-		t.Error("a change on disk was reported, and the log was not read again")
+	if logAfter(model).Err == nil {
+		t.Error("a commit has gone, and the log was not read again")
 	}
 }

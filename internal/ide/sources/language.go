@@ -14,6 +14,7 @@ import (
 	"github.com/synthls/synthls/internal/ide/modality"
 	"github.com/synthls/synthls/internal/ide/modality/outline"
 	"github.com/synthls/synthls/internal/workspace"
+	"github.com/synthls/synthls/modality/project"
 	"github.com/synthls/synthls/modality/review"
 	"github.com/synthls/synthls/modality/source"
 )
@@ -32,7 +33,7 @@ var proseLanguages = []string{"plaintext", "text", "markdown"}
 // Serves takes a text that is named like a source, and any text or Markdown file with a source line, but no bundle.
 // Under source/, a line that only looks like one is enough.
 func (*Language) Serves(file *workspace.File) bool {
-	if !workspace.IsProse(file.Path) && !slices.Contains(proseLanguages, file.LanguageID) || review.IsBundle(file.Text) {
+	if !project.IsProse(file.Path) && !slices.Contains(proseLanguages, file.LanguageID) || review.IsBundle(file.Text) {
 		return false
 	}
 	underSource := strings.Contains(strings.ToLower(filepath.ToSlash(file.Path)), "/source/")

@@ -10,9 +10,6 @@ import (
 	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/internal/base/text"
 	"github.com/synthls/synthls/modality/check"
-	"github.com/synthls/synthls/modality/lint"
-	"github.com/synthls/synthls/modality/source"
-	"github.com/synthls/synthls/modality/syntax"
 )
 
 // The codes of verdicts.
@@ -24,62 +21,8 @@ const (
 // mostVerdictFindings bounds the failed and undecided rules that one file shows.
 const mostVerdictFindings = 1000
 
-// Findings returns all that is quickly known to be wrong with one of the contract's files, in order of position: its
-// own errors, its source lines, lints, what is left unchecked, and the verdicts that concern it from either side.
-func (a *Analysis) Findings(ctx context.Context, file *File) []diag.Diagnostic {
-	if file.offline {
-		return slices.Clone(file.Errors)
-	}
-	verdicts := a.verdictFindings(file)
-	a.vet(ctx, verdicts, file)
-	findings := slices.Concat(file.Errors, source.CheckContract(file.Tree), a.underlinedLints(ctx, file), a.gapFindings(file), verdicts)
-	for i, run := range a.RunBlocks(ctx, file) {
-		if !file.Tree.Tests[i].Broken {
-			findings = append(findings, run.Findings...)
-		}
-	}
-	diag.Sort(findings)
-	return findings
-}
-
-// Lints returns the findings of one of the contract's files that are neither syntax errors nor verdicts.
-func (a *Analysis) Lints(ctx context.Context, file *File) []diag.Diagnostic {
-	findings := slices.Concat(a.underlinedLints(ctx, file), a.takeoverFindings(file, diag.Warning))
-	diag.Sort(findings)
-	return findings
-}
-
-func (a *Analysis) underlinedLints(ctx context.Context, file *File) []diag.Diagnostic {
-	return a.byFile[file].lints.get(ctx, func() []diag.Diagnostic {
-		return slices.Concat(a.ownLints(ctx, file), a.networkFindings(file), a.hollowFindings(file))
-	})
-}
-
-func (a *Analysis) ownLints(ctx context.Context, file *File) []diag.Diagnostic {
-	return a.byFile[file].ownLints.get(ctx, func() []diag.Diagnostic {
-		options := lint.Options{Theory: a.Logic, Graph: a.Graph}
-		for _, other := range a.byFile[file].models {
-			if other != file {
-				options.Models = append(options.Models, other.Models()...)
-			}
-		}
-		if a.Sketch != nil { // a real contract's model can be replaced, so what it forbids today proves nothing
-			options.Impossible = func(labels []syntax.Label) bool { return a.noModelAllows(file, labels) }
-		}
-		findings := lint.File(ctx, file.Tree, options)
-		if len(file.Errors) <= len(file.Tree.BareLines) {
-			return findings
-		}
-		// A text in another dialect breaks the same lint on every line, which would bury its syntax errors.
-		shown := map[string]int{}
-		return slices.DeleteFunc(findings, func(d diag.Diagnostic) bool {
-			shown[d.Code]++
-			return shown[d.Code] > 1
-		})
-	})
-}
-
-func (a *Analysis) verdictFindings(file *File) []diag.Diagnostic {
+// verdictFindings marks each rule that fails or is undecided, and each edge or state at fault.
+func (a *Analysis) verdictFindings(_ context.Context, file *File) []diag.Diagnostic {
 	var findings []diag.Diagnostic
 	leftOut, logIsDamaged := 0, a.Log != nil && a.Log.Err != nil // which each file says already
 	add := func(finding func() diag.Diagnostic) {
@@ -147,7 +90,7 @@ func doubtsOnModel(doubtful []*Verdict) diag.Diagnostic {
 	if len(doubtful) > 1 {
 		finding.Message += " (and " + english.Count(len(doubtful)-1, "more undecided verdict") + ")"
 	}
-	if first.Rule.File.Posted == nil {
+	if first.Rule.File.Logged == nil {
 		finding.Related = []diag.Related{{Path: first.Rule.File.Path, Range: first.Fault, Message: "what cannot be decided"}}
 	}
 	return finding
@@ -164,7 +107,7 @@ func violationsAt(file *File, verdicts []*Verdict) diag.Diagnostic {
 	for _, v := range verdicts[1:min(len(verdicts), mostOthers+1)] {
 		other := v.violation(file, v.Place, v.PlaceMessage)
 		related := diag.Related{Range: v.Place, Message: other.Message}
-		if v.Rule.File.Posted == nil {
+		if v.Rule.File.Logged == nil {
 			related.Path, related.Range = pathFrom(file, v.Rule.File), v.Formula.Head()
 		}
 		finding.Related = append(finding.Related, related)
@@ -182,10 +125,10 @@ func (v *Verdict) violation(file *File, at diag.Range, message string) diag.Diag
 	if v.Detail != "" {
 		finding.Related = []diag.Related{{Range: at, Message: v.Detail}}
 	}
-	if v.ModelFile.Posted == nil {
+	if v.ModelFile.Logged == nil {
 		v.showInModel(&finding, pathFrom(file, v.ModelFile))
 	}
-	if v.Rule.File.Posted != nil {
+	if v.Rule.File.Logged != nil {
 		return finding
 	}
 	rulePath := pathFrom(file, v.Rule.File)

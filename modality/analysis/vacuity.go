@@ -10,17 +10,23 @@ import (
 	"github.com/synthls/synthls/internal/base/text"
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/internal/theory"
+	"github.com/synthls/synthls/modality/project"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
 // This file finds rules that pass and protect less than they seem to.
 
-// The codes of the findings that make a pass hollow, whichever package makes them.
+// The codes of the findings that make a pass mean little, whichever package makes them.
 const (
-	CodeVacuous      = "modality/vacuous-rule"
-	CodeUnreachable  = "modality/unreachable-state"
+	codeVacuous      = "modality/vacuous-rule"
+	codeUnreachable  = "modality/unreachable-state"
 	codeKeyOverwrite = "modality/key-overwrite"
 )
+
+// Vacuity returns the findings that say that a rule, or a part of a model, is idle.
+func (a *Analysis) Vacuity(ctx context.Context) []Finding {
+	return a.withCodes(ctx, codeVacuous, codeUnreachable)
+}
 
 // reach is the part of a model that a verdict is about.
 type reach struct {
@@ -30,7 +36,7 @@ type reach struct {
 }
 
 func (a *Analysis) reachOf(v *Verdict) reach {
-	s := a.subjects[v.Model]
+	s := a.models[v.Model]
 	key := fmt.Sprint(v.BindsAt)
 	known, ok := s.reaches.Load(key)
 	if !ok {
@@ -56,14 +62,14 @@ func (a *Analysis) noModelAllows(file *File, labels []syntax.Label) (none bool) 
 	return none
 }
 
-func (a *Analysis) hollowFindings(file *File) (findings []diag.Diagnostic) {
+func (a *Analysis) vacuityFindings(ctx context.Context, file *File) (findings []diag.Diagnostic) {
 	keys := map[string]bool{}
 	for _, rule := range a.RulesIn(file) {
 		for _, v := range rule.Verdicts {
 			if v.Verdict == check.Undecided || rule.Query || len(findings) >= mostOfAKind {
 				continue
 			}
-			if finding := v.answer.hollow.get(context.Background(), func() *diag.Diagnostic { return a.vacuity(v) }); finding != nil {
+			if finding := v.answer.vacuity.get(ctx, func() *diag.Diagnostic { return a.vacuity(v) }); finding != nil {
 				findings = append(findings, v.inBlock(*finding))
 			} else if v.Passes() {
 				findings = append(findings, a.keyOverwrites(v, keys)...)
@@ -95,15 +101,15 @@ func (a *Analysis) vacuity(v *Verdict) *diag.Diagnostic {
 	r := a.reachOf(v)
 	for e := range v.Formula.Expr.All() {
 		for _, label := range e.Labels {
-			if meant, found := slipFor(label, a.subjects[v.Model].vocabulary()); found {
+			if meant, found := slipFor(label, a.models[v.Model].vocabulary()); found {
 				at := local(diag.Range{Start: label.Name.Range.Start, End: label.Range.End})
-				finding := diag.New(diag.Warning, CodeVacuous, at, "model %s never mentions %s; did you mean %s?",
+				finding := diag.New(diag.Warning, codeVacuous, at, "model %s never mentions %s; did you mean %s?",
 					v.Model.Title(), label.Atom(), meant.Atom()).WithFix("Change to "+meant.Atom(), at, meant.Atom())
 				return &finding
 			}
 		}
 		if guard, at := guardOf(e); guard != nil && v.Passes() && theory.Variables(guard) == nil && !r.graph.Allows(r.spellings, guard) {
-			finding := diag.New(diag.Warning, CodeVacuous, local(at), "this would hold whatever it said: no commit that model %s allows %s",
+			finding := diag.New(diag.Warning, codeVacuous, local(at), "this would hold whatever it said: no commit that model %s allows %s",
 				v.Model.Title(), check.Conduct(guard))
 			return &finding
 		}
@@ -161,7 +167,7 @@ func slipFor(label syntax.Label, known vocabulary) (syntax.Label, bool) {
 		return label, false
 	}
 	for _, other := range known.labels[:min(len(known.labels), mostCompared)] {
-		if len(other.Args) != len(label.Args) || len(label.Args) > 0 && other.Name.Text != label.Name.Text || len(label.Args) == 0 && isStandard(label) {
+		if len(other.Args) != len(label.Args) || len(label.Args) > 0 && other.Name.Text != label.Name.Text || len(label.Args) == 0 && !project.IsMadeUp(label) {
 			continue
 		}
 		written, meant := words(label), words(other)

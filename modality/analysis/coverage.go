@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -15,35 +16,8 @@ const (
 	codeUnchecked = "modality/unchecked"
 )
 
-// Gap is a finding that keeps a contract from passing although no rule fails, with its file.
-type Gap struct {
-	File *File
-	diag.Diagnostic
-}
-
-// Gaps returns the reason for each verdict that is missing. With no model in the contract at all, that is only
-// information.
-func (a *Analysis) Gaps() []Gap {
-	var gaps []Gap
-	for _, file := range a.Files() {
-		for _, finding := range a.missingVerdicts(file) {
-			gaps = append(gaps, Gap{file, finding})
-		}
-	}
-	return gaps
-}
-
-// refusedFile returns the Refusal of the first file that has one.
-func (a *Analysis) refusedFile() error {
-	for _, file := range a.Files() {
-		if err := file.Refusal(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (a *Analysis) missingVerdicts(file *File) (findings []diag.Diagnostic) {
+// missingVerdicts says why the rules of a file lack a verdict. With no model in the contract at all, that is only information.
+func (a *Analysis) missingVerdicts(_ context.Context, file *File) (findings []diag.Diagnostic) {
 	rules := a.RulesIn(file)
 	if len(rules) == 0 {
 		return nil
@@ -52,16 +26,16 @@ func (a *Analysis) missingVerdicts(file *File) (findings []diag.Diagnostic) {
 		findings = append(findings, diag.New(severity, code, rules[0].Formula.Head(),
 			"the rules of this file are not checked%s", fmt.Sprintf(format, args...)))
 	}
-	models, others := a.byFile[file].models, a.otherModels(file)
+	models := a.byFile[file].models
 	switch {
-	case a.Refusal != "":
-		report(diag.Error, codeUndecided, ": the contract is too large: %s", a.Refusal)
+	case a.TooLarge != "":
+		report(diag.Error, codeUndecided, ": the contract is too large: %s", a.TooLarge)
 	case !file.HasRules() && !a.Chosen:
-	case len(models) == 0 && len(others) == 0:
+	case len(models) == 0 && len(a.OtherModels(file)) == 0:
 		report(diag.Info, codeNoModel, " yet, as there is no model; write one in model/default.modality, or in this file")
 	case len(models) == 0:
 		report(diag.Error, codeNoModel, ": none of %s pairs with it; name one model/%s.modality or model/default.modality",
-			english.Some(names(others)), file.baseName())
+			english.Some(names(a.OtherModels(file))), file.BaseName())
 	default:
 		for _, model := range models {
 			if model.Unread != nil {
@@ -82,8 +56,8 @@ func names(files []*File) []string {
 	return listed
 }
 
-func (a *Analysis) gapFindings(file *File) []diag.Diagnostic {
-	findings := a.missingVerdicts(file)
+// uncheckedParts names the formulas of contract blocks, and tells a model of the rules that are not checked on it.
+func (a *Analysis) uncheckedParts(_ context.Context, file *File) (findings []diag.Diagnostic) {
 	if added := file.Tree.AllFormulas()[len(file.Tree.Formulas):]; len(added) > 0 {
 		findings = append(findings, diag.New(diag.Info, codeUnchecked, added[0].Head(),
 			"the add_rule formulas of a contract block get no verdict; to check one, put it in a rule"))
@@ -99,10 +73,10 @@ func (a *Analysis) gapFindings(file *File) []diag.Diagnostic {
 		}
 	}
 	switch {
-	case a.Refusal != "" && len(a.RulesIn(file)) == 0:
+	case a.TooLarge != "" && len(a.RulesIn(file)) == 0:
 		findings = append(findings, diag.New(diag.Error, codeUndecided, head,
-			"no rule is checked on this model: the contract is too large: %s", a.Refusal))
-	case a.Refusal == "" && len(a.VerdictsOn(file)) == 0 && slices.ContainsFunc(a.RuleFiles, (*File).HasRules):
+			"no rule is checked on this model: the contract is too large: %s", a.TooLarge))
+	case a.TooLarge == "" && len(a.VerdictsOn(file)) == 0 && slices.ContainsFunc(a.RuleFiles, (*File).HasRules):
 		findings = append(findings, diag.New(diag.Info, codeUnchecked, head,
 			"no rule is checked on this model; name its file after a rule file, or default.modality for all of them"))
 	}
