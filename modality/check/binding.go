@@ -18,6 +18,8 @@ type Place struct {
 	Openings []int
 	// Data is what the contract stores on arrival. Only the network theory reads it.
 	Data *commit.Data
+	// Logged says that the rule is in the log already. The validator then lets it name a state, which any later model may lack.
+	Logged bool
 }
 
 // Binding is a model made ready for checking at one place. Checks may share it.
@@ -83,33 +85,36 @@ func (b *Binding) decide(ctx context.Context, formula *syntax.Formula, budget in
 	if result.Message = g.obstacleTo(formula); result.Message != "" {
 		return result
 	}
-	if name := namedState(formula); name != nil && g.table.Kind() == Network {
+	if name := namedState(formula); name != nil && g.table.Kind() == Network && !b.Logged {
 		result.Verdict, result.Fault, result.Place, result.refused = Fails, name.Range, g.model.Head(), true
 		result.Message = fmt.Sprintf("the validator refuses a rule that names a state, as this one does with %s", name.Name.Text)
 		result.PlaceMessage, result.leaks = result.Message, []Leak{{}}
 		return result
 	}
-	grounding, problem := g.groundFor(ctx, formula)
-	if problem != "" {
-		result.Message = problem
-		return result
+	var labels []syntax.Label
+	for e := range formula.Expr.All() {
+		labels = append(labels, e.Labels...)
+	}
+	var x *expansion
+	namings := []theory.Names{nil}
+	if g.usages != nil || theory.Variables(labels) != nil {
+		var err error
+		x = newExpansion(g, labels, b.Data)
+		if namings, err = x.namings(formula); err != nil {
+			result.Message = err.Error()
+			return result
+		}
 	}
 	work := newMeter(ctx, budget)
 	for i, states := range b.groups() {
-		view := b.views[i]
-		if grounding.graph != g {
-			view = func() *Graph { return grounding.graph.seenFrom(states, b.Data) }
-		}
-		graph := view()
-		done := !grounding.each(func(names theory.Names) bool {
-			e := &evaluation{Graph: graph, table: graph.table.Extend(), meter: work, strangers: grounding.strangers}
+		graph := b.views[i]()
+		for _, names := range namings {
+			e := &evaluation{Graph: graph, table: graph.table.Extend(), meter: work, expansion: x}
 			e.table.Names = names
-			holds := b.decideInstance(e, &result, states)
+			if !b.decideInstance(e, &result, states) {
+				return result
+			}
 			work = e.meter
-			return holds
-		})
-		if done {
-			return result
 		}
 	}
 	if result.Verdict = Holds; b.Openings != nil && !result.holdsAt[g.start] {
@@ -121,7 +126,7 @@ func (b *Binding) decide(ctx context.Context, formula *syntax.Formula, budget in
 
 // decideInstance reports whether the formula holds under one naming of its variables, and otherwise fills in the result.
 func (b *Binding) decideInstance(e *evaluation, result *Result, states []int) bool {
-	if obstacle := e.lower(result.Formula.Expr); obstacle != nil {
+	if obstacle := e.lower(result.Formula.Expr, b.Logged); obstacle != nil {
 		result.Message, result.Fault, result.holdsAt = obstacle.Message, obstacle.Range, nil
 		return false
 	}

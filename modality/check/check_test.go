@@ -66,7 +66,7 @@ func TestVerdicts(t *testing.T) {
 		{"a -> b [-signed_by(/u/$k.id)]", "<+signed_by(/u/a.id)> true", check.Holds, ""},
 		{"a -> released", "always(!relesed)", check.Undecided, "relesed is no state of model M; did you mean released?"},
 		{"a -> b", "gfp(X, X -> true)", check.Undecided, "odd number of negations"},
-		{"initial a initial b", "true", check.Undecided, "both a and b"},
+		{"initial a initial b", "b", check.Holds, ""},
 		{"", "true", check.Undecided, "has no states"},
 		{"a -> b [" + strings.Repeat("+A ", 10_001) + "]", "true", check.Undecided, "limit of 10000 labels"},
 	} {

@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 
+	"github.com/synthls/synthls/modality/commit"
 	"github.com/synthls/synthls/modality/internal/core"
 	"github.com/synthls/synthls/modality/internal/theory"
 	"github.com/synthls/synthls/modality/syntax"
@@ -16,17 +17,17 @@ type evaluation struct {
 	nodes     core.Formula
 	values    [][]bool   // by node and state
 	counts    [][]bool   // by modal node and label set: whether such an edge counts for the node
-	strangers []string   // the names that were made up for path variables
+	expansion *expansion // nil without path variables
 	queue     []position // of the game being solved; the next one reuses it
 }
 
-func (e *evaluation) lower(expr *syntax.Expr) *core.Obstacle {
+func (e *evaluation) lower(expr *syntax.Expr, anyName bool) *core.Obstacle {
 	nodes, obstacle := core.Lower(e.table, expr)
 	for _, node := range nodes {
 		if node.Op != core.State && node.Op != core.NotState {
 			continue
 		}
-		if _, known := e.State(node.Name); !known {
+		if _, known := e.State(node.Name); !known && !anyName {
 			return &core.Obstacle{Range: node.Source.Range, Message: e.NoSuchState(node.Name)}
 		}
 	}
@@ -77,11 +78,83 @@ func (e *evaluation) setsAllowing(labels []theory.Lit, isDiamond bool) []bool {
 		return allowing
 	}
 	for i, set := range e.sets {
-		allowing[i] = e.spend(2+4*len(set)*len(labels)) && e.table.Compatible(set, labels) &&
-			(e.situations == nil || e.table.Compatible(e.premises(int32(i), labels), labels)) &&
-			(!isDiamond || e.situations == nil || e.doubt(int32(i), labels) == nil)
+		if !e.used[i] || !e.spend(2+4*len(set)*len(labels)) {
+			continue
+		}
+		_, fits := e.premises(int32(i), labels)
+		allowing[i] = fits && (!isDiamond || e.situations == nil || e.doubt(int32(i), labels) == nil)
 	}
 	return allowing
+}
+
+// usage returns that of the variables in a set of labels, and the spelling that it is of.
+func (e *evaluation) usage(set int32) (u usage, spelling int32) {
+	if spelling = set; e.situations != nil {
+		spelling = e.situations[set].spelling
+	}
+	if e.usages != nil {
+		u = e.usages[spelling]
+	}
+	return u, spelling
+}
+
+// instances is that of the expansion, with its work counted.
+func (e *evaluation) instances(spelling int32, others []theory.Lit, inData bool, visit func([]theory.Lit) bool) {
+	const stepsPerLabel = 100
+	before := e.expansion.left
+	e.expansion.instances(e.table, spelling, others, inData, visit)
+	if e.spend(stepsPerLabel * (before - e.expansion.left)); e.expansion.left < 0 {
+		e.stop(errExpansion)
+	}
+}
+
+// premises reports whether a set's labels can be true together with some others. If so it returns those labels, with names
+// that make them fit, and the facts that bear on either.
+func (e *evaluation) premises(set int32, others []theory.Lit) (own []theory.Lit, fits bool) {
+	if u, spelling := e.usage(set); u.holes != 0 {
+		e.instances(spelling, others, false, func(instance []theory.Lit) bool {
+			own, fits = instance, true
+			return false
+		})
+		return own, fits
+	}
+	own = e.sets[set]
+	if fits = e.table.Compatible(own, others); !fits || e.situations == nil || !e.table.ReadsState(others) {
+		return own, fits
+	}
+	own = append(e.table.About(e.situations[set].facts, own, others), own...)
+	return own, e.table.Compatible(own, others)
+}
+
+// doubt returns why the validator does not count an edge for a diamond whose labels fit it, or nil.
+func (e *evaluation) doubt(set int32, labels []theory.Lit) (doubt *theory.Doubt) {
+	s, own := e.situations[set], e.sets[set]
+	u, spelling := e.usage(set)
+	if s.data == nil || s.data.Uncertain {
+		if u.holes != 0 {
+			own, _ = e.premises(set, labels)
+		}
+		pool := slices.Concat(labels, own)
+		return e.table.Doubtful(pool, e.table.About(s.facts, pool))
+	}
+	inData := func(own []theory.Lit) *theory.Doubt {
+		pool := slices.Concat(labels, own)
+		if doubt := e.table.Unprovable(pool); doubt != nil {
+			return doubt
+		}
+		return commit.Unshown(e.table, pool, s.data)
+	}
+	if u.variables == nil {
+		return inData(own)
+	}
+	doubt = theory.NewDoubt(e.table.Label(own[0]), "no name that the model or the rule mentions lets a commit meet %s and the edge's other labels")
+	e.instances(spelling, labels, true, func(instance []theory.Lit) bool {
+		if inData(instance) == nil {
+			doubt = nil
+		}
+		return doubt != nil
+	})
+	return doubt
 }
 
 // sweep evaluates a node whose kids are known.
@@ -91,8 +164,9 @@ func (e *evaluation) sweep(index int) []bool {
 	value := filled(e.size(), !decisive)
 	switch node.Op {
 	case core.State, core.NotState:
-		state, _ := e.State(node.Name)
-		value[state] = decisive
+		if state, known := e.State(node.Name); known {
+			value[state], value[e.arrival(state)] = decisive, decisive
+		}
 	case core.And, core.Or:
 		for _, kid := range node.Kids {
 			for state, holds := range e.values[kid] {
@@ -104,7 +178,7 @@ func (e *evaluation) sweep(index int) []bool {
 	case core.Box, core.Diamond:
 		e.spend(len(e.out.arcs))
 		counts, after := e.counts[index], e.values[node.Kids[0]]
-		if !slices.Contains(after, decisive) || !e.anyEdgeCounts(counts) {
+		if !slices.Contains(after, decisive) || !slices.Contains(counts, true) {
 			break
 		}
 		for state := range value {
@@ -117,16 +191,6 @@ func (e *evaluation) sweep(index int) []bool {
 		}
 	}
 	return value
-}
-
-// anyEdgeCounts spares a prohibition that holds from visiting the edges. Some spellings stand on no live edge.
-func (g *Graph) anyEdgeCounts(counts []bool) bool {
-	for set, counted := range counts {
-		if counted && g.used[set] {
-			return true
-		}
-	}
-	return false
 }
 
 func filled(n int, value bool) []bool {

@@ -32,8 +32,8 @@ func (e *evaluation) explain(result *Result, at int32) {
 
 // mention returns the place that introduces a state.
 func (g *Graph) mention(state int32) syntax.Range {
-	if initials := g.model.Initials; len(initials) > 0 && initials[0].Index == state {
-		return initials[0].Range()
+	if i := slices.IndexFunc(g.model.Initials, func(r syntax.StateRef) bool { return r.Index == state }); i >= 0 {
+		return g.model.Initials[i].Range()
 	}
 	if i := slices.IndexFunc(g.model.Edges, func(e syntax.Edge) bool { return e.From.Index == state }); i >= 0 {
 		return g.model.Edges[i].From.Range()
@@ -219,7 +219,10 @@ func (r *refutation) doubtAmong(arcs []arc, diamond int) string {
 		return ""
 	}
 	for _, a := range arcs {
-		if !r.counts[diamond][a.set] && r.table.Compatible(r.premises(a.set, labels), labels) && r.spend(len(r.sets[a.set])) {
+		if r.counts[diamond][a.set] || !r.spend(len(r.sets[a.set])) {
+			continue
+		}
+		if _, fits := r.premises(a.set, labels); fits {
 			doubt := r.doubt(a.set, labels)
 			r.unknown = doubt.Unknown
 			return fmt.Sprintf("%s does not count, as %s", r.EdgeName(int(a.edge)), doubt)

@@ -6,7 +6,6 @@ import (
 
 	"github.com/synthls/synthls/modality/commit"
 	"github.com/synthls/synthls/modality/internal/theory"
-	"github.com/synthls/synthls/modality/syntax"
 )
 
 // The validator checks a rule from a copy of the state that its commit reaches. It knows the stored data there, and
@@ -14,8 +13,9 @@ import (
 
 // situation is what the validator knows where an edge is taken.
 type situation struct {
-	facts theory.Facts
-	data  *commit.Data // only at a copy
+	spelling int32
+	facts    theory.Facts
+	data     *commit.Data // only at a copy
 }
 
 // seenFrom returns the graph on which rules that bind at some states are checked. Each set of labels in it is one
@@ -39,14 +39,6 @@ func (g *Graph) seenFrom(states []int, data *commit.Data) *Graph {
 			return &view
 		}
 	}
-}
-
-// premises returns the labels of a set, with the facts that bear on them or on some others.
-func (e *evaluation) premises(set int32, others []theory.Lit) []theory.Lit {
-	if e.situations == nil || len(others) == 0 {
-		return e.sets[set]
-	}
-	return append(e.table.About(e.situations[set].facts, e.sets[set], others), e.sets[set]...)
 }
 
 // memo keeps a number for each set of labels under each list of facts. It is asked for every edge, and most sets meet
@@ -77,17 +69,21 @@ func (m *memo) get(set, facts int32, compute func() int32) int32 {
 	return value
 }
 
-// seed returns the value, or absence, of each path that the model's labels name exactly.
+// seed returns the value, or absence, of each path that the model's labels mention.
 func (g *Graph) seed(model *Graph, data *commit.Data) (facts []theory.Lit) {
-	if model.hasVariables || data.Uncertain {
+	if model.usages != nil || data.Uncertain {
 		return nil
 	}
 	seen := map[string]bool{}
-	for atom := range model.table.Len() {
-		for _, path := range model.table.Reads(theory.Positive(atom)) {
-			if !seen[path] {
-				value, present := data.Get(path)
-				seen[path], facts = true, append(facts, g.table.Stored(path, value, present))
+	for _, lit := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(model.sets...)))) {
+		for _, path := range model.table.Mentions(lit) {
+			if seen[path] {
+				continue
+			}
+			seen[path] = true
+			value, present := data.Read(path)
+			if fact, known := g.table.Stored(path, value, present); known {
+				facts = append(facts, fact)
 			}
 		}
 	}
@@ -119,7 +115,7 @@ func newFlow(view, model *Graph) *flow {
 	f := &flow{view: view, model: model, numbers: map[string]int32{}, indexes: map[int32]theory.Facts{}, dropped: map[[2]int32]bool{}}
 	f.number(nil)
 	f.carriers = make([]int32, len(model.sets))
-	for set := 0; set < len(model.sets) && !model.hasVariables; set++ {
+	for set := 0; set < len(model.sets) && model.usages == nil; set++ {
 		f.carriers[set] = f.number(view.table.Carriers(model.sets[set]))
 	}
 	return f
@@ -141,7 +137,7 @@ func (f *flow) arcs(data *commit.Data) (out adjacency, settled bool) {
 			known, stored = &sets[1], data
 		}
 		for _, a := range f.arcsOf(from) {
-			set := known.get(a.set, facts, func() int32 { return f.situate(f.model.sets[a.set], situation{f.index(facts), stored}) })
+			set := known.get(a.set, facts, func() int32 { return f.situate(f.model.sets[a.set], situation{a.set, f.index(facts), stored}) })
 			if set == contradicted {
 				f.dropped[[2]int32{from, a.set}] = true
 			} else {
@@ -239,24 +235,4 @@ func (f *flow) common(a, b int32) int32 {
 			return !shared
 		}))
 	})
-}
-
-// doubt returns why the validator does not count an edge for a diamond whose labels fit it, or nil.
-func (e *evaluation) doubt(set int32, labels []theory.Lit) *theory.Doubt {
-	s := e.situations[set]
-	pool := slices.Concat(labels, e.sets[set])
-	if s.data == nil || s.data.Uncertain {
-		return e.table.Doubtful(pool, e.table.About(s.facts, pool))
-	}
-	if doubt := e.table.Unprovable(pool); doubt != nil {
-		return doubt
-	}
-	written := make([]syntax.Label, len(pool))
-	for i, lit := range pool {
-		written[i] = e.table.Label(lit)
-	}
-	if obstacle := commit.Obstacle(written, s.data); obstacle != nil {
-		return theory.Unmet(*obstacle)
-	}
-	return nil
 }

@@ -23,9 +23,9 @@ type Graph struct {
 	used    []bool         // by spelling: whether a live edge has it
 	out, in adjacency
 
-	hasVariables bool
-	states       func() map[string]int
-	textbook     func() *Graph // the same model under Standard
+	usages   []usage // by spelling; nil if the model has no path variables
+	states   func() map[string]int
+	textbook func() *Graph // the same model under Standard
 
 	// These are set in a graph that is seen from a place, under Network.
 	copies     []int32     // the states that have a copy; the copies are numbered after the model's states
@@ -84,30 +84,41 @@ func NewGraph(model *syntax.Model, t Theory) *Graph {
 func (g *Graph) readLabels() {
 	g.sets, g.live = make([][]theory.Lit, len(g.model.Spellings)), make([]bool, len(g.model.Spellings))
 	for set, labels := range g.model.Spellings {
-		if problem := uncheckable(labels); problem != "" {
-			if g.live[set] = true; g.problem == "" {
-				first := slices.IndexFunc(g.model.Edges, func(e syntax.Edge) bool { return int(e.Spelling) == set })
-				g.problem = g.EdgeName(first) + problem
-			}
+		if len(labels) > core.MaxLabels {
+			first := slices.IndexFunc(g.model.Edges, func(e syntax.Edge) bool { return int(e.Spelling) == set })
+			g.live[set], g.problem = true, fmt.Sprintf("%s has more than the limit of %d labels", g.EdgeName(first), core.MaxLabels)
 			continue
 		}
-		g.hasVariables = g.hasVariables || theory.Variables(labels) != nil
 		g.sets[set] = g.table.Literals(labels)
 		g.live[set] = g.table.Consistent(g.sets[set])
+		if u := usageOf(labels); u.variables != nil {
+			if g.usages == nil {
+				g.usages = make([]usage, len(g.sets))
+			}
+			g.usages[set] = u
+		}
+	}
+	if slices.ContainsFunc(g.usages, func(u usage) bool { return u.holes != 0 }) {
+		g.readHoles()
 	}
 }
 
-// uncheckable returns what keeps an edge with these labels from being checked, to follow the edge's name, or "".
-func uncheckable(labels []syntax.Label) string {
-	if len(labels) > core.MaxLabels {
-		return fmt.Sprintf(" has more than the limit of %d labels", core.MaxLabels)
-	}
-	for _, label := range labels {
-		if arg, why := theory.MisusedVariable(label, true); arg != nil {
-			return " cannot be checked, as " + why
+// readHoles finds out whether some naming lets a commit take each edge that has a hole.
+func (g *Graph) readHoles() {
+	x, table := newExpansion(g, nil, nil), g.table.Extend()
+	for spelling, u := range g.usages {
+		if u.holes == 0 {
+			continue
+		}
+		g.live[spelling] = false
+		x.instances(table, int32(spelling), nil, false, func([]theory.Lit) bool {
+			g.live[spelling] = true
+			return false
+		})
+		if x.left < 0 {
+			g.live[spelling], g.problem = true, errExpansion.Error()
 		}
 	}
-	return ""
 }
 
 func (g *Graph) connect(out, in adjacency) {
@@ -122,23 +133,34 @@ func (g *Graph) findStart() {
 	model := g.model
 	switch {
 	case len(model.Initials) > 0:
-		g.start = model.Initials[0].Index
-		for _, other := range model.Initials {
-			if other.Index != g.start {
-				g.problem = fmt.Sprintf("model %s names both %s and %s as initial; keep one",
-					model.Title(), model.States[g.start], model.States[other.Index])
-			}
-		}
+		g.start = model.Initials[len(model.Initials)-1].Index
 	case len(model.Edges) == 0:
 		g.start, g.problem = -1, fmt.Sprintf("model %s has no states", model.Title())
 	default:
-		// Without "initial", states are numbered as edges mention them, and one that no edge enters is a source.
-		entered := make([]bool, len(model.States))
-		for i := range model.Edges {
-			entered[model.Edges[i].To.Index] = true
-		}
-		g.start = int32(max(slices.Index(entered, false), 0))
+		g.start = FirstSource(model, model.Parts)
 	}
+}
+
+// FirstSource returns the start of a model that has edges and no "initial": the first source of an edge that no edge
+// enters, or else the first source. The edges of the given parts count as coming first.
+func FirstSource(model *syntax.Model, parts []syntax.Part) int32 {
+	entered := make([]bool, len(model.States))
+	for i := range model.Edges {
+		entered[model.Edges[i].To.Index] = true
+	}
+	first := int32(-1)
+	for _, part := range append(slices.Clip(parts), syntax.Part{End: len(model.Edges)}) {
+		for i := part.First; i < part.End; i++ {
+			source := model.Edges[i].From.Index
+			if !entered[source] {
+				return source
+			}
+			if first < 0 {
+				first = source
+			}
+		}
+	}
+	return first
 }
 
 // Start returns the index in the model's States of its start state, or -1 if it has no states.

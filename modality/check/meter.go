@@ -31,6 +31,8 @@ func (m *meter) spend(steps int) bool {
 	return m.left > m.nextLook || m.look()
 }
 
+func (m *meter) stop(cause error) { m.err, m.nextLook = cmp.Or(m.err, cause), m.left }
+
 // allocate charges for memory before it is taken.
 func (m *meter) allocate(bytes int) bool { return m.spend(2 * bytes) }
 

@@ -27,7 +27,8 @@ func (r *refutation) offence(box int32, edge int) offence {
 	arcs := e.out.of(at.state)
 	first, _ := slices.BinarySearchFunc(arcs, edge, func(a arc, edge int) int { return int(a.edge) - edge })
 	taken := first + slices.IndexFunc(arcs[first:], func(a arc) bool { return e.counts[at.node][a.set] })
-	o := offence{evaluation: e, edge: &e.model.Edges[edge], own: e.premises(arcs[taken].set, forbidden), forbidden: forbidden}
+	o := offence{evaluation: e, edge: &e.model.Edges[edge], forbidden: forbidden}
+	o.own, _ = e.premises(arcs[taken].set, forbidden)
 	e.spend(len(forbidden) * (len(forbidden) + len(o.own)))
 	for _, lit := range forbidden {
 		if !e.table.Entails(o.own, lit) && !slices.Contains(o.free, lit) {
@@ -121,7 +122,9 @@ func (e *evaluation) remedy(denied theory.Lit) (syntax.Label, bool) {
 	label := e.table.Label(denied.Not())
 	for i, arg := range label.Args {
 		segments := theory.Segments(arg.Text)
-		made := slices.IndexFunc(segments, func(segment string) bool { return slices.Contains(e.strangers, theory.Stem(segment)) })
+		made := slices.IndexFunc(segments, func(segment string) bool {
+			return e.expansion != nil && slices.Contains(e.expansion.strangers, theory.Stem(segment))
+		})
 		if made < 0 {
 			continue
 		}
@@ -195,7 +198,7 @@ func (r *refutation) sameFault(box int32, denied theory.Lit, remedy syntax.Label
 // split keeps the move possible on a second edge, under the condition that the formula sets.
 func (o offence) split() (Fix, bool) {
 	other := slices.IndexFunc(o.free, func(lit theory.Lit) bool { return !o.isMove(lit) })
-	if other < 1 || o.strangers != nil {
+	if other < 1 || o.expansion != nil {
 		return Fix{}, false
 	}
 	move, condition := o.free[0], o.free[other].Not()

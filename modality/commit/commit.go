@@ -1,13 +1,9 @@
 package commit
 
 import (
-	"encoding/json"
-	"fmt"
-	"path"
 	"slices"
 	"strings"
 
-	"github.com/synthls/synthls/modality/internal/theory"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
@@ -18,10 +14,15 @@ type Action struct {
 	Value  any    `json:"value"`
 }
 
-// Is reports whether the action has a method, which is given in lower case.
+// Is reports whether the action has a method, in any letter case.
 func (a Action) Is(method string) bool { return strings.EqualFold(a.Method, method) }
 
-func (a Action) writes() bool { return (a.Is("post") || a.Is("repost")) && a.Path != "" }
+// isNamed reports whether a bare label names the action's method, which it does in upper case.
+func (a Action) isNamed(name string) bool { return a.Is(name) && name == strings.ToUpper(name) }
+
+func (a Action) writes() bool {
+	return a.Path != "" && (a.Is("post") || a.Is("repost") || a.Is("genesis") || a.Is("delete"))
+}
 
 // Commit is one step of a contract.
 type Commit struct {
@@ -29,10 +30,21 @@ type Commit struct {
 	Signers []Key
 	// Evidence has the predicates that are taken to be true of it, of those that the body alone does not settle.
 	Evidence []syntax.Label
-	// Accepted says that a validator has admitted it. What needs assets or programs may then have been either way.
+	// Attestation is the one that a logged commit brings, or nil.
+	Attestation *Attestation
+	// GasLimit is the one in its head, or 0.
+	GasLimit uint64
+	// Accepted says that a validator has admitted it. What needs a program or a proof of work may then have been either way.
 	Accepted bool
 	// Unsigned says that it is not signed yet, so whoever has a key may sign it.
 	Unsigned bool
+}
+
+// Attestation is an oracle's statement that a claim has a value.
+type Attestation struct {
+	Oracle, Claim, Value string // the first is the path of its key
+	Key                  Key
+	Verified             bool // that key signed it
 }
 
 // Has reports whether some action has a method.
@@ -47,28 +59,3 @@ func (c *Commit) TakesStep() bool {
 
 // runsProgram reports whether the validator judged a program's output in place of the body.
 func (c *Commit) runsProgram() bool { return c.Accepted && c.Has("invoke") }
-
-// CheckPost returns why a value cannot be posted to a path, whose ending gives its type, or nil.
-func CheckPost(name string, value any) error {
-	var fits bool
-	var wanted string
-	switch path.Ext(theory.CleanPath(name)) {
-	case ".bool":
-		_, fits = value.(bool)
-		wanted = "true or false"
-	case ".num":
-		_, fits = value.(json.Number)
-		wanted = "a number"
-	case ".text", ".md", ".wasm", ".id":
-		_, fits = value.(string)
-		wanted = "a string"
-	case ".date", ".datetime", ".json", ".modality":
-		return nil
-	default:
-		return fmt.Errorf("%s has no known type: a path ends in .bool, .num, .text, .md, .id, .wasm, .date, .datetime, .json or .modality", name)
-	}
-	if !fits {
-		return fmt.Errorf("%s must hold %s", name, wanted)
-	}
-	return nil
-}

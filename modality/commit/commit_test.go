@@ -3,6 +3,7 @@ package commit_test
 import (
 	"bytes"
 	"encoding/base32"
+	"encoding/hex"
 	"slices"
 	"strings"
 	"testing"
@@ -57,7 +58,7 @@ func TestLabelsOfACommit(t *testing.T) {
 		{`{}`, []string{"A", "B"}, `+threshold(2, /m) -threshold(3, /m) -all_signed(/m) -any_signed(/m/sub)`},
 		{`{"/new.id": "N"}`, []string{"N"}, `+posts_own_key(/new.id) -signed_by(/new.id) -state_exists(/new.id)`},
 		{`{"/m/sub/cy.id": "A"}`, nil, `+POST +modifies(/m) +post_to_path(/m/sub) -modifies(/m/su) -modifies(/) +sets_from(/m/sub/cy.id, /m/ann.id)`},
-		{`{"/x.num": 1.50}`, nil, `+sets(/x.num, 1.50) -sets(/x.num, 1.5) +num_eq(/x.num, 100.0) +num_eq(/x.num, /y.num) -num_eq(/x.num, 200/2)`},
+		{`{"/x.num": 1.50}`, nil, `-sets(/x.num, 1.50) +sets(/x.num, 1.5) +sets(/x.num, 3/2) +num_eq(/x.num, 100.0) +num_eq(/x.num, /y.num) +num_eq(/x.num, 200/2) -num_eq(/x.num, "200/2")`},
 		{`{}`, nil, `+num_gt(/big.num, 9007199254740992) +amount_in_range(/x.num, 100, /y.num) -num_lt(/none.num, 1) -num_gte(/none.num, 1)`},
 		{`{}`, nil, `+text_contains(/name.text, " ") +text_eq(/m/note.text, /m/ann.id) -text_eq(/no.text, /no.text) -text_eq(/x.num, "100")`},
 		{`{}`, nil, `+bool_false(/open.bool) -bool_false(/no.bool) +has_property(/j.json, "a.b") -has_property(/j.json, "a.b.c") -state_exists(/m)`},
@@ -117,13 +118,53 @@ func TestAWriteLeavesEarlierDataAlone(t *testing.T) {
 	}
 }
 
-func TestAKeyInBothSpellings(t *testing.T) {
-	digest := append([]byte{0x00, 0x24, 0x08, 0x01, 0x12, 0x20}, bytes.Repeat([]byte{7}, 32)...)
-	cid := []byte("b" + strings.ToLower(base32.StdEncoding.WithPadding(base32.NoPadding).EncodeToString(append([]byte{0x01, 0x72}, digest...))))
-	slices.Reverse(cid)
-	data := storing(t, `{"/m/a.id": "`+base58.Encode(digest)+`", "/m/b.id": "`+string(cid)+`"}`)
-	meets := labels(t, "+signed_by(/m/a.id) +signed_by(/m/b.id) +all_signed(/m) +threshold(1, /m) -threshold(2, /m)")
-	if missed, _ := posting(t, "{}", base58.Encode(digest)).Misses(meets, data); missed != nil {
-		t.Error(syntax.LabelText(missed))
+// spellings returns one key as a peer id, in the Modality spelling, as a CID in two bases, and in hexadecimal.
+func spellings(seed byte) []string {
+	key := bytes.Repeat([]byte{seed}, 32)
+	id := append([]byte{0x00, 0x24, 0x08, 0x01, 0x12, 0x20}, key...)
+	cid := append([]byte{0x01, 0x72}, id...)
+	forwards := "b" + strings.ToLower(base32.StdEncoding.WithPadding(base32.NoPadding).EncodeToString(cid))
+	backwards := []byte(forwards)
+	slices.Reverse(backwards)
+	return []string{base58.Encode(id), string(backwards), forwards, "z" + base58.Encode(cid), hex.EncodeToString(key)}
+}
+
+func TestAKeyIsOneInEverySpelling(t *testing.T) {
+	spelt := spellings(7)
+	for i, spelling := range spelt {
+		data := storing(t, `{"/m/a.id": "`+spelt[0]+`", "/m/b.id": "`+spelling+`", "/t.text": "`+spelt[0]+`", "/n.id": "`+spelling+`\n"}`)
+		meets := labels(t, `+signed_by(/m/b.id) +all_signed(/m) -threshold(2, /m) +text_eq(/m/a.id, /m/b.id) -signed_by(/n.id) -text_eq(/m/a.id, /t.text)
+			+sets_from(/c.id, /m/a.id) +posts_own_key(/c.id) +text_eq(/m/b.id, "`+spelt[1]+`") -text_eq(/m/a.id, "`+spelt[0]+`") -sets(/c.id, "`+spelt[0]+`")`)
+		if missed, _ := posting(t, `{"/c.id": "`+spelling+`"}`, spelt[(i+1)%len(spelt)]).Misses(meets, data); missed != nil {
+			t.Errorf("%s: %s", spelling, syntax.LabelText(missed))
+		}
+	}
+}
+
+func TestFilesOfState(t *testing.T) {
+	spelt := spellings(7)
+	for ending, c := range map[string]struct{ good, bad []string }{
+		".id":       {[]string{spelt[0], spelt[0] + "\n", spelt[1], `"` + spelt[1] + "\"\n"}, []string{spelt[1] + "\n", spelt[2], spelt[4] + "a", "alice", "7"}},
+		".date":     {[]string{"2030-02-31", "\"1970-01-01\"\n"}, []string{"2030-01-01\n", "1969-12-31", "2030-13-01", "31/01/2030", "2030"}},
+		".datetime": {[]string{"2030-01-31T12:00:00Z\n", "1900000000\n", "-1"}, []string{"2030-01-31", "2030-01-31 12:00:00", "1.5", "true"}},
+		".num":      {[]string{"19.90\n", "1e2"}, []string{"1e999", "+5", `"5"`}},
+		".gitkeep":  {nil, []string{""}},
+	} {
+		for _, content := range slices.Concat(c.good, c.bad) {
+			if err := commit.CheckStateFile("/a"+ending, commit.ReadValue(content)); (err == nil) != slices.Contains(c.good, content) {
+				t.Errorf("%q in a%s: %v", content, ending, err)
+			}
+		}
+	}
+}
+
+func TestValuesCompareAsParsed(t *testing.T) {
+	for pair, want := range map[string]bool{
+		`[19.90, 19.9]`: true, `[1e2, 100.0]`: true, `[100, 100.0]`: false, `[{"a": [1.50]}, {"a": [1.5]}]`: true, `["1", 1]`: false,
+		`[0.10000000000000000001, 0.1]`: true, `[9007199254740993, 9007199254740992]`: false, `[null, {}]`: false, `[[], null]`: false,
+	} {
+		if values, _ := commit.ReadValue(pair).([]any); commit.Equal(values[0], values[1]) != want {
+			t.Errorf("%s: want %t", pair, want)
+		}
 	}
 }

@@ -3,7 +3,6 @@
 package commit
 
 import (
-	"encoding/json"
 	"fmt"
 	"iter"
 	"math/big"
@@ -20,13 +19,16 @@ import (
 // Data is what a contract stores, by path. Values are as encoding/json decodes them, with json.Number. It never changes:
 // a write returns new data that shares all but a few tree nodes with the old. The zero value stores nothing.
 type Data struct {
-	values btree.Map[string, any]
+	values btree.Map[string, stored]
 	// Keys are indexed, so that judging a commit costs no more in a large contract.
 	holders   btree.Map[string, string] // the path of each key, under holding(key, path)
 	keyCounts btree.Map[string, int]    // by folder: how many different keys lie under it
 	// Uncertain is set once a program has written what the log does not show.
 	Uncertain bool
 }
+
+// stored is a value as it was written, and as labels read it.
+type stored struct{ written, read any }
 
 // degree keeps tree nodes small, as each write copies those above it.
 const degree = 6
@@ -51,7 +53,9 @@ func (d *Data) After(c *Commit) *Data {
 	after := d.fork()
 	after.Uncertain = d.Uncertain || c.runsProgram()
 	for _, action := range c.Body {
-		if action.writes() {
+		if action.writes() && action.Is("delete") {
+			after.remove(theory.CleanPath(action.Path))
+		} else if action.writes() {
 			after.set(action.Path, action.Value)
 		}
 	}
@@ -65,9 +69,16 @@ func (d *Data) With(name string, value any) *Data {
 	return with
 }
 
-// Get returns the value at a path.
+// Get returns the value at a path, as it was written.
 func (d *Data) Get(name string) (value any, present bool) {
-	return d.values.Get(theory.CleanPath(name))
+	s, present := d.values.Get(theory.CleanPath(name))
+	return s.written, present
+}
+
+// Read returns the value at a path as labels read it: a number reprinted, and a key in its one spelling.
+func (d *Data) Read(name string) (value any, present bool) {
+	s, present := d.values.Get(theory.CleanPath(name))
+	return s.read, present
 }
 
 // Paths returns the paths that hold a value, sorted.
@@ -76,7 +87,13 @@ func (d *Data) Paths() []string { return d.values.Keys() }
 // Under yields, in order, the paths under a folder with their values. As in a label, that includes the path itself, and
 // "/" covers nothing.
 func (d *Data) Under(folder string) iter.Seq2[string, any] {
-	return under(&d.values, theory.CleanPath(folder))
+	return func(yield func(string, any) bool) {
+		for name, value := range under(&d.values, theory.CleanPath(folder)) {
+			if !yield(name, value.written) {
+				return
+			}
+		}
+	}
 }
 
 func under[V any](tree *btree.Map[string, V], folder string) iter.Seq2[string, V] {
@@ -92,14 +109,23 @@ func under[V any](tree *btree.Map[string, V], folder string) iter.Seq2[string, V
 // set is only for data that nobody else has seen yet.
 func (d *Data) set(name string, value any) {
 	name = theory.CleanPath(name)
-	if key, isKey := d.Key(name); isKey {
-		d.holders.Delete(holding(key, name))
-		d.count(key, name, -1)
-	}
-	d.values.Set(name, value)
+	d.forgetKey(name)
+	d.values.Set(name, stored{value, asRead(name, value)})
 	if key, isKey := d.Key(name); isKey {
 		d.count(key, name, +1)
 		d.holders.Set(holding(key, name), name)
+	}
+}
+
+func (d *Data) remove(name string) {
+	d.forgetKey(name)
+	d.values.Delete(name)
+}
+
+func (d *Data) forgetKey(name string) {
+	if key, isKey := d.Key(name); isKey {
+		d.holders.Delete(holding(key, name))
+		d.count(key, name, -1)
 	}
 }
 
@@ -147,31 +173,41 @@ func (d *Data) PathsOf(key Key) (paths []string) {
 
 // Key returns the key at a path, which must end in .id.
 func (d *Data) Key(name string) (Key, bool) {
-	text, isText := stored[string](d, name, ".id")
-	if !isText {
+	if !strings.HasSuffix(name, ".id") {
 		return "", false
 	}
-	return KeyOf(text), true
+	value, _ := d.Read(name)
+	key, isText := value.(string)
+	return Key(key), isText
 }
 
-// stored reads a path that has one of the given endings and a value of the type that goes with them.
-func stored[T any](d *Data, name string, endings ...string) (T, bool) {
-	value, _ := d.Get(name)
-	typed, ok := value.(T)
-	return typed, ok && slices.Contains(endings, path.Ext(theory.CleanPath(name)))
+// text reads an argument that is a string, or the path that holds one.
+func (d *Data) text(arg string) (text string, known bool) {
+	if !theory.IsPath(arg) {
+		return arg, true
+	}
+	value, _ := d.Read(arg)
+	text, known = value.(string)
+	return text, known
 }
 
-func (d *Data) text(name string) (string, bool) { return stored[string](d, name, ".text", ".id") }
-
-// number reads a decimal, or the path that holds one. It is nil if there is none.
+// number reads an argument that is a decimal, or the path that holds one. It is nil if there is none.
 func (d *Data) number(arg string) *big.Rat {
-	if theory.Segments(arg) == nil {
+	if !theory.IsPath(arg) {
 		return theory.Decimal(arg)
 	}
-	if value, ok := stored[json.Number](d, arg, ".num"); ok {
-		return theory.StoredNumber(value.String())
+	value, _ := d.Read(arg)
+	return exact(value)
+}
+
+// amount is number for a whole amount of an asset.
+func (d *Data) amount(arg string) *big.Int {
+	if !theory.IsPath(arg) {
+		amount, _ := new(big.Int).SetString(arg, 10)
+		return amount
 	}
-	return nil
+	value, _ := d.Read(arg)
+	return whole(value)
 }
 
 // mostAssumed bounds the keys that are made up for one threshold.
@@ -182,7 +218,7 @@ func AssumeKeys(lists [][]syntax.Label) *Data {
 	data := NamedKeys(lists)
 	for _, labels := range lists {
 		for _, label := range labels {
-			if folder, count, isGroup := group(label); isGroup && theory.Placeholders(label) == nil && folder != "/" {
+			if folder, count, isGroup := group(label); isGroup && theory.Placeholders(label) == nil && !strings.HasSuffix(folder, "/") {
 				for i := 1; data.KeyCount(folder) < min(max(count, 1), mostAssumed); i++ {
 					data = data.Assume(fmt.Sprintf("%s/member%d.id", folder, i))
 				}
@@ -198,7 +234,7 @@ func NamedKeys(lists [][]syntax.Label) *Data {
 	for _, labels := range lists {
 		for _, label := range labels {
 			for _, arg := range label.Args {
-				if path.Ext(arg.Text) == ".id" && theory.Segments(arg.Text) != nil && theory.Placeholders(label) == nil {
+				if path.Ext(arg.Text) == ".id" && theory.IsPath(arg.Text) && theory.Placeholders(label) == nil {
 					data = data.Assume(arg.Text)
 				}
 			}

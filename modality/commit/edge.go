@@ -40,7 +40,7 @@ const mostNamings = 1 << 20
 func (c *Commit) missesUnder(names theory.Names, labels []syntax.Label, data *Data) (missed []syntax.Label) {
 	var signatures []syntax.Label
 	satisfies := func(instance syntax.Label) bool {
-		if c.Unsigned && theory.IsSignature(instance.Name.Text) {
+		if c.Unsigned && isSignature(instance) {
 			signatures = append(signatures, instance)
 			return canBeSigned(signatures, data)
 		}
@@ -85,18 +85,19 @@ func (c *Commit) namesFor(variable string, labels []syntax.Label, data *Data) []
 
 // bounds reports whether a label can be true only of paths that the commit itself points to, which are few.
 func (c *Commit) bounds(label syntax.Label) bool {
-	entry, _ := predicate.Lookup(label.Name.Text)
-	if theory.IsSignature(entry.Name) {
-		return !c.Unsigned
-	}
-	return slices.Contains([]string{"modifies", "post_to_path", "sets", "posts_own_key"}, theory.Name(entry.Name))
+	class := predicate.Of(label.Name.Text).Class
+	return class.IsSignature() && !c.Unsigned || class.Writes() && class != predicate.SetsFrom
 }
 
 // segmentsAt returns the segments that could make a label's atom true in the place of a placeholder.
 func (c *Commit) segmentsAt(p theory.Placeholder, label syntax.Label, data *Data) (segments []string) {
 	var paths []string
-	if !c.bounds(label) {
+	if !c.bounds(label) && p.Folder == "" {
 		paths = data.Paths()
+	} else if !c.bounds(label) {
+		for name := range data.Under(p.Folder) {
+			paths = append(paths, name)
+		}
 	}
 	for _, signer := range c.Signers {
 		paths = append(paths, data.PathsOf(signer)...)

@@ -1,35 +1,39 @@
 package commit
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/synthls/synthls/modality/internal/theory"
 	"github.com/synthls/synthls/modality/predicate"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
-// group reads a label about the keys under a folder. A count of -1 means all of them.
+// group reads a label about the keys under a folder. A count of everyone means all of them.
 func group(label syntax.Label) (folder string, count int, ok bool) {
-	switch name, args := label.Name.Text, label.Args; {
-	case name == "any_signed" && len(args) > 0:
-		return theory.CleanPath(args[0].Text), 1, true
-	case name == "all_signed" && len(args) > 0:
-		return theory.CleanPath(args[0].Text), -1, true
-	case name == "threshold" && len(args) > 1:
-		count, err := strconv.ParseUint(args[0].Text, 10, 31)
-		return theory.CleanPath(args[1].Text), int(count), err == nil
+	entry := predicate.Of(label.Name.Text)
+	if !entry.Class.IsSignature() || entry.Class == predicate.SignedBy || len(label.Args) <= entry.Subject {
+		return "", 0, false
 	}
-	return "", 0, false
+	folder = label.Args[entry.Subject].Text
+	switch count = 1; entry.Class {
+	case predicate.AllSigned:
+		count = everyone
+	case predicate.Threshold:
+		count = theory.Count(theory.Value(label.Args[0]))
+	}
+	return theory.CleanPath(folder), count, theory.IsPath(folder) && (count >= 0 || entry.Class == predicate.AllSigned)
 }
+
+const everyone = -1
 
 // scope returns the path under which a label about signatures looks for keys, or "" if it can find none.
 func scope(label syntax.Label, data *Data) string {
 	if folder, _, isGroup := group(label); isGroup {
 		return folder
 	}
-	if label.Name.Text == "signed_by" && len(label.Args) > 0 {
+	if predicate.Of(label.Name.Text).Class == predicate.SignedBy && len(label.Args) > 0 && theory.IsPath(label.Args[0].Text) {
 		if _, isKey := data.Key(label.Args[0].Text); isKey {
 			return label.Args[0].Text
 		}
@@ -48,7 +52,7 @@ func signedBy(signers []Key, label syntax.Label, data *Data) bool {
 	switch _, count, isGroup := group(label); {
 	case !isGroup:
 		return len(signed) > 0
-	case count < 0:
+	case count == everyone:
 		return len(signed) > 0 && len(signed) == data.KeyCount(folder)
 	default:
 		return len(signed) >= count
@@ -61,10 +65,10 @@ const mostSignerSets = 4096
 // canBeSigned reports whether some of the stored keys, signing together, satisfy labels about signatures. It starts
 // with all of them, and leaves out one more for as long as a negative label is broken.
 func canBeSigned(labels []syntax.Label, data *Data) bool {
-	var everyone []Key
+	var asked []Key
 	for _, label := range labels {
 		if !label.Negative {
-			everyone = append(everyone, data.Keys(scope(label, data))...)
+			asked = append(asked, data.Keys(scope(label, data))...)
 		}
 	}
 	tries := mostSignerSets
@@ -93,8 +97,8 @@ func canBeSigned(labels []syntax.Label, data *Data) bool {
 		}
 		return false
 	}
-	slices.Sort(everyone)
-	return search(slices.Compact(everyone), map[Key]bool{})
+	slices.Sort(asked)
+	return search(slices.Compact(asked), map[Key]bool{})
 }
 
 // Obstacle returns a label that no commit can meet while the data is as given, or nil. It looks at what the labels
@@ -102,18 +106,85 @@ func canBeSigned(labels []syntax.Label, data *Data) bool {
 func Obstacle(labels []syntax.Label, data *Data) *syntax.Label {
 	var signatures []syntax.Label
 	for i, label := range labels {
-		entry, _ := predicate.Lookup(label.Name.Text)
-		needsValue := !label.Negative && len(label.Args) >= entry.Required()
-		switch {
-		case theory.IsSignature(entry.Name):
-			if signatures = append(signatures, label); !canBeSigned(signatures, data) {
-				return &labels[i]
-			}
-		case entry.Reads == predicate.State && !new(Commit).Satisfies(label, data),
-			needsValue && entry.Name == "oracle_attests" && !data.holds("state_exists", texts(label)),
-			needsValue && entry.Name == "sets_from" && !data.holds("state_exists", texts(label)[1:]):
+		if isSignature(label) {
+			signatures = append(signatures, label)
+		}
+		if isSignature(label) && !canBeSigned(signatures, data) || lacksData(label, data) {
 			return &labels[i]
 		}
 	}
 	return nil
+}
+
+func isSignature(label syntax.Label) bool {
+	return len(label.Args) > 0 && theory.IsSignature(label.Name.Text)
+}
+
+// lacksData reports whether the data alone makes a label false, whoever signs.
+func lacksData(label syntax.Label, data *Data) bool {
+	switch class, args := predicate.Of(label.Name.Text).Class, label.Args; {
+	case class.IsData():
+		return len(args) > 0 && !new(Commit).Satisfies(label, data)
+	case class == predicate.Attests && !label.Negative && len(args) > 2:
+		_, isStored := data.Key(args[0].Text)
+		return !isStored || !IsOracle(args[0].Text)
+	case class == predicate.SetsFrom && !label.Negative && len(args) > 1:
+		_, present := data.Get(args[1].Text)
+		return !present
+	}
+	return false
+}
+
+// Unshown returns why the validator finds no commit that meets some labels while the data is as given, or nil. It finds
+// fewer than Obstacle allows, as it tries only one set of signers.
+func Unshown(table *theory.Table, pool []theory.Lit, data *Data) *theory.Doubt {
+	const unmet = "no commit meets %s with the data that the contract has then"
+	labels := make([]syntax.Label, len(pool))
+	for i, lit := range pool {
+		labels[i] = table.Label(lit)
+		for _, name := range table.Mentions(lit) {
+			value, _ := data.Read(name)
+			if number, isNumber := value.(json.Number); isNumber && !theory.IsExact(number.String()) {
+				return theory.NewDoubt(labels[i], "the validator cannot reason about %s, since the number stored there has more than 15 digits or an exponent")
+			}
+			if _, isText := value.(string); !isText && !lit.Negative() && predicate.Of(labels[i].Name.Text).Class == predicate.Attests {
+				return theory.NewDoubt(labels[i], unmet)
+			}
+		}
+		if predicate.Of(labels[i].Name.Text).Class.IsData() && lacksData(labels[i], data) {
+			return theory.NewDoubt(labels[i], unmet)
+		}
+	}
+	labels = slices.DeleteFunc(labels, func(label syntax.Label) bool { return !isSignature(label) })
+	signers := firstSigners(labels, data)
+	missed := slices.IndexFunc(labels, func(label syntax.Label) bool { return signedBy(signers, label, data) == label.Negative })
+	if missed < 0 {
+		return nil
+	}
+	if obstacle := Obstacle(labels, data); obstacle != nil {
+		return theory.NewDoubt(*obstacle, unmet)
+	}
+	return theory.NewDoubt(labels[missed], "the validator fills a count of signers with the first keys in order, tries no others, and those do not meet %s")
+}
+
+// firstSigners returns each key that the labels ask for, and for each count the first keys that are not forbidden by name.
+func firstSigners(labels []syntax.Label, data *Data) (signers []Key) {
+	forbidden := map[Key]bool{}
+	for _, label := range labels {
+		if key, isKey := data.Key(label.Args[0].Text); isKey && label.Negative && predicate.Of(label.Name.Text).Class == predicate.SignedBy {
+			forbidden[key] = true
+		}
+	}
+	for _, label := range labels {
+		if label.Negative {
+			continue
+		}
+		keys := data.Keys(scope(label, data))
+		if _, count, isGroup := group(label); isGroup && count != everyone {
+			keys = slices.DeleteFunc(keys, func(key Key) bool { return forbidden[key] })
+			keys = keys[:min(len(keys), count)]
+		}
+		signers = append(signers, keys...)
+	}
+	return signers
 }

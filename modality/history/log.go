@@ -8,6 +8,7 @@ import (
 	"crypto/ed25519"
 	"crypto/sha256"
 	"encoding/base64"
+	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
@@ -80,6 +81,15 @@ func ReadLog(ctx context.Context, read func(name string) (string, error)) (*Log,
 		log.Entries, id = append(log.Entries, Entry{verified, fmt.Sprintf("commit %.8s", id)}), parent
 	}
 	slices.Reverse(log.Entries)
+	var texts textGas
+	for _, entry := range log.Entries {
+		// A commit that states no limit may be meant for a network that charges no gas.
+		if texts = texts.after(&entry.Commit); entry.GasLimit > 0 {
+			if err := texts.check(&entry.Commit); err != nil {
+				return nil, fmt.Errorf("%s is too costly: %w", entry.Name, err)
+			}
+		}
+	}
 	return log, ctx.Err()
 }
 
@@ -89,6 +99,11 @@ func verify(id, contractID, content string) (verified commit.Commit, parent stri
 		Head struct {
 			Parent     string
 			Signatures map[string]string
+			Payer      string
+			GasLimit   uint64 `json:"gas_limit"`
+			Bundles    map[string]struct {
+				JSON string `json:"replay_bundle_json"`
+			} `json:"replay_bundles"`
 		}
 	}
 	var whole map[string]any
@@ -101,19 +116,56 @@ func verify(id, contractID, content string) (verified commit.Commit, parent stri
 	if whole["body"] == nil || whole["head"] == nil {
 		return verified, "", errors.New("is damaged: a commit has a body and a head")
 	}
-	verified = commit.Commit{Body: stored.Body, Accepted: true}
-	if len(stored.Head.Signatures) == 0 {
-		return verified, stored.Head.Parent, nil
+	verified = commit.Commit{Body: stored.Body, Accepted: true, GasLimit: stored.Head.GasLimit}
+	verified.Attestation = attestationIn(stored.Head.Bundles["oracle_attests"].JSON)
+	var message string
+	if len(stored.Head.Signatures) > 0 {
+		message = SignedText(contractID, whole)
 	}
-	message := SignedText(contractID, whole)
 	for _, signer := range slices.Sorted(maps.Keys(stored.Head.Signatures)) {
-		signature, _ := base64.StdEncoding.DecodeString(stored.Head.Signatures[signer]) // a damaged one does not verify
+		decode := base64.StdEncoding.DecodeString
+		if commit.IsHex(signer) {
+			decode = hex.DecodeString
+		}
+		signature, _ := decode(stored.Head.Signatures[signer]) // a damaged one does not verify
 		if key := commit.PublicKey(signer); key == nil || !ed25519.Verify(key, []byte(message), signature) {
 			return verified, "", fmt.Errorf("has a signature by %s that does not verify", text.Excerpt(signer, 80))
 		}
 		verified.Signers = append(verified.Signers, commit.KeyOf(signer))
 	}
+	if payer := stored.Head.Payer; payer != "" && !slices.Contains(verified.Signers, commit.KeyOf(payer)) {
+		return verified, "", fmt.Errorf("names %s as the payer of its gas, who has not signed it", text.Excerpt(payer, 80))
+	}
 	return verified, stored.Head.Parent, nil
+}
+
+// attestationIn reads the bundle that a commit brings for oracle_attests. It returns nil if that is none, or malformed.
+func attestationIn(bundle string) *commit.Attestation {
+	var stored struct {
+		Predicate   string
+		Attestation struct {
+			Key                     string `json:"oracle_pubkey"`
+			Oracle                  string `json:"oracle_path"`
+			Contract                string `json:"contract_id"`
+			Commit                  string `json:"pending_commit_hash"`
+			Claim, Value, Signature string
+			Timestamp               uint64
+		}
+	}
+	if bundle == "" || json.Unmarshal([]byte(bundle), &stored) != nil {
+		return nil
+	}
+	a := stored.Attestation
+	fields := []string{a.Key, a.Oracle, a.Claim, a.Value, a.Contract, a.Commit}
+	if stored.Predicate != "oracle_attests" || !commit.IsOracle(a.Oracle) || slices.Contains(fields, "") || a.Signature == "" || a.Timestamp == 0 {
+		return nil
+	}
+	digest := sha256.Sum256(binary.LittleEndian.AppendUint64([]byte(strings.Join(fields, "|")+"|"), a.Timestamp))
+	signature, _ := hex.DecodeString(a.Signature) // a damaged one does not verify
+	return &commit.Attestation{
+		Oracle: a.Oracle, Claim: a.Claim, Value: a.Value, Key: commit.KeyOf(a.Key),
+		Verified: commit.IsHex(a.Key) && ed25519.Verify(commit.PublicKey(a.Key), digest[:], signature),
+	}
 }
 
 // SignedText returns what the signers of a commit sign.

@@ -13,8 +13,10 @@ import (
 
 	"github.com/mr-tron/base58"
 
+	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/commit"
 	"github.com/synthls/synthls/modality/history"
+	"github.com/synthls/synthls/modality/syntax"
 )
 
 // folder is the files of a .contract folder.
@@ -40,11 +42,20 @@ func peerID(name string) string {
 
 // add appends a commit of one action, and returns the name of its file.
 func (f folder) add(method, path string, value any, signers ...string) string {
-	head, signatures := map[string]any{}, map[string]any{}
+	return f.addAction(map[string]any{}, map[string]any{"method": method, "path": path, "value": value}, signers)
+}
+
+// addWith appends a post with more fields in its head.
+func (f folder) addWith(head map[string]any, signers ...string) {
+	f.addAction(head, map[string]any{"method": "post", "path": "/n.num", "value": 1}, signers)
+}
+
+func (f folder) addAction(head, action map[string]any, signers []string) string {
+	signatures := map[string]any{}
 	if f["HEAD"] != "" {
 		head["parent"] = f["HEAD"]
 	}
-	whole := map[string]any{"body": []any{map[string]any{"method": method, "path": path, "value": value}}, "head": head}
+	whole := map[string]any{"body": []any{action}, "head": head}
 	for _, signer := range signers {
 		signatures[peerID(signer)] = base64.StdEncoding.EncodeToString(ed25519.Sign(keyOf(signer), []byte(history.SignedText("ours", whole))))
 		head["signatures"] = signatures
@@ -85,6 +96,10 @@ func TestLogsAsTheyAreFoundOnDisk(t *testing.T) {
 		}, "has been altered"},
 		"altered, with a new id": {func(f folder, _, last string) { f.store(strings.Replace(f[last], "hello", "hullo", 1)) }, "does not verify"},
 		"signed by no key":       {func(f folder, _, last string) { f.store(strings.Replace(f[last], peerID("ann"), "ann", 1)) }, "does not verify"},
+		"a payer who signed":     {func(f folder, _, _ string) { f.addWith(map[string]any{"payer": peerID("ann")}, "ann") }, ""},
+		"a payer who did not":    {func(f folder, _, _ string) { f.addWith(map[string]any{"payer": peerID("bob")}, "ann") }, "has not signed"},
+		"enough gas":             {func(f folder, _, _ string) { f.addWith(map[string]any{"gas_limit": 20_000}, "ann") }, ""},
+		"too little gas":         {func(f folder, _, _ string) { f.addWith(map[string]any{"gas_limit": 12_000}, "ann") }, "too costly"},
 		"no commit":              {func(f folder, _, _ string) { f.store("null") }, "is damaged"},
 		"no body":                {func(f folder, _, _ string) { f.store(`{"head":{}}`) }, "is damaged"},
 		"two bodies":             {func(f folder, _, _ string) { f.store(`{"body":[],"body":[],"head":{}}`) }, "commit"},
@@ -95,8 +110,41 @@ func TestLogsAsTheyAreFoundOnDisk(t *testing.T) {
 		switch log, err := history.ReadLog(t.Context(), f.read); {
 		case c.want != "" && (err == nil || !strings.Contains(err.Error(), c.want)):
 			t.Errorf("%s: got %v, want %q", name, err, c.want)
-		case c.want == "" && (err != nil || len(log.Entries) != 2 || log.Entries[1].Signers[0] != commit.KeyOf(peerID("ann"))):
+		case c.want == "" && (err != nil || len(log.Entries) < 2 || log.Entries[1].Signers[0] != commit.KeyOf(peerID("ann"))):
 			t.Errorf("%s: %+v, %v", name, log, err)
+		}
+	}
+}
+
+func TestAHexKeyHasAHexSignature(t *testing.T) {
+	f, key := newFolder(), keyOf("ann")
+	whole := map[string]any{"body": []any{}, "head": map[string]any{}}
+	signature := ed25519.Sign(key, []byte(history.SignedText("ours", whole)))
+	whole["head"] = map[string]any{"signatures": map[string]any{fmt.Sprintf("%x", key.Public()): fmt.Sprintf("%x", signature)}}
+	f.store(commit.Canonical(whole))
+	if log, err := history.ReadLog(t.Context(), f.read); err != nil || log.Entries[0].Signers[0] != commit.KeyOf(peerID("ann")) {
+		t.Errorf("%+v, %v", log, err)
+	}
+}
+
+func TestALoggedAttestationMeetsOnlyWhatItSays(t *testing.T) {
+	public := fmt.Sprintf("%x", keyOf("oracle").Public())
+	digest := sha256.Sum256([]byte(public + "|/oracles/o.id|paid|yes|ours|c|\x07\x00\x00\x00\x00\x00\x00\x00"))
+	for signer, verified := range map[string]bool{"oracle": true, "eve": false} {
+		bundle := fmt.Sprintf(`{"predicate":"oracle_attests","max_age_seconds":60,"attestation":{"oracle_pubkey":%q,"oracle_path":"/oracles/o.id",`+
+			`"claim":"paid","value":"yes","contract_id":"ours","pending_commit_hash":"c","timestamp":7,"signature":"%x"}}`, public, ed25519.Sign(keyOf(signer), digest[:]))
+		f := newFolder()
+		f.add("post", "/oracles/o.id", peerID("oracle"))
+		f.addWith(map[string]any{"replay_bundles": map[string]any{"oracle_attests": map[string]any{"replay_bundle_json": bundle}}})
+		log, err := history.ReadLog(t.Context(), f.read)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for value, want := range map[string]bool{"yes": verified, "no": false} {
+			file, _ := syntax.Parse("model M { a -> b  b -> b [+oracle_attests(/oracles/o.id, paid, " + value + ")] }")
+			if _, refusal := history.Replay(t.Context(), file.Models[0], check.NewGraph(file.Models[0], check.Network), log.Entries); (refusal == nil) != want {
+				t.Errorf("signed by %s, for %s: %v", signer, value, refusal.Err())
+			}
 		}
 	}
 }

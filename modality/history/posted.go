@@ -9,6 +9,7 @@ import (
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/commit"
 	"github.com/synthls/synthls/modality/internal/theory"
+	"github.com/synthls/synthls/modality/lint"
 	"github.com/synthls/synthls/modality/predicate"
 	"github.com/synthls/synthls/modality/syntax"
 )
@@ -52,7 +53,7 @@ type postedRule struct {
 func (t *texts) rule(content string) (*syntax.File, *Refusal) {
 	rule, found := t.rules.find(content)
 	if !found {
-		rule.file, rule.refusal = parsePosted(BadRule, "rule", content)
+		rule.file, rule.refusal = parsePosted(BadRule, "rule", lint.AsRules, content)
 		t.rules.keep(content, rule)
 	}
 	return rule.file, rule.refusal
@@ -83,7 +84,7 @@ func (t *texts) modelOf(c *commit.Commit) (*postedModel, *Refusal) {
 }
 
 func (t *texts) startOf(content string) (*State, *Refusal) {
-	file, refusal := parsePosted(BadModel, "model", content)
+	file, refusal := parsePosted(BadModel, "model", lint.AsModel, content)
 	if refusal != nil {
 		return nil, refusal
 	}
@@ -126,9 +127,9 @@ func (m *postedModel) replay(ctx context.Context, contract *State) (*State, *Ref
 	return replayed, nil
 }
 
-func parsePosted(kind Kind, what, content string) (*syntax.File, *Refusal) {
+func parsePosted(kind Kind, what string, role lint.Role, content string) (*syntax.File, *Refusal) {
 	file, findings := syntax.Parse(content)
-	for _, finding := range slices.Concat(findings, check.Validate(file), Refusals(file)) {
+	for _, finding := range slices.Concat(findings, check.Validate(file), lint.Refusals(file, role)) {
 		if finding.Severity == diag.Error {
 			return nil, because(kind, "its %s is refused: %s", what, finding.Message)
 		}

@@ -161,7 +161,7 @@ func TestNoAcceptedLogBreaksARuleThatHolds(t *testing.T) {
 
 func TestNoAcceptedLogBreaksARuleForAnyName(t *testing.T) {
 	var n tally
-	for seed := range uint64(60) {
+	for seed := range uint64(100) {
 		n.try(t, newAuthor(seed, true))
 	}
 	if t.Logf("%+v", n); min(n.accepted, n.refused) < 300 || min(n.held, n.broken) < 50 {

@@ -20,10 +20,11 @@ const (
 	BadModel              // the model that it posts is refused on sight
 	BadRule               // a rule that it posts is refused on sight
 	BadAction             // an action is malformed, as with a value of the wrong type
+	OutOfGas              // it is too large for a network that charges gas
 )
 
 func (k Kind) String() string {
-	return [...]string{"undecided", "no_edge", "no_replay", "rule_fails", "bad_model", "bad_rule", "bad_action"}[k]
+	return [...]string{"undecided", "no_edge", "no_replay", "rule_fails", "bad_model", "bad_rule", "bad_action", "out_of_gas"}[k]
 }
 
 // Refusal is why a commit was not accepted. Its words are only worked out when they are asked for.

@@ -31,6 +31,14 @@ type link struct {
 	Entry
 	index  int
 	parent *link
+	gas    textGas
+}
+
+func (l *link) next(entry Entry) *link {
+	if l == nil {
+		return &link{Entry: entry, gas: textGas{}.after(&entry.Commit)}
+	}
+	return &link{Entry: entry, index: l.index + 1, parent: l, gas: l.gas.after(&entry.Commit)}
 }
 
 // Arrival is where the rules that one commit added bind on a model.

@@ -35,7 +35,11 @@ func Step(ctx context.Context, s *State, entry Entry) (*State, *Refusal) {
 	if err := wellFormed(&entry.Commit, s.Len() == 0); err != nil {
 		return nil, because(BadAction, "%w", err)
 	}
+	if err := next.last.gas.check(&entry.Commit); err != nil && !entry.Accepted {
+		return nil, because(OutOfGas, "%w", err)
+	}
 	for _, arrival := range next.arrivals[checked:] {
+		arrival.Logged = arrival.Index < s.Len()
 		if refusal := next.meetsRules(ctx, arrival); refusal != nil {
 			return nil, refusal
 		}
@@ -46,7 +50,7 @@ func Step(ctx context.Context, s *State, entry Entry) (*State, *Refusal) {
 // Follow is the part of Step that takes edges and makes writes. It is for a commit whose model and rules are judged
 // elsewhere: it stays on the model that it has, and checks no rule.
 func (s *State) Follow(entry Entry) (*State, *Refusal) {
-	return s.follow(&link{Entry: entry, index: s.Len(), parent: s.last})
+	return s.follow(s.last.next(entry))
 }
 
 func (s *State) follow(l *link) (*State, *Refusal) {
@@ -70,7 +74,8 @@ func (s *State) follow(l *link) (*State, *Refusal) {
 	}
 	next.last, next.Data = l, s.Data.After(&l.Commit)
 	if l.Has("rule") && !s.sketch {
-		next.arrivals = append(s.Arrivals(), Arrival{Place: next.Place(), Entry: l.Entry, Index: l.index})
+		place := check.Place{States: next.States, Data: next.Data, Logged: true}
+		next.arrivals = append(s.Arrivals(), Arrival{Place: place, Entry: l.Entry, Index: l.index})
 	}
 	return next, nil
 }
@@ -111,7 +116,7 @@ func Replay(ctx context.Context, model *syntax.Model, graph *check.Graph, entrie
 	links := make([]*link, len(entries))
 	var last *link
 	for i, entry := range entries {
-		last = &link{Entry: entry, index: i, parent: last}
+		last = last.next(entry)
 		links[i] = last
 	}
 	return Start(model, graph).replay(ctx, links)
@@ -155,10 +160,10 @@ func wellFormed(c *commit.Commit, isFirst bool) error {
 
 // meetsRules checks the rules that one commit added.
 func (s *State) meetsRules(ctx context.Context, arrival Arrival) *Refusal {
-	var binding *check.Binding
-	if s.Model != nil {
-		binding = s.Graph.Bind(arrival.Place)
+	if s.Model == nil { // the validator reads them only once there is one
+		return nil
 	}
+	binding := s.Graph.Bind(arrival.Place)
 	for _, action := range arrival.Entry.Body {
 		content, isText := action.Value.(string)
 		if !action.Is("rule") || !isText {
@@ -168,9 +173,9 @@ func (s *State) meetsRules(ctx context.Context, arrival Arrival) *Refusal {
 		if refusal != nil {
 			return refusal
 		}
-		for i := 0; i < len(file.Formulas) && binding != nil; i++ {
-			if verdict := binding.Verdict(ctx, file.Formulas[i]); verdict != check.Holds {
-				return unmetRule(ctx, binding, verdict, &Rule{Formula: file.Formulas[i], Path: action.Path}, arrival)
+		for _, formula := range file.Formulas {
+			if verdict := binding.Verdict(ctx, formula); verdict != check.Holds {
+				return unmetRule(ctx, binding, verdict, &Rule{Formula: formula, Path: action.Path}, arrival)
 			}
 		}
 	}

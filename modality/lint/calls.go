@@ -17,7 +17,6 @@ import (
 func (l *linter) calls(labels []syntax.Label) {
 	for i := range labels {
 		label := &labels[i]
-		l.hyphens(label.Args)
 		switch entry, standard := predicate.Lookup(label.Name.Text); {
 		case !standard:
 			if len(label.Args) > 0 {
@@ -27,7 +26,7 @@ func (l *linter) calls(labels []syntax.Label) {
 			l.neverHolds(label, entry.Instead)
 		case len(label.Args) == 1 && entry.Class == predicate.Sets:
 			l.neverHolds(label, "it lacks the value; for any value, write post_to_path")
-		default:
+		case !l.trailingSlash(label, entry):
 			l.arguments(label, entry)
 		}
 	}
@@ -85,16 +84,20 @@ func (l *linter) arguments(label *syntax.Label, entry predicate.Entry) {
 		return
 	}
 	for i, param := range entry.Params[:min(len(args), len(entry.Params))] {
-		if param.Accepts(args[i].Text) {
+		if param.Accepts(theory.Value(args[i])) {
 			continue
 		}
 		if l.admit(predicateArguments) {
 			f := l.report(predicateArguments, args[i].Range, "in %s, %s must be %s, and %s is not",
 				entry.Signature(), param.Name, param.Expects(), brief(args[i].String()))
+			if args[i].Kind == syntax.NumberArg && strings.Contains(theory.Value(args[i]), "/") {
+				f.Message += ", since the validator reads only a fraction that is a finite decimal"
+			}
 			offerArguments(f, entry, args, i)
 		}
 		return
 	}
+	l.literals(label, entry)
 }
 
 func arity(entry predicate.Entry) string {
@@ -114,8 +117,7 @@ func offerArguments(f *finding, entry predicate.Entry, args []syntax.Arg, faulty
 		return
 	}
 	param, arg := entry.Params[faulty], args[faulty]
-	if len(param.Suffixes) == 1 && strings.HasPrefix(arg.Text, "/") && !strings.HasSuffix(arg.Text, "/") &&
-		path.Ext(arg.Text) == "" {
+	if len(param.Suffixes) == 1 && strings.HasPrefix(arg.Text, "/") && path.Ext(arg.Text) == "" {
 		arg.Text += param.Suffixes[0]
 		f.fix("Change to the path "+brief(arg.Text)+", here only", replace(arg.Range, arg.String()))
 	}

@@ -64,11 +64,8 @@ func (l *linter) expression(at place) {
 		}
 		l.backwardEventually(at)
 		l.implicationSugar(at)
-	case syntax.OpAlways, syntax.OpEventually, syntax.OpNext:
-		l.bareTemporal(at.Expr)
-		if at.Op == syntax.OpAlways {
-			l.signatureDiamond(at)
-		}
+	case syntax.OpAlways:
+		l.signatureDiamond(at)
 	case syntax.OpUntil:
 		l.temporalUntil(at.Expr)
 	}

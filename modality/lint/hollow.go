@@ -85,7 +85,7 @@ func (l *linter) mistypedStart(model *syntax.Model, start int) bool {
 		return false
 	}
 	if l.admit(unreachableState) {
-		at, others := model.Initials[0].Range(), slices.Delete(slices.Clone(model.States), start, start+1)
+		at, others := model.Initials[len(model.Initials)-1].Range(), slices.Delete(slices.Clone(model.States), start, start+1)
 		meant := text.Suggest(model.States[start], others[:min(len(others), 1000)])
 		f := l.report(unreachableState, at, "no edge mentions the start, %s, so no commit is possible and every prohibition holds", model.States[start])
 		if meant != "" {

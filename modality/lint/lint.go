@@ -17,6 +17,8 @@ import (
 // Options say what surrounds a file.
 type Options struct {
 	Theory check.Theory
+	// Posted leaves out the hints about the validator's grammar, for a caller that reports Refusals.
+	Posted bool
 	// Models are those in other files on which this file's formulas are checked.
 	Models []*syntax.Model
 	// Graph, if the caller has them, returns the graph of one of the file's own models under Theory.
@@ -50,6 +52,11 @@ var (
 	emptyRule                  = kind{"empty-rule", diag.Warning}
 	startOnly                  = kind{"start-only", diag.Warning}
 	pathGuard                  = kind{"path-guard", diag.Warning}
+	trailingSlash              = kind{"trailing-slash", diag.Warning}
+	keySpelling                = kind{"key-spelling", diag.Warning}
+	uncheckedOracle            = kind{"unchecked-oracle", diag.Warning}
+	opaqueLabel                = kind{"opaque-label", diag.Warning}
+	surprisingStart            = kind{"surprising-start", diag.Warning}
 	implicationSugar           = kind{"implication-sugar", diag.Hint}
 	redundantLabel             = kind{"redundant-label", diag.Hint}
 	redundantConjunct          = kind{"redundant-conjunct", diag.Hint}
@@ -95,7 +102,9 @@ func File(ctx context.Context, file *syntax.File, options Options) []syntax.Diag
 	l.emptyRules()
 	l.subsumedRules()
 	l.duplicateNames()
-	l.portability()
+	if !options.Posted {
+		l.portability()
+	}
 	if ctx.Err() != nil {
 		return nil
 	}
@@ -113,7 +122,7 @@ func (l *linter) result() []syntax.Diagnostic {
 	var findings []syntax.Diagnostic
 	for _, f := range slices.Backward(l.findings) {
 		if more := l.counts[f.kind] - mostOfAKind; more > 0 {
-			f.Message += fmt.Sprintf(" (and %d more of this kind, not shown)", more)
+			f.Message += notShown(more)
 			delete(l.counts, f.kind)
 		}
 		findings = append(findings, f.Diagnostic)
@@ -122,6 +131,8 @@ func (l *linter) result() []syntax.Diagnostic {
 	diag.Sort(findings)
 	return findings
 }
+
+func notShown(more int) string { return fmt.Sprintf(" (and %d more of this kind, not shown)", more) }
 
 // admit counts a finding, and reports whether it is to be shown. Asking first spares the cost of wording the rest.
 func (l *linter) admit(k kind) bool {

@@ -129,8 +129,7 @@ func TestModelLints(t *testing.T) {
 		{duplicateName, "part p { } part «p» { }", []string{"part p { } part p_2 { }"}},
 		{notPortable, "a -> a «[]»a -> a", []string{"a -> a a -> a"}},
 		{notPortable, "a -> a«;»\n", []string{"a -> a\n"}},
-		{notPortable, "«/* one\r\n   two */»\r\n", []string{"// one\r\n   // two\r\n"}},
-		{notPortable, "«/* one */» a -> a", nil},
+		{notPortable, "«/* one */» a -> a", []string{"// one\na -> a"}},
 	} {
 		e.verify(t, "model M { initial a\n%s}")
 	}
@@ -148,7 +147,7 @@ func TestFileLints(t *testing.T) {
 		{deadEdge, "model M { «a -> a [+amount_in_range(/n.num, 2, 1)]» }", nil},
 		{deadEdge, "contract C { commit { model { «a -> a [+X -X +X -X]» } } }", nil},
 		{unsatisfiableLabelSet, "action «A» { +X -X }", []string{"action A { +X }", "action A { -X }"}},
-		{notPortable, "rule r { starting_at «$ROOT» }", nil},
+		{notPortable, "rule r { starting_at «$ROOT» }", []string{"rule r { starting_at $PARENT }"}},
 	} {
 		e.verify(t, "%s")
 	}
@@ -162,7 +161,7 @@ func TestSoundTextIsQuiet(t *testing.T) {
 		 rule d { formula { [] false } }`,
 		`formula f { [] <+A> true & <+A> true & always([+A +B] false) }`,
 		`model M { a --> b: +POST +sets(/s.text, "x") -sets(/s.text, "y") +num_gt(/n.num, /m.num)
-		           b --> a: +oracle_attests(/o.id, "paid") +signed_by(/users/$k.id) }
+		           b --> a: +oracle_attests(/oracles/o.id, "paid", "true") +signed_by(/users/$k.id) }
 		 test { m = clone(M) } test { m = clone(M) }
 		 rule_for_this_commit { signed_by_n(1, [/a.id]) }`,
 	} {

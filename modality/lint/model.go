@@ -12,7 +12,9 @@ import (
 )
 
 func (l *linter) model(model *syntax.Model, graph *check.Graph) {
-	l.reservedStates(model)
+	if graph.Start() >= 0 {
+		l.surprisingStart(model, graph.Start())
+	}
 	flawless := make([]bool, len(model.Spellings))
 	for i := range model.Edges {
 		edge := &model.Edges[i]
@@ -25,9 +27,6 @@ func (l *linter) model(model *syntax.Model, graph *check.Graph) {
 				l.deadEdge(model, edge)
 			}
 			flawless[edge.Spelling] = l.found == before
-		}
-		if edge.Bracketed && edge.Spelling == 0 {
-			l.emptyBrackets(edge)
 		}
 	}
 	if reachable := graph.Reachable(); slices.Contains(reachable, false) && !l.mistypedStart(model, graph.Start()) {

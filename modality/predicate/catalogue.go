@@ -25,8 +25,8 @@ func optional(p Param) Param {
 
 func params(all ...Param) []Param { return all }
 
-func method(name, meaning string) Entry {
-	return Entry{Name: name, Method: true, Reads: Commit, Meaning: meaning}
+func method(name string, gas int, meaning string) Entry {
+	return Entry{Name: name, Method: true, Gas: gas, Reads: Commit, Meaning: meaning}
 }
 
 func flag(name string, value bool, word string) Entry {
@@ -102,7 +102,7 @@ var catalogue = []Entry{
 	sets.alias("post_to"),
 	sets.alias("posts_to"),
 	{
-		Name: "sets_from", Class: SetsFrom, Params: params(path("target"), path("source")), Reads: Commit | State,
+		Name: "sets_from", Class: SetsFrom, Exact: true, Params: params(path("target"), path("source")), Reads: Commit | State,
 		Meaning: "The commit posts to target the value that source held before it.", Verb: "set {0} to the value of {1}",
 	},
 	{
@@ -139,68 +139,68 @@ var catalogue = []Entry{
 	},
 
 	{
-		Name: "oracle_attests", Class: Attests, Params: params(path("oracle", ".id"), value("claim"), optional(value("value"))), Reads: External,
+		Name: "oracle_attests", Class: Attests, Gas: 5000, Params: params(path("oracle", ".id"), value("claim"), optional(value("value"))), Reads: External,
 		Meaning: "The commit brings a statement that claim has value, signed with the key stored at oracle, which lies under /oracles.",
 		Verb:    "bring the word of {0} that {1} is {2}",
 	},
 	{
-		Name: "sent_eq", Class: Sent, Order: Equal, Params: params(value("asset"), amount("amount", WholeNumber)), Reads: Commit, Variables: true,
+		Name: "sent_eq", Class: Sent, Gas: 1000, Order: Equal, Params: params(value("asset"), amount("amount", WholeNumber)), Reads: Commit, Variables: true,
 		Meaning: "What the commit sends of asset adds up to amount. Sending none counts as 0.", Verb: "send exactly {1} of {0}",
 	},
 	{
-		Name: "sent_lte", Class: Sent, Order: Less | Equal, Params: params(value("asset"), amount("amount", WholeNumber)), Reads: Commit, Variables: true,
+		Name: "sent_lte", Class: Sent, Gas: 1000, Order: Less | Equal, Params: params(value("asset"), amount("amount", WholeNumber)), Reads: Commit, Variables: true,
 		Meaning: "What the commit sends of asset adds up to no more than amount. Sending none counts as 0.", Verb: "send at most {1} of {0}",
 	},
 	{
-		Name: "sent_to", Class: SentTo, Params: params(value("asset"), text("contract")), Reads: Commit, Variables: true,
+		Name: "sent_to", Class: SentTo, Gas: 1000, Params: params(value("asset"), text("contract")), Reads: Commit, Variables: true,
 		Meaning: "The commit sends asset nowhere but to contract, an id or the path that stores one.", Verb: "send {0} only to {1}",
 	},
 	{
-		Name: "emitted_by", Class: EmittedBy, Params: params(path("program", ".wasm"), optional(value("sha256"))), Reads: Commit,
+		Name: "emitted_by", Class: EmittedBy, Gas: 1000, Params: params(path("program", ".wasm"), optional(value("sha256"))), Reads: Commit,
 		Meaning: "All actions of the commit are the output of program.", Verb: "be the output of {0}",
 	},
 	{
-		Name: "tracks", Class: Tracks, Params: params(path("path", ".num"), value("asset"), optional(value("mode"))), Reads: Commit | State,
+		Name: "tracks", Class: Tracks, Gas: 1000, Exact: true, Params: params(path("path", ".num"), value("asset"), optional(value("mode"))), Reads: Commit | State,
 		Meaning: `The number at path moves by what the commit gains of asset, or by what it loses if mode is "issued".`,
 		Verb:    "change {0} by what it gains of {1}",
 	},
 	{
-		Name: "keeps_product", Class: KeepsProduct, Params: params(path("x", ".num"), path("y", ".num"), optional(amount("fee", Number))),
+		Name: "keeps_product", Class: KeepsProduct, Gas: 1000, Exact: true, Params: params(path("x", ".num"), path("y", ".num"), optional(amount("fee", Number))),
 		Reads:   Commit | State,
 		Meaning: "The commit leaves x times y at least as large as it was.", Verb: "keep {0} times {1} from falling",
 	},
 	{
-		Name: "keeps_product_per_share", Class: KeepsProductPerShare,
+		Name: "keeps_product_per_share", Class: KeepsProductPerShare, Gas: 1000, Exact: true,
 		Params: params(path("x", ".num"), path("y", ".num"), path("shares", ".num"), optional(amount("fee", Number))), Reads: Commit | State,
 		Meaning: "The commit leaves x times y, over the square of shares, at least as large as it was.",
 		Verb:    "keep {0} times {1} from falling for each share of {2}",
 	},
 	{
-		Name: "pays_senders", Class: PaysSenders, Params: params(value("asset")), Reads: Commit,
+		Name: "pays_senders", Class: PaysSenders, Gas: 1000, Exact: true, Params: params(value("asset")), Reads: Commit,
 		Meaning: "The commit sends asset only to contracts from which it also receives.", Verb: "send {0} only to those from whom it receives",
 	},
 	{
-		Name: "pays_memo_min", Class: PaysMemo, Params: params(value("field")), Reads: Commit,
+		Name: "pays_memo_min", Class: PaysMemo, Gas: 1000, Exact: true, Params: params(value("field")), Reads: Commit,
 		Meaning: "For each receipt with field in its memo, the commit pays that amount or more, or returns all it received.",
 		Verb:    "pay or refund each receipt that asks for {0}",
 	},
 	{
-		Name: "mined_headers", Class: MinedHeaders, Params: params(path("path")), Reads: Commit | State,
+		Name: "mined_headers", Class: MinedHeaders, Gas: 5000, Exact: true, Params: params(path("path")), Reads: Commit | State,
 		Meaning: "The block headers that the commit posts under path are mined and chained.", Verb: "post only mined headers under {0}",
 	},
 
-	method("POST", "The commit writes a value at a path, whose ending gives the type."),
-	method("MODEL", "The commit gives the contract a model, in place of any it had."),
-	method("RULE", "The commit adds a rule, which can never be taken back."),
-	method("REPOST", "The commit copies a value out of another contract. That modifies a path, yet is no POST."),
-	method("CREATE", "The commit brings an asset into being."),
-	method("SEND", "The commit hands some of an asset to another contract."),
-	method("RECV", "The commit accepts what another contract has sent."),
+	method("POST", 200, "The commit writes a value at a path, whose ending gives the type."),
+	method("MODEL", 5000, "The commit gives the contract a model, in place of any it had."),
+	method("RULE", 5000, "The commit adds a rule, which can never be taken back."),
+	method("REPOST", 2000, "The commit copies a value out of another contract. That modifies a path, yet is no POST."),
+	method("CREATE", 5000, "The commit brings an asset into being."),
+	method("SEND", 2000, "The commit hands some of an asset to another contract."),
+	method("RECV", 2000, "The commit accepts what another contract has sent."),
 	{
 		Name: "INVOKE", Method: true, Reads: Commit, Meaning: "The commit calls a WebAssembly program that the contract stores.",
 		NoStep: "the validator replaces it by the program's output before it looks at labels",
 	},
-	method("GENESIS", "The commit is the one that opens the contract. Unless it does more, it takes no edge of the model."),
+	method("GENESIS", 200, "The commit is the one that opens the contract. Unless it does more, it takes no edge of the model."),
 	{
 		Name: "DELETE", Method: true, Status: Undocumented, Reads: Commit, Meaning: "The commit takes a path out of the state.",
 		NoStep: "`modal commit` makes no such action",

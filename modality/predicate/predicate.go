@@ -6,8 +6,8 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
-	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -123,6 +123,7 @@ type Entry struct {
 	Subject int    // the argument that is the path which it is about
 	Method  bool   // a kind of action in a commit, such as POST
 	Open    bool   // any further arguments are allowed
+	Exact   bool   // a further argument makes it false
 	AliasOf string // the name of which this is another spelling
 	Status  Status
 	Reads   Evidence
@@ -133,6 +134,8 @@ type Entry struct {
 
 	Variables bool   // the validator reads path variables in its arguments
 	NoStep    string // for a method that commits lack when they take an edge, why
+
+	Gas int // what a network charges for each call or action, where that is more than the least
 
 	Order Order                          // of Comparison and Sent: how the number must compare with the bound
 	Value bool                           // of Flag: what must be stored
@@ -284,26 +287,42 @@ func (p Param) Expects() string {
 	return strings.Join(forms, " or ")
 }
 
-var number = regexp.MustCompile(`^-?\d+(\.\d+|/0*[1-9]\d*)?$`)
+// IsDecimal reports whether the validator reads a text as a number: digits with a sign and a point, both optional.
+func IsDecimal(text string) bool {
+	if strings.HasPrefix(text, "-") || strings.HasPrefix(text, "+") {
+		text = text[1:]
+	}
+	whole, fraction, _ := strings.Cut(text, ".")
+	return len(whole)+len(fraction) > 0 && isDigits(whole) && isDigits(fraction)
+}
+
+func isDigits(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
+}
 
 // Accepts reports whether an argument, without its quotes, suits the parameter.
 func (p Param) Accepts(argument string) bool {
 	switch {
-	case p.Kind&Text != 0:
-		return true
-	case strings.HasPrefix(argument, "/"):
-		return p.Kind&Path != 0 && p.hasSuffix(argument)
-	case argument != "" && !strings.ContainsFunc(argument, func(r rune) bool { return r < '0' || r > '9' }):
-		return p.Kind&(WholeNumber|Number) != 0
+	case strings.HasPrefix(argument, "/") && p.Kind != Text:
+		hasEnding := func(suffix string) bool { return strings.HasSuffix(argument, suffix) }
+		return p.Kind&Path != 0 && (len(p.Suffixes) == 0 || slices.ContainsFunc(p.Suffixes, hasEnding))
+	case p.Kind&WholeNumber != 0:
+		_, err := strconv.ParseUint(strings.TrimPrefix(argument, "+"), 10, 64)
+		return err == nil
 	}
-	return p.Kind&Number != 0 && number.MatchString(argument)
+	return p.Kind&Text != 0 || p.Kind&Number != 0 && IsDecimal(argument)
 }
 
-func (p Param) hasSuffix(path string) bool {
-	if len(p.Suffixes) == 0 || slices.ContainsFunc(p.Suffixes, func(s string) bool { return strings.HasSuffix(path, s) }) {
-		return true
+// Fits reports whether the validator finds the arguments that it needs, each of the right kind. If not, the predicate is
+// false of every commit. Most predicates pass over spare arguments.
+func (e Entry) Fits(args []string) bool {
+	if e.Class == None || len(args) < e.Required() || len(args) > len(e.Params) && e.Exact {
+		return false
 	}
-	// A variable in the last segment may bring the ending with it.
-	last := path[strings.LastIndexByte(path, '/'):]
-	return strings.Contains(last, "$") && !strings.Contains(last, ".")
+	for i, param := range e.Params[:min(len(args), len(e.Params))] {
+		if !param.Accepts(args[i]) {
+			return false
+		}
+	}
+	return true
 }

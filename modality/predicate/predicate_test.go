@@ -47,10 +47,10 @@ func TestAccepts(t *testing.T) {
 		param     Param
 		good, bad string
 	}{
-		{path("p", ".id"), "/a.id /users/$k /users/$k.id", "/a /a.idx alice 3 /$k/a /$k.text"},
+		{path("p", ".id"), "/a.id /users/$k.id", "/a /a.id/ /users/$k /a.idx alice 3 /$k/a /$k.text"},
 		{path("p"), "/ /a /a/b.text", "a 3"},
-		{amount("n", Number), "7 -3 0.25 1/3 /a.num", "x /a.text 1/0 1e3"},
-		{Param{Kind: WholeNumber}, "0 12", "-1 1.5 /a.num two"},
+		{amount("n", Number), "7 -3 0.25 +5 5. .5 /a.num", "x /a.text 1/3 1e3 . +-1"},
+		{Param{Kind: WholeNumber}, "0 12 +1", "-1 10.0 1.5 /a.num two"},
 		{value("v"), "x /a 3", ""},
 	} {
 		for want, arguments := range map[bool]string{true: test.good, false: test.bad} {

@@ -43,7 +43,7 @@ func Atoms() [][]string {
 			fill(`text_?(/d/s.text, "a");text_?(/d/s.text, "ab");text_?(/t.text, "b");text_?(/t.text, "")`, "contains", "starts_with", "ends_with"),
 			fill(`state_exists(?);sets(?, "a")`, "/d/s.text", "/t.text")),
 		slices.Concat(
-			fill("?", "POST", "REPOST", "CREATE", "MODEL", "RULE", "sets(/d/f.bool, true)"),
+			fill("?", "POST", "REPOST", "CREATE", "MODEL", "RULE", `sets(/d/f.bool, "true")`),
 			fill("modifies(?);post_to_path(?)", "/d", "/d/f.bool", "/m", "/m/a", "/m/a.id", "/j.json"),
 			fill("?(/d/f.bool)", "bool_true", "bool_false", "state_exists"),
 			fill(`has_property(/j.json, "?")`, "a", "a.b")),

@@ -3,7 +3,7 @@ package theory
 import (
 	"cmp"
 	"math/big"
-	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/synthls/synthls/modality/predicate"
@@ -11,9 +11,7 @@ import (
 )
 
 // Name returns the one name that a predicate and its aliases share.
-func Name(written string) string {
-	return cmp.Or(predicate.Of(written).Name, written)
-}
+func Name(written string) string { return cmp.Or(predicate.Of(written).Name, written) }
 
 // Opposite returns the label with the other sign.
 func Opposite(label syntax.Label) syntax.Label {
@@ -24,8 +22,83 @@ func Opposite(label syntax.Label) syntax.Label {
 // IsSignature reports whether a predicate is about who signed a commit, and not about what the commit does.
 func IsSignature(name string) bool { return predicate.Of(name).Class.IsSignature() }
 
-// isPath goes by the text, since quoted and bare arguments are equal.
-func isPath(arg syntax.Arg) bool { return strings.HasPrefix(arg.Text, "/") }
+// IsPath goes by the text, since quoted and bare arguments are equal.
+func IsPath(arg string) bool { return strings.HasPrefix(arg, "/") }
+
+// CleanPath returns a path as the validator compares it: with one slash in front. A slash at its end stays.
+func CleanPath(written string) string {
+	if IsPath(written) && !IsPath(written[1:]) {
+		return written
+	}
+	return "/" + strings.TrimLeft(written, "/")
+}
+
+// Under reports whether path is folder or lies below it, by whole segments. A folder that ends in a slash, as "/" does,
+// has nothing below it.
+func Under(path, folder string) bool {
+	rest, found := strings.CutPrefix(path, folder)
+	return found && (rest == "" || rest[0] == '/')
+}
+
+// Value returns an argument as the validator's parser hands it on, which turns a bare fraction such as 1/4 into 0.25.
+func Value(arg syntax.Arg) string {
+	if arg.Kind != syntax.NumberArg || !strings.Contains(arg.Text, "/") {
+		return arg.Text
+	}
+	value := number(arg.Text)
+	if value == nil {
+		return arg.Text
+	}
+	if places, finite := value.FloatPrec(); finite {
+		return value.FloatString(places)
+	}
+	return value.String()
+}
+
+// Values returns the Value of each of a label's arguments.
+func Values(label syntax.Label) []string {
+	values := make([]string, len(label.Args))
+	for i, arg := range label.Args {
+		values[i] = Value(arg)
+	}
+	return values
+}
+
+// mostDigits keeps arithmetic cheap. A longer number is compared as text and implies nothing.
+const mostDigits = 1000
+
+// Decimal returns the value of a number in a label as the validator reads one, or nil: it knows no fraction or exponent.
+func Decimal(text string) *big.Rat {
+	if len(text) > mostDigits || !predicate.IsDecimal(text) {
+		return nil
+	}
+	value, _ := new(big.Rat).SetString(text)
+	return value
+}
+
+// ExactDigits is how many significant digits of a number the validator's theory can reason with.
+const ExactDigits = 15
+
+// IsExact reports whether the validator's theory can reason with a decimal. Real commits compare longer ones too.
+func IsExact(decimal string) bool {
+	const widest = 38 // it keeps them in 128 bits
+	whole, fraction, _ := strings.Cut(strings.TrimLeft(decimal, "+-"), ".")
+	digits := strings.TrimLeft(whole+fraction, "0")
+	return predicate.IsDecimal(decimal) && len(strings.TrimRight(digits, "0")) <= ExactDigits && max(len(digits), len(fraction)) <= widest
+}
+
+// number returns the exact value of a decimal or a fraction, or nil.
+func number(text string) *big.Rat {
+	top, bottom, isFraction := strings.Cut(text, "/")
+	if !isFraction {
+		return Decimal(text)
+	}
+	numerator, denominator := Decimal(top), Decimal(bottom)
+	if numerator == nil || denominator == nil || denominator.Sign() <= 0 || strings.Contains(text, ".") {
+		return nil
+	}
+	return numerator.Quo(numerator, denominator)
+}
 
 // isNumeric reports whether a predicate reads a number at a position. Only there does 0.250 equal 0.25.
 func isNumeric(entry *predicate.Entry, args []syntax.Arg, position int) bool {
@@ -35,53 +108,14 @@ func isNumeric(entry *predicate.Entry, args []syntax.Arg, position int) bool {
 	return position < len(entry.Params) && entry.Params[position].Kind&(predicate.Number|predicate.WholeNumber) != 0
 }
 
-// The bound on digits keeps arithmetic cheap. A longer number is compared as text and implies nothing.
-var numberPattern = regexp.MustCompile(`^(-?\d{1,200})(?:\.(\d{1,200})|/(\d{1,200}))?$`)
-
-var storedNumberPattern = regexp.MustCompile(`^-?\d{1,200}(?:\.\d{1,200})?(?:[eE][-+]?\d{1,3})?$`)
-
-// StoredNumber returns the exact value of a JSON number, or nil if it is none or too long.
-func StoredNumber(text string) *big.Rat {
-	if !storedNumberPattern.MatchString(text) {
-		return nil
-	}
-	value, _ := new(big.Rat).SetString(text)
-	return value
-}
-
-// Decimal returns the value of a number in a label as the validator reads one, or nil: it knows no fraction or exponent.
-func Decimal(text string) *big.Rat {
-	if strings.ContainsAny(text, "eE") {
-		return nil
-	}
-	return StoredNumber(text)
-}
-
-// number returns the exact value of an argument, or nil.
-func number(arg syntax.Arg) *big.Rat {
-	parts := numberPattern.FindStringSubmatch(arg.Text)
-	if parts == nil {
-		return nil
-	}
-	if parts[3] == "" {
-		parts[3] = "1" + strings.Repeat("0", len(parts[2]))
-	}
-	// Rat.SetString would read 010/3 as octal.
-	numerator, _ := new(big.Int).SetString(parts[1]+parts[2], 10)
-	denominator, _ := new(big.Int).SetString(parts[3], 10)
-	if denominator.Sign() == 0 {
-		return nil
-	}
-	return new(big.Rat).SetFrac(numerator, denominator)
-}
-
-// appendKey appends what identifies an atom; exact makes equal numbers one, however they are spelt. The delimiters are characters that no argument can hold.
-func appendKey(key []byte, name string, args []syntax.Arg, exact bool) []byte {
+// appendKey appends what identifies an atom. With byValue, equal numbers are one however they are spelt. The delimiters
+// are characters that no argument can hold.
+func appendKey(key []byte, name string, args []syntax.Arg, byValue bool) []byte {
 	key = append(key, name...)
 	for position, arg := range args {
-		written := arg.Text
-		if exact && isNumeric(predicate.Of(name), args, position) {
-			if value := number(arg); value != nil {
+		written := Value(arg)
+		if byValue && isNumeric(predicate.Of(name), args, position) {
+			if value := number(written); value != nil {
 				written = value.RatString()
 			}
 		}
@@ -93,4 +127,8 @@ func appendKey(key []byte, name string, args []syntax.Arg, exact bool) []byte {
 // Key returns a string that two labels share exactly when they are about the same atom, whatever their signs.
 func Key(label syntax.Label) string {
 	return string(appendKey(nil, Name(label.Name.Text), label.Args, true))
+}
+
+func hasTerm(args []syntax.Arg) bool {
+	return slices.ContainsFunc(args, func(arg syntax.Arg) bool { return len(arg.Args) > 0 })
 }

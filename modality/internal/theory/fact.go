@@ -2,8 +2,8 @@ package theory
 
 import (
 	"math/big"
-	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/synthls/synthls/modality/predicate"
@@ -49,10 +49,10 @@ func (f family) readsState() bool { return f >= exists }
 // fact is an atom as a theory reads it.
 type fact struct {
 	family   family
-	name     string // of a comparison, a substring test or a boolean
+	entry    *predicate.Entry
 	path     string
 	operands []operand
-	count    int  // of signedCount
+	count    int  // of signedCount; allSigned needs one key too
 	opaque   bool // the validator knows at most what it implies, so it cannot show that a commit meets it
 }
 
@@ -74,120 +74,92 @@ func (f *fact) reads() []string {
 	return paths
 }
 
-var writeFamilies = map[string]family{
-	"sets": sets, "sets_from": sets, "posts_own_key": sets, "post_to_path": postsUnder, "modifies": modifiesUnder,
+var families = [...]family{
+	predicate.Sets: sets, predicate.SetsFrom: sets, predicate.PostsOwnKey: sets, predicate.PostsUnder: postsUnder,
+	predicate.ModifiesUnder: modifiesUnder, predicate.Exists: exists, predicate.HasProperty: hasProperty, predicate.Flag: boolValue,
+	predicate.Comparison: comparison, predicate.InRange: inRange, predicate.TextEquals: textValue, predicate.Substring: substring,
+	predicate.SignedBy: signedBy, predicate.AnySigned: signedCount, predicate.Threshold: signedCount, predicate.AllSigned: allSigned,
 }
 
-// readNetwork knows that the validator takes for false whatever it does not evaluate or cannot read.
-func readNetwork(name string, args []syntax.Arg) fact {
-	entry, known := predicate.Lookup(name)
+// readStandard reads a label for what it means. One that has no standard meaning bears on nothing.
+func readStandard(label syntax.Label) fact {
+	entry, args := predicate.Of(label.Name.Text), Values(label)
+	if entry.Name == "POST" && len(args) == 0 {
+		return fact{family: post}
+	}
+	if int(entry.Class) >= len(families) || entry.Class == predicate.None || len(args) != len(entry.Params) || !IsPath(args[entry.Subject]) {
+		return fact{}
+	}
+	f := read(entry, args)
+	isNumberless := func(o operand) bool { return o.path == "" && o.number == nil }
 	switch {
-	case len(args) == 0 && (!known || entry.Method):
-		return read(name, args)
-	case !known || entry.Method || entry.Status != predicate.Enforced || len(args) < entry.Required():
+	case f.family == sets && (hasTerm(label.Args) || entry.Class != predicate.Sets || IsPath(args[1])):
+		f.operands = nil // the value is not known
+	case hasTerm(label.Args), f.family == signedBy && !entry.Fits(args), f.count < 0, f.family == substring && IsPath(args[1]),
+		(f.family == comparison || f.family == inRange) && slices.ContainsFunc(f.operands, isNumberless):
+		return fact{}
+	}
+	return f
+}
+
+// readNetwork reads a label as the validator's theory does, which takes for false whatever the validator does not evaluate.
+func readNetwork(label syntax.Label) fact {
+	entry, args := predicate.Of(label.Name.Text), Values(label)
+	switch {
+	case len(args) == 0:
+		return readStandard(label)
+	case entry.Class == predicate.Attests:
+		return fact{family: attests, path: CleanPath(args[0])}
+	case int(entry.Class) >= len(families): // it has no declared arguments, so wrong ones are not seen either
+		return fact{opaque: true}
+	case entry.Class == predicate.Sets && len(args) == 1: // only its path is declared
+		args = append(args, "")
+	}
+	if !entry.Fits(args) {
 		return fact{family: never}
 	}
-	args = slices.Clone(args[:min(len(args), len(entry.Params))])
-	for i, param := range entry.Params[:len(args)] {
-		if param.Kind == predicate.Path || param.Kind&predicate.Path != 0 && isPath(args[i]) {
-			args[i].Text = CleanPath(args[i].Text)
-		}
-		isNumber := param.Kind&predicate.Number != 0 && !isPath(args[i])
-		coversNothing := args[i].Text == "/" && param.Kind == predicate.Path && (name != "threshold" || strings.Trim(args[0].Text, "0") != "")
-		if isNumber && Decimal(args[i].Text) == nil || !isNumber && !param.Accepts(args[i].Text) || coversNothing {
-			return fact{family: never}
-		}
-	}
-	f := read(name, args)
+	args = args[:len(entry.Params)]
+	f := read(entry, args)
+	isLong := func(o operand) bool { return o.path == "" && !IsExact(o.text) }
 	switch {
-	case name == "oracle_attests":
-		f = fact{family: attests, path: args[0].Text}
-	case f.family == sets:
-		f.operands, f.opaque = nil, true // the validator does not know that two values of one path clash
-	case f.family == textValue && f.operands[0].path != "" && !IsTextPath(f.operands[0].path):
-		f.family = never
-	case f.family == unrelated || f.family == hasProperty:
-		f.opaque = true
+	case f.count < 0, f.family.isSigners() && f.path == "/" && f.count > 0:
+		return fact{family: never}
+	case f.family == substring && IsPath(args[1]), (f.family == comparison || f.family == inRange) && slices.ContainsFunc(f.operands, isLong):
+		return fact{opaque: true}
+	case f.family == sets || f.family == hasProperty: // so it does not know that two values of one path clash
+		f.operands, f.opaque = nil, true
 	}
 	return f
 }
 
-// CleanPath returns a path as the validator compares it: with one slash in front, and none behind.
-func CleanPath(written string) string {
-	if strings.HasPrefix(written, "/") && !strings.HasSuffix(written, "/") {
-		return written
-	}
-	return "/" + strings.Trim(written, "/")
-}
-
-// IsTextPath reports whether the text predicates can read a path.
-func IsTextPath(name string) bool { return path.Ext(name) == ".text" || path.Ext(name) == ".id" }
-
-func read(name string, args []syntax.Arg) fact {
-	switch {
-	case name == "POST" && len(args) == 0:
-		return fact{family: post}
-	case name == "threshold" && len(args) == 2 && isPath(args[1]):
-		if n := number(args[0]); n != nil && n.IsInt() && n.Sign() >= 0 && n.Num().BitLen() < 31 {
-			return fact{family: signedCount, path: args[1].Text, count: int(n.Num().Int64())}
-		}
-	case len(args) == 0 || !isPath(args[0]):
-	case len(args) == 1:
-		return readUnary(name, args[0].Text)
+// read takes one argument for each of the entry's parameters. A count that is no number is -1.
+func read(entry *predicate.Entry, args []string) fact {
+	f := fact{family: families[entry.Class], entry: entry, path: CleanPath(args[entry.Subject])}
+	switch entry.Class {
+	case predicate.AnySigned, predicate.AllSigned:
+		f.count = 1
+	case predicate.Threshold:
+		f.count = Count(args[0])
+	case predicate.HasProperty:
 	default:
-		return readWithOperands(name, args[0].Text, args[1:])
-	}
-	return fact{}
-}
-
-func readUnary(name, path string) fact {
-	f := fact{family: writeFamilies[name], name: name, path: path}
-	switch name {
-	case "signed_by":
-		if strings.HasSuffix(path, ".id") {
-			f.family = signedBy
+		for _, arg := range args[1:] {
+			if IsPath(arg) {
+				f.operands = append(f.operands, operand{path: CleanPath(arg)})
+			} else {
+				f.operands = append(f.operands, operand{text: arg, number: number(arg)})
+			}
 		}
-	case "all_signed":
-		f.family = allSigned
-	case "any_signed":
-		f.family, f.count = signedCount, 1
-	case "bool_true", "bool_false":
-		f.family = boolValue
-	case "state_exists":
-		f.family = exists
 	}
 	return f
 }
 
-func readWithOperands(name, path string, args []syntax.Arg) fact {
-	f := fact{name: name, path: path}
-	numbers, plain := true, true
-	for _, arg := range args {
-		o := operand{text: arg.Text, number: number(arg)}
-		if isPath(arg) {
-			o = operand{path: arg.Text}
-		}
-		f.operands = append(f.operands, o)
-		numbers, plain = numbers && (o.path != "" || o.number != nil), plain && len(arg.Args) == 0
+// Count returns the number of signers that a threshold asks for, or -1 if the validator reads none.
+func Count(arg string) int {
+	count, err := strconv.ParseUint(strings.TrimPrefix(arg, "+"), 10, 32)
+	if err != nil {
+		return -1
 	}
-	switch one := len(args) == 1; {
-	case one && writeFamilies[name] == sets:
-		if f.family = sets; !plain || f.operands[0].path != "" || name != "sets" {
-			f.operands = nil // the value is not known
-		}
-	case !plain:
-	case one && numbers && slices.Contains([]string{"num_eq", "num_gt", "num_gte", "num_lt", "num_lte"}, name):
-		f.family = comparison
-	case len(args) == 2 && numbers && name == "amount_in_range":
-		f.family = inRange
-	case one && name == "text_eq":
-		f.family = textValue
-	case one && f.operands[0].path == "" && substringTests[name] != nil:
-		f.family = substring
-	case one && name == "has_property":
-		f.family, f.operands = hasProperty, nil
-	}
-	return f
+	return int(count)
 }
 
 // writeImplies reports whether every commit with f has g, for two different atoms about writes.
@@ -225,10 +197,4 @@ func (f *fact) bearsOn(g *fact) bool {
 	return slices.ContainsFunc(f.reads(), func(path string) bool {
 		return slices.Contains(g.reads(), path) || g.family.isSigners() && Under(path, g.path)
 	}) || f.family.isSigners() && slices.ContainsFunc(g.reads(), func(path string) bool { return Under(path, f.path) })
-}
-
-// Under reports whether path is parent or lies below it, by whole segments.
-func Under(path, parent string) bool {
-	rest, found := strings.CutPrefix(path, strings.TrimRight(parent, "/"))
-	return found && (rest == "" || rest[0] == '/')
 }

@@ -6,37 +6,67 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"strings"
 
+	"github.com/synthls/synthls/modality/predicate"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
 // This file has what the validator knows of the stored data at a state, which it calls facts, and what it can prove
 // from them. Facts are literals about data.
 
-// Stored returns the fact that a path holds a value, as JSON decodes it, or that it holds nothing.
-func (t *Table) Stored(name string, value any, present bool) Lit {
-	label := func(predicate string, more ...syntax.Arg) syntax.Label {
-		return syntax.Label{Name: syntax.Ident{Text: predicate}, Args: append([]syntax.Arg{{Kind: syntax.PathArg, Text: name}}, more...)}
-	}
+// Stored returns the fact that a path holds a value, as labels read it, or that it holds nothing. A number that the
+// validator cannot reason with gives no fact.
+func (t *Table) Stored(name string, value any, present bool) (fact Lit, known bool) {
 	switch value := value.(type) {
 	case bool:
 		if path.Ext(name) == ".bool" {
-			return t.Literal(label("bool_" + strconv.FormatBool(value)))
+			return t.Literal(labelAbout(name, "bool_"+strconv.FormatBool(value))), true
 		}
 	case json.Number:
-		if path.Ext(name) == ".num" && Decimal(value.String()) != nil {
-			return t.Literal(label("num_eq", syntax.Arg{Kind: syntax.NumberArg, Text: value.String()}))
+		if !IsExact(value.String()) {
+			return 0, false
+		}
+		if path.Ext(name) == ".num" {
+			return t.Literal(labelAbout(name, "num_eq", syntax.Arg{Kind: syntax.NumberArg, Text: value.String()})), true
 		}
 	case string:
-		if IsTextPath(name) { // not through Literal, which would take a text such as "/a" for a path
-			return Positive(t.add("="+name+`"`+value, label("text_eq", syntax.Arg{Kind: syntax.StringArg, Text: value}),
-				fact{family: textValue, path: name, operands: []operand{{text: value}}}))
+		if predicate.Of("text_eq").Params[0].Accepts(name) {
+			return t.holdsText(name, value), true
 		}
 	}
 	if present {
-		return t.Literal(label("state_exists"))
+		return t.Literal(labelAbout(name, "state_exists")), true
 	}
-	return t.Literal(label("state_exists")).Not()
+	return t.Literal(labelAbout(name, "state_exists")).Not(), true
+}
+
+// holdsText is the same atom as a label's text_eq, except that a text such as "/a" is not taken for a path.
+func (t *Table) holdsText(name, text string) Lit {
+	label := labelAbout(name, "text_eq", syntax.Arg{Kind: syntax.StringArg, Text: text})
+	if !IsPath(text) && !strings.ContainsAny(text, "\"\n") {
+		return t.Literal(label)
+	}
+	return Positive(t.add("="+name+`"`+text, label, fact{family: textValue, path: name, operands: []operand{{text: text}}}))
+}
+
+func labelAbout(path, name string, more ...syntax.Arg) syntax.Label {
+	return syntax.Label{Name: syntax.Ident{Text: name}, Args: append([]syntax.Arg{{Kind: syntax.PathArg, Text: path}}, more...)}
+}
+
+// isBlank reports whether the validator knows nothing of a literal but its name. Of some atoms it knows what they imply,
+// and so nothing of their denial.
+func (t *Table) isBlank(lit Lit) bool {
+	f := &t.atoms[lit.Atom()].fact
+	return f.path == "" || lit.Negative() && t.kind == Network && (f.opaque || f.family == inRange)
+}
+
+// Mentions returns the paths whose values the validator looks up for a literal: all that it mentions, folders too.
+func (t *Table) Mentions(lit Lit) []string {
+	if t.isBlank(lit) {
+		return nil
+	}
+	return t.atoms[lit.Atom()].reads()
 }
 
 // Reads returns the stored paths that a literal names exactly.
@@ -45,6 +75,11 @@ func (t *Table) Reads(lit Lit) []string {
 		return f.reads()
 	}
 	return nil
+}
+
+// ReadsState reports whether any fact could bear on some literals.
+func (t *Table) ReadsState(lits []Lit) bool {
+	return slices.ContainsFunc(lits, func(lit Lit) bool { return t.atoms[lit.Atom()].family.readsState() })
 }
 
 // Frames reports whether an edge's labels say that a path is not written.
@@ -62,9 +97,13 @@ func (t *Table) Carried(facts, edge []Lit) []Lit {
 	for _, lits := range [][]Lit{facts, edge} {
 		for _, lit := range lits {
 			f := &t.atoms[lit.Atom()].fact
-			if f.family.isData() && t.Frames(edge, f.path) && !slices.ContainsFunc(f.operands, isLost) {
-				carried = append(carried, lit)
+			if !f.family.isData() || t.isBlank(lit) || !t.Frames(edge, f.path) || slices.ContainsFunc(f.operands, isLost) {
+				continue
 			}
+			if f.family == hasProperty {
+				lit = t.Literal(labelAbout(f.path, "state_exists"))
+			}
+			carried = append(carried, lit)
 		}
 	}
 	slices.Sort(carried)
@@ -142,10 +181,8 @@ type Doubt struct {
 
 func (d *Doubt) String() string { return fmt.Sprintf(d.why, d.Label) }
 
-// Unmet returns the doubt about a label that is false of the data itself.
-func Unmet(label syntax.Label) *Doubt {
-	return &Doubt{Label: label, why: "no commit meets %s with the data that the contract has then"}
-}
+// NewDoubt returns the doubt about a label. The reason has one %s, for the label.
+func NewDoubt(label syntax.Label, why string) *Doubt { return &Doubt{Label: label, why: why} }
 
 // Unprovable returns a doubt about a label for which the validator never finds a commit, or nil.
 func (t *Table) Unprovable(pool []Lit) *Doubt {
@@ -183,7 +220,7 @@ func (t *Table) Doubtful(pool, facts []Lit) *Doubt {
 			doubt.why = "the validator cannot tell that the key for %s is still the same there"
 		case lit.Negative() || hasSigner(true):
 			doubt.Unknown, doubt.why = "", "the validator cannot weigh %s against the other signatures"
-		case t.knownKeys(facts, f.path) < max(f.count, 1):
+		case t.knownKeys(facts, f.path) < f.count:
 			doubt.why = "the validator does not know enough keys there for %s, as it follows only those that the model names"
 		default:
 			continue

@@ -72,9 +72,11 @@ func (e *encounter) labels(lits []theory.Lit) (labels []syntax.Label) {
 // facts returns what the validator knows of the data, for the paths that the atoms read.
 func (e *encounter) facts() (facts []theory.Lit) {
 	for _, lit := range e.met {
-		for _, path := range e.table.Reads(lit) {
-			value, present := e.data.Get(path)
-			facts = append(facts, e.table.Stored(path, value, present))
+		for _, path := range e.table.Mentions(lit) {
+			value, present := e.data.Read(path)
+			if fact, known := e.table.Stored(path, value, present); known {
+				facts = append(facts, fact)
+			}
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(facts)))

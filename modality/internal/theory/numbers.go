@@ -4,6 +4,8 @@ import (
 	"maps"
 	"math/big"
 	"slices"
+
+	"github.com/synthls/synthls/modality/predicate"
 )
 
 // order is a set of inequalities between stored numbers and constants, as a graph that leads from less to more.
@@ -24,11 +26,11 @@ func (c *claims) numbersHold() bool {
 	}
 	o := order{nodes: map[string]int{}, constants: map[int]*big.Rat{}}
 	for _, f := range c.asserted[comparison] {
-		o.relate(f.name, o.node(operand{path: f.path}), o.node(f.operands[0]))
+		o.relate(f.entry.Order, o.node(operand{path: f.path}), o.node(f.operands[0]))
 	}
 	for _, f := range c.asserted[inRange] {
-		o.relate("num_gte", o.node(operand{path: f.path}), o.node(f.operands[0]))
-		o.relate("num_lte", o.node(operand{path: f.path}), o.node(f.operands[1]))
+		o.relate(predicate.Greater|predicate.Equal, o.node(operand{path: f.path}), o.node(f.operands[0]))
+		o.relate(predicate.Less|predicate.Equal, o.node(operand{path: f.path}), o.node(f.operands[1]))
 	}
 	// A denial costs nothing where one of its paths may hold no number.
 	isFree := func(f *fact) bool {
@@ -36,7 +38,7 @@ func (c *claims) numbersHold() bool {
 	}
 	for _, f := range c.denied[comparison] {
 		if !isFree(f) {
-			o.relate(opposites[f.name], o.node(operand{path: f.path}), o.node(f.operands[0]))
+			o.relate(f.entry.Order.Not(), o.node(operand{path: f.path}), o.node(f.operands[0]))
 		}
 	}
 	var outside []*fact
@@ -45,8 +47,6 @@ func (c *claims) numbersHold() bool {
 	}
 	return o.solvableOutside(outside[:min(len(outside), mostRangeSplits)])
 }
-
-var opposites = map[string]string{"num_gt": "num_lte", "num_gte": "num_lt", "num_lt": "num_gte", "num_lte": "num_gt", "num_eq": "differs"}
 
 func (o *order) node(term operand) int {
 	key := term.path
@@ -63,14 +63,14 @@ func (o *order) node(term operand) int {
 	return node
 }
 
-func (o *order) relate(relation string, a, b int) {
-	if relation == "num_lt" || relation == "num_lte" || relation == "num_eq" {
+func (o *order) relate(relation predicate.Order, a, b int) {
+	if relation&predicate.Greater == 0 {
 		o.atMost = append(o.atMost, [2]int{a, b})
 	}
-	if relation == "num_gt" || relation == "num_gte" || relation == "num_eq" {
+	if relation&predicate.Less == 0 {
 		o.atMost = append(o.atMost, [2]int{b, a})
 	}
-	if relation == "num_lt" || relation == "num_gt" || relation == "differs" {
+	if relation&predicate.Equal == 0 {
 		o.distinct = append(o.distinct, [2]int{a, b})
 	}
 }
@@ -80,7 +80,7 @@ func (o order) solvableOutside(ranges []*fact) bool {
 	if len(ranges) == 0 {
 		return o.solvable()
 	}
-	for side, relation := range []string{"num_lt", "num_gt"} {
+	for side, relation := range []predicate.Order{predicate.Less, predicate.Greater} {
 		tried := o
 		tried.relate(relation, o.node(operand{path: ranges[0].path}), o.node(ranges[0].operands[side]))
 		if tried.solvableOutside(ranges[1:]) {
@@ -93,7 +93,7 @@ func (o order) solvableOutside(ranges []*fact) bool {
 func (o order) solvable() bool {
 	ascending := slices.SortedFunc(maps.Keys(o.constants), func(a, b int) int { return o.constants[a].Cmp(o.constants[b]) })
 	for i := 1; i < len(ascending); i++ {
-		o.relate("num_lt", ascending[i-1], ascending[i])
+		o.relate(predicate.Less, ascending[i-1], ascending[i])
 	}
 	cycle := components(len(o.nodes), o.atMost)
 	return !slices.ContainsFunc(o.distinct, func(pair [2]int) bool { return cycle[pair[0]] == cycle[pair[1]] })

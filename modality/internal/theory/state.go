@@ -1,6 +1,10 @@
 package theory
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/synthls/synthls/modality/predicate"
+)
 
 // claims are literals about the stored data and its keys, sorted by what they claim. A missing value makes every atom
 // false, so only the positive ones force anything to be there.
@@ -53,7 +57,7 @@ func (c *claims) existenceHolds() bool {
 	for family, facts := range c.asserted {
 		for _, f := range facts {
 			for _, path := range f.reads() {
-				stored[path] = stored[path] || family != int(signedCount) && family != int(allSigned)
+				stored[path] = stored[path] || family != int(signedCount) && family != int(allSigned) && family != int(attests)
 			}
 		}
 	}
@@ -61,12 +65,12 @@ func (c *claims) existenceHolds() bool {
 }
 
 func (c *claims) booleansHold() bool {
-	values := map[string]string{}
+	values := map[string]*predicate.Entry{}
 	for _, f := range c.asserted[boolValue] {
-		if other, known := values[f.path]; known && other != f.name {
+		if other, known := values[f.path]; known && other != f.entry {
 			return false
 		}
-		values[f.path] = f.name
+		values[f.path] = f.entry
 	}
-	return !slices.ContainsFunc(c.denied[boolValue], func(f *fact) bool { return values[f.path] == f.name })
+	return !slices.ContainsFunc(c.denied[boolValue], func(f *fact) bool { return values[f.path] == f.entry })
 }

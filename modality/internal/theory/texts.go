@@ -5,10 +5,6 @@ import (
 	"strings"
 )
 
-var substringTests = map[string]func(text, needle string) bool{
-	"text_contains": strings.Contains, "text_starts_with": strings.HasPrefix, "text_ends_with": strings.HasSuffix,
-}
-
 // texts holds the paths that must hold a string, in classes that hold the same one. A literal is a member too, marked
 // by a quote, and stands for its class.
 type texts struct {
@@ -28,7 +24,7 @@ func (c *claims) texts() *texts {
 	for _, f := range c.asserted[textValue] {
 		t.join(f.path, f.operands[0].member())
 	}
-	for _, family := range []family{substring, signedBy, attests} {
+	for _, family := range []family{substring, signedBy} {
 		for _, f := range c.asserted[family] {
 			t.join(f.path, f.path)
 		}
@@ -79,24 +75,24 @@ func (c *claims) textsHold(t *texts) bool {
 
 // rulesOut reports whether the other claims make a substring test false.
 func (c *claims) rulesOut(t *texts, test *fact) bool {
-	passes, needle := substringTests[test.name], test.operands[0].text
+	passes, needle := test.entry.Match, test.operands[0].text
 	if text, known := t.literal(test.path); known {
 		return !passes(text, needle)
 	}
-	return test.name != "text_contains" && slices.ContainsFunc(c.asserted[substring], func(other *fact) bool {
-		return other.name == test.name && t.class(other.path) == t.class(test.path) &&
+	return test.entry.Anchored && slices.ContainsFunc(c.asserted[substring], func(other *fact) bool {
+		return other.entry == test.entry && t.class(other.path) == t.class(test.path) &&
 			!passes(other.operands[0].text, needle) && !passes(needle, other.operands[0].text)
 	})
 }
 
 // forces reports whether the other claims make a substring test true.
 func (c *claims) forces(t *texts, test *fact) bool {
-	passes, needle := substringTests[test.name], test.operands[0].text
+	passes, needle := test.entry.Match, test.operands[0].text
 	if text, known := t.literal(test.path); known || t.class(test.path) != "" && needle == "" {
 		return passes(text, needle)
 	}
 	return slices.ContainsFunc(c.asserted[substring], func(other *fact) bool {
-		return (other.name == test.name || test.name == "text_contains") && t.class(other.path) == t.class(test.path) &&
+		return (other.entry == test.entry || !test.entry.Anchored) && t.class(other.path) == t.class(test.path) &&
 			passes(other.operands[0].text, needle)
 	})
 }

@@ -102,17 +102,16 @@ func (t *Table) Literals(labels []syntax.Label) []Lit {
 }
 
 func (t *Table) intern(label syntax.Label) int {
-	name := Name(label.Name.Text)
-	t.key = appendKey(t.key[:0], name, label.Args, t.kind != Network) // the validator compares what sets writes as text
+	t.key = appendKey(t.key[:0], Name(label.Name.Text), label.Args, t.kind != Network) // the validator compares what sets writes as text
 	if number, known := t.find(t.key); known {
 		return number
 	}
 	var f fact
 	switch t.kind {
 	case Standard:
-		f = read(name, label.Args)
+		f = readStandard(label)
 	case Network:
-		f = readNetwork(name, label.Args)
+		f = readNetwork(label)
 	}
 	return t.add(string(t.key), label, f)
 }

@@ -16,7 +16,8 @@ type Placeholder struct {
 	Variable string
 	Suffix   string
 	Hole     bool
-	Position int // among the segments of its path
+	Position int    // among the segments of its path
+	Folder   string // the part of that path before its first placeholder, without a final slash
 }
 
 // Slot returns the key under which Names holds what the placeholder stands for.
@@ -43,6 +44,12 @@ func placeholder(segment string) (Placeholder, bool) {
 	return Placeholder{Variable: name, Suffix: segment[len(name):], Hole: hole}, true
 }
 
+// IsPlaceholder reports whether a segment is a variable or a hole.
+func IsPlaceholder(segment string) bool {
+	_, is := placeholder(segment)
+	return is
+}
+
 // Stem returns the part of a segment before its first dot.
 func Stem(segment string) string {
 	stem, _, _ := strings.Cut(segment, ".")
@@ -65,7 +72,7 @@ func Placeholders(label syntax.Label) (found []Placeholder) {
 		}
 		for position, segment := range Segments(arg.Text) {
 			if p, ok := placeholder(segment); ok {
-				p.Position = position
+				p.Position, p.Folder = position, arg.Text[:strings.LastIndexByte(arg.Text[:strings.IndexByte(arg.Text, '$')], '/')]
 				found = append(found, p)
 			}
 		}
@@ -153,7 +160,7 @@ func MisusedVariable(label syntax.Label, onEdge bool) (*syntax.Arg, string) {
 				return &label.Args[i], fmt.Sprintf("%s is no path variable: write one as $k or $k.id, with a name that starts with a letter", segment)
 			case p.Hole && !onEdge:
 				return &label.Args[i], fmt.Sprintf("%s belongs on an edge: in a rule, $%s already stands for every name", segment, p.Variable)
-			case p.Hole && p.Suffix == "" && strings.HasSuffix(arg.Text, segment) && predicate.Of(label.Name.Text).Typed():
+			case p.Hole && p.Suffix == "" && predicate.Of(label.Name.Text).Typed():
 				return &label.Args[i], fmt.Sprintf("%s needs an ending, as in %[1]s.id, since %s reads a path's type from it", segment, label.Name.Text)
 			}
 		}
