@@ -13,6 +13,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/synthls/synthls/internal/base/disk"
 )
 
 // Command is one run of git.
@@ -72,6 +74,10 @@ func (c Command) Output(ctx context.Context) (string, error) {
 		return "", fmt.Errorf("git %s: %w", c.Args[0], context.Cause(ctx))
 	case cmd.ProcessState == nil:
 		return "", fmt.Errorf("git %s: %w", c.Args[0], err)
+	}
+	// What writes does so to a scratch folder. Its failure on a full disk must not pass for git's answer.
+	if !slices.Contains(inert, c.Args[0]) && stderr.Len() > 0 && disk.IsFull(os.TempDir()) {
+		return "", fmt.Errorf("%w at %s: git %s: %s", disk.ErrFull, os.TempDir(), c.Args[0], strings.TrimSpace(stderr.String()))
 	}
 	return stdout.String(), &Error{c.Args[0], cmd.ProcessState.ExitCode(), strings.TrimSpace(stderr.String())}
 }
