@@ -9,12 +9,14 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 
 	"github.com/synthls/synthls/internal/base/git"
 	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/internal/base/pathset"
+	"github.com/synthls/synthls/internal/measure"
 	"github.com/synthls/synthls/synth/internal/digest"
 	"github.com/synthls/synthls/synth/spec"
 )
@@ -79,12 +81,25 @@ func Read(ctx context.Context, options Options) (*Capture, error) {
 	listed, err := request.Capture(root.FS(), ignores.Has)
 	if err == nil && request.DependencyPaths == nil {
 		listed.Dependencies = listed.UsualDependencies(options.Root, ignores.Folders())
+		if options.IgnoredFolders {
+			listed.Dependencies = withGenerated(listed, ignores, pathset.NewSet(request.ExcludePaths))
+		}
 	}
 	if err = cmp.Or(ignores.Err(), err); err != nil {
 		return nil, err
 	}
 	c := &Capture{Files: listed, root: options.Root, entries: map[string]*entry{}}
 	return c, c.readFiles(ctx, root, options.Limits)
+}
+
+// withGenerated passes over an ignored folder of which the request captures a file by name.
+func withGenerated(listed spec.Files, ignores *git.Ignores, excluded *pathset.Set) []string {
+	generated, holdsCaptured := ignores.Generated(), map[string]bool{}
+	for _, name := range listed.All() {
+		holdsCaptured[pathset.Holder(generated, name)] = true
+	}
+	generated = slices.DeleteFunc(generated, func(name string) bool { return holdsCaptured[name] || excluded.Covers(name) })
+	return pathset.Outermost(append(generated, listed.Dependencies...))
 }
 
 // Has reports whether a file is captured.
@@ -157,5 +172,26 @@ func (c *Capture) CheckHardLinks(mayChange func(path string) bool) error {
 	return nil
 }
 
-// Info is for the work directory.
-func (c *Capture) Info(path string) fs.FileInfo { return c.entries[path].info }
+// Layout returns the files, links and folders of which copies are made.
+func (c *Capture) Layout() measure.Files {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	layout := make(measure.Files, len(c.entries)+len(c.Folders))
+	for _, folder := range c.Folders {
+		layout[folder] = measure.File{Mode: fs.ModeDir | 0o755}
+	}
+	for link, target := range c.Links {
+		layout[link] = measure.File{Mode: fs.ModeSymlink, Content: target}
+	}
+	for path, captured := range c.entries {
+		if c.RealPath(path) != path {
+			continue
+		}
+		file := measure.File{Mode: captured.info.Mode().Perm(), Modified: captured.info.ModTime(), Content: captured.content}
+		if !captured.held {
+			file.Source, file.Size = filepath.Join(c.root, path), captured.info.Size()
+		}
+		layout[path] = file
+	}
+	return layout
+}

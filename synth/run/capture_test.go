@@ -35,11 +35,6 @@ func TestADataDirectoryInTheWorkspaceIsNotCaptured(t *testing.T) {
 	if first, second := f.run(), f.run(); first.SourceDigest != second.SourceDigest {
 		t.Errorf("the second run captured %v", second.SourcePaths)
 	}
-	writeFiles(t, f.Root, map[string]string{".git/HEAD": ""})
-	f.Unisolated = true
-	if warnings := f.run().Warnings; len(warnings) == 0 || !strings.Contains(warnings[0], "finds the real .git") {
-		t.Errorf("warnings: %q", warnings)
-	}
 }
 
 func TestOversizedRequestsLeaveNoTrace(t *testing.T) {

@@ -11,7 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/synthls/synthls/internal/base/sandbox"
+	"github.com/synthls/synthls/internal/measure"
+	"github.com/synthls/synthls/internal/measure/measuretest"
 	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/run"
 	"github.com/synthls/synthls/synth/spec"
@@ -68,12 +69,7 @@ func (f *fixture) limit(overrides run.Ceilings) {
 	must(f, err)
 }
 
-// needNamespaces skips the test on a system that has none to give.
-func (f *fixture) needNamespaces() {
-	if _, err := sandbox.Probe(f.Context(), f.Root, sandbox.View{Copy: f.TempDir()}); err != nil {
-		f.Skip(err)
-	}
-}
+func (f *fixture) needNamespaces() { measuretest.Need(f, measure.Namespaces) }
 
 // inBothSettings runs a test with namespaces and without.
 func inBothSettings(t *testing.T, files map[string]string, test func(*testing.T, *fixture)) {

@@ -29,53 +29,6 @@ func (f *fixture) read(name string) string {
 	return string(content)
 }
 
-func TestACheckThatReadsByAbsolutePath(t *testing.T) {
-	inBothSettings(t, nil, func(t *testing.T, f *fixture) {
-		f.candidate("broken", write("a", "broken\n"))
-		f.require("absolute", "grep -q old "+f.Root+"/a")
-		result := f.run()
-		want := report.Evidence{Outcome: report.Failed}
-		if f.Unisolated {
-			want = report.Evidence{Outcome: report.Unknown, Cause: report.Unnoticed}
-		}
-		if got := f.state(result, "broken").Evidence[0]; got.Outcome != want.Outcome || got.Cause != want.Cause ||
-			(result.Isolation == report.NoNamespaces) != f.Unisolated {
-			t.Errorf("%s", result.JSON())
-		}
-	})
-}
-
-func TestWithoutNamespacesOneBlindCheckIsNamed(t *testing.T) {
-	f := newFixture(t, map[string]string{"b.json": "1"})
-	f.Unisolated, f.spec["mutation_paths"] = true, []string{"a", "b.json"}
-	f.candidate("parsed", write("a", "older\n"))
-	f.candidate("validated", write("b.json", "2"))
-	f.require("reads", "grep -q old a")
-	f.require("blind", "true")
-	f.add("validators", object{"id": "v", "kind": "json", "paths": []string{"b.json"}})
-	report := f.run()
-	f.expectCauses(report, map[string]string{"parsed": "", "validated": ""})
-	if !strings.Contains(strings.Join(report.Warnings, "\n"), `check "blind" gave the same result with a spoilt`) {
-		t.Errorf("warnings: %q", report.Warnings)
-	}
-}
-
-func TestACheckThatWritesByAbsolutePath(t *testing.T) {
-	inBothSettings(t, map[string]string{"notes": "uncommitted\n"}, func(t *testing.T, f *fixture) {
-		f.candidate("new", write("a", "new\n"))
-		f.require("absolute", "cp a "+f.Root+"/notes")
-		result, err := f.try(t.Context())
-		kept := filepath.Join(f.Root, "notes")
-		if f.Unisolated {
-			kept = filepath.Join(filepath.Dir(result.ReportPath), "kept", "notes")
-			expectError(t, err, "the real workspace changed", kept)
-		}
-		if content, _ := os.ReadFile(kept); string(content) != "uncommitted\n" || result.Disposition != report.BoundedResidual {
-			t.Errorf("%s holds %q\n%s", kept, content, result.JSON())
-		}
-	})
-}
-
 func TestACheckThatUsesAServerGetsACopyThatTheServerCanSee(t *testing.T) {
 	f := newFixture(t, nil)
 	f.candidate("new", write("a", "new\n"))
@@ -250,7 +203,7 @@ func TestLeftoversAreRemovedButNotReusedWhileInUse(t *testing.T) {
 	f.candidate("new", write("a", "new\n"))
 	f.require("where", "pwd; grep -q new a")
 	where := f.run().States[0].Evidence[0].Output
-	if left := f.glob("scratch/*/work/*"); !strings.HasSuffix(where, "synthls-1/work\n") || len(left) != 1 || filepath.Base(left[0]) != "busy" {
+	if left := f.glob("scratch/*/work/*"); !strings.HasSuffix(where, "synthls-1/work/"+filepath.Base(f.Root)+"\n") || len(left) != 1 || filepath.Base(left[0]) != "busy" {
 		t.Errorf("it ran in %s, and left %v", where, left)
 	}
 }
@@ -293,9 +246,6 @@ func TestProjects(t *testing.T) {
 				}
 				f.require("tests", project.command)
 				want := map[string]string{"good": "", "broken": `required check "tests" failed`}
-				if f.Unisolated && (tool == "python3" || tool == "npm") { // their dependencies lead back to the real files
-					want = map[string]string{"good": "no check noticed", "broken": "no check noticed"}
-				}
 				f.expectCauses(f.run(), want)
 			})
 		})

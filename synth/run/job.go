@@ -1,8 +1,10 @@
 package run
 
 import (
+	"context"
 	"fmt"
 
+	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/internal/measure"
 	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/spec"
@@ -43,7 +45,7 @@ func (t *trial) jobsOf(s *state) (jobs []*job) {
 	for _, own := range []bool{false, true} {
 		for i := range t.request.Scenarios {
 			for k := range t.request.Checks {
-				if check := &t.request.Checks[k]; !own || check.Required && s.hasOwnTests {
+				if check := &t.request.Checks[k]; !check.PerTest && (!own || check.Required && s.hasOwnTests) {
 					jobs = append(jobs, &job{state: s, scenario: &t.request.Scenarios[i], check: check, ownTests: own})
 				}
 			}
@@ -63,22 +65,32 @@ func (j *job) doubt(cause report.Cause, detail string) {
 }
 
 // taskOf returns the next run of a job.
-func (t *trial) taskOf(j *job) task {
-	files := variant{t.source, map[string]imageMaker{}}
-	for _, path := range j.state.ChangedPaths {
-		files.replaced[path] = j.state.image
-	}
+func (t *trial) taskOf(ctx context.Context, j *job) (task, error) {
+	next := task{check: j.check, scenario: j.scenario, changes: map[string]patch.Image{}, audit: j.failures > 0,
+		key: fmt.Sprint(j.state.Digest, t.commonTestsDigest, j.ownTests, j.runs)}
+	paths := j.state.ChangedPaths
 	if j.ownTests {
-		for _, path := range j.state.ChangedTests {
-			files.replaced[path] = j.state.image
+		paths = j.state.Paths()
+	}
+	for _, path := range paths {
+		image, err := j.state.image(ctx, path)
+		if err != nil {
+			return next, err
 		}
-	} else {
+		next.changes[path] = image
+	}
+	if !j.ownTests {
 		for _, change := range t.commonTests {
-			files.replaced[change.Path] = fixedImage(change.New())
+			next.changes[change.Path] = change.New()
 		}
 	}
 	for path, input := range j.scenario.Inputs {
-		files.replaced[t.source.RealPath(path)] = fixedImage(textImage(input))
+		next.changes[t.source.RealPath(path)] = textImage(input)
 	}
-	return task{j.check, j.scenario, files, fmt.Sprint(j.state.Digest, t.commonTestsDigest, j.ownTests, j.runs)}
+	return next, nil
 }
+
+// imageMaker returns what a path holds in some state.
+type imageMaker func(ctx context.Context, path string) (patch.Image, error)
+
+func textImage(content string) patch.Image { return patch.Image{Exists: true, Content: content} }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"slices"
 
@@ -23,10 +22,8 @@ func (t *trial) readSource(ctx context.Context) (err error) {
 	}
 	t.report.SourcePaths, t.report.OraclePaths, t.report.TestPaths = t.source.Source, t.source.Oracle, t.source.Tests
 	t.report.Source, t.report.SourceDigest = t.source.Captured, capture.Digest(t.source.Captured)
-	t.report.Links, t.report.NotMeasured = maps.Clone(t.source.Links), t.source.Dependencies
+	t.report.Links, t.report.NotMeasured = t.source.Links, t.source.Dependencies
 	t.retention.Dependencies = t.source.Installed(t.request)
-	maps.DeleteFunc(t.source.Links, func(link, _ string) bool { return t.source.InDependency(link) })
-	t.source.Folders = slices.DeleteFunc(t.source.Folders, t.source.InDependency)
 	t.warnOfCapture(os.DirFS(t.Root))
 	return t.source.CheckHardLinks(t.mayChange)
 }
@@ -39,7 +36,7 @@ func (t *trial) warnOfCapture(workspace fs.FS) {
 	mutable := slices.DeleteFunc(t.source.All(), func(path string) bool { return !t.mayChange(path) })
 	judges := specrules.NewJudges(mutable, t.request.TestPaths)
 	for _, check := range t.request.Checks {
-		if _, warning := judges.Mutable(check.Command); warning != "" {
+		if _, warning := judges.Mutable(check.Command); warning != "" && !check.PerTest {
 			t.warn("check %q %s", check.ID, warning)
 		}
 	}

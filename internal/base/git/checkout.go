@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/synthls/synthls/internal/base/pathset"
 )
 
 // Checkout says where the parts of a repository are. Its paths are absolute, and have no links.
@@ -24,12 +26,18 @@ func Open(ctx context.Context, dir string) (*Checkout, error) {
 	if !found || onlyMarks(top) {
 		return nil, nil
 	}
-	output, err := Run(ctx, top, "rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir")
+	output, err := Run(ctx, top, "rev-parse", "--git-dir", "--git-common-dir")
 	if err != nil {
 		return nil, fmt.Errorf("git cannot open the repository at %s: %w", top, err)
 	}
 	own, common, _ := strings.Cut(strings.TrimSuffix(output, "\n"), "\n")
-	return &Checkout{top, own, common}, nil
+	absolute := func(folder string) string { // git gives a path from the top where it can
+		if !filepath.IsAbs(folder) {
+			folder = filepath.Join(top, folder)
+		}
+		return pathset.Real(folder)
+	}
+	return &Checkout{top, absolute(own), absolute(common)}, nil
 }
 
 // onlyMarks reports whether a folder's .git is a mere folder, which git passes over.
@@ -42,7 +50,7 @@ func onlyMarks(top string) bool {
 
 // Imitate makes top/.git a repository with the same configuration, refs and index, which can be changed without harm. It
 // reads the real objects, and has no hooks.
-func (c *Checkout) Imitate(top string) error {
+func (c *Checkout) Imitate(ctx context.Context, top string) error {
 	imitation := filepath.Join(top, ".git")
 	if err := os.MkdirAll(filepath.Join(imitation, "objects", "info"), 0o700); err != nil {
 		return err
@@ -57,7 +65,19 @@ func (c *Checkout) Imitate(top string) error {
 		return err
 	}
 	_, err = config.WriteString("\n[core]\nbare = false\nworktree = ..\nfsmonitor = false\n")
-	return errors.Join(copying, err, config.Close())
+	if err = errors.Join(copying, err, config.Close()); err != nil {
+		return err
+	}
+	if _, err := os.Stat(filepath.Join(c.Own, "reftable")); err != nil || c.Own == c.Common {
+		return nil
+	}
+	// With reftable, HEAD is no file, and the copied tables have that of the main checkout.
+	point := []string{"update-ref", "--no-deref", "HEAD", Head(ctx, c.Top)}
+	if branch, err := Run(ctx, c.Top, "symbolic-ref", "--quiet", "HEAD"); err == nil {
+		point = []string{"symbolic-ref", "HEAD", strings.TrimSpace(branch)}
+	}
+	_, err = Run(ctx, top, point...)
+	return err
 }
 
 func copyMatches(to, from string, patterns ...string) (err error) {

@@ -12,7 +12,10 @@ import (
 )
 
 func TestAWalkWithIgnoresFindsWhatGitDoes(t *testing.T) {
-	for _, repositories := range [][]string{{}, {"."}, {".", "nested"}} {
+	for _, repositories := range [][]string{{}, {"."}, {".", "nested"}, nil} {
+		if repositories == nil {
+			t.Setenv("PATH", "") // git is not installed
+		}
 		dir := t.TempDir()
 		for name, content := range map[string]string{
 			".gitignore": "*.log\nbuild/\n!keep.log\n", "keep.log": "", "a.log": "", "build/x": "", "logs/only.log": "",
@@ -42,5 +45,22 @@ func TestAWalkWithIgnoresFindsWhatGitDoes(t *testing.T) {
 		if got := strings.Join(seen, " "); got != want || err != nil || ignores.Err() != nil {
 			t.Errorf("with repositories at %q: %s, %v, %v", repositories, got, err, ignores.Err())
 		}
+	}
+}
+
+func TestGeneratedFilesAreToldFromLooseOnes(t *testing.T) {
+	dir := t.TempDir()
+	for name, content := range map[string]string{
+		".gitignore": ".env\n*.key\nbuild/\nout/*\ndist/*\n!.keep\n__pycache__\n", ".env": "", "secrets/a.key": "", "lib/build/x": "",
+		"out/x": "", "dist/.keep": "", "dist/x": "", "env/.gitignore": "*\n", "env/bin/python": "", "lib/__pycache__/x": "", "data/x": "",
+	} {
+		path := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	ignores := git.NewIgnores(t.Context(), dir, "data")
+	if got := strings.Join(ignores.Generated(), " "); got != "dist/x env lib/build out" || ignores.Err() != nil {
+		t.Errorf("%s, %v", got, ignores.Err())
 	}
 }

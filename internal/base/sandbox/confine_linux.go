@@ -15,6 +15,9 @@ import (
 func self() (string, error) { return "/proc/self/exe", nil }
 
 func (n Namespaces) request(attributes *syscall.SysProcAttr) {
+	if n == "" {
+		return
+	}
 	attributes.Cloneflags = unix.CLONE_NEWNS | unix.CLONE_NEWPID
 	if n == Privileged {
 		return
@@ -26,15 +29,26 @@ func (n Namespaces) request(attributes *syscall.SysProcAttr) {
 	attributes.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_DAC_OVERRIDE, unix.CAP_FOWNER, unix.CAP_CHOWN}
 }
 
-// confine runs in the supervisor, on the thread that will start the command.
-func confine(o order) error {
-	if o.cell.View == nil {
+// enter makes the cell's mounts. Like confine, it runs in the supervisor, on the thread that will start the command.
+func enter(cell Cell) error {
+	if cell.Namespaces == "" {
 		return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 	}
-	if err := o.cell.View.mountAt(o.dir); err != nil {
+	if err := mountAll(cell); err != nil {
 		return err
 	}
 	return unix.Prctl(unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0)
+}
+
+// confine puts the cell's denial and audit in force, and returns what to start.
+func confine(cell Cell, program string, arguments []string, found *findings) (string, []string, error) {
+	if cell.isSet() {
+		if err := cell.landlock(); err != nil {
+			return "", nil, err
+		}
+	}
+	intercept(cell, found)
+	return program, arguments, nil
 }
 
 // endOrphans kills the daemons that have become the supervisor's children, and then theirs. In a pid namespace the

@@ -9,6 +9,6 @@ import (
 )
 
 // Run runs the command as it is, since this system has no supervisor.
-func Run(ctx context.Context, command process.Command, _ Cell) process.Result {
-	return process.Run(ctx, command)
+func Run(ctx context.Context, command process.Command, _ Cell) Result {
+	return Result{Result: process.Run(ctx, command)}
 }

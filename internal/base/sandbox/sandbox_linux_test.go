@@ -21,17 +21,13 @@ func must(t *testing.T, err error) {
 
 // eachWay runs a test in every kind of cell that this user can have. The real folder has a file and a dependency.
 func eachWay(t *testing.T, test func(t *testing.T, dir string, cell Cell)) {
-	for name, way := range map[string]*Namespaces{"plain": nil, "unprivileged": new(Unprivileged), "privileged": new(Privileged)} {
+	for name, way := range map[string]Namespaces{"plain": "", "unprivileged": Unprivileged, "privileged": Privileged} {
 		t.Run(name, func(t *testing.T) {
-			dir, cell := filepath.Join(t.TempDir(), "a,b:c"), Cell{}
+			dir, cell := filepath.Join(t.TempDir(), "a,b:c"), Cell{Namespaces: way}
 			must(t, errors.Join(os.MkdirAll(dir+"/deps/old", 0o755), os.WriteFile(dir+"/deps/old/lib", []byte("lib\n"), 0o644),
-				os.WriteFile(dir+"/big", []byte("big\n"), 0o644), os.WriteFile(dir+"/private", nil, 0o644)))
-			if way != nil {
-				cell.View = &View{Namespaces: *way, Copy: t.TempDir(), Layers: t.TempDir()}
-				t.Cleanup(func() { _ = exec.Command("chmod", "-R", "u+rwx", cell.View.Layers).Run() })
-				if err := Run(t.Context(), process.Command{Dir: dir}, cell).Err; err != nil {
-					t.Skip(err)
-				}
+				os.WriteFile(dir+"/private", nil, 0o644)))
+			if err := Run(t.Context(), process.Command{Dir: dir}, cell).Err; err != nil {
+				t.Skip(err) // the tests of package measure insist on one of the ways
 			}
 			test(t, dir, cell)
 		})
@@ -62,18 +58,21 @@ func TestOutcomesAreThoseOfTheCommand(t *testing.T) {
 	})
 }
 
-func TestAViewHidesTheRealFolderAndThrowsWritesAway(t *testing.T) {
+func TestMountsHideTheRealFolderAndThrowWritesAway(t *testing.T) {
 	eachWay(t, func(t *testing.T, dir string, cell Cell) {
-		if cell.View == nil {
+		if cell.Namespaces == "" {
 			return
 		}
-		cell.View.Layered = []string{"big", "deps"}
-		got := Run(t.Context(), shell(dir, `set -e; pwd; ls; cat big deps/old/lib; echo more >>big; echo more >>deps/old/lib
+		copied, layer := t.TempDir(), t.TempDir()
+		t.Cleanup(func() { _ = exec.Command("chmod", "-R", "u+rwx", layer).Run() })
+		must(t, os.Mkdir(copied+"/deps", 0o755))
+		cell.Mounts = []Mount{{From: dir + "/deps", To: copied + "/deps", Layer: layer}, {From: copied, To: dir}}
+		got := Run(t.Context(), shell(dir, `set -e; pwd; ls; cat deps/old/lib; echo more >>deps/old/lib
 			rm -r deps/old; mkdir deps/old; ls deps/old; echo new >"$PWD/private"; grep CapAmb /proc/self/status`), cell)
-		if want := dir + "\nbig\ndeps\nbig\nlib\nCapAmb:\t0000000000000000\n"; got.Output != want || got.ExitCode != 0 {
+		if want := dir + "\ndeps\nlib\nCapAmb:\t0000000000000000\n"; got.Output != want || got.ExitCode != 0 {
 			t.Errorf("%+v", got)
 		}
-		for name, want := range map[string]string{"big": "big\n", "deps/old/lib": "lib\n", "private": ""} {
+		for name, want := range map[string]string{"deps/old/lib": "lib\n", "private": ""} {
 			if content, err := os.ReadFile(filepath.Join(dir, name)); string(content) != want || err != nil {
 				t.Errorf("the real %s holds %q, %v", name, content, err)
 			}

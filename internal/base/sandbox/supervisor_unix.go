@@ -8,6 +8,8 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"runtime"
+	"sync"
 	"syscall"
 )
 
@@ -16,8 +18,18 @@ const supervisorName = "synthls-supervisor"
 // The files that a supervisor inherits.
 const (
 	lifelineFD = 3
-	answerFD   = 4 // gets the command's wait status as a number, or why it could not start
+	answerFD   = 4 // gets the answer, or why the command could not start
 )
+
+// answerFormat has the command's wait status, and then the supervisor's findings.
+const answerFormat = "%d %t %q %q"
+
+// findings are what a supervisor learns from watching its command. [Result] explains them.
+type findings struct {
+	mu              sync.Mutex
+	audited         bool
+	refused, server string
+}
 
 // It must be init: a test, or a program that uses synthls as a library, has a main of its own.
 func init() {
@@ -27,26 +39,29 @@ func init() {
 	syscall.CloseOnExec(lifelineFD)
 	syscall.CloseOnExec(answerFD)
 	answer := os.NewFile(answerFD, "answer")
-	if status, err := supervise(readOrder(os.Args[1:])); err != nil {
+	runtime.LockOSThread() // what confines the command is put on this thread, and must not spread to new ones
+	var found findings
+	if status, err := supervise(readOrder(os.Args[1:]), &found); err != nil {
 		fmt.Fprint(answer, err)
 	} else {
-		fmt.Fprint(answer, int(status))
+		found.mu.Lock()
+		fmt.Fprintf(answer, answerFormat, int(status), found.audited, found.refused, found.server)
 	}
 	syscall.Exit(0)
 }
 
-func supervise(o order) (syscall.WaitStatus, error) {
+func supervise(o order, found *findings) (syscall.WaitStatus, error) {
 	files := []uintptr{0, 1, 2}
 	if o.cell.Lease != "" {
 		lease, err := takeLease(o.cell.Lease)
 		if err != nil {
 			return 0, err
 		}
-		if o.cell.View == nil { // a process that gets away then keeps the lease
+		if o.cell.Namespaces == "" { // a process that gets away then keeps the lease
 			files = append(files, uintptr(lease))
 		}
 	}
-	if err := confine(o); err != nil || len(o.command) == 0 {
+	if err := enter(o.cell); err != nil || len(o.command) == 0 {
 		return 0, err
 	}
 	if err := os.Chdir(o.dir); err != nil {
@@ -56,9 +71,13 @@ func supervise(o order) (syscall.WaitStatus, error) {
 	if err != nil {
 		return 0, err
 	}
+	program, arguments, err := confine(o.cell, program, o.command, found)
+	if err != nil {
+		return 0, err
+	}
 	stop := make(chan os.Signal, 1)
 	signal.Notify(stop, syscall.SIGINT, syscall.SIGTERM) // as from `pkill synthls`
-	leader, err := syscall.ForkExec(program, o.command,
+	leader, err := syscall.ForkExec(program, arguments,
 		&syscall.ProcAttr{Env: os.Environ(), Files: files, Sys: &syscall.SysProcAttr{Setpgid: true}})
 	if err != nil {
 		return 0, fmt.Errorf("start %s: %w", o.command[0], err)

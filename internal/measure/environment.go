@@ -1,4 +1,4 @@
-package run
+package measure
 
 import (
 	"cmp"
@@ -11,11 +11,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/synthls/synthls/internal/base/git"
-	"github.com/synthls/synthls/synth/internal/digest"
+	"github.com/synthls/synthls/internal/base/manifest"
+	"github.com/synthls/synthls/internal/base/process"
 )
 
-// toolchainSettings are the variables that say how to build and test. They are listed by name, because their
+// toolchainSettings are the variables that say how to build and test, and for whom. They are listed by name, because their
 // neighbours, such as CARGO_REGISTRY_TOKEN, hold secrets. Those that name a folder for build output are left out, or
 // one state's output would reach the next.
 var toolchainSettings = strings.Fields(`
@@ -30,7 +30,8 @@ var toolchainSettings = strings.Fields(`
 	PYTHONDONTWRITEBYTECODE PYTHONNOUSERSITE PYTEST_ADDOPTS
 	NODE_ENV NODE_OPTIONS NODE_PATH NODE_EXTRA_CA_CERTS
 	JAVA_HOME JAVA_TOOL_OPTIONS MAVEN_OPTS DOTNET_ROOT GEM_HOME GEM_PATH RBENV_VERSION PERL5LIB
-	SSL_CERT_FILE SSL_CERT_DIR`)
+	SSL_CERT_FILE SSL_CERT_DIR
+	LANG LANGUAGE LC_ALL LC_COLLATE LC_CTYPE LC_MESSAGES LC_MONETARY LC_NUMERIC LC_TIME TZ USER LOGNAME SHELL`)
 
 // toolchainHomes are the folders that tools would look for under the scratch HOME, with where they are in the real one.
 var toolchainHomes = map[string]string{
@@ -38,12 +39,21 @@ var toolchainHomes = map[string]string{
 	"NVM_DIR": ".nvm", "VOLTA_HOME": ".volta", "COREPACK_HOME": ".cache/node/corepack", "RBENV_ROOT": ".rbenv",
 	"ASDF_DATA_DIR": ".asdf", "MISE_DATA_DIR": ".local/share/mise"}
 
-// inheritedEnvironment returns what every checker takes from the user.
-func inheritedEnvironment(root string, passthrough []string) []string {
-	environment := goEnvironment()
-	if git.Prefix(root) != "" { // or git's search for the repository would stop where the copy is mounted
-		environment = append(environment, "GIT_DISCOVERY_ACROSS_FILESYSTEM=1")
-	}
+// hookVariables are those by which git tells a hook where its repository is. A test's own git would work on that one.
+var hookVariables = strings.Fields(`GIT_DIR GIT_WORK_TREE GIT_COMMON_DIR GIT_INDEX_FILE GIT_PREFIX GIT_OBJECT_DIRECTORY
+	GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_IMPLICIT_WORK_TREE GIT_GRAFT_FILE GIT_SHALLOW_FILE GIT_NO_REPLACE_OBJECTS
+	GIT_REPLACE_REF_BASE GIT_CONFIG GIT_CONFIG_PARAMETERS GIT_AUTHOR_DATE GIT_REFLOG_ACTION`)
+
+func userEnvironment() []string {
+	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains(hookVariables, name)
+	})
+}
+
+// toolchainEnvironment returns what a command with a home of its own takes from the user.
+func toolchainEnvironment(passthrough []string) []string {
+	environment := append(goEnvironment(), "PATH="+os.Getenv("PATH"))
 	for _, name := range slices.Sorted(maps.Keys(toolchainHomes)) {
 		if _, err := os.Stat(toolchainHome(name)); err == nil {
 			environment = append(environment, name+"="+toolchainHome(name))
@@ -64,7 +74,10 @@ func toolchainHome(name string) string {
 // cargoSharesOutput reports whether the user has Cargo build every project in one folder, or through a server such as
 // sccache. The first goes by path and time, so it would take one state's program for the next one's; the second would
 // compile the real files.
-func cargoSharesOutput() bool {
+func cargoSharesOutput(environment []string) bool {
+	if lookup(environment, "CARGO_TARGET_DIR")+lookup(environment, "RUSTC_WRAPPER") != "" {
+		return true
+	}
 	sharing := regexp.MustCompile(`target-dir|build-dir|rustc-wrapper`)
 	return slices.ContainsFunc([]string{"config.toml", "config"}, func(name string) bool {
 		settings, _ := os.ReadFile(filepath.Join(toolchainHome("CARGO_HOME"), name)) // most users have none
@@ -72,26 +85,53 @@ func cargoSharesOutput() bool {
 	})
 }
 
-// environment completes a checker's environment. Of two values for one name, the later one holds.
-func (b *bench) environment(inherited []string, scenario map[string]string) []string {
-	environment := slices.Clone(inherited)
-	for _, name := range slices.Sorted(maps.Keys(scenario)) {
-		environment = append(environment, name+"="+scenario[name])
+// environmentFor returns a command's variables. Of two for one name, the later holds.
+func (d *WorkDir) environmentFor(command Command, dir string) ([]string, error) {
+	w := d.workspace
+	environment := slices.Concat(w.environment, command.Env, []string{"PWD=" + dir})
+	for index, variable := range environment {
+		environment[index] = d.moves.inText(variable)
 	}
-	return append(environment, "PATH="+os.Getenv("PATH"), "HOME="+b.home(), "TMPDIR="+b.temp())
+	if w.hasPython && d.isolation.Means != Namespaces {
+		environment = d.redirectPython(environment)
+	}
+	if !w.UserEnvironment {
+		home, err := process.MakeHome(d.slot.home(), d.slot.temp())
+		if err != nil {
+			return nil, err
+		}
+		environment = append(environment, home...)
+	}
+	if w.cargoShares {
+		target := filepath.Join(d.slot.home(), "target")
+		environment = append(environment, "CARGO_TARGET_DIR="+target, "CARGO_BUILD_BUILD_DIR="+target, "RUSTC_WRAPPER=")
+	}
+	if w.hasGoTests || slices.ContainsFunc(slices.Collect(maps.Keys(d.changes)), isGoTest) {
+		environment = keyGoTestCache(environment, w.filesKey()+w.Fingerprint()+command.CacheKey)
+	}
+	return environment, nil
+}
+
+func isGoTest(path string) bool { return strings.HasSuffix(path, "_test.go") }
+
+func lookup(environment []string, name string) string {
+	for _, variable := range slices.Backward(environment) {
+		if value, ok := strings.CutPrefix(variable, name+"="); ok {
+			return value
+		}
+	}
+	return ""
 }
 
 // keyGoTestCache keeps `go test` from answering with the cached result of other inputs. At a stable path it would, since
 // it does not notice what a subprocess reads, or a package before its tests start. It does always notice GODEBUG, in
 // which the runtime ignores keys that it does not know. The build cache is not affected.
 func keyGoTestCache(environment []string, inputs string) []string {
-	settings := ""
-	for _, variable := range environment {
-		if value, ok := strings.CutPrefix(variable, "GODEBUG="); ok {
-			settings = value + ","
-		}
+	settings := lookup(environment, "GODEBUG")
+	if settings != "" {
+		settings += ","
 	}
-	key := digest.Of(fmt.Sprintf("%q %s", environment, inputs))[:16]
+	key := manifest.Sum(fmt.Sprintf("%q %s", environment, inputs))[:16]
 	return append(environment, "GODEBUG="+settings+"synthls="+key)
 }
 

@@ -1,4 +1,4 @@
-package run
+package measure
 
 import (
 	"context"
@@ -17,7 +17,6 @@ import (
 
 	"github.com/synthls/synthls/internal/base/sandbox"
 	"github.com/synthls/synthls/internal/base/shell"
-	"github.com/synthls/synthls/synth/report"
 )
 
 // daemonClients hand a path to a server outside the namespaces, which sees the real files there, not the copy.
@@ -28,13 +27,6 @@ var namesDaemonClient = regexp.MustCompile(`(?:^|[\s;&|(/])(` + strings.Join(dae
 // decoys are the ways to such a server that this machine has. In the namespaces something stands in for each, so that its
 // use is noticed.
 type decoys struct{ clients, sockets []string }
-
-func decoysFor(isolation report.Isolation) decoys {
-	if isolation != report.Namespaces {
-		return decoys{}
-	}
-	return decoys{installedClients(), containerSockets()}
-}
 
 func installedClients() (installed []string) {
 	for _, client := range daemonClients {
@@ -64,17 +56,17 @@ func containerSockets() (present []string) {
 	return present
 }
 
-// lay has the view show a script in place of each client, and in place of each socket one that hangs up until ctx ends.
+// lay has the cell show a script in place of each client, and in place of each socket one that hangs up until ctx ends.
 // Both leave a trace when they are used.
-func (d decoys) lay(ctx context.Context, b *bench, view *sandbox.View) error {
+func (d decoys) lay(ctx context.Context, at *slot, cell *sandbox.Cell) error {
 	covered := slices.Concat(d.clients, d.sockets)
 	if len(covered) == 0 {
 		return nil
 	}
-	err := os.Mkdir(b.decoys(), 0o700)
+	err := errors.Join(removeAll(at.decoys()), os.Mkdir(at.decoys(), 0o700))
 	for index, way := range covered {
-		decoy, trace := decoyAt(b, index)
-		view.Covered, view.Covers = append(view.Covered, way), append(view.Covers, decoy)
+		decoy, trace := decoyAt(at, index)
+		cell.Mounts = append(cell.Mounts, sandbox.Mount{From: decoy, To: way})
 		if index < len(d.clients) {
 			script := fmt.Sprintf("#!/bin/sh\n: >%s\nexit %d\n", shell.Join([]string{trace}), notExecutable)
 			err = errors.Join(err, os.WriteFile(decoy, []byte(script), 0o700))
@@ -85,8 +77,8 @@ func (d decoys) lay(ctx context.Context, b *bench, view *sandbox.View) error {
 	return err
 }
 
-func decoyAt(b *bench, index int) (decoy, trace string) {
-	decoy = filepath.Join(b.decoys(), strconv.Itoa(index))
+func decoyAt(at *slot, index int) (decoy, trace string) {
+	decoy = filepath.Join(at.decoys(), strconv.Itoa(index))
 	return decoy, decoy + ".used"
 }
 
@@ -106,9 +98,9 @@ func hangUpAt(ctx context.Context, socket, trace string) error {
 }
 
 // complaint is empty unless the check used a decoy.
-func (d decoys) complaint(b *bench) string {
+func (d decoys) complaint(at *slot) string {
 	for index, way := range slices.Concat(d.clients, d.sockets) {
-		_, trace := decoyAt(b, index)
+		_, trace := decoyAt(at, index)
 		if _, err := os.Stat(trace); err != nil {
 			continue
 		}

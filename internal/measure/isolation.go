@@ -1,0 +1,189 @@
+package measure
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/synthls/synthls/internal/base/pathset"
+	"github.com/synthls/synthls/internal/base/sandbox"
+)
+
+// Means is what keeps commands from the real files.
+type Means string
+
+// The means, strongest first.
+const (
+	// Namespaces show a command its copy at the workspace's own path.
+	Namespaces Means = "namespaces"
+	// Landlock, on Linux, and Sandbox, on macOS, refuse it the real files. Its copy lies elsewhere.
+	Landlock Means = "landlock"
+	Sandbox  Means = "sandbox"
+	// Canary is no protection. The caller has to corrupt files in the copy, to see whether a command reads that.
+	Canary Means = "canary"
+)
+
+// Isolation says which means is used, and why no stronger one is.
+type Isolation struct {
+	Means  Means
+	Reason string
+}
+
+// An isolation is a means with all that work directories need for it. It never changes.
+type isolation struct {
+	Isolation
+	cell      sandbox.Cell     // without the parts that are a work directory's own
+	overrides map[string]*item // of the plan
+	layered   []*dependency    // those that are shown through an overlay, and not copied
+	decoys    decoys
+	watch     *realFiles // if nothing keeps a command from them
+}
+
+// An overlay costs nothing to set up, but refuses some renames that a disk allows. So only a dependency that would be slow
+// to copy gets one.
+const (
+	layerFromFiles = 2000
+	layerFromBytes = 128 << 20
+)
+
+func (w *Workspace) chooseIsolation(ctx context.Context) (*isolation, error) {
+	if why := w.ruleOutNamespaces(); why != "" {
+		return w.withoutNamespaces(ctx, why)
+	}
+	large := slices.DeleteFunc(slices.Clone(w.plan.dependencies), func(d *dependency) bool {
+		return !d.layerable || !w.plan.items[d.name].Mode.IsDir() || len(d.names) < layerFromFiles && d.size < layerFromBytes
+	})
+	chosen, err := w.withNamespaces(ctx, large)
+	if err != nil && len(large) > 0 { // not every disk can hold an overlay's writes
+		chosen, err = w.withNamespaces(ctx, nil)
+	}
+	if err != nil {
+		return w.withoutNamespaces(ctx, err.Error())
+	}
+	return chosen, nil
+}
+
+func (w *Workspace) ruleOutNamespaces() string {
+	if w.NoNamespaces != "" {
+		return w.NoNamespaces
+	}
+	if pathset.Inside(w.top, w.shared.private()) != "" {
+		return "the workspace holds the folder for temporary files"
+	}
+	for _, command := range w.Commands {
+		if client := namesDaemonClient.FindStringSubmatch(strings.Join(command, " ")); client != nil {
+			return fmt.Sprintf("a check runs %s, whose server would see the real workspace at the copy's path", client[1])
+		}
+	}
+	return ""
+}
+
+// gitFolders returns the real repository's own folders that lie outside the copied one, as a linked worktree's do.
+func (w *Workspace) gitFolders() []string {
+	if w.repository == nil {
+		return nil
+	}
+	return slices.DeleteFunc(pathset.Outermost([]string{w.repository.Own, w.repository.Common}), func(folder string) bool {
+		return pathset.Inside(w.top, folder) != ""
+	})
+}
+
+func (w *Workspace) withNamespaces(ctx context.Context, layered []*dependency) (*isolation, error) {
+	i := &isolation{Isolation: Isolation{Means: Namespaces}, overrides: map[string]*item{}, layered: layered}
+	for _, folder := range w.gitFolders() {
+		if pathset.Inside(folder, w.top) == "" { // a bare repository may hold its worktrees
+			i.cell.Mounts = append(i.cell.Mounts, sandbox.Mount{From: folder, To: folder, ReadOnly: true})
+		}
+	}
+	if it := w.plan.items[w.plan.alternates()]; it != nil { // the copy may come to lie over the real objects
+		objects := filepath.Join(w.shared.private(), "objects")
+		i.overrides[w.plan.alternates()] = &item{File: File{Mode: it.Mode, Modified: it.Modified, Content: objects + "\n"}, belongsTo: it.belongsTo}
+		i.cell.Mounts = append(i.cell.Mounts, sandbox.Mount{From: filepath.Join(w.repository.Common, "objects"), To: objects, ReadOnly: true})
+		if err := os.MkdirAll(objects, 0o700); err != nil {
+			return nil, err
+		}
+	}
+	trial := filepath.Join(w.shared.store(w.top), "probe")
+	err := os.MkdirAll(filepath.Join(trial, w.plan.top), 0o700)
+	for _, d := range layered {
+		i.overrides[d.name] = &item{File: w.plan.items[d.name].File, belongsTo: d}
+		err = cmp.Or(err, os.MkdirAll(filepath.Join(trial, d.name), 0o700))
+	}
+	if err == nil {
+		i.cell.Namespaces, err = sandbox.ProbeNamespaces(ctx, i.cellFor(w.plan, trial, trial+"-layers"))
+		i.decoys = decoys{installedClients(), containerSockets()}
+	}
+	return i, err
+}
+
+// cellFor returns the cell for a copy that lies in holder.
+func (i *isolation) cellFor(p *plan, holder, layers string) sandbox.Cell {
+	cell := i.cell
+	if i.Means != Namespaces {
+		return cell
+	}
+	cell.Mounts = slices.Clone(cell.Mounts)
+	for index, d := range i.layered {
+		cell.Mounts = append(cell.Mounts, sandbox.Mount{From: d.source, To: filepath.Join(holder, d.name), Layer: filepath.Join(layers, strconv.Itoa(index))})
+	}
+	cell.Mounts = append(cell.Mounts, sandbox.Mount{From: filepath.Join(holder, p.top), To: p.real})
+	return cell
+}
+
+func (w *Workspace) withoutNamespaces(ctx context.Context, why string) (*isolation, error) {
+	i := &isolation{Isolation: Isolation{Means: Landlock, Reason: why}, overrides: w.plan.forElsewhere()}
+	if runtime.GOOS == "darwin" {
+		i.Means = Sandbox
+	}
+	if err := w.installPythonRedirect(); err != nil {
+		return nil, err
+	}
+	i.cell.Denial = w.denial()
+	if err := w.probeDenial(ctx, i.cell.Denial); err != nil {
+		i.Means, i.Reason, i.cell.Denial = Canary, fmt.Sprintf("%s; and nothing keeps a check from the real files: %v", why, err), sandbox.Denial{}
+		i.watch = w.watchRealFiles()
+	}
+	return i, nil
+}
+
+func (w *Workspace) denial() sandbox.Denial {
+	denial := sandbox.Denial{Hidden: []string{w.top}, ReadOnly: w.gitFolders()}
+	if w.repository != nil {
+		denial.ReadOnly = slices.DeleteFunc(denial.ReadOnly, func(folder string) bool { return pathset.Inside(folder, w.top) != "" })
+		denial.ReadOnly = append(denial.ReadOnly, filepath.Join(w.repository.Common, "objects"))
+	}
+	for _, d := range w.plan.dependencies {
+		if pathset.Inside(w.top, d.source) == "" {
+			denial.ReadOnly = append(denial.ReadOnly, d.source)
+		}
+	}
+	// Installing the project into an environment that lies elsewhere would leave that pointing at a copy.
+	for _, variable := range []string{"VIRTUAL_ENV", "CONDA_PREFIX"} {
+		if folder := lookup(w.environment, variable); filepath.IsAbs(folder) && pathset.Inside(w.top, folder)+pathset.Inside(folder, w.top) == "" {
+			denial.ReadOnly = append(denial.ReadOnly, pathset.Real(folder))
+		}
+	}
+	denial.Writable = []string{pathset.Real(w.shared.private())}
+	return denial
+}
+
+func (w *Workspace) probeDenial(ctx context.Context, denial sandbox.Denial) error {
+	for _, name := range w.plan.given {
+		real := w.plan.realPath(name)
+		if info, err := os.Lstat(real); err == nil && info.Mode().IsRegular() {
+			return sandbox.ProbeDenial(ctx, denial, real, w.shared.private())
+		}
+	}
+	return errors.New("the workspace has no file with which to try it")
+}
+
+func (p *plan) realPath(name string) string {
+	return filepath.Join(p.real, strings.TrimPrefix(name, p.top))
+}

@@ -1,0 +1,229 @@
+package measure
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/synthls/synthls/internal/base/git"
+	"github.com/synthls/synthls/internal/base/manifest"
+	"github.com/synthls/synthls/internal/base/pathset"
+)
+
+// A plan is what every work directory holds before a candidate's changes. Its paths are slash paths from the folder above
+// the copy, so the first name in each is that of the real top folder.
+type plan struct {
+	real      string // the top folder
+	top, root string // the paths of that, and of the workspace
+	items     map[string]*item
+
+	given        []string // the files that are measured, and are no dependency
+	dependencies []*dependency
+	head         string // the commit that is checked out
+	// configured is set if a dependency is a build folder, whose programs may have the real path compiled into them.
+	configured bool
+}
+
+type item struct {
+	File
+	children  []string    // the names in a folder
+	belongsTo *dependency // nil for what is measured
+	hasPaths  bool        // it is a text that a tool wrote, and that may name the real workspace
+	laidAs    time.Time   // the time that the copy gets, if not its own
+}
+
+// A dependency is a file or folder that is copied from the real disk, and that a command may change.
+type dependency struct {
+	name, source string
+	names        []string // of all that is in it
+	size         int64
+	// layerable is set while all of it is on one disk and is the user's own, without which an overlay would differ from it.
+	layerable bool
+}
+
+var plainFolder = File{Mode: fs.ModeDir | 0o755}
+
+func newPlan(top, prefix string) *plan {
+	p := &plan{real: top, top: filepath.Base(top), items: map[string]*item{".": {File: plainFolder}}}
+	if !filepath.IsLocal(p.top) {
+		p.top = "top" // the root of a disk has no name
+	}
+	p.root = path.Join(p.top, prefix)
+	p.add(p.root, &item{File: plainFolder})
+	return p
+}
+
+// add puts in an item and the folders above it, unless something has its name or a file stands in its way.
+func (p *plan) add(name string, it *item) bool {
+	if p.items[name] != nil {
+		return false
+	}
+	above := path.Dir(name)
+	if p.items[above] == nil && !p.add(above, &item{File: plainFolder, belongsTo: it.belongsTo}) || !p.items[above].Mode.IsDir() {
+		return false
+	}
+	p.items[name], p.items[above].children = it, append(p.items[above].children, path.Base(name))
+	return true
+}
+
+func (p *plan) give(name string, file File) {
+	if p.add(name, &item{File: file}) {
+		p.given = append(p.given, name)
+	}
+}
+
+func (w *Workspace) planFiles(ctx context.Context) error {
+	dependencies := pathset.Outermost(w.Dependencies)
+	for _, name := range slices.Sorted(maps.Keys(w.Files)) {
+		if pathset.Holder(dependencies, name) == "" {
+			w.plan.give(path.Join(w.plan.root, name), w.Files[name])
+		}
+	}
+	for index, name := range dependencies {
+		dependencies[index] = path.Join(w.prefix, name)
+	}
+	neighbours, err := w.neighbours(ctx)
+	return cmp.Or(err, w.planDependencies(ctx, append(dependencies, neighbours...)))
+}
+
+// neighbours returns the rest of the repository: the other entries of the folders on the way down to the workspace. It
+// leaves out the files among them that git ignores.
+func (w *Workspace) neighbours(ctx context.Context) (names []string, err error) {
+	ignores := git.NewIgnores(ctx, w.top)
+	for way := w.prefix; way != "."; way = path.Dir(way) {
+		entries, err := os.ReadDir(filepath.Join(w.top, path.Dir(way)))
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range entries {
+			name := path.Join(path.Dir(way), entry.Name())
+			if name != way && name != ".git" && !(entry.Type().IsRegular() && ignores.Has(name)) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names, ignores.Err()
+}
+
+// planDependencies takes paths from the top. One that is a link to somewhere else is copied from there, since a write
+// through the link would change real files.
+func (w *Workspace) planDependencies(ctx context.Context, names []string) error {
+	data := pathset.Real(w.DataDir)
+	for _, name := range names {
+		d := &dependency{name: path.Join(w.plan.top, name), source: filepath.Join(w.top, name), layerable: true}
+		if target, err := filepath.EvalSymlinks(d.source); err == nil && pathset.Inside(w.top, target) == "" && pathset.Inside(target, w.top) == "" {
+			d.source = target
+		}
+		info, err := os.Lstat(d.source)
+		if err != nil {
+			continue // it has gone since it was listed
+		}
+		walk := dependencyWalk{plan: w.plan, dependency: d, start: info, passOver: func(folder string, entries []fs.DirEntry) bool {
+			return ctx.Err() != nil || folder == data || w.isOtherCheckout(folder, entries)
+		}}
+		if walk.add(d.name, d.source, info, false); len(d.names) > 0 {
+			w.plan.dependencies = append(w.plan.dependencies, d)
+		}
+	}
+	return context.Cause(ctx)
+}
+
+// isOtherCheckout reports whether a folder is another worktree of the repository. Agents keep theirs in ignored folders.
+func (w *Workspace) isOtherCheckout(folder string, entries []fs.DirEntry) bool {
+	if w.repository == nil || !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".git" && !e.IsDir() }) {
+		return false
+	}
+	pointer, _ := os.ReadFile(filepath.Join(folder, ".git"))
+	return strings.Contains(string(pointer), "/worktrees/")
+}
+
+type dependencyWalk struct {
+	*plan
+	*dependency
+	start    fs.FileInfo
+	passOver func(folder string, entries []fs.DirEntry) bool
+}
+
+// add leaves out what cannot be read, which a command could not read by hand either, and pipes, sockets and devices.
+func (w dependencyWalk) add(name, source string, info fs.FileInfo, inBuildFolder bool) {
+	it := &item{File: File{Mode: info.Mode() & (fs.ModeType | fs.ModePerm)}, belongsTo: w.dependency}
+	var entries []fs.DirEntry
+	switch info.Mode().Type() {
+	case 0:
+		it.Source, it.Size, it.Modified, it.hasPaths = source, info.Size(), info.ModTime(), inBuildFolder || isInstallRecord(name)
+	case fs.ModeSymlink, fs.ModeIrregular: // the second is how Windows shows a junction
+		target, err := os.Readlink(source)
+		if err != nil {
+			return
+		}
+		it.Mode, it.Content = fs.ModeSymlink, target
+	case fs.ModeDir:
+		if entries, _ = os.ReadDir(source); w.passOver(source, entries) {
+			return
+		}
+	default:
+		return
+	}
+	if existing := w.items[name]; existing != nil && existing.Mode.IsDir() && info.IsDir() {
+		w.layerable = false // it is mixed with measured files
+	} else if !w.plan.add(name, it) {
+		return
+	}
+	w.names, w.size, w.layerable = append(w.names, name), w.size+it.Size, w.layerable && canLayer(w.start, info)
+	if slices.ContainsFunc(entries, marksBuildFolder) && !pathset.HasSegment(name, isPackageFolder) {
+		inBuildFolder, w.configured = true, true
+	}
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
+			w.add(name+"/"+entry.Name(), source+string(filepath.Separator)+entry.Name(), info, inBuildFolder)
+		}
+	}
+}
+
+func (p *plan) appendDependencies(facts []byte) []byte {
+	for _, d := range p.dependencies {
+		for _, name := range d.names {
+			facts = p.items[name].appendStat(facts, name)
+		}
+	}
+	return facts
+}
+
+func (p *plan) digestOfGiven() string {
+	var facts []byte
+	for _, name := range p.given {
+		it := *p.items[name]
+		it.Content = manifest.Sum(it.Content)
+		facts = it.appendStat(facts, name)
+	}
+	return manifest.Sum(facts)
+}
+
+func (f File) appendStat(facts []byte, name string) []byte {
+	facts = append(append(append(append(facts, name...), 0), f.Content...), 0)
+	for _, number := range []int64{int64(f.Mode), f.Size, f.Modified.UnixNano()} {
+		facts = binary.AppendVarint(facts, number)
+	}
+	return facts
+}
+
+// sizeWithout returns the bytes that are copied, when some dependencies are not.
+func (p *plan) sizeWithout(layered []*dependency) (size int64) {
+	for _, name := range p.given {
+		size += max(p.items[name].Size, int64(len(p.items[name].Content)))
+	}
+	for _, d := range p.dependencies {
+		if !slices.Contains(layered, d) {
+			size += d.size
+		}
+	}
+	return size
+}

@@ -1,0 +1,178 @@
+package measure
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/synthls/synthls/internal/base/disk"
+	"github.com/synthls/synthls/internal/base/english"
+	"github.com/synthls/synthls/internal/base/patch"
+	"github.com/synthls/synthls/internal/base/pathset"
+	"github.com/synthls/synthls/internal/base/sandbox"
+)
+
+// A WorkDir is a private copy of the files, for one goroutine. It is made once, and then brought from each state of the
+// files to the next by their difference.
+type WorkDir struct {
+	workspace *Workspace
+	slot      *slot
+
+	isolation *isolation // the one that the copy was made for
+	moves     moves
+	copy      *fileCopy
+
+	changes map[string]patch.Image
+	ran     []Command       // since the files were laid
+	excused map[string]bool // the files that those commands have already changed
+}
+
+// Lay makes the copy hold the workspace's files with some changes, and undoes all that earlier commands wrote. An image
+// that does not exist deletes its file.
+func (d *WorkDir) Lay(ctx context.Context, changes map[string]patch.Image) error {
+	w := d.workspace
+	if err := d.renew(); err != nil {
+		return disk.ExplainAt(w.DataDir, err)
+	}
+	d.changes, d.ran, d.excused = changes, nil, map[string]bool{}
+	err := errors.Join(removeAll(d.slot.temp()), removeAll(d.slot.home()), removeAll(d.layers()), d.copy.bringTo(ctx, changes))
+	if err != nil {
+		d.isolation = nil // the next state starts from nothing
+	}
+	return disk.ExplainAt(d.copy.holder, err)
+}
+
+// renew starts a new copy if there is none that can be used.
+func (d *WorkDir) renew() error {
+	w := d.workspace
+	if d.slot.inUse() { // a process has got away, and may yet write here
+		fresh, err := claimSlot(w.DataDir)
+		if err != nil {
+			return err
+		}
+		if d.slot != w.shared {
+			_ = d.slot.release() // what is written later is for a sweep
+		}
+		d.slot, d.isolation = fresh, nil
+	}
+	if current := w.isolation.Load(); d.isolation != current {
+		d.copy.close()
+		holder := filepath.Join(d.slot.store(w.top), "work")
+		if d.isolation, d.moves = current, nil; current.Means != Namespaces {
+			d.moves = w.movesTo(holder)
+		}
+		d.copy = newFileCopy(holder, w.plan, current.overrides, d.moves)
+	}
+	return nil
+}
+
+func (d *WorkDir) layers() string { return d.copy.holder + "-layers" }
+
+// Run runs a command in the copy, as Lay and any commands since have left it.
+func (d *WorkDir) Run(ctx context.Context, command Command) Result {
+	result, complaint := d.attempt(ctx, command)
+	d.ran = append(d.ran, command)
+	troubled := result.hasFailures() || result.Cause == StartFailure
+	switch {
+	case !troubled:
+	case disk.IsFull(d.copy.holder) || disk.IsFull(d.slot.private()):
+		result.doubt(StartFailure, disk.ErrFull.Error()+", so the check may have failed for that")
+	case d.isolation.Means == Namespaces && complaint != "":
+		return d.retryWithoutNamespaces(ctx, complaint)
+	case result.refused != "":
+		result.doubt(Isolated, refusal(result.refused))
+	case complaint != "":
+		result.doubt(Isolated, refusal(fmt.Sprintf("what it needed (%q)", complaint)))
+	}
+	return result
+}
+
+func refusal(what string) string {
+	return "the check was refused " + what + "; without namespaces it can use neither the real workspace nor sudo, and can " +
+		"create nothing directly in a folder above the workspace, so have it use paths from its own folder or under TMPDIR"
+}
+
+// retryWithoutNamespaces gives up namespaces for every work directory. A file cannot be renamed from one mount to another,
+// and a mounted folder cannot be removed, so the command may have failed where it would not by hand.
+func (d *WorkDir) retryWithoutNamespaces(ctx context.Context, complaint string) (result Result) {
+	w, commands := d.workspace, d.ran
+	w.mu.Lock()
+	var err error
+	if w.Isolation().Means == Namespaces {
+		var next *isolation
+		if next, err = w.withoutNamespaces(ctx, fmt.Sprintf("a mount may have made a check fail: %q", complaint)); err == nil {
+			w.isolation.Store(next)
+		}
+	}
+	w.mu.Unlock()
+	if err = cmp.Or(err, d.Lay(ctx, d.changes)); err != nil {
+		return unknown(StartFailure, err)
+	}
+	for _, command := range commands {
+		result = d.Run(ctx, command)
+	}
+	return result
+}
+
+// attempt also returns a line of the output that blames the isolation, if there is one.
+func (d *WorkDir) attempt(ctx context.Context, command Command) (Result, string) {
+	ctx, done := context.WithCancel(ctx) // it ends the decoys
+	defer done()
+	complaints := d.isolation.newComplaints()
+	at, err := d.siteFor(ctx, command)
+	if err != nil {
+		return unknown(StartFailure, disk.ExplainAt(d.slot.private(), err)), ""
+	}
+	at.listener, command.Args = complaints, slices.Clone(command.Args)
+	for index, argument := range command.Args {
+		command.Args[index] = d.moves.inText(argument)
+	}
+	d.copy.touched = true
+	result := at.run(ctx, command)
+
+	if err := d.isolation.watch.check(); err != nil {
+		result.doubt(WorkspaceChanged, err.Error())
+	} else if complaint := d.isolation.decoys.complaint(d.slot); complaint != "" {
+		result.doubt(Isolated, complaint)
+	}
+	if result.Outcome == Unknown {
+		return result, complaints.first
+	}
+	altered := slices.DeleteFunc(d.copy.altered(), func(name string) bool { return d.excused[name] })
+	for _, name := range altered {
+		d.excused[name] = true
+	}
+	if len(altered) > 0 && !command.MayChangeFiles {
+		result.doubt(InputsChanged, "the checker changed captured inputs: "+english.Some(altered)+"; if that is build output, list it in exclude_paths")
+	}
+	return result, complaints.first
+}
+
+func (d *WorkDir) siteFor(ctx context.Context, command Command) (at site, err error) {
+	p := d.workspace.plan
+	copied := filepath.Join(d.copy.holder, p.root)
+	at = site{dir: copied, written: []string{copied}, scratch: d.slot.reports(), cell: new(d.isolation.cellFor(p, d.copy.holder, d.layers()))}
+	at.cell.Lease, at.cell.Audit = d.slot.lease(), command.Audit
+	if d.isolation.Means == Namespaces {
+		at.dir = d.workspace.Root
+	}
+	if at.cell.Hidden != nil {
+		at.cell.Writable = append(slices.Clone(at.cell.Writable), pathset.Real(d.slot.private()), d.copy.holder)
+	}
+	for _, mount := range at.cell.Mounts {
+		if mount.Layer != "" {
+			at.written = append(at.written, filepath.Join(mount.Layer, sandbox.Upper))
+		}
+	}
+	if command.PerTest {
+		err = errors.Join(removeAll(at.scratch), os.Mkdir(at.scratch, 0o700))
+	}
+	if err = cmp.Or(err, d.isolation.decoys.lay(ctx, d.slot, at.cell)); err == nil {
+		at.environment, err = d.environmentFor(command, at.dir)
+	}
+	return at, err
+}
