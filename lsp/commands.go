@@ -14,6 +14,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/synthls/synthls/internal/base/diag"
+	"github.com/synthls/synthls/internal/base/disk"
 )
 
 // commandGroup is a family of commands, with where it offers them.
@@ -118,7 +119,7 @@ func (s *server) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCom
 	if failure == nil {
 		return encoded, err
 	}
-	refusal := jsonrpc2.NewError(codeRequestFailed, failure.Error())
+	refusal := jsonrpc2.NewError(codeRequestFailed, disk.Explain(failure).Error())
 	if ctx.Err() != nil {
 		refusal.Code = protocol.CodeRequestCancelled
 	}
