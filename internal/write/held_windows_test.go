@@ -15,7 +15,7 @@ func TestAFileThatAnotherProgramHoldsIsNamed(t *testing.T) {
 	f.refused(err, "sub/b.txt", "another program holds the file open")
 	f.equal("files", f.files(), oldFiles)
 
-	f.at("replaced a.txt", func() { time.AfterFunc(heldPatience/10, func() { held.Close() }) })
+	f.at("replaced a.txt", func() { time.AfterFunc(patience/10, func() { held.Close() }) })
 	_, err = f.Write(t.Context(), request())
 	f.ok(err)
 	f.equal("files, once it has let go", f.files(), newFiles)

@@ -24,17 +24,20 @@ func editedError(paths []string) error {
 }
 
 func (t tree) read(name string) (patch.Image, error) {
+	var content []byte
 	info, err := t.at(name).Stat(name)
+	if err == nil && !info.Mode().IsRegular() {
+		return patch.Image{}, fmt.Errorf("%s is not a regular file", name)
+	} else if err == nil {
+		content, err = t.at(name).ReadFile(name)
+	}
 	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	case errors.Is(err, fs.ErrNotExist): // Stat may have answered from a cache.
 		return patch.Image{}, nil
 	case err != nil:
 		return patch.Image{}, err
-	case !info.Mode().IsRegular():
-		return patch.Image{}, fmt.Errorf("%s is not a regular file", name)
 	}
-	content, err := t.at(name).ReadFile(name)
-	return patch.Image{Exists: true, Mode: patch.ModeOf(info.Mode()), Content: string(content)}, err
+	return patch.Image{Exists: true, Mode: patch.ModeOf(info.Mode()), Content: string(content)}, nil
 }
 
 // fits reports whether a file is as an image describes it, so far as this disk can tell.
@@ -145,7 +148,7 @@ func (t tree) swap(temporary, name string, from, to patch.Image) error {
 	if !to.Exists {
 		source, target = name, temporary
 	}
-	for deadline := time.Now().Add(heldPatience); ; time.Sleep(heldPatience / 20) {
+	for deadline := time.Now().Add(patience); ; time.Sleep(patience / 40) {
 		err := t.expect(name, from)
 		if err == nil {
 			err = t.at(name).Rename(source, target)
@@ -159,8 +162,9 @@ func (t tree) swap(temporary, name string, from, to patch.Image) error {
 	}
 }
 
-// heldPatience outlasts a virus scanner or an indexer, which on Windows holds a file for a moment after each write.
-const heldPatience = time.Second
+// patience outlasts what hinders a rename for a moment: a virus scanner that holds the file, or a network disk's cache
+// of a name that is gone.
+const patience = 2 * time.Second
 
 func (t tree) expect(name string, expected patch.Image) error {
 	now, err := t.read(name)

@@ -6,6 +6,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/synthls/synthls/internal/base/disk"
 	"github.com/synthls/synthls/internal/base/patch"
@@ -81,8 +82,11 @@ func (t tree) respellFolders(id string, changes []patch.Change) {
 		if path.Base(listed) == path.Base(folder) || !t.holdsOnly(listed, folder, created) || t.root.Rename(listed, aside) != nil {
 			continue
 		}
-		if t.root.Rename(aside, folder) != nil {
-			_ = t.root.Rename(aside, listed)
+		for deadline := time.Now().Add(patience); t.root.Rename(aside, folder) != nil; time.Sleep(patience / 40) {
+			if time.Now().After(deadline) {
+				_ = t.root.Rename(aside, listed)
+				break
+			}
 		}
 		_ = t.syncFolder(path.Dir(folder))
 	}

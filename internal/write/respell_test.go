@@ -32,6 +32,16 @@ func TestARenameOfCaseIsAnOrdinaryRename(t *testing.T) {
 	f.equal("proposal", f.proposalStatus(), "applied")
 }
 
+func TestARenameOfAccentsIsAnOrdinaryRename(t *testing.T) {
+	const composed, decomposed = "sub/caf\u00e9 c.txt", "sub/cafe\u0301 c.txt"
+	f := newFixture(t, false)
+	_, err := f.Apply(t.Context(), Proposal{ID: "p1", Changes: []patch.Change{
+		{Path: decomposed, After: oldFiles[composed], Created: true}, {Path: composed, Before: oldFiles[composed], Deleted: true},
+	}})
+	f.ok(err)
+	f.equal("files", f.files(), files{"a.txt": oldFiles["a.txt"], "sub/b.txt": oldFiles["sub/b.txt"], decomposed: oldFiles[composed]})
+}
+
 func TestARenameOfCaseIsFinishedAfterAKill(t *testing.T) {
 	for _, step := range []string{"replaced a.txt", "replaced A.txt", "replaced Sub/b.txt", "replaced Sub/café c.txt"} {
 		t.Run(step, func(t *testing.T) {

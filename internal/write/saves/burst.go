@@ -19,26 +19,26 @@ type Event struct {
 	Created bool
 }
 
-// A sighting says how a name came to be in the burst.
-type sighting int
+// An origin says how a name came to be in the burst.
+type origin int
 
 const (
-	seen    sighting = iota + 1 // by the watcher
-	created                     // by the watcher, and first as new
-	certain                     // the editor wrote it with no ticket
+	seen    origin = iota + 1 // by the watcher
+	created                   // by the watcher, and first as new
+	certain                   // the editor wrote it with no ticket
 )
 
 // A burst gathers changes until they pause, so that a checkout is one obligation and not thousands. It also keeps
 // those that could not be recorded yet.
 type burst struct {
-	names map[string]sighting
+	names map[string]origin
 	began time.Time
 	timer alarm
 }
 
-func (u *burst) add(name string, how sighting) {
+func (u *burst) add(name string, how origin) {
 	if len(u.names) == 0 {
-		u.names, u.began = map[string]sighting{}, time.Now()
+		u.names, u.began = map[string]origin{}, time.Now()
 	}
 	if u.names[name] == 0 || how == certain {
 		u.names[name] = how
@@ -46,8 +46,8 @@ func (u *burst) add(name string, how sighting) {
 }
 
 // take removes and returns the names that are, or are not, certain.
-func (u *burst) take(sure bool) (names map[string]sighting) {
-	names = map[string]sighting{}
+func (u *burst) take(sure bool) (names map[string]origin) {
+	names = map[string]origin{}
 	for name, how := range u.names {
 		if (how == certain) == sure {
 			names[name] = how
@@ -64,7 +64,7 @@ func (b *Boundary) Watched(events []Event) {
 	}
 	b.queue.add(func() {
 		var names []string
-		first := map[string]sighting{}
+		first := map[string]origin{}
 		for _, event := range events {
 			if name, _ := b.Name(event.Path); first[name] == 0 && !tree.IsScratch(name) {
 				if names, first[name] = append(names, name), seen; event.Created {
@@ -120,7 +120,7 @@ func (b *Boundary) recordCertain() {
 }
 
 // retry keeps names until a ticket in flight has ended or a storage fault, which the owner shows, has been cleared.
-func (b *Boundary) retry(names []string, how sighting) {
+func (b *Boundary) retry(names []string, how origin) {
 	for _, name := range names {
 		b.burst.add(name, how)
 	}
