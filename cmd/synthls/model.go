@@ -11,7 +11,6 @@ import (
 	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/readout"
-	"github.com/synthls/synthls/modality/witness"
 )
 
 func modelCommand(g *globals) *cobra.Command {
@@ -28,7 +27,7 @@ type reviewFlags struct {
 
 func (f *reviewFlags) register(cmd *cobra.Command) *cobra.Command {
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.request.Rules, "rule", nil, "take the rules and formulas of `PATH`, a file or a folder; may be repeated")
+	flags.StringArrayVarP(&f.request.Rules, "rule", "r", nil, "take the rules and formulas of `PATH`, a file or a folder; may be repeated")
 	flags.StringVar(&f.request.SourceFile, "source-file", "", "preserve `FILE`, which the rules were written from, in the bundle")
 	flags.StringVar(&f.sourceText, "source-text", "", "preserve `TEXT` in the bundle instead")
 	flags.StringVar(&f.request.Bundle, "review-bundle", "", "write a Markdown review bundle to `FILE`")
@@ -94,39 +93,6 @@ func modelCheckCommand(g *globals) *cobra.Command {
 		},
 	})
 	cmd.Flags().StringVar(&at, "at", "", "give the verdicts for `STATE` instead of where each rule binds")
-	return cmd
-}
-
-func modelSynthesizeCommand(g *globals) *cobra.Command {
-	var flags reviewFlags
-	var request app.WitnessRequest
-	cmd := flags.register(&cobra.Command{
-		Use:   "synthesize --rule PATH",
-		Short: "Find a model that satisfies rules",
-		Long: "Find a witness: a small model that satisfies the rules. It is printed unless -o names a file.\n" +
-			"If none is found, the exit status is 1, -o is left alone, and the bundle says why.",
-		Example: "  synthls model synthesize --rule rules/expenses.modality --verify\n" +
-			"  synthls model synthesize --rule rules/expenses.modality --source-file source/expenses.txt --verify \\\n" +
-			"    --review-bundle review/witness.md -o witness.modality",
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if request.MaxStates < 1 || request.Budget <= 0 {
-				return usagef("--max-states and --timeout must be above 0")
-			}
-			if request.Output == "-" {
-				request.Output = ""
-			}
-			return flags.run(g, flags.request.Rules[0], func(a *app.App) (*app.ModelReport, error) {
-				request.ReviewRequest = flags.request
-				return a.SynthesizeModel(cmd.Context(), request)
-			})
-		},
-	})
-	cmd.Flags().StringVarP(&request.Output, "output", "o", "", "write the witness to `FILE`; - prints it")
-	cmd.Flags().BoolVar(&request.Verify, "verify", false, "have the model checker give its verdict on the witness")
-	cmd.Flags().IntVar(&request.MaxStates, "max-states", witness.DefaultMaxStates, "search models of up to `N` states")
-	cmd.Flags().DurationVar(&request.Budget, "timeout", witness.DefaultBudget, "stop searching after `DURATION`")
-	cobra.CheckErr(cmd.MarkFlagRequired("rule"))
 	return cmd
 }
 

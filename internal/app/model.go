@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/synthls/synthls/internal/app/config"
 	"github.com/synthls/synthls/internal/base/shell"
@@ -25,15 +24,6 @@ type ReviewRequest struct {
 	Theory     string // empty for the configured one
 }
 
-// WitnessRequest asks for a synthesis.
-type WitnessRequest struct {
-	ReviewRequest
-	Output    string
-	Verify    bool
-	MaxStates int
-	Budget    time.Duration
-}
-
 // CheckModel gives the verdicts on the models of a file or of a contract's folder, and writes their bundle if one is
 // asked for. If only that write fails, there is a report beside the error.
 func (a *App) CheckModel(ctx context.Context, request ReviewRequest, model, at string) (*ModelReport, error) {
@@ -42,17 +32,6 @@ func (a *App) CheckModel(ctx context.Context, request ReviewRequest, model, at s
 		return job.checkFolder(ctx, model, at)
 	}
 	return job.check(ctx, model, at)
-}
-
-// SynthesizeModel looks for a witness, and writes it and its bundle where asked. Without a witness, it writes only
-// the bundle. If only the write fails, there is a report beside the error.
-func (a *App) SynthesizeModel(ctx context.Context, request WitnessRequest) (*ModelReport, error) {
-	job := a.newReviewJob(request.ReviewRequest)
-	rules, err := job.in.choose("", request.Rules)
-	if err != nil {
-		return nil, err
-	}
-	return job.search(ctx, rules, request)
 }
 
 // Theory is for workspace.Workspace. A configuration that cannot be read chooses none, and is reported elsewhere.
@@ -116,7 +95,7 @@ func (j *reviewJob) checkFolder(ctx context.Context, folder, at string) (*ModelR
 		slices.ContainsFunc(contract.RuleFiles, hasModels) {
 		return j.verify(ctx, contract, at)
 	}
-	report, err := j.search(ctx, contract.Choose(nil, contract.WithRules()), WitnessRequest{Verify: true})
+	report, err := j.search(ctx, contract.Choose(nil, contract.WithRules()), "", review.SearchOptions{Verify: true, Permissive: true})
 	if report != nil {
 		report.Summary = "The contract has no model yet. " + report.Summary
 	}
@@ -133,36 +112,4 @@ func (j *reviewJob) verify(ctx context.Context, contract *project.Contract, at s
 		return nil, err
 	}
 	return j.finish(ctx, r, "")
-}
-
-func (j *reviewJob) search(ctx context.Context, rules *project.Contract, w WitnessRequest) (*ModelReport, error) {
-	subject, err := j.subject(rules, "")
-	if err != nil {
-		return nil, err
-	}
-	options := review.SearchOptions{MaxStates: w.MaxStates, Budget: w.Budget, Verify: w.Verify}
-	if w.Output != "" {
-		options.Output = j.describe(w.Output)
-		options.Place = func(witness string) *project.Contract {
-			return j.place(subject.Contract, fromCurrentFolder(w.Output), witness)
-		}
-	}
-	r, err := review.Search(ctx, subject, options)
-	if err != nil {
-		return nil, err
-	}
-	return j.finish(ctx, r, w.Output)
-}
-
-// place returns the rules under review with a witness that is written to a path, or nil if that is not in their contract.
-func (j *reviewJob) place(rules *project.Contract, path, witness string) *project.Contract {
-	if rules.Whole == nil {
-		return nil
-	}
-	written := project.Overlay(j.in.source, rules.Layout.Folder, project.Texts(map[string]string{rules.Layout.Name(path): witness}))
-	whole := project.Load(written, rules.Layout).Map(j.named)
-	if model := whole.FileAt(path); slices.Contains(whole.ModelFiles, model) {
-		return whole.Choose([]*project.File{model}, rules.RuleFiles)
-	}
-	return nil
 }

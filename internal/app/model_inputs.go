@@ -116,7 +116,12 @@ func (j *reviewJob) name(path string) string {
 	return j.in.name(path)
 }
 
-func (j *reviewJob) named(file *project.File) *project.File { return file.Named(j.name(file.Path)) }
+func (j *reviewJob) named(file *project.File) *project.File {
+	if file.Path == "" {
+		return file
+	}
+	return file.Named(j.name(file.Path))
+}
 
 // link returns the way from the bundle to an absolute path.
 func (j *reviewJob) link(path string) string {

@@ -77,6 +77,8 @@ type SearchReport struct {
 	MaxStates int      `json:"max_states"`
 	Conflict  []string `json:"conflict,omitempty"`
 	Unmet     []string `json:"unmet,omitempty"`
+	// Permissive says that the witness allows all that the rules do, but for what Unmet names.
+	Permissive bool `json:"permissive,omitempty"`
 }
 
 // Succeeded reports whether nothing failed or stayed undecided.
@@ -120,7 +122,7 @@ func newModelReport(r *review.Review) *ModelReport {
 	if r.Search == nil {
 		return report
 	}
-	report.Search = &SearchReport{Outcome: r.Search.Outcome.String(), MaxStates: r.Search.MaxStates, Unmet: r.Search.Unmet}
+	report.Search = &SearchReport{Outcome: r.Search.Outcome.String(), MaxStates: r.Search.MaxStates, Unmet: r.Search.Unmet, Permissive: r.Search.Permissive}
 	for _, formula := range r.Search.Conflict {
 		report.Search.Conflict = append(report.Search.Conflict, r.Title(formula))
 	}

@@ -41,6 +41,11 @@ func (b *bundle) knownGaps() {
 	b.item("`eventually`, `next` and `until` say what can happen on some path. They oblige nobody to do it.")
 	switch {
 	case b.Search == nil:
+	case b.Search.Kept:
+		b.item("The existing model was kept, so the bounded explicit-state μ-calculus search did not run.")
+	case b.Search.Permissive:
+		b.item("The witness was built to allow what the rules allow, without the bounded explicit-state μ-calculus search. " +
+			"Whatever no rule forbids is open to anyone.")
 	case b.Search.Outcome == witness.Found:
 		b.item("The witness comes from a bounded explicit-state μ-calculus search of up to %s. "+
 			"Other models satisfy the same rules, and some may allow more.", english.Count(b.Search.MaxStates, "state"))

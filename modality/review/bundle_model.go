@@ -52,7 +52,7 @@ func (b *bundle) witnessModel() {
 		}
 	}
 	if b.Witness != "" && b.Search.Unmet != nil {
-		b.paragraph("Preferences that the search could not meet:")
+		b.paragraph("Where the witness falls short:")
 		for _, unmet := range b.Search.Unmet {
 			b.item("Unmet: %s", markdown.Message(unmet))
 		}

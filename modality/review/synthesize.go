@@ -5,10 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/synthls/synthls/modality/analysis"
+	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/project"
+	"github.com/synthls/synthls/modality/syntax"
 	"github.com/synthls/synthls/modality/witness"
 )
 
@@ -17,6 +20,14 @@ type SearchOptions struct {
 	MaxStates int
 	Budget    time.Duration
 	Verify    bool
+	// Permissive asks for the model that allows all that the rules allow, instead of a smallest one.
+	Permissive bool
+	// Existing, if set, is the witness if it satisfies the rules.
+	Existing *syntax.Model
+	// Declare are formulas to write after the witness.
+	Declare []*syntax.Formula
+	// JSON has the witness written as Modality's own tools write a model in JSON.
+	JSON bool
 	// Output is where the caller will put the witness, if anywhere. Its Text is not read.
 	Output File
 	// Place, if set, returns the contract under review as it will be once the witness is written there, or nil if it
@@ -42,7 +53,7 @@ func Search(ctx context.Context, subject Subject, options SearchOptions) (*Revie
 	if err != nil {
 		return nil, err
 	}
-	r.Search, err = witness.Search(ctx, r.formulas(), r.searchOptions(ctx, options))
+	r.Search, err = witness.Search(ctx, r.formulas(), r.searchOptions(options))
 	if undecided, ok := errors.AsType[*witness.UndecidedError](err); ok {
 		r.Outcome = Undecided
 		r.obstacle = r.analysis.RuleOf(undecided.Formula).File.Place(undecided.Range.Start) + ": " + undecided.Error()
@@ -53,14 +64,20 @@ func Search(ctx context.Context, subject Subject, options SearchOptions) (*Revie
 
 	r.candidate = File{Name: "candidate", Text: r.Search.Model}
 	if r.Search.Outcome == witness.Found {
-		r.Witness = witnessSeal.apply(r.Search.Model + "\n") // as the formatter would space it
+		r.Witness, err = options.write(r.Search.Model)
+		if err != nil {
+			return nil, err
+		}
+	}
+	isModelFile := r.Witness != "" && !options.JSON && options.Declare == nil
+	if isModelFile {
 		r.candidate = File{Name: options.Output.Name, Link: options.Output.Link, Text: r.Witness}
 	}
 	judged := r.withModel(r.candidate.Name, r.candidate.Text)
 	if err := requireModel(judged.ModelFiles[0]); err != nil {
 		return nil, fmt.Errorf("the search gave a model that cannot be read: %w", err)
 	}
-	if r.Witness != "" && options.Place != nil {
+	if isModelFile && options.Place != nil {
 		judged = cmp.Or(options.Place(r.Witness), judged)
 	}
 	if err := r.verify(ctx, judged); err != nil {
@@ -79,6 +96,23 @@ func Search(ctx context.Context, subject Subject, options SearchOptions) (*Revie
 	return r, nil
 }
 
+// write returns the text of the output.
+func (o SearchOptions) write(model string) (string, error) {
+	var declarations []string
+	for i, formula := range o.Declare {
+		name := formula.Name.Text
+		if formula.Rule != nil {
+			name = formula.Rule.Name.Text
+		}
+		declarations = append(declarations, fmt.Sprintf("formula %s {\n  %s\n}\n", cmp.Or(name, fmt.Sprint("F", i+1)), formula.Expr))
+	}
+	if o.JSON {
+		file, _ := syntax.Parse(model) // it has been checked
+		return modelJSON(file.Models[0], declarations)
+	}
+	return witnessSeal.apply(strings.Join(append([]string{model}, declarations...), "\n") + "\n"), nil // as the formatter would space it
+}
+
 // isAboutModel tells what spoils a witness from what is wrong with the contract whatever its model, or with its tests.
 func isAboutModel(problem analysis.Problem) bool {
 	return problem.Topic != analysis.Tests && problem.Topic != analysis.Posting
@@ -89,16 +123,33 @@ func (r *Review) withModel(name, content string) *project.Contract {
 }
 
 // searchOptions has the analysis judge a witness wherever rules do not simply bind at the start.
-func (r *Review) searchOptions(ctx context.Context, chosen SearchOptions) witness.Options {
-	options := witness.Options{MaxStates: chosen.MaxStates, Budget: chosen.Budget, Theory: r.analysis.Logic, Title: r.Title}
-	if !r.analysis.Placed {
+func (r *Review) searchOptions(chosen SearchOptions) witness.Options {
+	rules := r.analysis
+	options := witness.Options{
+		MaxStates: chosen.MaxStates, Budget: chosen.Budget, Permissive: chosen.Permissive, Existing: chosen.Existing,
+		Theory: rules.Logic, Title: r.Title,
+	}
+	if !rules.Placed {
 		return options
 	}
-	asked := r.analysis.Options
-	options.Past = r.analysis.Past()
-	options.Accepts = func(model string) bool {
-		tried, err := analysis.Analyze(ctx, *r.withModel("", model), asked)
-		return err == nil && tried.Report(ctx).Only(isAboutModel).Outcome == Passed
+	options.Past, options.Data = rules.Past(), rules.Data()
+	options.AddedBy = func(formula *syntax.Formula) int {
+		if index, committed := rules.Committed(rules.RuleOf(formula).File); committed {
+			return index
+		}
+		return max(len(options.Past)-1, 0)
+	}
+	options.Accepts = func(ctx context.Context, model string) (failing []*syntax.Formula, accepted bool) {
+		tried, err := analysis.Analyze(ctx, *r.withModel("", model), rules.Options)
+		if err != nil {
+			return nil, false
+		}
+		for _, verdict := range tried.Verdicts {
+			if verdict.Verdict == check.Fails && rules.RuleOf(verdict.Formula) != nil {
+				failing = append(failing, verdict.Formula)
+			}
+		}
+		return failing, failing == nil && tried.Report(ctx).Only(isAboutModel).Outcome == Passed
 	}
 	return options
 }

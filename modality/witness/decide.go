@@ -22,9 +22,9 @@ const (
 // satisfies, and a refutation every superset.
 type search struct {
 	*problem
-	ctx   context.Context
-	bound int
-	title func(*syntax.Formula) string
+	ctx    context.Context
+	bound  int
+	titles func([]*syntax.Formula) string
 
 	samples   []sample
 	conflicts []ruleSet
@@ -48,11 +48,7 @@ type finding struct {
 func (f finding) settled() bool { return f.witness != nil || f.refuted != nil }
 
 func newSearch(ctx context.Context, p *problem, options Options) *search {
-	s := &search{problem: p, ctx: ctx, bound: cmp.Or(max(options.MaxStates, 0), DefaultMaxStates), title: options.Title}
-	if s.title == nil {
-		s.title = (*syntax.Formula).Title
-	}
-	return s
+	return &search{problem: p, ctx: ctx, bound: cmp.Or(max(options.MaxStates, 0), DefaultMaxStates), titles: options.titles}
 }
 
 // decide works on the rules, with ever larger budgets, until it has an answer or the rounds or the time are spent.

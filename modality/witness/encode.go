@@ -23,6 +23,9 @@ const bytesPerConflict = 8 << 10
 //
 // Nothing is lost by looking only at such edges. Given any witness, keep one proof of it and delete the edges that
 // the proof does not follow: every diamond keeps its edge, and boxes only get easier.
+//
+// A least fixed point has a rank, which may not rise along the proof and falls each time round. Other clauses only spare
+// the solver work: states are numbered breadth first, and a subformula is true only where the proof needs it.
 type encoding struct {
 	*goal
 	solver *sat.Solver

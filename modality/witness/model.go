@@ -102,10 +102,10 @@ func (m *model) grants(w wish) bool {
 
 // text prints the model with its states numbered breadth first, and on each edge first the move that it is for.
 // An opening, which may be empty, has the edges from q0 to the model proper.
-func (m *model) text(opening string, framed bool) string {
+func (m *model) text(name, opening string, framed bool) string {
 	first := min(len(opening), 1)
 	var out strings.Builder
-	out.WriteString("model Contract {\n  initial q0\n  part flow {\n" + opening)
+	out.WriteString("model " + name + " {\n  initial q0\n  part flow {\n" + opening)
 	order := []int{0}
 	for from := 0; from < len(order); from++ {
 		for _, e := range m.edges {

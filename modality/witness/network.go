@@ -131,7 +131,7 @@ func (m *model) frames(e *edge) (frames []syntax.Label) {
 	for _, other := range m.edges {
 		for _, label := range other.labels {
 			for _, path := range table.Reads(label) {
-				frame := syntax.Label{Negative: true, Name: syntax.Ident{Text: "modifies"}, Args: []syntax.Arg{{Kind: syntax.PathArg, Text: path}}}
+				frame := notModifying(path)
 				if !seen[path] && !table.Frames(e.labels, path) && table.Compatible(e.labels, []theory.Lit{table.Literal(frame)}) {
 					frames, seen[path] = append(frames, frame), true
 				}

@@ -24,7 +24,7 @@ func TestWitnessOfTheManual(t *testing.T) {
 	}
 	blocks := regexp.MustCompile("```modality\n([^`]*)```").FindAllStringSubmatch(string(page), -1)
 	request := review.Request{Rules: []review.File{{Name: "rules.modality", Text: blocks[0][1]}}, Theory: check.Auto}
-	found, err := review.Synthesize(t.Context(), request, review.SearchOptions{Budget: time.Hour})
+	found, err := review.Synthesize(t.Context(), request, review.SearchOptions{Permissive: true, Budget: time.Hour})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -35,7 +35,7 @@ func TestWitnessOfTheManual(t *testing.T) {
 
 func randomRules(seed uint64) string {
 	w := random.New(seed, random.New(seed).Some(4, []string{
-		"POST", "MODEL", "RULE", "modifies(/m)", "modifies(/d)", "post_to_path(/d/x.num)", "sets(/d/f.bool, true)", "signed_by(/m/a.id)",
+		"POST", "MODEL", "RULE", "modifies(/m)", "modifies(/d)", "post_to_path(/d/x.num)", `sets(/d/f.bool, "true")`, "signed_by(/m/a.id)",
 		"signed_by(/m/b.id)", "signed_by(/mx.id)", "any_signed(/m)", "all_signed(/m)", "threshold(2, /m)", "bool_true(/d/f.bool)", "num_gt(/d/x.num, 1)",
 	})...)
 	var rules strings.Builder

@@ -64,7 +64,7 @@ func (s *search) improvement(rules ruleSet, plain *model, conflicts int) *improv
 	var open []int
 	for i, w := range g.wishes {
 		if by := im.forbidder(w); by != nil {
-			im.miss(everyMove, "No edge is for %s: %s forbids it.", s.table.Label(w.move), s.title(by))
+			im.miss(everyMove, "No edge is for %s: %s forbids it.", s.table.Label(w.move), s.titles([]*syntax.Formula{by}))
 		} else {
 			open = append(open, i)
 		}

@@ -18,6 +18,8 @@ type problem struct {
 	nodes  []node
 	guards [][]theory.Lit // the distinct label lists of modalities, each sorted and consistent
 
+	hasVariables bool
+
 	numbers    map[string]int // of guards and shapes, by content
 	byShape    map[int]int    // closed nodes
 	shapeCount int
@@ -86,11 +88,6 @@ func (p *problem) add(formula *syntax.Formula) error {
 			return &UndecidedError{formula, e.Range, e.Name.Text + " is a state's name or a typo, and the states of a " +
 				"witness have no names of their own; say which commits are allowed, as in [+MOVE] false"}
 		}
-		for _, label := range e.Labels {
-			if theory.Placeholders(label) != nil {
-				return &UndecidedError{formula, label.Args[0].Range, "it has a path variable, and the search tries only fixed paths"}
-			}
-		}
 		for _, move := range slices.DeleteFunc(p.table.Literals(e.Labels), theory.Lit.Negative) {
 			r.moves = append(r.moves, wish{everyMove, move, p.possible(move)})
 		}
@@ -103,7 +100,17 @@ func (p *problem) add(formula *syntax.Formula) error {
 		}
 	}
 	p.rules = append(p.rules, r)
+	p.hasVariables = p.hasVariables || hasVariable(formula)
 	return nil
+}
+
+func hasVariable(formula *syntax.Formula) bool {
+	for e := range formula.Expr.All() {
+		if len(theory.Variables(e.Labels)) > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *problem) takeApart(r *rule, id int, into *[]int) {

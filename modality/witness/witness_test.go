@@ -105,7 +105,7 @@ func TestTheoryDecidesWhatCanBeTrueTogether(t *testing.T) {
 
 func TestUndecidedFormulasAreNotSearched(t *testing.T) {
 	for formula, fault := range map[string]string{
-		"always(+A)": "+A", "always(tru)": "tru", "[+signed_by(/u/$k.id)] false": "/u/$k.id", "lfp(X, !X)": "X",
+		"always(+A)": "+A", "always(tru)": "tru", "lfp(X, !X)": "X",
 	} {
 		rules := rulesOf(t, "<+A> true", formula, "[+A] false")
 		_, err := Search(t.Context(), rules, Options{})
@@ -164,8 +164,8 @@ func TestEveryMomentOfRunningOutIsHonest(t *testing.T) {
 			ctx := countdown{t.Context(), new(atomic.Int64)}
 			ctx.left.Store(moment)
 			result, shown := newSearch(ctx, problemOf(t, rules), Options{}).run(ctx)
-			result.Model = shown.text("", false)
-			if err := result.recheck(t.Context(), rules, check.Standard); err != nil ||
+			result.Model = shown.text("Contract", "", false)
+			if err := result.recheck(t.Context(), rules, Options{}); err != nil ||
 				result.Outcome != want && result.Outcome != OutOfTime || want == Found && result.RuledOut > 2 ||
 				result.Minimal && names(result.Conflict) != "r2 r4" {
 				t.Fatalf("at moment %d: %+v, %v", moment, result, err)
