@@ -1,0 +1,290 @@
+package reach
+
+import (
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/synthls/synthls/internal/base/english"
+	"github.com/synthls/synthls/modality/commit"
+	"github.com/synthls/synthls/modality/history"
+	"github.com/synthls/synthls/modality/internal/theory"
+	"github.com/synthls/synthls/modality/syntax"
+)
+
+// findStolenKeys looks for groups that cannot give a signature which a rule asks for, and can come to.
+func (a *audit) findStolenKeys() {
+	safe := map[string]bool{} // by the signatures of a ban
+	for i := range a.demands {
+		d := &a.demands[i]
+		if d.formula == nil || d.signatures == nil || d.variable && !a.standsForItsClass(d) {
+			continue
+		}
+		key := fmt.Sprint(d.signatures)
+		for _, sig := range d.signatures {
+			about := a.atom(sig).path
+			var weaker []headcount
+			a.probe(CodeEscalation, about, d.site(sig), func() Answer {
+				if _, known := safe[key]; !known {
+					safe[key] = a.keysNeedTheirHolders(d) && a.err == nil
+				}
+				if !safe[key] {
+					weaker = a.unableToSign(d.signatures)
+				}
+				return a.escalation(d, sig, weaker)
+			})
+			if weaker == nil && !safe[key] && a.has(CodeEscalation, about) {
+				weaker = a.loners()[:1]
+			}
+			if !a.has(CodeReplaceableModel, about) {
+				a.probe(CodeKeyOverwrite, about, d.site(sig), func() Answer { return a.overwrite(d, sig, weaker) })
+			}
+		}
+	}
+	// Where one key is simply open to overwriting, that is the plainer way to say it.
+	overwritten := func(f Finding) bool {
+		return f.Code == CodeEscalation && isKeyPath(f.About) && a.has(CodeKeyOverwrite, f.About)
+	}
+	a.findings = slices.DeleteFunc(slices.Clone(a.findings), overwritten)
+}
+
+// standsForItsClass reports whether one naming of a ban's variables is worth a look. Groups take the first keys of a
+// class, so it is the last whose signature they lack.
+func (a *audit) standsForItsClass(d *demand) bool {
+	return slices.ContainsFunc(d.signatures, func(sig lit) bool {
+		return slices.ContainsFunc(a.stock.keysOf(a.atom(sig)), func(h holding) bool {
+			return slices.ContainsFunc(a.people, func(class []commit.Key) bool { return class[len(class)-1] == h.key })
+		})
+	})
+}
+
+// keysNeedTheirHolders reports whether nobody can be the first to change the keys of a ban's signatures without giving one
+// of them. It spares a contract that is sound the look at each group.
+func (a *audit) keysNeedTheirHolders(d *demand) bool {
+	p := a.prove(a.people.group(a.people.everyone()), means{gains: noKey})
+	unsigned := a.labels(d.lits, func(l lit, at *atom) bool { return at.kind == signature && l.Negative() })
+	return !slices.ContainsFunc(d.signatures, func(sig lit) bool {
+		return a.allows(p, a.goal(append(slices.Clip(unsigned), call("modifies", a.atom(sig).path))))
+	})
+}
+
+// unableToSign returns the largest groups that can give none of some signatures with today's keys.
+func (a *audit) unableToSign(signatures []lit) (largest []headcount) {
+	seen := map[string]bool{}
+	var shrink func(h headcount)
+	shrink = func(h headcount) {
+		if seen[numbersKey(h)] || !a.spend(20+10*h.size()) {
+			return
+		}
+		seen[numbersKey(h)] = true
+		a.world = newWorld(a.stock, a.people.group(h))
+		given := slices.IndexFunc(signatures, a.can)
+		if given < 0 {
+			largest = append(largest, h)
+			return
+		}
+		for _, fewer := range a.without(h, a.atom(signatures[given])) {
+			shrink(fewer)
+		}
+	}
+	shrink(a.people.everyone())
+	return largest
+}
+
+// without returns the ways to take people out of a group on the way to its losing a signature.
+func (a *audit) without(h headcount, signature *atom) (ways []headcount) {
+	counted := map[commit.Key]bool{}
+	for _, holding := range a.stock.keysOf(signature) {
+		counted[holding.key] = true
+	}
+	none, last := slices.Clone(h), 0
+	for i, class := range a.people {
+		if first := slices.IndexFunc(class[:h[i]], func(key commit.Key) bool { return counted[key] }); first >= 0 {
+			fewer := slices.Clone(h)
+			fewer[i]--
+			ways, none[i], last = append(ways, fewer), first, i
+		}
+	}
+	if signature.count == 1 {
+		return []headcount{none}
+	}
+	if len(ways) == 1 && signature.count != allKeys {
+		ways[0][last] = min(ways[0][last], none[last]+signature.count-1)
+	}
+	return ways
+}
+
+// fewestOf returns the smallest group, within any of some, that reaches a goal.
+func (a *audit) fewestOf(groups []headcount, m means, aim *goal) (fewest headcount, best Answer) {
+	best = ruledOut
+	for _, within := range groups {
+		switch h, answer, _ := a.fewest(a.people, within, m, aim); {
+		case answer.Result == Reachable && (best.Result != Reachable || h.size() < fewest.size()):
+			fewest, best = h, answer
+		case answer.Result == Unknown && best.Result == Impossible:
+			best = answer
+		}
+		if best.Result == Reachable && fewest.size() <= 1 {
+			break
+		}
+	}
+	return fewest, best
+}
+
+// escalation looks for a group that is smaller than the rules ask for, and makes a ban's move all the same.
+func (a *audit) escalation(d *demand, sig lit, weaker []headcount) Answer {
+	if weaker == nil {
+		return ruledOut
+	}
+	asked := a.atom(sig).count
+	if asked == allKeys {
+		asked = a.stock.KeyCount(a.atom(sig).path)
+	}
+	move := a.goal(append(a.move(d), a.label(sig)))
+	byRules, known := a.smallest(a.people.everyone(), func(h headcount) bool {
+		a.world = newWorld(a.stock, a.people.group(h))
+		return a.possible(a.bansOf(a.now()), move.cases[0]...)
+	})
+	most := asked
+	if known {
+		most = max(asked, byRules.size())
+	}
+	if most < 2 {
+		return ruledOut
+	}
+	h, answer := a.fewestOf(weaker, means{attested: true}, move)
+	outcome := "can make this move"
+	if answer.Result == Reachable && max(h.size(), 1) < most {
+		asked = most
+	} else { // the move may have to wait for others, but the keys need not
+		move = &goal{signs: &sig}
+		h, answer = a.fewestOf(weaker, means{attested: true}, move)
+		if outcome = "can come to meet " + a.atom(sig).label.Atom(); answer.Result == Reachable && max(h.size(), 1) >= asked {
+			return ruledOut
+		}
+	}
+	if answer.Result != Reachable {
+		return answer
+	}
+	if postsModel(answer.Run) >= 0 {
+		if plainer := a.ask(a.people.group(h), means{sameModel: true, attested: true}, move, DefaultDepth); plainer.Result == Reachable {
+			answer = plainer
+		}
+	}
+	if _, unguarded := a.keyWritten(answer.Run, sig); h.size() == 0 && unguarded {
+		return ruledOut // a stranger's overwrite has a code of its own
+	}
+	a.report(Finding{
+		Code: CodeEscalation, About: a.atom(sig).path, Site: d.site(sig), Run: answer.Run, Remedy: a.guardKeys(sig),
+		Message: fmt.Sprintf("this asks for %d signers, but the real number is %d: %s %s, by first adding or replacing keys under %s",
+			asked, max(h.size(), 1), a.who(h), outcome, a.atom(sig).path),
+		Unfinished: postsModel(answer.Run) >= 0,
+	})
+	return answer
+}
+
+// keyWritten returns a run's write of a key that a signature looks at, and whether no rule is about that write.
+func (a *audit) keyWritten(run history.Run, sig lit) (written commit.Action, unguarded bool) {
+	for _, move := range run.Moves {
+		for _, action := range move.Body {
+			if isKeyPath(action.Path) && theory.Under(action.Path, a.atom(sig).path) && (action.Is("post") || action.Is("repost")) {
+				if written = action; !a.isGuarded(action.Path, action.Is("repost")) {
+					return written, true
+				}
+			}
+		}
+	}
+	return written, false
+}
+
+// overwrite looks for a group that can put its own key where a signature reads it, with no rule's leave.
+func (a *audit) overwrite(d *demand, sig lit, weaker []headcount) Answer {
+	about := a.atom(sig).path
+	if a.has(CodeEscalation, about) && !isKeyPath(about) {
+		weaker = a.loners()[:1] // any insider's way in has been told
+	}
+	if weaker == nil || a.isGuarded(about, false) && a.isGuarded(about, true) {
+		return ruledOut
+	}
+	m := a.unlicensed(unguardedKey)
+	ways := []means{{sameModel: true, gains: unguardedKey, attested: true}}
+	if !m.sameModel && a.count(CodeReplaceableModel) == 0 { // one rule ends them all
+		ways = append(ways, m)
+	}
+	return anyOf(ways, func(m means) Answer {
+		h, answer := a.fewestOf(weaker, m, &goal{signs: &sig})
+		if answer.Result != Reachable {
+			return answer
+		}
+		if used := a.ask(a.people.group(h), m, a.goal(append(a.move(d), a.label(sig))), DefaultDepth); used.Result == Reachable {
+			answer = used
+		}
+		written, unguarded := a.keyWritten(answer.Run, sig)
+		if !unguarded {
+			return ruledOut
+		}
+		f := Finding{Code: CodeKeyOverwrite, About: about, Site: d.site(sig), Run: answer.Run, Remedy: a.guardKeys(sig)}
+		f.Message = fmt.Sprintf("%s can %s their own key at %s, and then give this signature", a.who(h), written.Method, written.Path)
+		if !m.sameModel {
+			f.Code, f.Unfinished = CodeReplaceableModel, true
+			f.Message = fmt.Sprintf("a new model judges its own commit, and no rule stops %s from posting one that lets them %s their own key at %s",
+				a.who(h), written.Method, written.Path)
+			f.Remedy = a.guardTerms(h)
+		}
+		a.report(f)
+		return answer
+	})
+}
+
+func (a *audit) guardKeys(sig lit) *Remedy {
+	return a.remedy([]syntax.Label{call("modifies", a.atom(sig).path), not(a.label(sig))})
+}
+
+// findDuplicateKeys looks for one key at two paths that the contract takes for two people. To be a member of a group and
+// also to have a role of one's own is ordinary, unless one commit needs both.
+func (a *audit) findDuplicateKeys() {
+	for _, key := range a.people.keys(a.people.everyone()) {
+		paths := a.stock.PathsOf(key)
+		for i := 1; i < len(paths); i++ {
+			first, second := paths[0], paths[i]
+			folder := slices.IndexFunc(a.folders, func(f *folder) bool {
+				return (f.all || f.most > 1) && path.Dir(first) == path.Dir(second) && theory.Under(first, f.path)
+			})
+			consequence := "so one person counts as two"
+			if !a.areTwoRoles(first, second) {
+				if folder < 0 {
+					continue
+				}
+				consequence = fmt.Sprintf("so what look like two people are one, and %s has only %s",
+					a.folders[folder].path, english.Count(a.stock.KeyCount(a.folders[folder].path), "key"))
+			}
+			at := a.siteOf(func(sig *atom) bool { return sig.kind == signature && theory.Under(second, sig.path) })
+			a.probe(CodeDuplicateKey, second, at, func() Answer {
+				both := a.goal([]syntax.Label{call("signed_by", first), call("signed_by", second)})
+				shown := a.ask(groupOf([]commit.Key{key}), means{gains: noKey, sameModel: true, attested: true}, both, DefaultDepth)
+				a.report(Finding{Code: CodeDuplicateKey, About: second, Site: at, Run: shown.Run,
+					Message: fmt.Sprintf("%s and %s hold the same key, %s", first, second, consequence)})
+				return Answer{Result: Reachable}
+			})
+		}
+	}
+}
+
+// areTwoRoles reports whether labels name both of two paths, or one edge asks for a signature from each.
+func (a *audit) areTwoRoles(first, second string) bool {
+	asks := func(d *demand, name, other string, byName bool) bool {
+		return slices.ContainsFunc(d.signatures, func(sig lit) bool {
+			at := a.atom(sig)
+			return theory.Under(name, at.path) && !theory.Under(other, at.path) && (!byName || !at.countsKeys())
+		})
+	}
+	named := [2]bool{}
+	for i := range a.demands {
+		d := &a.demands[i]
+		if d.formula == nil && asks(d, first, second, false) && asks(d, second, first, false) {
+			return true
+		}
+		named[0], named[1] = named[0] || asks(d, first, second, true), named[1] || asks(d, second, first, true)
+	}
+	return named[0] && named[1]
+}

@@ -1,0 +1,237 @@
+// Package reach answers what some signers can get done to a contract, in any number of commits, with new keys, values,
+// models and rules.
+//
+// It has two halves, which share a solver for one commit. A proof lets the data that the signers may have written only
+// grow, up to a fixed point, and so rules out runs of any length. Where it does not, a search tries real commits, and
+// history.Step judges the run that it finds. Whatever neither half settles is unknown.
+package reach
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/synthls/synthls/internal/base/diag"
+	"github.com/synthls/synthls/internal/base/text"
+	"github.com/synthls/synthls/modality/check"
+	"github.com/synthls/synthls/modality/commit"
+	"github.com/synthls/synthls/modality/history"
+	"github.com/synthls/synthls/modality/predicate"
+	"github.com/synthls/synthls/modality/syntax"
+)
+
+// Contract is where runs begin. Any number of goroutines may ask it questions.
+type Contract struct {
+	start       *history.State
+	entries     []history.Entry
+	sketch      bool
+	sketchRules []*syntax.Formula
+}
+
+// New returns a contract that has a model, and that is bound by the rules which its commits have posted.
+func New(start *history.State) *Contract { return &Contract{start: start, entries: start.Entries()} }
+
+// Sketch returns a contract that no network could run, from a state that history.Sketch began. Only its model judges a
+// commit, and its rules only tell Findings what to look for.
+func Sketch(start *history.State, rules []*syntax.Formula) *Contract {
+	return &Contract{start: start, entries: start.Entries(), sketch: true, sketchRules: rules}
+}
+
+// Result is what is known of a question.
+type Result uint8
+
+// The results. The zero value claims nothing.
+const (
+	Unknown    Result = iota
+	Reachable         // by a run that has been replayed
+	Impossible        // in runs of any length
+)
+
+func (r Result) String() string { return [...]string{"unknown", "reachable", "impossible"}[r] }
+
+// MarshalText writes the result's name.
+func (r Result) MarshalText() ([]byte, error) { return []byte(r.String()), nil }
+
+// Answer is a result with its evidence.
+type Answer struct {
+	Result Result
+	// Run reaches the goal, if that is reachable.
+	Run history.Run
+	// Reason says why the result is unknown.
+	Reason string
+}
+
+// DefaultDepth is the most commits of a run, unless a question says otherwise.
+const DefaultDepth = 64
+
+// Question asks whether some signers can make a commit.
+type Question struct {
+	// Signers are the paths of their keys. With none, the signer is a stranger. They may make any number of new keys.
+	Signers []string
+	// Goal are the labels that one accepted commit must meet.
+	Goal []syntax.Label
+	// Depth bounds the commits of a run, and not the proof that there is none. Zero means DefaultDepth.
+	Depth int
+}
+
+// Reach answers a question. It fails if a signer's path holds no key.
+func (c *Contract) Reach(ctx context.Context, q Question) (Answer, error) {
+	g, err := c.groupAt(q.Signers)
+	if err != nil {
+		return Answer{}, err
+	}
+	s, depth := c.open(newMeter(ctx, questionBudget), q.Goal), cmp.Or(q.Depth, DefaultDepth)
+	aim := s.goal(q.Goal)
+	answer := s.ask(g, means{attested: c.sketch}, aim, depth)
+	if answer.Reason != errNotFound.Error() {
+		return answer, nil
+	}
+	answer.Reason = fmt.Sprintf("no run of up to %d commits was found, and none was ruled out", depth)
+	if slices.ContainsFunc(s.atoms, func(a *atom) bool { return a.class == predicate.Attests }) {
+		if attested := s.ask(g, means{attested: true}, aim, depth); attested.Result == Reachable {
+			answer.Reason = "it takes an oracle's attestation; to count on that, name the oracle's key among the signers"
+		}
+	}
+	return answer, nil
+}
+
+func (c *Contract) groupAt(paths []string) (group, error) {
+	var keys []commit.Key
+	for _, name := range paths {
+		key, isKey := c.start.Data.Key(name)
+		if !isKey {
+			message := fmt.Sprintf("no key is stored at %s, so nobody can sign with it", text.Visible(name))
+			if meant := text.Suggest(name, slices.DeleteFunc(c.start.Data.Paths(), func(p string) bool { return !isKeyPath(p) })); meant != "" {
+				message += "; did you mean " + text.Visible(meant) + "?"
+			}
+			return group{}, errors.New(message)
+		}
+		keys = append(keys, key)
+	}
+	return groupOf(keys), nil
+}
+
+// Quorum is a smallest group that can reach a goal.
+type Quorum struct {
+	// Answer is Impossible if not even everyone can.
+	Answer
+	// Signers has a path for each key of the group. It is empty for a stranger.
+	Signers []string
+	// Exact says that no smaller group can. Otherwise that is unknown.
+	Exact bool
+}
+
+// Fewest returns a smallest group that can reach a goal in any number of commits.
+func (c *Contract) Fewest(ctx context.Context, goal []syntax.Label) Quorum {
+	return c.quorum(ctx, goal, means{})
+}
+
+// FewestNow returns a smallest group whose very next commit can meet a goal.
+func (c *Contract) FewestNow(ctx context.Context, goal []syntax.Label) Quorum {
+	return c.quorum(ctx, goal, means{oneCommit: true})
+}
+
+func (c *Contract) quorum(ctx context.Context, goal []syntax.Label, m means) Quorum {
+	s := c.open(newMeter(ctx, questionBudget), goal)
+	p := s.parties()
+	h, answer, exact := s.fewest(p, p.everyone(), m, s.goal(goal))
+	if answer.Result != Reachable {
+		return Quorum{Answer: answer}
+	}
+	return Quorum{answer, s.pathsOf(p.keys(h)), exact}
+}
+
+func (s *space) pathsOf(keys []commit.Key) (paths []string) {
+	for _, key := range keys {
+		paths = append(paths, s.stock.PathsOf(key)[0])
+	}
+	return paths
+}
+
+// Option is one kind of next commit: that which takes an edge.
+type Option struct {
+	Edge int // into the model's Edges
+	Quorum
+}
+
+// Options returns, for each edge that leaves the contract's states, a smallest group that can take it with the very next
+// commit, and such a commit.
+func (c *Contract) Options(ctx context.Context) (options []Option) {
+	s := c.open(newMeter(ctx, questionBudget), nil)
+	p := s.parties()
+	for _, state := range c.start.States {
+		for edge := range c.start.Graph.Leaving(state) {
+			h, answer, exact := s.fewest(p, p.everyone(), means{oneCommit: true, sameModel: true}, s.edgeGoal(edge))
+			option := Option{edge, Quorum{Answer: answer}}
+			if answer.Result == Reachable {
+				option.Signers, option.Exact = s.pathsOf(p.keys(h)), exact
+			}
+			options = append(options, option)
+		}
+	}
+	return options
+}
+
+func (s *space) edgeGoal(edge int) *goal {
+	aim := s.goal(nil)
+	aim.edge, aim.onEdge = edge, true
+	return aim
+}
+
+// ParseGoal reads a list of labels, such as "+SEND -sent_lte(usd, 100)". It refuses a name that no commit of the contract
+// could meet, since a slip in a goal would otherwise be proved impossible.
+func (c *Contract) ParseGoal(written string) ([]syntax.Label, error) {
+	file, findings := syntax.Parse("model m { a --> a: " + written + "\n}")
+	if findings = append(findings, check.Validate(file)...); diag.HasErrors(findings) || len(file.Models) != 1 || len(file.Models[0].Edges) != 1 {
+		return nil, errors.New(`a goal is a list of labels, each with its sign, such as "+SEND" or "+modifies(/members) -MODEL"`)
+	}
+	labels := file.Models[0].Labels(&file.Models[0].Edges[0])
+	if len(labels) == 0 {
+		return nil, errors.New(`the goal is empty; give labels, such as "+SEND"`)
+	}
+	for _, label := range labels {
+		if err := c.checkGoal(label); err != nil {
+			return nil, err
+		}
+	}
+	return labels, nil
+}
+
+func (c *Contract) checkGoal(label syntax.Label) error {
+	name := label.Name.Text
+	entry, known := predicate.Lookup(name)
+	if !known {
+		var names []string
+		for entry := range predicate.All() {
+			names = append(names, entry.Name)
+		}
+		for _, used := range slices.Concat(c.start.Model.Spellings...) {
+			names = append(names, used.Name.Text)
+		}
+		for _, formula := range c.sketchRules {
+			for e := range formula.Expr.All() {
+				for _, used := range e.Labels {
+					names = append(names, used.Name.Text)
+				}
+			}
+		}
+		if slices.Contains(names, name) {
+			return nil
+		}
+		if meant := text.Suggest(name, names); meant != "" {
+			return fmt.Errorf("%s is no method or predicate; did you mean %s?", name, meant)
+		}
+		return fmt.Errorf("%s is no method or predicate, and the contract does not use it", name)
+	}
+	if len(label.Args) < entry.Required() || len(label.Args) > len(entry.Params) && !entry.Open {
+		return fmt.Errorf("%s is written %s", name, entry.Signature())
+	}
+	for i, param := range entry.Params[:min(len(entry.Params), len(label.Args))] {
+		if !param.Accepts(label.Args[i].Text) {
+			return fmt.Errorf("in %s, %s must be %s", name, param.Name, param.Expects())
+		}
+	}
+	return nil
+}

@@ -1,0 +1,213 @@
+package reach
+
+import (
+	"slices"
+
+	"github.com/synthls/synthls/modality/commit"
+	"github.com/synthls/synthls/modality/predicate"
+)
+
+// solver chooses which atoms are true of one commit. It assumes that the commit does nothing that it need not, and so
+// only ever branches on a ban that stands in its way.
+type solver struct {
+	world    *world
+	assigned []truth // by atom
+	trail    []lit   // the literals that are assigned, in order
+}
+
+type truth int8
+
+const (
+	unassigned truth = 0
+	yes        truth = 1
+	no         truth = -1
+)
+
+func (s *space) truth(l lit) truth {
+	switch t := s.assigned[l.Atom()]; {
+	case t != unassigned && l.Negative():
+		return -t
+	case t != unassigned:
+		return t
+	case !s.can(l):
+		return no
+	case !s.can(l.Not()):
+		return yes
+	}
+	return unassigned
+}
+
+// assume makes literals true, with all that they imply. If it fails, the caller must still undo it.
+func (s *space) assume(lits ...lit) bool {
+	s.spend(len(lits))
+	for _, l := range lits {
+		if s.truth(l) == no {
+			return false
+		}
+		if s.assigned[l.Atom()] != unassigned {
+			continue
+		}
+		s.trail = append(s.trail, l)
+		if s.assigned[l.Atom()] = no; l.Negative() {
+			continue
+		}
+		if s.assigned[l.Atom()] = yes; !s.assume(s.atom(l).implied...) {
+			return false
+		}
+	}
+	return true
+}
+
+// undo forgets what was assumed since the trail had a length.
+func (s *space) undo(mark int) {
+	for _, l := range s.trail[mark:] {
+		s.assigned[l.Atom()] = unassigned
+	}
+	s.trail = s.trail[:mark]
+}
+
+// supposing reports whether a test passes with some more literals true.
+func (s *space) supposing(lits []lit, test func() bool) bool {
+	defer s.undo(len(s.trail))
+	return s.assume(lits...) && test()
+}
+
+// assumed returns the literals of a kind on the trail.
+func (s *space) assumed(k kind) (lits []lit) {
+	for _, l := range s.trail {
+		if s.atom(l).kind == k {
+			lits = append(lits, l)
+		}
+	}
+	return lits
+}
+
+// solve looks for more literals to assume, so that no ban is met and finish succeeds. Finish may fail by naming a ban that
+// is met after all.
+func (s *space) solve(bans [][]lit, finish func() (done bool, met []lit)) bool {
+	if !s.spend(2 + len(bans)/4) {
+		return false
+	}
+	again := func() bool { return s.solve(bans, finish) }
+	either := func(first lit) bool {
+		return s.supposing([]lit{first}, again) || s.supposing([]lit{first.Not()}, again)
+	}
+	ban, found := s.tightest(bans)
+	if !found {
+		if send := s.method("SEND"); s.truth(send) == unassigned && s.assumed(sent) != nil {
+			return either(send.Not())
+		}
+		done, met := finish()
+		if done {
+			return true
+		}
+		ban = met
+	}
+	// It is more natural to get a signature than to work around a label.
+	isOpen := func(l lit) bool { return s.truth(l) == unassigned }
+	way := slices.IndexFunc(ban, func(l lit) bool { return isOpen(l) && s.atom(l).kind == signature })
+	if way < 0 {
+		way = slices.IndexFunc(ban, isOpen)
+	}
+	return way >= 0 && either(ban[way].Not())
+}
+
+// tightest returns, of the bans that the commit meets unless more is assumed, one with the fewest ways out.
+func (s *space) tightest(bans [][]lit) (tightest []lit, found bool) {
+	fewest := 0
+	for _, ban := range bans {
+		if ways := s.waysOut(ban); ways >= 0 && (!found || ways < fewest) {
+			if tightest, fewest, found = ban, ways, true; ways <= 1 {
+				break
+			}
+		}
+	}
+	return tightest, found
+}
+
+// waysOut returns -1 for a ban that is not in the way.
+func (s *space) waysOut(ban []lit) (ways int) {
+	for _, l := range ban {
+		switch t := s.truth(l); {
+		case t == no, t == unassigned && !l.Negative() && s.atom(l).isAction():
+			return -1
+		case t == unassigned:
+			ways++
+		}
+	}
+	return ways
+}
+
+// possible reports whether some commit may meet what is assumed, some more literals, and no ban. Only false is certain.
+func (s *space) possible(bans [][]lit, lits ...lit) bool {
+	return s.supposing(lits, func() bool {
+		return s.solve(bans, func() (bool, []lit) { return s.mayHoldTogether(), nil })
+	})
+}
+
+// mayHoldTogether looks for a clash among literals that are each possible alone.
+func (s *space) mayHoldTogether() bool {
+	var exactSends, exactSignatures, changing []lit
+	denied := false
+	s.spend(len(s.trail))
+	for _, l := range s.trail {
+		switch a := s.atom(l); {
+		case a.kind != sent && a.kind != signature && a.kind != stored:
+		case !s.world.isExact(a):
+			if a.kind != sent {
+				changing = append(changing, l)
+			}
+		case a.kind == sent:
+			exactSends = append(exactSends, l)
+		case a.kind == signature:
+			exactSignatures, denied = append(exactSignatures, l), denied || l.Negative()
+		}
+	}
+	if _, ok := s.sendsFor(exactSends); !ok {
+		return false
+	}
+	if denied {
+		if _, ok := s.signersFor(exactSignatures); !ok {
+			return false
+		}
+	}
+	if changing == nil {
+		return true
+	}
+	s.spend(20 * len(changing))
+	return s.table.Consistent(append(exactSignatures, changing...)) && s.valuesAgree(changing)
+}
+
+// valuesAgree reports whether, for each path, one of its values meets all the literals that read it.
+func (s *space) valuesAgree(lits []lit) bool {
+	for i, first := range lits {
+		a := s.atom(first)
+		if a.kind != stored || len(a.reads) != 1 {
+			continue
+		}
+		alike := slices.DeleteFunc(slices.Clone(lits[i:]), func(l lit) bool {
+			return s.atom(l).kind != stored || s.atom(l).class == predicate.Exists || !slices.Equal(s.atom(l).reads, a.reads)
+		})
+		if len(alike) < 2 {
+			continue
+		}
+		agree := false
+		listed := s.eachData(s.world.Data, a.reads, func(data *commit.Data) {
+			agree = agree || s.meets(&commit.Commit{}, alike, data)
+		})
+		if listed && !agree {
+			return false
+		}
+	}
+	return true
+}
+
+// meets reports whether literals are true of a real commit.
+func (s *space) meets(c *commit.Commit, lits []lit, data *commit.Data) bool {
+	for _, l := range lits {
+		if s.spend(3 + len(c.Body) + len(c.Signers)); !c.Satisfies(s.table.Label(l), data) {
+			return false
+		}
+	}
+	return true
+}

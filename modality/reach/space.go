@@ -1,0 +1,279 @@
+package reach
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/synthls/synthls/modality/commit"
+	"github.com/synthls/synthls/modality/internal/theory"
+	"github.com/synthls/synthls/modality/syntax"
+)
+
+// space is a contract with its labels numbered and its path variables written out. It holds all that one call works
+// out, and is not for concurrent use.
+type space struct {
+	*Contract
+	*meter
+	solver
+
+	book  *rulebook
+	past  []*duties // before each commit so far, and then now
+	ahead []*duty   // those that bind now or may come to
+	stock *stock    // the data at the start
+
+	lists    [][]syntax.Label // of every edge, duty and goal
+	table    *theory.Table
+	atoms    []*atom
+	byName   map[[2]string]lit
+	assigns  map[string][]lit // by the path that they post to
+	cells    []*cell
+	cellAt   map[string]*cell
+	folders  []*folder
+	folderAt map[string]*folder
+
+	// names are what a variable may stand for, and segments what a hole may.
+	names, segments []string
+	labelsLeft      int
+	// problem is why nothing can be decided about the contract.
+	problem error
+
+	edges  [][][]lit // by spelling: its labels under each naming
+	cases  map[*duty][][]lit
+	bans   map[*duties][][]lit
+	gates  map[place][]gate
+	proofs map[proofKey]*proof
+	sends  map[string]sending
+	minted map[commit.Key]bool
+	// deniesSignature says that it can help a commit to lack a signature.
+	deniesSignature bool
+	// guarded has the actions that some rule is about. It is filled when first needed.
+	guarded map[lit]bool
+}
+
+// open prepares a contract for questions, whose goals may name only the paths of its own labels and of some others.
+func (c *Contract) open(work *meter, others []syntax.Label) *space {
+	s := &space{
+		Contract: c, meter: work, book: &rulebook{sets: map[string]*duties{}, formulas: map[int][]*syntax.Formula{}}, stock: newStock(c.start.Data),
+		table: theory.New(theory.Network), byName: map[[2]string]lit{}, assigns: map[string][]lit{},
+		cellAt: map[string]*cell{}, folderAt: map[string]*folder{}, labelsLeft: mostLabels,
+		cases: map[*duty][][]lit{}, bans: map[*duties][][]lit{}, gates: map[place][]gate{},
+		proofs: map[proofKey]*proof{}, sends: map[string]sending{}, minted: map[commit.Key]bool{},
+	}
+	s.past = s.book.follow(c.start, c.entries)
+	binding := slices.Clone(s.now().all)
+	for _, formula := range c.sketchRules {
+		binding = append(binding, s.book.add(formula)...)
+	}
+	if s.ahead = s.book.ahead(binding); len(s.ahead) >= mostDuties {
+		s.problem = errBudget
+	}
+	if c.start.Data.Uncertain {
+		s.problem = errUncertain
+	}
+	s.lists = slices.Concat(c.start.Model.Spellings, [][]syntax.Label{others})
+	for _, d := range s.ahead {
+		s.lists = append(s.lists, d.labels)
+	}
+	s.chooseNames(s.lists)
+	for _, labels := range c.start.Model.Spellings {
+		s.edges = append(s.edges, s.want(s.ground(labels)))
+	}
+	s.want(s.ground(others))
+	for _, d := range s.ahead {
+		s.cases[d] = s.ground(d.labels)
+		for _, lits := range s.cases[d] {
+			for _, l := range lits {
+				s.wantOne(l.Not())
+			}
+		}
+	}
+	return s
+}
+
+func (s *space) now() *duties { return s.past[len(s.past)-1] }
+
+func (s *space) want(cases [][]lit) [][]lit {
+	for _, lits := range cases {
+		for _, l := range lits {
+			s.wantOne(l)
+		}
+	}
+	return cases
+}
+
+func (s *space) wantOne(l lit) {
+	s.atom(l).wanted[l&1] = true
+	s.deniesSignature = s.deniesSignature || l.Negative() && s.atom(l).kind == signature
+}
+
+// chooseNames finds the names that variables range over: those of the labels, those of the data that a variable reads,
+// and new ones. A new name stands for every name that occurs nowhere. There are enough of them to name the variables of
+// a commit and, apart from those, the variables of a later one.
+func (s *space) chooseNames(lists [][]syntax.Label) {
+	most := 0
+	for _, labels := range lists {
+		most = max(most, len(theory.Variables(labels)))
+	}
+	if most == 0 {
+		return
+	}
+	segments, suffixes := map[string]bool{}, map[string]bool{"": true}
+	for _, label := range slices.Concat(lists...) {
+		for _, arg := range label.Args {
+			s.collectSegments(label, theory.Segments(arg.Text), segments)
+		}
+		for _, p := range theory.Placeholders(label) {
+			suffixes[p.Suffix] = true
+		}
+	}
+	names := map[string]bool{}
+	for segment := range segments {
+		names[theory.Stem(segment)] = true
+	}
+	delete(names, "")
+	s.names = slices.Sorted(maps.Keys(names))
+	for i := 1; len(s.names) < len(names)+2*most; i++ {
+		if name := newName(i); !names[name] {
+			s.names = append(s.names, name)
+		}
+	}
+	for _, name := range s.names {
+		for suffix := range suffixes {
+			segments[name+suffix] = true
+		}
+	}
+	s.segments = slices.Sorted(maps.Keys(segments))
+}
+
+func newName(number int) string { return fmt.Sprint("new", number) }
+
+func isPlaceholder(segment string) bool {
+	return strings.HasPrefix(strings.TrimPrefix(segment, "!"), "$")
+}
+
+func (s *space) collectSegments(label syntax.Label, pattern []string, segments map[string]bool) {
+	for _, segment := range pattern {
+		if !isPlaceholder(segment) {
+			segments[segment] = true
+		}
+	}
+	first := slices.IndexFunc(pattern, isPlaceholder)
+	if first < 0 || classOf(label).Writes() && len(label.Args) == 1 { // where a commit writes does not depend on the data
+		return
+	}
+	paths := s.start.Data.Paths()
+	prefix := "/" + strings.Join(pattern[:first], "/")
+	for _, name := range paths {
+		if !strings.HasPrefix(name, prefix) {
+			continue
+		}
+		for i, segment := range theory.Segments(name) {
+			if i < len(pattern) && isPlaceholder(pattern[i]) {
+				segments[segment] = true
+			}
+		}
+	}
+}
+
+// ground returns the literals of some labels under each naming of their variables.
+func (s *space) ground(labels []syntax.Label) (cases [][]lit) {
+	variables := theory.Variables(labels)
+	if variables == nil {
+		lits := make([]lit, len(labels))
+		for i, label := range labels {
+			lits[i] = s.literal(label)
+		}
+		return [][]lit{lits}
+	}
+	names := func(string) []string { return s.names }
+	segments := func(theory.Placeholder) []string { return s.segments }
+	theory.Assignments(variables, names, theory.Names{}, func(naming theory.Names) bool {
+		var lits []lit
+		for _, label := range labels {
+			theory.Instances(label, naming, segments, func(instance syntax.Label) bool {
+				lits = append(lits, s.literal(instance))
+				if s.labelsLeft--; s.labelsLeft < 0 {
+					s.problem = errTooLarge
+				} else if s.labelsLeft%1024 == 0 && s.ctx.Err() != nil {
+					s.problem = errCancelled
+				}
+				return s.problem == nil
+			})
+		}
+		cases = append(cases, lits)
+		return s.problem == nil
+	})
+	return cases
+}
+
+// bansOf returns the lists of literals that the next commit must not meet.
+func (s *space) bansOf(now *duties) [][]lit {
+	bans, known := s.bans[now]
+	if !known {
+		for _, d := range now.bans {
+			bans = append(bans, s.cases[d]...)
+		}
+		s.bans[now] = bans
+	}
+	return bans
+}
+
+// place is where a contract is, apart from its data.
+type place struct {
+	state  int // of today's model, or anyModel
+	duties *duties
+}
+
+// anyModel is the state of a contract whose model the signers have replaced. They can have written the new one to allow
+// whatever they do next, so only the rules hold them back.
+const anyModel = -1
+
+// gate is one way for a commit to be accepted at a place.
+type gate struct {
+	edge int // of today's model, or anyModel
+	lits []lit
+	bans [][]lit
+	to   place
+}
+
+// mostTriggers bounds the triggers that are told apart at one place. The others are taken never to be met.
+const mostTriggers = 4
+
+// gatesAt returns a gate for each edge and for a new model, and for each choice of the triggers that a commit meets.
+func (s *space) gatesAt(at place) []gate {
+	if gates, known := s.gates[at]; known {
+		return gates
+	}
+	var gates []gate
+	triggers := at.duties.triggers[:min(len(at.duties.triggers), mostTriggers)]
+	for choice := range 1 << len(triggers) {
+		var met []*duty
+		var avoided [][]lit
+		for i, trigger := range triggers {
+			if choice&(1<<i) != 0 {
+				met = append(met, trigger)
+			} else {
+				avoided = append(avoided, s.cases[trigger]...)
+			}
+		}
+		next := s.book.following(at.duties, met)
+		replaced := gate{edge: anyModel, bans: slices.Concat(s.bansOf(at.duties), avoided), to: place{anyModel, next}}
+		if at.state != anyModel {
+			replaced.lits = []lit{s.method("MODEL")}
+			for index := range s.start.Graph.Leaving(at.state) {
+				edge := &s.start.Model.Edges[index]
+				for _, lits := range s.edges[edge.Spelling] {
+					gates = append(gates, gate{index, lits, avoided, place{int(edge.To.Index), next}})
+				}
+			}
+		}
+		if !s.sketch {
+			gates = append(gates, replaced)
+		}
+	}
+	s.spend(20*len(gates) + 10*len(at.duties.all))
+	s.gates[at] = gates
+	return gates
+}
