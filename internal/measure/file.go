@@ -13,6 +13,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/synthls/synthls/internal/base/disk"
 )
 
 // largestRecord bounds the files in which paths are re-aimed. A larger one is no tool's note.
@@ -23,7 +25,7 @@ func (it *item) laidTime() time.Time { return cmp.Or(it.laidAs, it.Modified) }
 // writeTo creates a file or link, and returns the permissions that the disk gave it.
 func (it *item) writeTo(name string, m moves) (fs.FileMode, error) {
 	if it.Mode.Type() == fs.ModeSymlink {
-		return 0, os.Symlink(m.inLink(it.Content), name)
+		return 0, disk.Link(m.inLink(it.Content), name)
 	}
 	if it.Mode&0o111 != 0 {
 		// A process forked meanwhile would hold the file open for writing, and running it would fail as "text file busy".

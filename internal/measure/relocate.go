@@ -34,6 +34,12 @@ func (w *Workspace) movesTo(holder string) moves {
 			all = append(all, move{d.source, filepath.Join(holder, d.name)})
 		}
 	}
+	if runtime.GOOS == "windows" { // CMake writes forward slashes, and VS Code a small drive letter.
+		for _, m := range slices.Clone(all) {
+			small := strings.ToLower(m.from[:1]) + m.from[1:]
+			all = append(all, move{small, m.to}, move{filepath.ToSlash(m.from), filepath.ToSlash(m.to)}, move{filepath.ToSlash(small), filepath.ToSlash(m.to)})
+		}
+	}
 	return all
 }
 

@@ -90,3 +90,13 @@ func listedName(folder, name string) string {
 	}
 	return name
 }
+
+// IgnoresCase reports whether the disk of a folder takes names that differ in case for one. It goes by what the folder
+// holds, and says no for an empty one.
+func IgnoresCase(folder string) bool {
+	entries, _ := os.ReadDir(folder)
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		other := strings.Map(swapASCIICase, entry.Name())
+		return other != entry.Name() && SameName(filepath.Join(folder, other), filepath.Join(folder, entry.Name()))
+	})
+}

@@ -4,6 +4,7 @@ package disk
 
 import (
 	"errors"
+	"os"
 
 	"golang.org/x/sys/unix"
 )
@@ -32,3 +33,6 @@ func freeBytes(path string) (uint64, error) {
 
 // isHeld is never true here, where an open file can be renamed and removed.
 func isHeld(string) bool { return false }
+
+// Link makes a symbolic link.
+func Link(target, name string) error { return os.Symlink(target, name) }

@@ -1,9 +1,11 @@
-// Package disk knows how file systems differ: which spellings name one file, and what their errors mean.
+// Package disk knows how file systems differ: what they keep, which spellings name one file, and what their errors mean.
 package disk
 
 import (
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"slices"
 )
 
@@ -46,4 +48,22 @@ func IsFull(path string) bool {
 	const little = 256 << 10 // a write that failed may have been taken back since
 	free, err := freeBytes(path)
 	return err == nil && free < little
+}
+
+// KeepsModes reports whether the disk of a folder remembers that a file is executable. Those of Windows, and FAT
+// anywhere, do not. It tries with a scratch file, and takes a folder in which it cannot for one that does.
+func KeepsModes(folder string) bool {
+	probe, err := os.CreateTemp(folder, ".synthls-probe-*.tmp")
+	if err != nil {
+		return true
+	}
+	defer os.Remove(probe.Name())
+	defer probe.Close()
+	for _, mode := range []fs.FileMode{0o700, 0o600} {
+		_ = probe.Chmod(mode) // Some of those disks refuse, and some pretend.
+		if info, err := probe.Stat(); err == nil && info.Mode()&0o100 != mode&0o100 {
+			return false
+		}
+	}
+	return true
 }
