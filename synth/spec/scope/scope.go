@@ -5,8 +5,10 @@ package scope
 import (
 	"io/fs"
 	"maps"
+	"path"
 	"slices"
 
+	"github.com/synthls/synthls/internal/base/disk"
 	"github.com/synthls/synthls/internal/base/pathset"
 )
 
@@ -54,6 +56,7 @@ func (s Scope) List(workspace fs.FS, ignored func(name string) bool) (Files, []P
 	l.files.Oracle = l.list("oracle_paths", s.Oracle, func(string) bool { return false })
 	l.files.Tests = l.list("test_paths", s.Tests, func(string) bool { return true })
 	l.takeNamed()
+	l.dropOtherSpellings()
 	l.findDependencies()
 	l.files.Folders = sortedSet(l.files.Folders)
 	return l.files, l.problems
@@ -133,6 +136,41 @@ func (l *listing) takeNamed() {
 		}
 	}
 	l.files.Source, l.files.Oracle = sortedSet(l.files.Source), sortedSet(l.files.Oracle)
+}
+
+// dropOtherSpellings keeps each file under the name that its folder lists. A candidate may be about to rename Util.txt
+// to util.txt, and a disk that ignores case already answers to both.
+func (l *listing) dropOtherSpellings() {
+	listed, spellings := l.files.Listed(), map[string]int{}
+	for _, file := range listed {
+		spellings[disk.Fold(file)]++
+	}
+	if len(spellings) == len(listed) {
+		return
+	}
+	folders := map[string]map[string]bool{}
+	isListed := func(name string) bool {
+		folder := path.Dir(name)
+		if folders[folder] == nil {
+			folders[folder] = map[string]bool{}
+			entries, _ := fs.ReadDir(l.workspace, folder) // the file was found in it
+			for _, entry := range entries {
+				folders[folder][entry.Name()] = true
+			}
+		}
+		return folders[folder][path.Base(name)]
+	}
+	isOther := func(file string) bool {
+		for name := file; name != "." && spellings[disk.Fold(file)] > 1; name = path.Dir(name) {
+			if !isListed(name) {
+				return true
+			}
+		}
+		return false
+	}
+	for _, list := range []*[]string{&l.files.Source, &l.files.Oracle, &l.files.Tests} {
+		*list = slices.DeleteFunc(*list, isOther)
+	}
 }
 
 // findDependencies never looks inside one, since it may hold very many files.
