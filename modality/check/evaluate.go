@@ -73,6 +73,9 @@ func (e *evaluation) resolve(node int) int {
 // setsAllowing says which edges count for a modality. The validator lets a box see all that it cannot rule out, and a
 // diamond only what it can prove.
 func (e *evaluation) setsAllowing(labels []theory.Lit, isDiamond bool) []bool {
+	if len(labels) == 0 && (!isDiamond || e.situations == nil) {
+		return e.used
+	}
 	allowing := make([]bool, len(e.sets))
 	if !e.spend(len(labels)*len(labels)) || !e.table.Consistent(labels) {
 		return allowing
@@ -90,7 +93,7 @@ func (e *evaluation) setsAllowing(labels []theory.Lit, isDiamond bool) []bool {
 // usage returns that of the variables in a set of labels, and the spelling that it is of.
 func (e *evaluation) usage(set int32) (u usage, spelling int32) {
 	if spelling = set; e.situations != nil {
-		spelling = e.situations[set].spelling
+		spelling = e.situations[set].labelSet
 	}
 	if e.usages != nil {
 		u = e.usages[spelling]
@@ -122,8 +125,8 @@ func (e *evaluation) premises(set int32, others []theory.Lit) (own []theory.Lit,
 	if fits = e.table.Compatible(own, others); !fits || e.situations == nil || !e.table.ReadsState(others) {
 		return own, fits
 	}
-	own = append(e.table.About(e.situations[set].facts, own, others), own...)
-	return own, e.table.Compatible(own, others)
+	known := e.table.About(slices.Clip(own), e.situations[set].facts, own, others)
+	return known, len(known) == len(own) || e.table.Compatible(known, others)
 }
 
 // doubt returns why the validator does not count an edge for a diamond whose labels fit it, or nil.
@@ -134,8 +137,7 @@ func (e *evaluation) doubt(set int32, labels []theory.Lit) (doubt *theory.Doubt)
 		if u.holes != 0 {
 			own, _ = e.premises(set, labels)
 		}
-		pool := slices.Concat(labels, own)
-		return e.table.Doubtful(pool, e.table.About(s.facts, pool))
+		return e.table.Doubtful(slices.Concat(labels, own), s.facts)
 	}
 	inData := func(own []theory.Lit) *theory.Doubt {
 		pool := slices.Concat(labels, own)

@@ -56,7 +56,14 @@ func (g *Graph) name(state int32) string { return g.model.States[g.original(stat
 
 // NewGraph prepares a model that syntax.Parse returned.
 func NewGraph(model *syntax.Model, t Theory) *Graph {
-	g := &Graph{model: model, table: theory.New(t)}
+	table := theory.New(t)
+	table.Expect(len(model.Spellings))
+	return newGraph(model, table, make([][]theory.Lit, len(model.Spellings)))
+}
+
+// newGraph takes the literals of each set of labels, or nil for those that it is to read.
+func newGraph(model *syntax.Model, table *theory.Table, sets [][]theory.Lit) *Graph {
+	g := &Graph{model: model, table: table, sets: sets}
 	g.states = sync.OnceValue(func() map[string]int {
 		states := make(map[string]int, len(model.States))
 		for index, name := range model.States {
@@ -82,18 +89,25 @@ func NewGraph(model *syntax.Model, t Theory) *Graph {
 
 // readLabels asks the theory about each spelling of labels.
 func (g *Graph) readLabels() {
-	g.sets, g.live = make([][]theory.Lit, len(g.model.Spellings)), make([]bool, len(g.model.Spellings))
+	g.live = make([]bool, len(g.sets))
 	for set, labels := range g.model.Spellings {
 		if len(labels) > core.MaxLabels {
 			first := slices.IndexFunc(g.model.Edges, func(e syntax.Edge) bool { return int(e.Spelling) == set })
 			g.live[set], g.problem = true, fmt.Sprintf("%s has more than the limit of %d labels", g.EdgeName(first), core.MaxLabels)
 			continue
 		}
-		g.sets[set] = g.table.Literals(labels)
+		if g.sets[set] == nil {
+			g.sets[set] = g.table.Literals(labels)
+		}
 		g.live[set] = g.table.Consistent(g.sets[set])
 		if u := usageOf(labels); u.variables != nil {
 			if g.usages == nil {
 				g.usages = make([]usage, len(g.sets))
+			}
+			for i, label := range labels {
+				if !hasHole(label) {
+					u.unholed = append(u.unholed, g.sets[set][i])
+				}
 			}
 			g.usages[set] = u
 		}

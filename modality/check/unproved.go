@@ -125,20 +125,20 @@ func (b *Binding) with(additions []Addition) *Binding {
 	model := *b.graph.model
 	model.Edges, model.Spellings = slices.Clone(model.Edges), slices.Clip(model.Spellings)
 	type change struct {
-		spelling int32
-		label    string
+		set   int32
+		label theory.Lit
 	}
-	spellings := map[change]int32{}
+	table, sets, numbers := b.graph.table.Extend(), slices.Clip(b.graph.sets), map[change]int32{}
 	for _, addition := range additions {
 		edge := &model.Edges[addition.Edge]
-		key := change{edge.Spelling, addition.Label.String()}
-		if _, known := spellings[key]; !known {
-			spellings[key] = int32(len(model.Spellings))
+		key := change{edge.Spelling, table.Literal(addition.Label)}
+		if _, known := numbers[key]; !known {
+			numbers[key], sets = int32(len(sets)), append(sets, append(slices.Clip(sets[edge.Spelling]), key.label))
 			model.Spellings = append(model.Spellings, append(slices.Clip(model.Spellings[edge.Spelling]), addition.Label))
 		}
-		edge.Spelling = spellings[key]
+		edge.Spelling = numbers[key]
 	}
-	return NewGraph(&model, Network).Bind(b.Place)
+	return newGraph(&model, table, slices.Clone(sets)).Bind(b.Place)
 }
 
 // isWritten reports whether some edge is there to write under a folder.

@@ -38,6 +38,11 @@ func positionOf(index int) positions { return 1 << min(index, 63) }
 type usage struct {
 	variables map[string]positions
 	holes     positions
+	unholed   []theory.Lit // of an edge: its labels that have no hole
+}
+
+func hasHole(label syntax.Label) bool {
+	return slices.ContainsFunc(theory.Placeholders(label), func(p theory.Placeholder) bool { return p.Hole })
 }
 
 func usageOf(labels []syntax.Label) (u usage) {
@@ -58,10 +63,15 @@ func usageOf(labels []syntax.Label) (u usage) {
 func eachSegment(labels []syntax.Label, visit func(segment string, at positions)) {
 	for _, label := range labels {
 		for _, arg := range label.Args {
-			for i, segment := range theory.Segments(arg.Text) {
+			if !theory.IsPath(arg.Text) {
+				continue
+			}
+			index := 0
+			for segment := range strings.SplitSeq(arg.Text[1:], "/") {
 				if theory.Stem(segment) != "" && !theory.IsPlaceholder(segment) {
-					visit(segment, positionOf(i))
+					visit(segment, positionOf(index))
 				}
+				index++
 			}
 		}
 	}
@@ -229,6 +239,9 @@ func (x *expansion) namings(formula *syntax.Formula) ([]theory.Names, error) {
 // false. With inData, the namings and the holes cover all that the data could tell apart.
 func (x *expansion) instances(table *theory.Table, spelling int32, others []theory.Lit, inData bool, visit func([]theory.Lit) bool) {
 	labels, u := x.graph.model.Spellings[spelling], x.graph.usages[spelling]
+	if !table.Compatible(u.unholed, others) {
+		return // under strangers' names, and so under any
+	}
 	asked := make([]syntax.Label, len(others))
 	for i, lit := range others {
 		asked[i] = table.Label(lit)
@@ -241,8 +254,12 @@ func (x *expansion) instances(table *theory.Table, spelling int32, others []theo
 		}
 		choices = append(choices, c)
 	}
-	names := theory.Names{}
-	x.assign(choices, namesAt(slices.Concat(labels, asked), ^positions(0)), names, func(complete bool) (deeper, more bool) {
+	names, inPlay := theory.Names{}, namesAt(slices.Concat(labels, asked), ^positions(0))
+	if !inData {
+		excepted := namesAt(slices.Concat(labels, asked), u.holes)
+		inPlay = slices.DeleteFunc(inPlay, func(name string) bool { return x.names[name] != 0 && !slices.Contains(excepted, name) })
+	}
+	x.assign(choices, inPlay, names, func(complete bool) (deeper, more bool) {
 		own := x.instance(table, labels, asked, names, inData)
 		fits := x.left >= 0 && table.Consistent(own) && table.Compatible(own, others)
 		return fits, x.left >= 0 && (!fits || !complete || visit(own))
@@ -257,7 +274,7 @@ func (x *expansion) instance(table *theory.Table, labels, others []syntax.Label,
 		placeholders := theory.Placeholders(label)
 		switch {
 		case slices.ContainsFunc(placeholders, func(p theory.Placeholder) bool { return names[p.Variable] == "" }):
-		case slices.ContainsFunc(placeholders, func(p theory.Placeholder) bool { return p.Hole }):
+		case hasHole(label):
 			holed = append(holed, label)
 		case placeholders == nil:
 			written = append(written, label)

@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/btree"
 
@@ -23,6 +24,7 @@ type Data struct {
 	// Keys are indexed, so that judging a commit costs no more in a large contract.
 	holders   btree.Map[string, string] // the path of each key, under holding(key, path)
 	keyCounts btree.Map[string, int]    // by folder: how many different keys lie under it
+	keyLists  sync.Map                  // by folder: those that Keys has listed
 	// Uncertain is set once a program has written what the log does not show.
 	Uncertain bool
 }
@@ -152,15 +154,22 @@ func (d *Data) KeyCount(folder string) int {
 	return count
 }
 
-// Keys returns the different keys under a folder, sorted.
-func (d *Data) Keys(folder string) (keys []Key) {
+// Keys returns the different keys under a folder, sorted. The list is shared, and must not be changed.
+func (d *Data) Keys(folder string) []Key {
+	if known, isKnown := d.keyLists.Load(folder); isKnown {
+		keys, _ := known.([]Key)
+		return keys
+	}
+	var keys []Key
 	for name := range d.Under(folder) {
 		if key, isKey := d.Key(name); isKey {
 			keys = append(keys, key)
 		}
 	}
 	slices.Sort(keys)
-	return slices.Compact(keys)
+	keys = slices.Clip(slices.Compact(keys))
+	d.keyLists.Store(folder, keys)
+	return keys
 }
 
 // PathsOf returns the paths that hold a key, sorted.
@@ -220,7 +229,7 @@ func AssumeKeys(lists [][]syntax.Label) *Data {
 		for _, label := range labels {
 			if folder, count, isGroup := group(label); isGroup && theory.Placeholders(label) == nil && !strings.HasSuffix(folder, "/") {
 				for i := 1; data.KeyCount(folder) < min(max(count, 1), mostAssumed); i++ {
-					data = data.Assume(fmt.Sprintf("%s/member%d.id", folder, i))
+					data.assume(fmt.Sprintf("%s/member%d.id", folder, i))
 				}
 			}
 		}
@@ -230,12 +239,12 @@ func AssumeKeys(lists [][]syntax.Label) *Data {
 
 // NamedKeys returns data with a key at each .id path that the labels name.
 func NamedKeys(lists [][]syntax.Label) *Data {
-	data := &Data{}
+	data := new(Data).fork()
 	for _, labels := range lists {
 		for _, label := range labels {
 			for _, arg := range label.Args {
 				if path.Ext(arg.Text) == ".id" && theory.IsPath(arg.Text) && theory.Placeholders(label) == nil {
-					data = data.Assume(arg.Text)
+					data.assume(arg.Text)
 				}
 			}
 		}
@@ -245,8 +254,13 @@ func NamedKeys(lists [][]syntax.Label) *Data {
 
 // Assume returns the data with a key of its own at a path, if that holds nothing.
 func (d *Data) Assume(name string) *Data {
-	if _, present := d.Get(name); present {
-		return d
+	with := d.fork()
+	with.assume(name)
+	return with
+}
+
+func (d *Data) assume(name string) {
+	if _, present := d.Get(name); !present {
+		d.set(name, "the key of "+theory.CleanPath(name))
 	}
-	return d.With(name, "the key of "+theory.CleanPath(name))
 }

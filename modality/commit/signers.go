@@ -156,6 +156,9 @@ func Unshown(table *theory.Table, pool []theory.Lit, data *Data) *theory.Doubt {
 		}
 	}
 	labels = slices.DeleteFunc(labels, func(label syntax.Label) bool { return !isSignature(label) })
+	if !slices.ContainsFunc(labels, func(label syntax.Label) bool { return label.Negative || !hasEnoughKeys(label, data) }) {
+		return nil // it takes no list of signers to see that
+	}
 	signers := firstSigners(labels, data)
 	missed := slices.IndexFunc(labels, func(label syntax.Label) bool { return signedBy(signers, label, data) == label.Negative })
 	if missed < 0 {
@@ -165,6 +168,14 @@ func Unshown(table *theory.Table, pool []theory.Lit, data *Data) *theory.Doubt {
 		return theory.NewDoubt(*obstacle, unmet)
 	}
 	return theory.NewDoubt(labels[missed], "the validator fills a count of signers with the first keys in order, tries no others, and those do not meet %s")
+}
+
+func hasEnoughKeys(label syntax.Label, data *Data) bool {
+	_, count, isGroup := group(label)
+	if !isGroup || count == everyone {
+		count = 1
+	}
+	return data.KeyCount(scope(label, data)) >= count
 }
 
 // firstSigners returns each key that the labels ask for, and for each count the first keys that are not forbidden by name.
@@ -181,6 +192,7 @@ func firstSigners(labels []syntax.Label, data *Data) (signers []Key) {
 		}
 		keys := data.Keys(scope(label, data))
 		if _, count, isGroup := group(label); isGroup && count != everyone {
+			keys = slices.Clone(keys[:min(len(keys), count+len(forbidden))])
 			keys = slices.DeleteFunc(keys, func(key Key) bool { return forbidden[key] })
 			keys = keys[:min(len(keys), count)]
 		}

@@ -119,10 +119,33 @@ func TestLabelsThatACommitMeetsHaveNoObstacle(t *testing.T) {
 	})
 }
 
+func TestTheFactsAboutLabelsSayAllThatTheOthersDo(t *testing.T) {
+	clashes := 0
+	encounters(t, 1000, func(e *encounter) {
+		all := e.facts()
+		facts := e.table.NewFactSpace(all).Of(all)
+		for range 20 {
+			labels := e.some(3)
+			labels[0], labels[1] = labels[0].Not(), labels[1].Not()
+			want := e.table.Consistent(slices.Concat(labels, all))
+			if got := e.table.Consistent(e.table.About(labels, facts, labels)); got != want {
+				t.Errorf("%s can be true: %t, but with all the facts: %t", syntax.LabelText(e.labels(labels)), got, want)
+			} else if !want && e.table.Consistent(labels) {
+				clashes++
+			}
+		}
+	})
+	if clashes < 1000 {
+		t.Errorf("only %d clashes came from facts", clashes)
+	}
+}
+
 func TestCarriedFactsAreTrueAfterTheCommit(t *testing.T) {
 	carried := 0
 	encounters(t, 1000, func(e *encounter) {
-		facts := e.table.Carried(e.facts(), e.met)
+		before, carriers := e.facts(), e.table.Carriers(e.met)
+		space := e.table.NewFactSpace(slices.Concat(before, e.table.Gives(e.met)))
+		facts := space.After(space.Of(before), carriers).Lits()
 		e.data = e.data.After(&e.Commit)
 		after := e.facts()
 		for _, fact := range facts {

@@ -21,27 +21,27 @@ type order struct {
 const mostRangeSplits = 8
 
 func (c *claims) numbersHold() bool {
-	if c.asserted[comparison] == nil && c.asserted[inRange] == nil {
+	if len(c.asserted[comparison])+len(c.asserted[inRange]) == 0 {
 		return true
 	}
 	o := order{nodes: map[string]int{}, constants: map[int]*big.Rat{}}
-	for _, f := range c.asserted[comparison] {
-		o.relate(f.entry.Order, o.node(operand{path: f.path}), o.node(f.operands[0]))
+	for _, m := range c.asserted[comparison] {
+		o.relate(m.entry.Order, o.node(operand{path: m.path}), o.node(m.operands[0]))
 	}
-	for _, f := range c.asserted[inRange] {
-		o.relate(predicate.Greater|predicate.Equal, o.node(operand{path: f.path}), o.node(f.operands[0]))
-		o.relate(predicate.Less|predicate.Equal, o.node(operand{path: f.path}), o.node(f.operands[1]))
+	for _, m := range c.asserted[inRange] {
+		o.relate(predicate.Greater|predicate.Equal, o.node(operand{path: m.path}), o.node(m.operands[0]))
+		o.relate(predicate.Less|predicate.Equal, o.node(operand{path: m.path}), o.node(m.operands[1]))
 	}
 	// A denial costs nothing where one of its paths may hold no number.
-	isFree := func(f *fact) bool {
-		return slices.ContainsFunc(f.reads(), func(path string) bool { _, forced := o.nodes[path]; return !forced })
+	isFree := func(m *meaning) bool {
+		return slices.ContainsFunc(m.reads(), func(path string) bool { _, forced := o.nodes[path]; return !forced })
 	}
-	for _, f := range c.denied[comparison] {
-		if !isFree(f) {
-			o.relate(f.entry.Order.Not(), o.node(operand{path: f.path}), o.node(f.operands[0]))
+	for _, m := range c.denied[comparison] {
+		if !isFree(m) {
+			o.relate(m.entry.Order.Not(), o.node(operand{path: m.path}), o.node(m.operands[0]))
 		}
 	}
-	var outside []*fact
+	var outside []*meaning
 	if c.exact {
 		outside = slices.DeleteFunc(slices.Clone(c.denied[inRange]), isFree)
 	}
@@ -76,7 +76,7 @@ func (o *order) relate(relation predicate.Order, a, b int) {
 }
 
 // solvableOutside works on a copy, so that each side of a range is tried afresh.
-func (o order) solvableOutside(ranges []*fact) bool {
+func (o order) solvableOutside(ranges []*meaning) bool {
 	if len(ranges) == 0 {
 		return o.solvable()
 	}

@@ -21,11 +21,11 @@ func (t *Table) Consistent(lits []Lit) bool {
 	slices.Sort(sorted)                           // opposites become neighbours
 	sorted = slices.Compact(sorted)
 	for i, lit := range sorted {
-		f := t.atoms[lit.Atom()].family
-		if i > 0 && lit == sorted[i-1].Not() || f == never && !lit.Negative() {
+		m := t.atoms[lit.Atom()].family
+		if i > 0 && lit == sorted[i-1].Not() || m == never && !lit.Negative() {
 			return false
 		}
-		if readsState = readsState || f.readsState(); f.isWrite() {
+		if readsState = readsState || m.readsState(); m.isWrite() {
 			if writes = append(writes, lit); !lit.Negative() {
 				made = append(made, lit)
 			}
@@ -38,34 +38,34 @@ func (t *Table) Consistent(lits []Lit) bool {
 func (t *Table) Compatible(these, those []Lit) bool {
 	related := false
 	for _, a := range these {
-		f := &t.atoms[a.Atom()].fact
+		m := &t.atoms[a.Atom()].meaning
 		for _, b := range those {
-			switch g := &t.atoms[b.Atom()].fact; {
-			case a == b.Not(), f.family.isWrite() && g.family.isWrite() && writesClash(a, b, f, g):
+			switch other := &t.atoms[b.Atom()].meaning; {
+			case a == b.Not(), m.family.isWrite() && other.family.isWrite() && writesClash(a, b, m, other):
 				return false
-			case !related && a != b && f.family.readsState() && g.family.readsState():
-				related = f.bearsOn(g)
+			case !related && a != b && m.family.readsState() && other.family.readsState():
+				related = m.bearsOn(other)
 			}
 		}
 	}
 	return !related || t.satisfiable(these, those)
 }
 
-func writesClash(a, b Lit, f, g *fact) bool {
+func writesClash(a, b Lit, m, other *meaning) bool {
 	switch {
 	case a.Negative() && b.Negative():
 		return false
 	case b.Negative():
-		return f.writeImplies(g)
+		return m.writeImplies(other)
 	case a.Negative():
-		return g.writeImplies(f)
+		return other.writeImplies(m)
 	}
-	return f.writeExcludes(g)
+	return m.writeExcludes(other)
 }
 
 // Entails reports whether lit is true whenever all of a consistent list are.
 func (t *Table) Entails(lits []Lit, lit Lit) bool {
-	if f := t.atoms[lit.Atom()].family; f != never && !f.readsState() && !f.isWrite() { // nothing else bears on it
+	if m := t.atoms[lit.Atom()].family; m != never && !m.readsState() && !m.isWrite() { // nothing else bears on it
 		return slices.Contains(lits, lit)
 	}
 	return !t.Compatible(lits, []Lit{lit.Not()}) || t.Excludes(lit.Not(), lit.Not())

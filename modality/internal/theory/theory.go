@@ -47,20 +47,21 @@ func (l Lit) Negative() bool { return l&1 == 1 }
 // Not returns the opposite literal.
 func (l Lit) Not() Lit { return l ^ 1 }
 
-// Table numbers atoms from 0, in order of first sight, and relates them. Only Literal, Literals and Stored change it.
+// Table numbers atoms from 0, in order of first sight, and relates them. Only the methods that return new literals change it.
 type Table struct {
 	kind   Kind
 	base   *Table
 	atoms  []*atom
 	number map[string]int
 	key    []byte
+	spare  []atom // they are allocated many at a time
 	// Names are put in place of the variables of the labels that are added.
 	Names Names
 }
 
 type atom struct {
 	label syntax.Label // its first spelling
-	fact
+	meaning
 }
 
 // New returns a table with no atoms.
@@ -103,35 +104,34 @@ func (t *Table) Literals(labels []syntax.Label) []Lit {
 
 func (t *Table) intern(label syntax.Label) int {
 	t.key = appendKey(t.key[:0], Name(label.Name.Text), label.Args, t.kind != Network) // the validator compares what sets writes as text
-	if number, known := t.find(t.key); known {
-		return number
-	}
-	var f fact
 	switch t.kind {
 	case Standard:
-		f = readStandard(label)
+		return t.add(label, readStandard)
 	case Network:
-		f = readNetwork(label)
+		return t.add(label, readNetwork)
 	}
-	return t.add(string(t.key), label, f)
+	return t.add(label, func(syntax.Label) meaning { return meaning{} })
 }
 
-func (t *Table) find(key []byte) (int, bool) {
+// add returns the number of the atom whose key is in t.key, and reads its label if it is new.
+func (t *Table) add(label syntax.Label, read func(syntax.Label) meaning) int {
 	for table := t; table != nil; table = table.base {
-		if number, known := table.number[string(key)]; known {
-			return number, true
+		if number, known := table.number[string(t.key)]; known {
+			return number
 		}
 	}
-	return 0, false
+	if len(t.spare) == 0 {
+		t.spare = make([]atom, min(len(t.number)+2, 256))
+	}
+	added := &t.spare[0]
+	added.label, added.meaning, t.spare = label, read(label), t.spare[1:]
+	t.number[string(t.key)], t.atoms = len(t.atoms), append(t.atoms, added)
+	return len(t.atoms) - 1
 }
 
-func (t *Table) add(key string, label syntax.Label, f fact) int {
-	number, known := t.find([]byte(key))
-	if !known {
-		number = len(t.atoms)
-		t.number[key], t.atoms = number, append(t.atoms, &atom{label, f})
-	}
-	return number
+// Expect makes room for so many more atoms in a table that has none of its own yet.
+func (t *Table) Expect(atoms int) {
+	t.number, t.atoms = make(map[string]int, atoms), slices.Grow(t.atoms, atoms)
 }
 
 // Label returns a literal as its atom was first written.

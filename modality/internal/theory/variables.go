@@ -98,6 +98,9 @@ func Substitute(label syntax.Label, names Names) syntax.Label {
 	}
 	label.Args = slices.Clone(label.Args)
 	for i, arg := range label.Args {
+		if !strings.Contains(arg.Text, "$") {
+			continue
+		}
 		segments := Segments(arg.Text)
 		for k, segment := range segments {
 			if p, ok := placeholder(segment); ok && names[p.Slot()] != "" {
