@@ -13,7 +13,7 @@ func TestEveryExampleOfTheManualGetsItsLint(t *testing.T) {
 		t.Fatal(err)
 	}
 	rows := regexp.MustCompile("(?m)^\\| `([a-z-]+)` \\| `([^`]+)` \\|").FindAllStringSubmatch(string(page), -1)
-	if len(rows) != 23 {
+	if len(rows) != 28 {
 		t.Errorf("the manual has %d lints", len(rows))
 	}
 	for _, row := range rows {
