@@ -1,6 +1,9 @@
 package check
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"slices"
 
 	"github.com/synthls/synthls/modality/commit"
@@ -200,4 +203,85 @@ func filled(n int, value bool) []bool {
 		return slices.Repeat([]bool{true}, n)
 	}
 	return make([]bool, n)
+}
+
+// reach evaluates a fixed point of the form of "always f" or "eventually f", and reports whether it has that form.
+// Nearly every rule does, and one search backwards settles it at a fraction of the cost of a game.
+func (e *evaluation) reach(binder int) bool {
+	bodyIndex := e.nodes[binder].Kids[0]
+	body, decisive := &e.nodes[bodyIndex], e.nodes[binder].Op == core.Lfp
+	if len(body.Kids) != 2 || isExistential(body.Op) != decisive || e.nodes[body.Kids[0]].Open {
+		return false
+	}
+	stepIndex := body.Kids[1]
+	step := &e.nodes[stepIndex]
+	if !isModal(step.Op) || isExistential(step.Op) != decisive || len(step.Labels) > 0 || e.resolve(step.Kids[0]) != binder {
+		return false
+	}
+	n := e.size()
+	if !e.allocate(6*n) || !e.spend(len(e.in.arcs)) {
+		return true
+	}
+	whole, after := filled(n, !decisive), filled(n, !decisive)
+	queue, counts := make([]int32, 0, n), e.counts[stepIndex]
+	for state, value := range e.values[body.Kids[0]] {
+		if value == decisive {
+			whole[state], queue = decisive, append(queue, int32(state))
+		}
+	}
+	for i := 0; i < len(queue); i++ {
+		for _, a := range e.in.of(queue[i]) {
+			if !counts[a.set] {
+				continue
+			}
+			if after[a.state] = decisive; whole[a.state] != decisive {
+				whole[a.state], queue = decisive, append(queue, a.state)
+			}
+		}
+	}
+	e.values[binder], e.values[bodyIndex], e.values[stepIndex] = whole, whole, after
+	return true
+}
+
+var (
+	errBudget    = errors.New("the checker's budget was spent before it reached a verdict")
+	errCancelled = errors.New("the check was stopped before it reached a verdict")
+)
+
+// meter counts work against a budget, and looks at the context every so often. Once err is set, whatever was being
+// computed is worthless.
+type meter struct {
+	ctx      context.Context
+	left     int
+	nextLook int // the value of left at which to look again
+	err      error
+}
+
+func newMeter(ctx context.Context, budget int) meter {
+	budget = cmp.Or(budget, DefaultBudget)
+	return meter{ctx: ctx, left: budget, nextLook: budget}
+}
+
+// spend reports whether work may go on.
+func (m *meter) spend(steps int) bool {
+	m.left -= steps
+	return m.left > m.nextLook || m.look()
+}
+
+func (m *meter) stop(cause error) { m.err, m.nextLook = cmp.Or(m.err, cause), m.left }
+
+// allocate charges for memory before it is taken.
+func (m *meter) allocate(bytes int) bool { return m.spend(2 * bytes) }
+
+func (m *meter) look() bool {
+	switch {
+	case m.err != nil:
+	case m.ctx.Err() != nil:
+		m.err = errCancelled
+	case m.left < 0:
+		m.err = errBudget
+	default:
+		m.nextLook = max(m.left-1<<16, -1)
+	}
+	return m.err == nil
 }

@@ -88,20 +88,20 @@ func (r *refutation) explainEnding(result *Result) {
 // explainCommit explains a trace whose last edge allows a commit that the formula forbids.
 func (r *refutation) explainCommit(result *Result, end ending) {
 	edge := result.Trace[len(result.Trace)-1]
-	offence := r.offence(end.main, edge)
-	blamed, rest := end.main, " "+r.conduct(offence.forbidden)
-	result.Detail = sentences(r.otherCauses(end), offence.advice(), r.neighbours(end, edge), r.perCommit(end))
+	violating := r.violatingEdge(end.main, edge)
+	blamed, rest := end.main, " "+r.conduct(violating.forbidden)
+	result.Detail = sentences(r.otherCauses(end), violating.advice(), r.neighbours(end, edge), r.perCommit(end))
 	// An edge that is used as intended is not to blame for a move that an earlier one leaves open.
-	for step := len(end.boxes) - 2; step >= 0 && !offence.leavesMoveOpen() && len(r.nodeOf(end.main).Labels) > 0; step-- {
+	for step := len(end.boxes) - 2; step >= 0 && !violating.leavesMoveOpen() && len(r.nodeOf(end.main).Labels) > 0; step-- {
 		if len(r.nodeOf(end.boxes[step]).Labels) == 0 {
 			continue
 		}
-		if earlier := r.offence(end.boxes[step], result.Trace[step]); earlier.leavesMoveOpen() {
+		if earlier := r.violatingEdge(end.boxes[step], result.Trace[step]); earlier.leavesMoveOpen() {
 			rest = fmt.Sprintf(" %s, after which one on %s%s", r.conduct(earlier.forbidden), r.EdgeName(edge), rest)
-			blamed, edge, offence, result.Detail = end.boxes[step], result.Trace[step], earlier, earlier.advice()
+			blamed, edge, violating, result.Detail = end.boxes[step], result.Trace[step], earlier, earlier.advice()
 		}
 	}
-	result.Place, result.Fixes = r.model.Edges[edge].Range, r.fixesOf(blamed, offence)
+	result.Place, result.Fixes = r.model.Edges[edge].Range, r.fixesOf(blamed, violating)
 	result.Message, result.PlaceMessage = "a commit on "+r.EdgeName(edge)+rest, "a commit on this edge"+rest
 }
 
@@ -139,7 +139,7 @@ func (r *refutation) neighbours(end ending, edge int) string {
 		if other == edge || r.err != nil {
 			continue
 		}
-		if len(r.offence(end.main, other).free) == 0 {
+		if len(r.violatingEdge(end.main, other).free) == 0 {
 			return fmt.Sprintf("But %s does the same by its own labels, so it must change too, or start at another state",
 				r.EdgeName(other))
 		}

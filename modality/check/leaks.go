@@ -102,7 +102,7 @@ func (r *refutation) leakAlong(way map[int32]reason) (leak Leak) {
 // addRemedies requires a move of an edge only where the rule asks for that move outright, and not to steer a run.
 func (r *refutation) addRemedies(leak *Leak, box int32, edge int) {
 	leak.Edges = append(leak.Edges, edge)
-	for _, lit := range r.offence(box, edge).free {
+	for _, lit := range r.violatingEdge(box, edge).free {
 		if label, possible := r.remedy(lit); possible && (r.forbids(box) || HarmOf(label) != RequiresMove) {
 			leak.Remedies = append(leak.Remedies, Addition{edge, label})
 		}

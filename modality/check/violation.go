@@ -11,9 +11,9 @@ import (
 	"github.com/synthls/synthls/modality/syntax"
 )
 
-// offence is an edge that a box counts. Denying any one of the box's labels that the edge leaves free ends that, and
+// violatingEdge is an edge that a box counts. Denying any one of the box's labels that the edge leaves free ends that, and
 // keeps the edge live.
-type offence struct {
+type violatingEdge struct {
 	*evaluation
 	edge      *syntax.Edge
 	own       []theory.Lit // the edge's labels
@@ -21,22 +21,22 @@ type offence struct {
 	free      []theory.Lit // of forbidden, the least harmful to deny first
 }
 
-// offence describes one of the edges that make a box false.
-func (r *refutation) offence(box int32, edge int) offence {
+// violatingEdge describes one of the edges that make a box false.
+func (r *refutation) violatingEdge(box int32, edge int) violatingEdge {
 	e, at, forbidden := r.evaluation, r.claims[box], r.nodeOf(box).Labels
 	arcs := e.out.of(at.state)
 	first, _ := slices.BinarySearchFunc(arcs, edge, func(a arc, edge int) int { return int(a.edge) - edge })
 	taken := first + slices.IndexFunc(arcs[first:], func(a arc) bool { return e.counts[at.node][a.set] })
-	o := offence{evaluation: e, edge: &e.model.Edges[edge], forbidden: forbidden}
-	o.own, _ = e.premises(arcs[taken].set, forbidden)
-	e.spend(len(forbidden) * (len(forbidden) + len(o.own)))
+	v := violatingEdge{evaluation: e, edge: &e.model.Edges[edge], forbidden: forbidden}
+	v.own, _ = e.premises(arcs[taken].set, forbidden)
+	e.spend(len(forbidden) * (len(forbidden) + len(v.own)))
 	for _, lit := range forbidden {
-		if !e.table.Entails(o.own, lit) && !slices.Contains(o.free, lit) {
-			o.free = append(o.free, lit)
+		if !e.table.Entails(v.own, lit) && !slices.Contains(v.free, lit) {
+			v.free = append(v.free, lit)
 		}
 	}
-	slices.SortStableFunc(o.free, func(a, b theory.Lit) int { return int(e.harm(a) - e.harm(b)) })
-	return o
+	slices.SortStableFunc(v.free, func(a, b theory.Lit) int { return int(e.harm(a) - e.harm(b)) })
+	return v
 }
 
 // Harm is how much an added label takes from an edge's author.
@@ -87,7 +87,7 @@ func (e *evaluation) harm(denied theory.Lit) Harm { return HarmOf(e.table.Label(
 func (r *refutation) ease(claim int32) int {
 	worst := ForbidsMove
 	for _, reason := range r.reasonsOf(claim) {
-		free := r.offence(claim, int(reason.edge)).free
+		free := r.violatingEdge(claim, int(reason.edge)).free
 		if len(free) == 0 || r.err != nil {
 			return 0
 		}
@@ -96,21 +96,21 @@ func (r *refutation) ease(claim int32) int {
 	return int(RequiresMove-worst) + 1
 }
 
-func (o offence) leavesMoveOpen() bool { return len(o.free) > 0 && o.isMove(o.free[0]) }
+func (v violatingEdge) leavesMoveOpen() bool { return len(v.free) > 0 && v.isMove(v.free[0]) }
 
 // advice says why the edge allows the commit, and what to add.
-func (o offence) advice() string {
-	if len(o.forbidden) == 0 {
+func (v violatingEdge) advice() string {
+	if len(v.forbidden) == 0 {
 		return "The formula allows no commit there"
 	}
-	if len(o.free) == 0 {
+	if len(v.free) == 0 {
 		return "The edge's own labels demand that, so change them, start it at another state, or remove it"
 	}
-	remedy, possible := o.remedy(o.free[0])
+	remedy, possible := v.remedy(v.free[0])
 	switch {
 	case !possible:
 		return "The edge must rule that out for every name"
-	case o.leavesMoveOpen():
+	case v.leavesMoveOpen():
 		return fmt.Sprintf("What an edge does not mention is free: add %s to it", remedy)
 	}
 	return fmt.Sprintf("The edge leaves %s open: add %s to it", remedy.Atom(), remedy)
@@ -145,16 +145,16 @@ func frame(path string) syntax.Label {
 }
 
 // fixesOf offers each label that mends an edge. The first has a twin for all the edges with the same fault.
-func (r *refutation) fixesOf(box int32, o offence) []Fix {
+func (r *refutation) fixesOf(box int32, v violatingEdge) []Fix {
 	var fixes []Fix
-	for _, lit := range o.free[:min(len(o.free), mostListed)] {
-		remedy, possible := o.remedy(lit)
+	for _, lit := range v.free[:min(len(v.free), mostListed)] {
+		remedy, possible := v.remedy(lit)
 		if !possible {
 			continue
 		}
 		fixes = append(fixes, Fix{
 			Title: fmt.Sprintf("Add %s: %s", remedy, Consequence(remedy)),
-			Edits: []diag.Edit{o.model.AddLabels(o.edge, []syntax.Label{remedy})},
+			Edits: []diag.Edit{v.model.AddLabels(v.edge, []syntax.Label{remedy})},
 		})
 		if len(fixes) == 1 {
 			if edits := r.sameFault(box, lit, remedy); len(edits) > 1 {
@@ -162,7 +162,7 @@ func (r *refutation) fixesOf(box int32, o offence) []Fix {
 			}
 		}
 	}
-	if split, possible := o.split(); possible {
+	if split, possible := v.split(); possible {
 		fixes = append(fixes, split)
 	}
 	return fixes
@@ -181,7 +181,7 @@ func (r *refutation) sameFault(box int32, denied theory.Lit, remedy syntax.Label
 		for _, reason := range r.reasonsOf(claim) {
 			edge := &r.model.Edges[reason.edge]
 			if _, known := fits[edge.Spelling]; !known {
-				free := r.offence(claim, int(reason.edge)).free
+				free := r.violatingEdge(claim, int(reason.edge)).free
 				fits[edge.Spelling] = len(free) > 0 && free[0] == denied
 			}
 			if fits[edge.Spelling] && !seen[reason.edge] {
@@ -196,23 +196,23 @@ func (r *refutation) sameFault(box int32, denied theory.Lit, remedy syntax.Label
 }
 
 // split keeps the move possible on a second edge, under the condition that the formula sets.
-func (o offence) split() (Fix, bool) {
-	other := slices.IndexFunc(o.free, func(lit theory.Lit) bool { return !o.isMove(lit) })
-	if other < 1 || o.expansion != nil {
+func (v violatingEdge) split() (Fix, bool) {
+	other := slices.IndexFunc(v.free, func(lit theory.Lit) bool { return !v.isMove(lit) })
+	if other < 1 || v.expansion != nil {
 		return Fix{}, false
 	}
-	move, condition := o.free[0], o.free[other].Not()
-	if !o.table.Consistent(append(slices.Clip(o.own), move, condition)) {
+	move, condition := v.free[0], v.free[other].Not()
+	if !v.table.Consistent(append(slices.Clip(v.own), move, condition)) {
 		return Fix{}, false
 	}
-	source, at := o.model.Source, o.edge.Range
+	source, at := v.model.Source, v.edge.Range
 	rewritten := func(lits ...theory.Lit) string {
-		edit := o.model.AddLabels(o.edge, o.labels(lits))
+		edit := v.model.AddLabels(v.edge, v.labels(lits))
 		return source[at.Start:edit.Range.Start] + edit.NewText + source[edit.Range.End:at.End]
 	}
 	return Fix{
 		Title: fmt.Sprintf("Split the edge: a commit may then %s only with %s, and other commits are as before",
-			verb(o.table.Label(move)), o.table.Label(condition)),
-		Edits: []diag.Edit{{Range: at, NewText: rewritten(move.Not()) + o.model.GapBefore(at.Start) + rewritten(move, condition)}},
+			verb(v.table.Label(move)), v.table.Label(condition)),
+		Edits: []diag.Edit{{Range: at, NewText: rewritten(move.Not()) + v.model.GapBefore(at.Start) + rewritten(move, condition)}},
 	}, true
 }
