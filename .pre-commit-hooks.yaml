@@ -1,10 +1,11 @@
 - id: synthls-check
   name: synthls check
   description: Check Modality contracts and change-synthesis specs.
-  entry: synthls check
+  # A contract also rests on its tests, state/ and log, and on files that a commit deletes, which no list of names would show.
+  entry: synthls check .
   language: golang
-  files: \.(modality|synth\.json)$
-  require_serial: true
+  pass_filenames: false
+  always_run: true
 
 - id: synthls-fmt
   name: synthls fmt

@@ -40,6 +40,17 @@ type analysis struct {
 
 func (a *analysis) read(c ide.Change) bool { return c.Outdates(a.doc.Snapshot.Reads) }
 
+func (all *analyses) reads() (reads []*workspace.Reads) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	for _, a := range all.byPath {
+		if a.doc.Snapshot != nil {
+			reads = append(reads, a.doc.Snapshot.Reads)
+		}
+	}
+	return reads
+}
+
 func (s *server) setBuffer(file *workspace.File) {
 	s.analyses.mu.Lock()
 	s.workspace.SetBuffer(file)
@@ -64,6 +75,7 @@ func (s *server) closeBuffer(path string) {
 // reanalyse restarts the analyses of other documents that the changes outdate.
 func (s *server) reanalyse(changes ...ide.Change) {
 	s.closed.note(changes...)
+	s.outdatePictures(changes...)
 	s.analyses.mu.Lock()
 	defer s.analyses.mu.Unlock()
 	for path, a := range s.analyses.byPath {
@@ -84,6 +96,7 @@ func (s *server) reanalyse(changes ...ide.Change) {
 
 func (s *server) reanalyseAll() {
 	s.closed.note()
+	s.outdateAllPictures()
 	s.analyses.mu.Lock()
 	defer s.analyses.mu.Unlock()
 	for path := range s.analyses.byPath {

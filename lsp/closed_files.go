@@ -3,6 +3,7 @@ package lsp
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.lsp.dev/protocol"
@@ -10,6 +11,7 @@ import (
 	"github.com/synthls/synthls/internal/base/diag"
 	"github.com/synthls/synthls/internal/ide"
 	"github.com/synthls/synthls/internal/ide/feature"
+	"github.com/synthls/synthls/internal/workspace"
 )
 
 // surveyPause lets the start, and each edit, be answered before the files that are not open are looked at.
@@ -24,7 +26,8 @@ type closedFiles struct {
 	changes   map[ide.Change]bool
 	interrupt context.CancelFunc
 
-	shown map[string]bool // the paths whose findings the client has; server.publishing guards it
+	reads atomic.Pointer[[]*workspace.Reads] // what the findings rest on
+	shown map[string]bool                    // the paths whose findings the client has; server.publishing guards it
 }
 
 func newClosedFiles(activity *activity) *closedFiles {
@@ -72,6 +75,7 @@ func (s *server) surveyClosedFiles() {
 		if s.activity.pause(ctx, surveyPause) {
 			changes := s.closed.take(interrupt)
 			survey.Update(ctx, s.workspace.Snapshot(), changes)
+			s.closed.reads.Store(new(survey.Reads()))
 		}
 		interrupt()
 		s.activity.end()

@@ -37,8 +37,8 @@ func TestAFixOnTheRuleEditsTheModel(t *testing.T) {
 	e := startWithEmoji(t, nil)
 	e.Replace(modelFile, " +signed_by(/users/reviewer.id)", "")
 	e.Apply(modelFile, e.Actions(ruleFile, "reviewed")[0].Edit.Changes[e.URI(modelFile)])
-	isHint := func(d lsptest.Diagnostic) bool { return d.Severity == 4 } // the emoji's comment is not portable
-	if got := slices.DeleteFunc(e.Pull(ruleFile), isHint); len(got) > 0 {
+	isAboutEmoji := func(d lsptest.Diagnostic) bool { return d.Code == "modality/refused" } // the validator refuses its comment
+	if got := slices.DeleteFunc(e.Pull(ruleFile), isAboutEmoji); len(got) > 0 {
 		t.Errorf("after the fix %s has %+v", e.Text(modelFile), got)
 	}
 }

@@ -65,6 +65,7 @@ func (s *server) Initialized(context.Context, *protocol.InitializedParams) error
 	s.background(s.watchFiles)
 	s.closed.note()
 	s.daemon(s.surveyClosedFiles)
+	s.daemon(s.pollDisk)
 	s.background(s.openFolders)
 	return nil
 }

@@ -36,6 +36,7 @@ type server struct {
 	lost       sync.Map // paths of open documents whose text is no longer known
 	roots      roots
 	analyses   analyses
+	pictures   pictures
 	closed     *closedFiles
 	publishing sync.Mutex // keeps an older list of diagnostics from overtaking a newer one
 	staleViews atomic.Uint32

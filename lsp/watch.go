@@ -3,6 +3,8 @@ package lsp
 import (
 	"context"
 	"path/filepath"
+	"slices"
+	"time"
 
 	"go.lsp.dev/protocol"
 
@@ -24,7 +26,7 @@ func (s *server) watchFiles() {
 		}})
 	}
 	if err != nil {
-		s.logf("changes made outside the editor will not be seen: %v", err)
+		s.logf("changes made outside the editor will be seen late: %v", err)
 	}
 }
 
@@ -44,6 +46,30 @@ func (s *server) DidChangeWatchedFiles(_ context.Context, params *protocol.DidCh
 		s.boundaryOf(r).Watched(events)
 	}
 	return nil
+}
+
+// The pause between two looks at the disk grows with the number of files, so that an idle server stays idle.
+const (
+	shortestPollPause = 500 * time.Millisecond
+	pollPausePerFile  = 5 * time.Millisecond
+	longestPollPause  = 10 * time.Second
+)
+
+// pollDisk finds the changes to what the client is shown that it does not report. Many clients report none, and the
+// watchers of the others leave out some folders.
+func (s *server) pollDisk() {
+	for pause := shortestPollPause; ; {
+		select {
+		case <-s.lifetime.Done():
+			return
+		case <-time.After(pause):
+		}
+		changed, looked := workspace.Poll(slices.Concat(s.analyses.reads(), s.pictures.reads(), orZero(s.closed.reads.Load())))
+		if changed != nil {
+			s.diskChanged(changed...)
+		}
+		pause = min(shortestPollPause+time.Duration(looked)*pollPausePerFile, longestPollPause)
+	}
 }
 
 // diskChanged refreshes whatever depends on files or folders that were written, created or deleted.

@@ -80,7 +80,7 @@ func modelCheckCommand(g *globals) *cobra.Command {
 		Short: "Check a whole contract, or a model against rules",
 		Long: "Check every rule of the contract in a folder on its models. Given a file, check each of its models against\n" +
 			"every rule and formula of that file and of each --rule.\n" +
-			"The exit status is 1 if one fails or is undecided, or if there is none.",
+			"The exit status is 0 only if there is a rule, every rule holds, the validator would accept the files, and every test passes.",
 		Example: "  synthls model check .\n" +
 			"  synthls model check model/expenses.modality --rule rules/expenses.modality\n" +
 			"  synthls model check model/expenses.modality --rule rules/expenses.modality \\\n" +
@@ -161,8 +161,11 @@ func printModelReport(w, aside io.Writer, report *app.ModelReport) {
 
 func printModelResult(w io.Writer, result app.ModelResult) {
 	fmt.Fprintf(w, "%s: %s %s on model %s\n", result.Place, result.Rule, readout.Verdict(result.Verdict), result.Model)
-	if result.Message != "" {
+	if result.Message != "" && result.Verdict != check.HoldsAfterFirstCommit { // that is where rules usually bind
 		fmt.Fprintf(w, "    %s\n", result.Message)
+	}
+	if result.Note != "" {
+		fmt.Fprintf(w, "    %s\n", result.Note)
 	}
 	shown := 0
 	for index, step := range result.Trace {

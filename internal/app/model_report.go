@@ -50,6 +50,8 @@ type ModelResult struct {
 	File      string   `json:"file"`
 	ModelFile string   `json:"model_file"`
 	BindsAt   []string `json:"binds_at"`
+	// Note says what a rule that binds later than the next commit leaves free.
+	Note string `json:"note,omitempty"`
 	// Place is the formula's "path:line:column".
 	Place string `json:"place"`
 }
@@ -139,7 +141,7 @@ func newModelResult(v *analysis.Verdict, mostStates int) ModelResult {
 	result := ModelResult{
 		Rule: v.Rule.Name, File: v.Rule.File.Name, Model: v.Model.Title(), ModelFile: v.ModelFile.Name, Verdict: v.Verdict,
 		Message: v.Explanation(), BindsAt: []string{}, States: []string{}, Trace: []TraceStep{}, Place: v.Rule.File.Place(v.Formula.Head().Start),
-		TraceOmitted: v.TraceLength() - len(v.Steps),
+		TraceOmitted: v.TraceLength() - len(v.Steps), Note: v.Lateness(),
 	}
 	for _, state := range v.BindsAt[:min(len(v.BindsAt), max(mostStates, 1))] {
 		result.BindsAt = append(result.BindsAt, v.Model.States[state])

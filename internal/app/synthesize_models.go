@@ -47,7 +47,9 @@ func (a *App) checkCandidateModel(ctx context.Context, model run.File, rules []r
 		if err != nil {
 			return nil, err
 		}
-		problems = slices.Concat(problems, whole.Report(ctx).Binding().Problems)
+		// The named rules may lie elsewhere, so a folder with none of its own is no cause for doubt.
+		report := whole.Report(ctx).Binding().Only(func(p analysis.Problem) bool { return p.Code != analysis.CodeNoRule })
+		problems = slices.Concat(problems, report.Problems)
 	}
 	findings, doubt := describeProblems(problems)
 	if findings == nil && doubt == nil {

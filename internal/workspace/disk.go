@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"weak"
 
 	"github.com/synthls/synthls/internal/base/text"
@@ -47,6 +48,8 @@ type observation struct {
 	stamp   tree.Stamp
 	settled bool // the stamp is old enough for any later write to alter it
 	differs bool
+
+	polled atomic.Bool // Poll has returned it
 }
 
 var seed = maphash.MakeSeed()

@@ -106,15 +106,15 @@ func (r *Reads) observations(most int, into map[*observation]bool) {
 	})
 }
 
-// Poll looks at the disk for all that was read. It returns the files and folders that have changed since, and how many
-// it looked at.
+// Poll looks at the disk for all that was read. It returns the files and folders that have changed since, each change
+// once, and how many it looked at.
 func Poll(all []*Reads) (changed []string, looked int) {
 	seen := map[*observation]bool{}
 	for _, reads := range all {
 		reads.observations(math.MaxInt, seen)
 	}
 	for o := range seen {
-		if o.changed() {
+		if o.changed() && !o.polled.Swap(true) {
 			changed = append(changed, o.path)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/synthls/synthls/modality/check"
+	"github.com/synthls/synthls/modality/lint"
 	"github.com/synthls/synthls/modality/project"
 	"github.com/synthls/synthls/modality/syntax"
 )
@@ -107,7 +108,8 @@ type fileIndex struct {
 	models   []*File // those that its rules are checked on
 	rules    []*Rule
 	onModels []*Verdict
-	lints    *memo[[]syntax.Diagnostic]  // they depend only on the file and its models, and so outlast other edits
+	role     lint.Role                   // in which the pending commit posts it
+	lints    *memo[fileLints]            // they depend only on the file and its models, and so outlast other edits
 	findings []memo[[]syntax.Diagnostic] // by pass
 	tests    testFile
 }
@@ -175,6 +177,7 @@ func index(contract *Contract, options Options) *Analysis {
 	}
 	a.writeGuards, a.ruleKeys, a.takeover = sync.OnceValue(a.guardsOfWrites), sync.OnceValue(a.keysOfRules), sync.OnceValue(a.findTakeover)
 	a.home, a.supersededRules = sync.OnceValue(a.findHome), sync.OnceValue(a.findSuperseded)
+	a.testing.vocabulary = sync.OnceValue(a.testVocabulary)
 	a.Rules = rulesOf(a.Files())
 	modelsOf := a.Pairing()
 	for _, file := range a.Files() {
@@ -191,7 +194,9 @@ func index(contract *Contract, options Options) *Analysis {
 }
 
 func (a *Analysis) indexFile(file *File) *fileIndex {
-	a.byFile[file] = &fileIndex{lints: new(memo[[]syntax.Diagnostic]), findings: make([]memo[[]syntax.Diagnostic], len(a.passes))}
+	a.byFile[file] = &fileIndex{
+		role: a.roleOf(file), lints: new(memo[fileLints]), findings: make([]memo[[]syntax.Diagnostic], len(a.passes)),
+	}
 	return a.byFile[file]
 }
 
@@ -201,7 +206,7 @@ func (a *Analysis) takeOver(earlier *Analysis) {
 		return
 	}
 	for file, index := range a.byFile {
-		if old := earlier.byFile[file]; old != nil && slices.Equal(old.models, index.models) {
+		if old := earlier.byFile[file]; old != nil && old.role == index.role && slices.Equal(old.models, index.models) {
 			index.lints, index.tests.parsed = old.lints, old.tests.parsed
 		}
 	}

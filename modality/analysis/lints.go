@@ -6,6 +6,7 @@ import (
 
 	"github.com/synthls/synthls/internal/base/diag"
 	"github.com/synthls/synthls/modality/lint"
+	"github.com/synthls/synthls/modality/predicate"
 	"github.com/synthls/synthls/modality/project"
 	"github.com/synthls/synthls/modality/syntax"
 )
@@ -18,11 +19,28 @@ const (
 // mostOfAKind bounds the findings of one code that a file gets from this package.
 const mostOfAKind = 25
 
-// lints runs package lint, with what only the whole contract can tell it.
+// lints softens what is said of a text that is in the log already, since nobody can edit that.
 func (a *Analysis) lints(ctx context.Context, file *File) []diag.Diagnostic {
-	return a.byFile[file].lints.get(ctx, func() []diag.Diagnostic {
-		options := lint.Options{Theory: a.Logic, Graph: a.Graph}
-		for _, other := range a.byFile[file].models {
+	findings := slices.Clone(a.ownLints(ctx, file).lints)
+	if _, committed := a.Committed(file); committed {
+		return slices.DeleteFunc(findings, func(finding diag.Diagnostic) bool { return a.isMadeUpFor(file, finding) })
+	}
+	if a.IsLoggedModel(file) { // the validator replays it as it is, and refuses a dead edge only in a new one
+		for i := range findings {
+			findings[i].Severity = max(findings[i].Severity, diag.Warning)
+		}
+	}
+	return findings
+}
+
+// fileLints is what package lint says of one file.
+type fileLints struct{ lints, refusals []diag.Diagnostic }
+
+func (a *Analysis) ownLints(ctx context.Context, file *File) fileLints {
+	index := a.byFile[file]
+	return index.lints.get(ctx, func() (found fileLints) {
+		options := lint.Options{Theory: a.Logic, Graph: a.Graph, Posted: index.role != lint.NotPosted && file.Refusal() == nil}
+		for _, other := range index.models {
 			if other != file {
 				options.Models = append(options.Models, other.Models()...)
 			}
@@ -30,24 +48,20 @@ func (a *Analysis) lints(ctx context.Context, file *File) []diag.Diagnostic {
 		if a.Sketch != nil { // a real contract's model can be replaced, so what it forbids today proves nothing
 			options.Impossible = func(labels []syntax.Label) bool { return a.noModelAllows(file, labels) }
 		}
-		findings := lint.File(ctx, file.Tree, options)
-		if len(file.Errors) <= len(file.Tree.BareLines) {
-			return findings
+		found.lints = lint.File(ctx, file.Tree, options)
+		if options.Posted {
+			found.refusals = lint.Refusals(file.Tree, index.role)
 		}
-		// A text in another dialect breaks the same lint on every line, which would bury its syntax errors.
-		shown := map[string]int{}
-		return slices.DeleteFunc(findings, func(d diag.Diagnostic) bool {
-			shown[d.Code]++
-			return shown[d.Code] > 1
-		})
+		if len(file.Errors) > len(file.Tree.BareLines) {
+			// A text in another dialect breaks the same lint on every line, which would bury its syntax errors.
+			shown := map[string]int{}
+			found.lints = slices.DeleteFunc(found.lints, func(d diag.Diagnostic) bool {
+				shown[d.Code]++
+				return shown[d.Code] > 1
+			})
+		}
+		return found
 	})
-}
-
-// neverOccurs says why no step of a log has a method.
-var neverOccurs = map[string]string{
-	"INVOKE":  "the validator replaces it by the program's output before it looks at labels",
-	"DELETE":  "`modal commit` makes no such action",
-	"GENESIS": "the commit that opens a contract takes no edge",
 }
 
 // methodFindings marks the actions that no real commit has, unless the contract is plainly meant as a sketch.
@@ -60,8 +74,8 @@ func (a *Analysis) methodFindings(_ context.Context, file *File) (findings []dia
 		name, why := action.Name.Text, ""
 		switch {
 		case len(action.Args) > 0 || seen[name] || len(seen) == mostOfAKind:
-		case neverOccurs[name] != "" && a.Sketch == nil && !action.Negative:
-			why = "no step of a log has " + name + ": " + neverOccurs[name]
+		case predicate.Of(name).NoStep != "" && a.Sketch == nil && !action.Negative:
+			why = "no step of a log has " + name + ": " + predicate.Of(name).NoStep
 		case !project.IsMadeUp(action):
 		case a.Log != nil:
 			why = name + " is no commit method, so no commit of this contract's log can have it"
@@ -83,10 +97,8 @@ func (a *Analysis) methodFindings(_ context.Context, file *File) (findings []dia
 
 // remarks names the scratch files that a commit would post, and says that a sketch is one.
 func (a *Analysis) remarks(context.Context) (remarks []Finding) {
-	if home := a.home(); home != nil {
-		for _, finding := range a.strayFindings(home, true) {
-			remarks = append(remarks, Finding{File: home, Diagnostic: finding})
-		}
+	for _, finding := range a.strayFindings(true) {
+		remarks = append(remarks, Finding{File: a.home(), Diagnostic: finding})
 	}
 	if a.Sketch != nil && !diag.HasErrors(a.Sketch.File.Errors) {
 		remarks = append(remarks, Finding{File: a.Sketch.File, Diagnostic: diag.New(diag.Info, codeSketch, a.Sketch.Action.Range, "%s", a.Sketch)})

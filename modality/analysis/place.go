@@ -8,7 +8,7 @@ import (
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/commit"
 	"github.com/synthls/synthls/modality/history"
-	"github.com/synthls/synthls/modality/internal/theory"
+	"github.com/synthls/synthls/modality/predicate"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
@@ -20,6 +20,7 @@ type placement struct {
 	// key is the same for two placements on one model exactly if their rules are checked alike.
 	key     string
 	problem string
+	late    bool // the place is past those that the next commit can reach
 	assumed bool // nothing that the user wrote or committed chose the place
 }
 
@@ -87,7 +88,7 @@ func (a *Analysis) firstRefusal(start *history.State, pending *commit.Commit) er
 }
 
 func asksForPost(label syntax.Label) bool {
-	return !label.Negative && slices.Contains([]string{"POST", "modifies", "post_to_path", "sets", "posts_own_key"}, theory.Name(label.Name.Text))
+	return !label.Negative && (label.Name.Text == "POST" || predicate.Of(label.Name.Text).Class.Writes())
 }
 
 // placeOf takes the first of these that fits: the state that the user asked for, the log, a comment above the rule, and
@@ -102,12 +103,15 @@ func (a *Analysis) placeOf(rule *Rule, s *modelCache) placement {
 		named = rule.bindsAt
 	}
 	entry, committed := a.Committed(rule.File)
-	switch state, known := 0, false; {
+	switch {
 	case named != "":
-		if state, known = graph.State(named); !known {
+		state, known := graph.State(named)
+		if !known {
 			return placement{problem: graph.NoSuchState(named)}
 		}
-		return at("named", state)
+		place := at("named", state)
+		place.late = state != graph.Start() && !slices.Contains(c.arrival.States, state)
+		return place
 	case a.Log == nil:
 		if c.arrival.States == nil || a.Sketch != nil && !check.StartsAtParent(rule.Formula) {
 			return placement{Place: check.Place{States: []int{graph.Start()}, Data: c.data}, key: "start", assumed: true}

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -8,6 +9,8 @@ import (
 	"github.com/synthls/synthls/internal/base/diag"
 	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/modality/check"
+	"github.com/synthls/synthls/modality/project"
+	"github.com/synthls/synthls/modality/readout"
 )
 
 // Outcome is what is said of a contract as a whole.
@@ -44,13 +47,27 @@ func (a *Analysis) Report(ctx context.Context) Report {
 	report := a.report.get(ctx, func() Report {
 		problems := a.problemsBeforeTests(ctx)
 		tests := a.testProblems(ctx, newReport(problems).Outcome == Undecided)
-		return newReport(slices.Concat(problems, tests))
+		return newReport(slices.Concat(problems, tests, a.lackOfRules()))
 	})
 	if ctx.Err() != nil {
 		return Report{Outcome: Undecided}
 	}
 	return report
 }
+
+// CodeNoRule marks the problem of a contract without a formula. It proves nothing, so it must not count as a pass.
+const CodeNoRule = "modality/no-rule"
+
+func (a *Analysis) lackOfRules() []Problem {
+	if len(a.Rules) > 0 {
+		return nil
+	}
+	finding := diag.New(diag.Info, CodeNoRule, diag.Range{}, "there is no rule to check")
+	return []Problem{{Finding: Finding{cmp.Or(a.home(), logFolder), finding, Coverage}, Doubt: true}}
+}
+
+// logFolder stands for a contract that has no file.
+var logFolder = Parse(Identity{Name: project.LogFolder}, "")
 
 func newReport(problems []Problem) Report {
 	failures := slices.DeleteFunc(slices.Clone(problems), func(p Problem) bool { return p.Doubt })
@@ -83,9 +100,13 @@ func (r Report) Summary() string {
 	case r.Problems == nil:
 		return "The contract has not been judged."
 	}
-	words := "The contract does not pass: " + r.Problems[0].Message
+	cause := r.Problems[0].Message
+	if v := r.Problems[0].Verdict; v != nil {
+		cause = fmt.Sprintf("%s %s on model %s", v.Rule.Title, readout.Verdict(v.Verdict), v.Model.Title())
+	}
+	words := "The contract does not pass: " + cause
 	if r.Outcome == Undecided {
-		words = "The contract is undecided: " + r.Problems[0].Message
+		words = "The contract is undecided: " + cause
 	}
 	if len(r.Problems) > 1 {
 		words += " (and " + english.Count(len(r.Problems)-1, "more problem") + ")"
@@ -103,7 +124,7 @@ func (a *Analysis) problemsBeforeTests(ctx context.Context) []Problem {
 			}
 		}
 		if a.Validated && len(a.Files()) == 0 && a.Log != nil && a.Log.Err != nil {
-			problems = append(problems, Problem{Finding: Finding{Parse(Identity{Name: ".contract"}, ""), a.logFinding(diag.Range{}), Validator}})
+			problems = append(problems, Problem{Finding: Finding{logFolder, a.logFinding(diag.Range{}), Validator}})
 		}
 		for _, v := range a.Verdicts {
 			if !v.Passes() {

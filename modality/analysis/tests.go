@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -24,6 +25,7 @@ type testing struct {
 	stop       memo[string]
 	passing    memo[[]bool]
 	whole      memo[*Analysis]
+	vocabulary func() *scenario.Vocabulary
 	beginnings sync.Map // from the paths at which keys are made up to a *memo[beginning]
 }
 
@@ -118,7 +120,9 @@ func (a *Analysis) runTests(ctx context.Context, file *File, stop string) (runs 
 		return nil
 	}
 	for _, test := range tests.Tests {
-		if state, err := a.beginningOf(ctx, test); err != nil {
+		if run, misspelt := test.Misspelt(a.testing.vocabulary()); misspelt {
+			runs = append(runs, run)
+		} else if state, err := a.beginningOf(ctx, test); err != nil {
 			runs = append(runs, test.NotRun(err))
 		} else {
 			runs = append(runs, test.Run(ctx, state, stop))
@@ -180,7 +184,16 @@ func (a *Analysis) beginningOf(ctx context.Context, test scenario.Test) (*histor
 	if test.FromEmpty {
 		return history.Empty(), nil
 	}
-	return a.Beginning(ctx, test.SignerPaths()...)
+	isUnnamed := func(path string) bool { return !a.testing.vocabulary().NamesKey(path) }
+	return a.Beginning(ctx, slices.DeleteFunc(test.SignerPaths(), isUnnamed)...)
+}
+
+func (a *Analysis) testVocabulary() *scenario.Vocabulary {
+	var files []iter.Seq[syntax.Label]
+	for _, file := range a.Files() {
+		files = append(files, file.Labels())
+	}
+	return scenario.NewVocabulary(files...)
 }
 
 // Beginning returns the contract as a test finds it: after the log and the pending commit, on the governing model. A
@@ -260,7 +273,8 @@ func (a *Analysis) runBlocks(ctx context.Context, file *File) (runs []scenario.R
 func (a *Analysis) scopeOf(files []*File) scenario.Scope {
 	scope := scenario.Scope{
 		Models: map[string]*syntax.Model{}, Actions: map[string]*syntax.Action{}, Formulas: map[string][]*syntax.Formula{},
-		Theory: a.queryLogic(), Graph: func(model *syntax.Model) *check.Graph { return a.models[model].queries() },
+		Vocabulary: a.testing.vocabulary(), Theory: a.queryLogic(),
+		Graph: func(model *syntax.Model) *check.Graph { return a.models[model].queries() },
 	}
 	for _, file := range files {
 		for _, model := range file.Models() {

@@ -108,7 +108,8 @@ func (a *Analysis) vacuity(v *Verdict) *diag.Diagnostic {
 				return &finding
 			}
 		}
-		if guard, at := guardOf(e); guard != nil && v.Passes() && theory.Variables(guard) == nil && !r.graph.Allows(r.spellings, guard) {
+		// A real contract's rules bind its later models too, so what today's model never does is no reason to drop one.
+		if guard, at := guardOf(e); a.IsSketch && guard != nil && v.Passes() && theory.Variables(guard) == nil && !r.graph.Allows(r.spellings, guard) {
 			finding := diag.New(diag.Warning, codeVacuous, local(at), "this would hold whatever it said: no commit that model %s allows %s",
 				v.Model.Title(), check.Conduct(guard))
 			return &finding

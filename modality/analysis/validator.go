@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"github.com/synthls/synthls/internal/base/diag"
-	"github.com/synthls/synthls/internal/base/english"
-	"github.com/synthls/synthls/modality/history"
 	"github.com/synthls/synthls/modality/project"
 	"github.com/synthls/synthls/modality/syntax"
 )
@@ -21,8 +19,6 @@ const (
 	codePending   = "modality/pending-commit"
 	codeNoOpening = "modality/no-opening"
 	codeCommitted = "modality/committed-rule"
-	codeStray     = "modality/stray-file"
-	codeRefused   = "modality/refused"
 )
 
 func (a *Analysis) validatorFindings(_ context.Context, file *File) (findings []diag.Diagnostic) {
@@ -38,56 +34,6 @@ func (a *Analysis) validatorFindings(_ context.Context, file *File) (findings []
 		}
 	}
 	return append(findings, a.supersededRules()[file]...)
-}
-
-func (a *Analysis) postingFindings(_ context.Context, file *File) []diag.Diagnostic {
-	if !a.Validated {
-		return nil
-	}
-	findings := slices.Concat(history.Refusals(file.Tree), a.strayFindings(file, false))
-	if a.State != nil && file == a.home() {
-		for _, problem := range a.State.Problems[:min(len(a.State.Problems), mostOfAKind)] {
-			findings = append(findings, diag.New(diag.Error, codeRefused, file.Head(), "%s", problem))
-		}
-	}
-	return findings
-}
-
-// findHome returns the file that is told of what concerns no one file, or nil. That is the governing model, if there is one.
-func (a *Analysis) findHome() *File {
-	if file, _, err := a.Governing(); err == nil {
-		return file
-	}
-	for _, files := range [][]*File{a.Given.ModelFiles, a.Given.RuleFiles} {
-		if len(files) > 0 {
-			return files[0]
-		}
-	}
-	return nil
-}
-
-// strayFindings names either the scratch files or the other strays.
-func (a *Analysis) strayFindings(file *File, scratch bool) []diag.Diagnostic {
-	// Without a model, rules/ may be just a folder of that name.
-	if file != a.home() || !a.Validated || len(a.ModelFiles) == 0 {
-		return nil
-	}
-	var names []string
-	for _, stray := range a.Strays {
-		if stray.Scratch == scratch {
-			names = append(names, stray.Name)
-		}
-	}
-	if names == nil {
-		return nil
-	}
-	severity := diag.Warning
-	if scratch {
-		severity = diag.Info
-	}
-	return []diag.Diagnostic{diag.New(severity, codeStray, file.Head(),
-		"`modal commit --all` posts every file under rules/ and state/, and may be refused for one that is no rule or data; not checked: %s",
-		english.And(english.Abridge(names, mostOfAKind)))}
 }
 
 func (a *Analysis) replayFindings(model *syntax.Model, c *replayState) (findings []diag.Diagnostic) {
@@ -143,6 +89,9 @@ func (a *Analysis) findSuperseded() map[*File][]diag.Diagnostic {
 		}
 		added := a.Log.Entries[logged.Logged.Entry].Name
 		switch file := fileOf(logged); {
+		case file != nil && !project.SameText(file, logged) && project.Normalized(file.Content) == project.Normalized(logged.Content):
+			report(file, "this file differs from the rule that %s added only in its line endings or byte order mark, "+
+				"and `modal commit --all` would post it again for that", added)
 		case file != nil && !project.SameText(file, logged):
 			report(file, "the rule that %s added from this file stays in force: editing the file adds a rule beside it", added)
 		case file == nil && a.Whole == nil && !a.Chosen:

@@ -83,6 +83,14 @@ type Verdict struct {
 	binding *check.Binding // nil for a query, and where rules are not placed
 }
 
+// Lateness says, of a rule that binds later than the next commit, what that leaves free. It is "" for any other.
+func (v *Verdict) Lateness() string {
+	if !v.place.late {
+		return ""
+	}
+	return "it binds only at " + v.Model.States[v.place.States[0]] + ", and leaves the commits before that free"
+}
+
 // Brief returns Message, and where the rule would hold instead.
 func (v *Verdict) Brief() string {
 	if v.Later == "" {

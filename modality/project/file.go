@@ -74,6 +74,11 @@ type Identity struct {
 	PostedAs string
 }
 
+// IsInRules reports whether the file lies in a contract's rules/, where `modal commit --all` takes it for a rule.
+func (i Identity) IsInRules() bool {
+	return strings.HasPrefix(i.PostedAs, "/rules/") && IsModality(i.PostedAs)
+}
+
 // File is one text of a contract. It never changes, so contracts may share it.
 type File struct {
 	Identity
@@ -236,7 +241,7 @@ func (f *File) Labels() iter.Seq[syntax.Label] {
 const codeOffline = "modality/offline-dialect"
 
 var (
-	offlineTerms       = []string{"len", "value", "min", "max", "plus", "minus", "times", "concat", "repeat"}
+	offlineTerms       = []string{"len", "value", "min", "max", "plus", "minus", "concat"}
 	offlineDeclaration = regexp.MustCompile(`^(invariant|decreases)\b`)
 )
 

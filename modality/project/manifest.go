@@ -32,6 +32,7 @@ func (c *Contract) Manifest() manifest.Manifest {
 		entries = append(entries, c.Log.read...)
 	}
 	if c.State != nil {
+		entries = append(entries, c.State.read...)
 		for _, file := range c.State.Files {
 			add(file, true)
 		}

@@ -192,7 +192,7 @@ func Verdict(verdict check.Verdict) string { return Verdicts(verdict, 1) }
 func Verdicts(verdict check.Verdict, formulas int) string {
 	forms := map[check.Verdict][2]string{
 		check.Holds:                 {"holds", "hold"},
-		check.HoldsAfterFirstCommit: {"holds only after the first commit", "hold only after the first commit"},
+		check.HoldsAfterFirstCommit: {"holds", "hold"},
 		check.Fails:                 {"fails", "fail"},
 		check.Undecided:             {"is undecided", "are undecided"},
 	}

@@ -125,13 +125,25 @@ func (b *bundle) headline() string {
 	case b.subject.At != "":
 		subject = "At state " + markdown.Code(b.subject.At) + ", which need not be where it starts, the model"
 	}
-	if b.has(check.HoldsAfterFirstCommit) {
-		return "**" + subject + " satisfies the rules, but some only after the first commit, which they do not bind.**" + caveat
-	}
+	object := "every rule"
 	if b.subject.OtherRules != nil {
-		return "**" + subject + " satisfies the rules below.**" + caveat
+		object = "the rules below"
 	}
-	return "**" + subject + " satisfies every rule.**" + caveat
+	return "**" + subject + " satisfies " + object + "." + b.lateRules() + "**" + caveat
+}
+
+// lateRules names those that bind later than the next commit.
+func (b *bundle) lateRules() string {
+	var late []string
+	for _, result := range b.Results {
+		if result.Passes() && result.Lateness() != "" {
+			late = append(late, b.name(result.Formula)+" at "+markdown.Code(result.Model.States[result.BindsAt[0]]))
+		}
+	}
+	if late == nil {
+		return ""
+	}
+	return " But a rule that binds later than the next commit leaves the commits before it free: " + english.And(abridged(late)) + "."
 }
 
 func (b *bundle) findingCount() string {

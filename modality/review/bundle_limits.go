@@ -64,7 +64,7 @@ func (b *bundle) knownGaps() {
 			"No witness from the bounded explicit-state μ-calculus search stands in for them.")
 	}
 	if b.has(check.HoldsAfterFirstCommit) {
-		b.item("A rule that holds only after the first commit does not bind that commit, which may break it.")
+		b.item("The rules come with the first commit. A rule does not bind that commit, which may break it.")
 	}
 	if b.subject.At != "" {
 		b.item("The verdicts are for state %s only.", markdown.Code(b.subject.At))

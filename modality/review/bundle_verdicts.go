@@ -50,6 +50,22 @@ func (b *bundle) verifierResult() {
 		}
 		b.result(result)
 	}
+	b.otherProblems()
+}
+
+// otherProblems lists what keeps the contract from passing, apart from its verdicts.
+func (b *bundle) otherProblems() {
+	const mostListed = 100
+	problems := b.Only(func(p analysis.Problem) bool { return p.Verdict == nil }).Problems
+	if len(problems) > 0 {
+		b.paragraph("Apart from its rules, the contract does not pass because of these:")
+	}
+	for _, problem := range problems[:min(len(problems), mostListed)] {
+		b.item("%s, `%s`: %s", markdown.Code(problem.File.Place(problem.Range.Start)), problem.Code, markdown.Message(problem.Message))
+	}
+	if len(problems) > mostListed {
+		b.item("And %d more.", len(problems)-mostListed)
+	}
 }
 
 func (b *bundle) unproved() []string {
@@ -71,7 +87,7 @@ func (b *bundle) describe(result *analysis.Verdict) string {
 
 func (b *bundle) result(result *analysis.Verdict) {
 	name := b.name(result.Formula)
-	if result.Verdict == check.Holds {
+	if result.Passes() {
 		where := ""
 		if names := b.analysis.Graph(result.Model).Names(result.BindsAt); !slices.Equal(result.BindsAt, []int{b.analysis.Graph(result.Model).Start()}) {
 			where = " It binds at " + markdown.Code(strings.Join(abridged(names), ", ")) + "."

@@ -48,11 +48,15 @@ func (r *Review) findingsInWords() string {
 func (r *Review) tally() string {
 	counts, models := map[check.Verdict]int{}, map[*syntax.Model]bool{}
 	for _, result := range r.Results {
-		counts[result.Verdict]++
+		if result.Passes() {
+			counts[check.Holds]++
+		} else {
+			counts[result.Verdict]++
+		}
 		models[result.Model] = true
 	}
 	var parts []string
-	for _, verdict := range []check.Verdict{check.Fails, check.Undecided, check.HoldsAfterFirstCommit, check.Holds} {
+	for _, verdict := range []check.Verdict{check.Fails, check.Undecided, check.Holds} {
 		if counts[verdict] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[verdict], readout.Verdicts(verdict, counts[verdict])))
 		}

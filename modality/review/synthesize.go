@@ -77,11 +77,15 @@ func Search(ctx context.Context, subject Subject, options SearchOptions) (*Revie
 	if err := requireModel(judged.ModelFiles[0]); err != nil {
 		return nil, fmt.Errorf("the search gave a model that cannot be read: %w", err)
 	}
+	var placed *project.Contract
 	if isModelFile && options.Place != nil {
-		judged = cmp.Or(options.Place(r.Witness), judged)
+		placed = options.Place(r.Witness)
 	}
-	if err := r.verify(ctx, judged); err != nil {
+	if err := r.verify(ctx, cmp.Or(placed, judged)); err != nil {
 		return nil, err
+	}
+	if placed == nil { // the question was then only whether the rules can be met, not whether their files can be posted
+		r.Report = r.Only(isAboutModel)
 	}
 	switch {
 	case r.Outcome == Passed && r.Witness != "" && !options.Verify:

@@ -20,11 +20,12 @@ const codeUnknownName = "modality/unknown-name"
 
 // Scope has what the names in a test block may mean.
 type Scope struct {
-	Models   map[string]*syntax.Model
-	Actions  map[string]*syntax.Action
-	Formulas map[string][]*syntax.Formula // a rule's name stands for all its formulas
-	Theory   check.Theory
-	Graph    func(*syntax.Model) *check.Graph
+	Models     map[string]*syntax.Model
+	Actions    map[string]*syntax.Action
+	Formulas   map[string][]*syntax.Formula // a rule's name stands for all its formulas
+	Vocabulary *Vocabulary
+	Theory     check.Theory
+	Graph      func(*syntax.Model) *check.Graph
 }
 
 // RunBlock runs a test block. Its commits are lists of labels, with no data or keys behind them: one has the positive
@@ -88,6 +89,12 @@ func (s Scope) resolve(run *Run, block *syntax.Test) {
 			if strings.TrimSpace(step.Operand.Text) != "" && s.labelsOf(step) == nil {
 				run.fail(CodeInvalid, step.Operand.Range, `an action is a list of labels, such as "+PAY -REFUND"`)
 			}
+			for _, label := range s.labelsOf(step) {
+				name := label.Name.Text
+				if len(label.Args) == 0 && !s.Vocabulary.hasAction(name) && s.Vocabulary.actionMeantBy(name) != "" {
+					run.fail(CodeInvalid, step.Operand.Range, "no model or rule mentions %s; did you mean %s?", name, s.Vocabulary.actionMeantBy(name))
+				}
+			}
 		}
 	}
 }
@@ -98,8 +105,7 @@ func require[T any](run *Run, name syntax.Ident, what string, known map[string]T
 	}
 	run.fail(codeUnknownName, name.Range, "no %s is called %s", what, name.Text)
 	if meant := text.Suggest(name.Text, slices.Sorted(maps.Keys(known))); meant != "" {
-		last := &run.Findings[len(run.Findings)-1]
-		*last = last.WithFix("Change to "+meant, name.Range, meant)
+		run.offer(meant, name.Range, meant)
 	}
 }
 

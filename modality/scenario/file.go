@@ -38,7 +38,9 @@ type written struct {
 	commit.Commit
 	at       diag.Range
 	signedBy []jsondoc.Value
-	refused  bool // as expected
+	// The names of its actions, under "do" and in "body".
+	done, methods []jsondoc.Value
+	refused       bool // as expected
 }
 
 // Parse reads a test file.
@@ -71,9 +73,11 @@ func (f *File) commit(item jsondoc.Value) written {
 		w.Body = append(w.Body, commit.Action{Method: "post", Path: path.Text(), Value: decoded(value)})
 	}
 	for action := range item.Get("do").Items() {
+		w.done = append(w.done, action)
 		w.Body = append(w.Body, commit.Action{Method: strings.TrimPrefix(action.Text(), "+")})
 	}
 	for action := range item.Get("body").Items() {
+		w.methods = append(w.methods, action.Get("method"))
 		if kind := action.Get("path").Kind(); kind != jsondoc.Absent && kind != jsondoc.Null && kind != jsondoc.String {
 			f.refuse(action.Get("path"), "a path is a string, or null")
 		}

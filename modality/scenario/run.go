@@ -61,7 +61,7 @@ func (t Test) Run(ctx context.Context, state *history.State, stop string) Run {
 		for _, path := range w.signedBy {
 			key, known := keyAt(path.Text(), state.Data, &w.Commit)
 			if !known { // going on unsigned would make a test that expects a refusal pass for the wrong reason
-				run.fail(CodeInvalid, path.Range(), "no key is stored at %s, so nobody can sign with it", path.Text())
+				run.fail(CodeInvalid, path.Range(), "no key is stored at %s, so nobody can sign with it; a stranger's key goes in \"signers\"", path.Text())
 				return run
 			}
 			entry.Signers = append(slices.Clip(entry.Signers), key)

@@ -93,7 +93,7 @@ func ClauseHints(ctx context.Context, doc feature.Document) []feature.Hint {
 	for _, clause := range SourceLines(doc.File).Clauses {
 		for _, formula := range traceOf(rules).Formulas(clause.ID) {
 			for _, v := range a.verdictsOf(formula) {
-				label := v.Rule.Name + " " + verdictWords[v.Verdict]
+				label := withPlace(v.Rule.Name+" "+verdictWords[v.Verdict], v)
 				hints = append(hints, feature.Hint{Offset: clause.Value.End, Label: label, Tooltip: v.Message})
 			}
 		}

@@ -3,8 +3,10 @@ package modality
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/synthls/synthls/internal/base/english"
+	"github.com/synthls/synthls/internal/base/text"
 	"github.com/synthls/synthls/internal/ide/feature"
 	"github.com/synthls/synthls/modality/analysis"
 	"github.com/synthls/synthls/modality/check"
@@ -13,12 +15,22 @@ import (
 
 var verdictWords = map[check.Verdict]string{
 	check.Holds:                 "✓ holds",
-	check.HoldsAfterFirstCommit: "✓ holds after the first commit",
+	check.HoldsAfterFirstCommit: "✓ holds",
 	check.Fails:                 "✗ fails",
 	check.Undecided:             "? undecided",
 }
 
-func summary(v *analysis.Verdict) string { return verdictWords[v.Verdict] + " on " + v.Model.Title() }
+// withPlace adds to some words where a rule binds, if that is not obvious.
+func withPlace(words string, v *analysis.Verdict) string {
+	if lateness := v.Lateness(); lateness != "" {
+		return words + "; " + lateness
+	}
+	return words
+}
+
+func summary(v *analysis.Verdict) string {
+	return withPlace(verdictWords[v.Verdict]+" on "+v.Model.Title(), v)
+}
 
 // Lenses show each formula's verdicts above it, and above a model how it fares under its rules.
 func (*Language) Lenses(ctx context.Context, doc feature.Document) []feature.Lens {
@@ -32,17 +44,25 @@ func (*Language) Lenses(ctx context.Context, doc feature.Document) []feature.Len
 			lenses = append(lenses, feature.Lens{Range: v.Formula.Head(), Title: summary(v)})
 		}
 	}
-	rules, satisfied := map[*syntax.Model]int{}, map[*syntax.Model]int{}
+	rules, satisfied, late := map[*syntax.Model]int{}, map[*syntax.Model]int{}, map[*syntax.Model]int{}
 	for _, v := range a.VerdictsOn(a.file) {
-		if !v.Rule.Query {
-			if rules[v.Model]++; v.Passes() {
-				satisfied[v.Model]++
-			}
+		if v.Rule.Query {
+			continue
+		}
+		rules[v.Model]++
+		if v.Passes() {
+			satisfied[v.Model]++
+		}
+		if v.Lateness() != "" {
+			late[v.Model]++
 		}
 	}
 	for _, model := range a.file.Models() {
 		if rules[model] > 0 {
 			title := fmt.Sprintf("rules satisfied: %d of %d", satisfied[model], rules[model])
+			if late[model] > 0 {
+				title += "; the first commits are free of " + english.Count(late[model], "rule")
+			}
 			lenses = append(lenses, feature.Lens{Range: model.Head(), Title: title})
 		}
 		if current := a.Current(model); current != nil {
@@ -53,7 +73,25 @@ func (*Language) Lenses(ctx context.Context, doc feature.Document) []feature.Len
 		title := "a sketch: " + a.Sketch.Action.Name.Text + " is no commit method, so modal commit could not run it"
 		lenses = append(lenses, feature.Lens{Range: a.file.Head(), Title: title})
 	}
-	return append(lenses, Tests{}.Lenses(ctx, doc)...)
+	return slices.Concat(lenses, a.outcomeLenses(ctx), Tests{}.Lenses(ctx, doc))
+}
+
+// outcomeLenses keeps a file whose own verdicts all hold from looking fine while its contract does not pass.
+func (a *analysed) outcomeLenses(ctx context.Context) []feature.Lens {
+	const mostCharacters = 160
+	verdicts := slices.Clone(a.VerdictsOn(a.file))
+	for _, rule := range a.RulesIn(a.file) {
+		verdicts = append(verdicts, rule.Verdicts...)
+	}
+	if len(verdicts) == 0 || slices.ContainsFunc(verdicts, func(v *analysis.Verdict) bool { return !v.Rule.Query && !v.Passes() }) {
+		return nil
+	}
+	report := a.Report(ctx).Binding()
+	mark := map[analysis.Outcome]string{analysis.Failed: "✗ ", analysis.Undecided: "? "}[report.Outcome]
+	if mark == "" {
+		return nil
+	}
+	return []feature.Lens{{Range: a.file.Head(), Title: mark + text.Excerpt(report.Summary(), mostCharacters)}}
 }
 
 // Hints show each formula's verdicts after it, with the reason as a tooltip.
@@ -65,7 +103,7 @@ func (*Language) Hints(ctx context.Context, doc feature.Document) []feature.Hint
 	var hints []feature.Hint
 	for _, rule := range a.RulesIn(a.file) {
 		for _, v := range rule.Verdicts {
-			label := verdictWords[v.Verdict]
+			label := withPlace(verdictWords[v.Verdict], v)
 			if len(rule.Verdicts) > 1 {
 				label = summary(v)
 			}

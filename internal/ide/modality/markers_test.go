@@ -82,7 +82,11 @@ func everythingShown(t *testing.T, doc feature.Document) (all []shown) {
 		}
 		return file.Text
 	}
+	isAboutMarker := func(message string) bool { return strings.Contains(message, "the validator refuses a comment") }
 	for _, d := range language.Diagnostics(t.Context(), doc) {
+		if isAboutMarker(d.Message) {
+			continue
+		}
 		var says strings.Builder
 		fmt.Fprintf(&says, "[%s] %s", d.Code, d.Message)
 		for _, related := range d.Related {
@@ -95,7 +99,9 @@ func everythingShown(t *testing.T, doc feature.Document) (all []shown) {
 		all = append(all, shown{d.Severity.String(), d.Range, says.String()})
 	}
 	for _, lens := range language.Lenses(t.Context(), doc) {
-		all = append(all, shown{"lens", lens.Range, lens.Title})
+		if !isAboutMarker(lens.Title) {
+			all = append(all, shown{"lens", lens.Range, lens.Title})
+		}
 	}
 	for _, hint := range language.Hints(t.Context(), doc) {
 		all = append(all, shown{"inlay", diag.Range{Start: hint.Offset, End: hint.Offset}, hint.Label + ": " + hint.Tooltip})

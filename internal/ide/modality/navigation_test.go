@@ -146,7 +146,7 @@ func TestRenameKeepsEveryVerdict(t *testing.T) {
 		for path, list := range edits {
 			d.files.SetBuffer(&workspace.File{Path: path, Text: text.Apply(d.files.Snapshot().Buffer(path).Text, list)})
 		}
-		if diff := cmp.Diff(before, verdicts(d)); diff != "" || len(before) != 3 {
+		if diff := cmp.Diff(before, verdicts(d)); diff != "" || len(before) != 4 {
 			t.Errorf("renaming %s, with verdicts %q: %s", piece, before, diff)
 		}
 	}
