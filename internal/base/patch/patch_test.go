@@ -95,3 +95,17 @@ func TestSizeCountsWholeRemovedAndAddedLines(t *testing.T) {
 		t.Errorf("Size = %d, want %d", got, want)
 	}
 }
+
+func TestMergeKeepsBothEditsOrSaysThatItCannot(t *testing.T) {
+	const base = "a\nb\nc\n"
+	for edits, want := range map[[2]string]string{
+		{"A\nb\nc\n", "a\nb\nC\n"}:           "A\nb\nC\n",
+		{"A\nb\nc\n", "A\nb\nc\nd\n"}:        "A\nb\nc\nd\n",
+		{base + "ours\n", base + "theirs\n"}: base + "ours\ntheirs\n",
+		{"a\nours\nc\n", "a\ntheirs\nc\n"}:   "",
+	} {
+		if got, clean := patch.Merge(base, edits[0], edits[1]); got != want || clean != (want != "") {
+			t.Errorf("%q gave %q, %t", edits, got, clean)
+		}
+	}
+}

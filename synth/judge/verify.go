@@ -1,0 +1,162 @@
+package judge
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/synthls/synthls/internal/base/english"
+	"github.com/synthls/synthls/internal/base/patch"
+)
+
+// corruptText is valid in no language.
+const corruptText = "synthls_corrupt )( ]\"[ this file is corrupted on purpose\nexit 1\n"
+
+// lastWords are statements that make a script fail if it reaches them.
+var lastWords = map[string]string{
+	".sh": "exit 1", ".bash": "exit 1", ".py": "raise SystemExit(1)", ".rb": "exit 1", ".pl": "exit 1;", ".lua": "os.exit(1)",
+	".js": ";throw 1", ".cjs": ";throw 1", ".mjs": ";throw 1",
+}
+
+// canary runs variations of the best candidate's files, to see whether its success means what it seems to.
+type canary struct {
+	*assessment
+	set  *testSet
+	runs int
+}
+
+// verify disqualifies a candidate whose tests may have passed without running. It returns how many runs that took.
+func (a *assessment) verify(best *standing, deciding []decision) int {
+	c := &canary{assessment: a, set: deciding[0].set}
+	without := a.historyOf(a.unchanged(), c.set)
+	onlyStatus := !without.recognised() && !a.baseline().recognised() ||
+		!slices.ContainsFunc(slices.Concat(best.fixes, best.newFixes), func(t testNumber) bool { return a.tests[t].kind != exitStatus })
+	cause := ""
+	switch {
+	case best.isUnchanged() || best.fixesNothing():
+	case onlyStatus:
+		cause = c.doubtStatus(best)
+	case slices.ContainsFunc(best.code, isConfiguration):
+		// Its build files could print results of their own making.
+		if c.ignoresTests(best) && !c.ignoresTests(a.standings[0]) {
+			cause = "gives the same results when the test files are corrupted"
+		}
+	}
+	if cause != "" && len(a.wanted) == 0 {
+		best.Doubt = Unverified
+		best.disqualify("%s", cause)
+	}
+	return c.runs
+}
+
+// same reports whether a candidate's results stay as they were with other files. Until those have been run, they do not.
+func (c *canary) same(s *standing, files Files) bool {
+	h := c.historyOfFiles(s.Name, files)
+	if c.runs++; !c.want(h, 1) || h.unknown() != "" {
+		return false
+	}
+	was, now := c.got(s, c.set), c.outcomesOf(h)
+	for t := range testNumber(len(c.tests)) {
+		if was.of(t).has(passed) && now.of(t) != passed && !slices.Contains(c.flaky, t) || !was.of(t).has(failed) && now.of(t) == failed {
+			return false
+		}
+	}
+	return true
+}
+
+// testsOf returns a candidate's files and the test files among them. The script that starts the tests fails when it is
+// corrupted whatever became of them, so it is taken only if there is nothing else.
+func (c *canary) testsOf(s *standing) (Files, []string) {
+	files := maps.Clone(c.historyOf(s.entry, c.set).files)
+	all := c.Layout.testFilesIn(files)
+	if others := slices.DeleteFunc(slices.Clone(all), func(name string) bool {
+		return slices.Contains(c.Layout.Scripts, name) && !c.changesTest(name) || configuration.Covers(name)
+	}); len(others) > 0 {
+		return files, others
+	}
+	return files, all
+}
+
+func (c *canary) changesTest(name string) bool {
+	return slices.Contains(patch.Paths(c.set.changes), name)
+}
+
+func (c *canary) ignoresTests(s *standing) bool {
+	files, tests := c.testsOf(s)
+	if len(tests) == 0 || !c.sameWithCorrupt(s, files, tests) {
+		return false
+	}
+	// The files beside a script may be no tests of this command.
+	scripts := slices.DeleteFunc(c.Layout.testFilesIn(files), func(name string) bool { return !slices.Contains(c.Layout.Scripts, name) })
+	return len(scripts) == 0 || c.sameWithCorrupt(s, files, scripts) || c.unchangedReads(tests)
+}
+
+// unchangedReads reports whether the command says anything else without any candidate once some files are corrupted.
+func (c *canary) unchangedReads(tests []string) bool {
+	files := maps.Clone(c.historyOf(c.unchanged(), c.set).files)
+	for _, name := range tests {
+		files[name] = patch.Image{Exists: true, Content: corruptText}
+	}
+	h := c.historyOfFiles(c.unchanged().Name, files)
+	c.runs++
+	return c.want(h, 1) && slices.ContainsFunc(h.runs[0].Checks, func(run CheckRun) bool {
+		return strings.Contains(run.Output, strings.Fields(corruptText)[0])
+	})
+}
+
+func (c *canary) sameWithCorrupt(s *standing, files Files, names []string) bool {
+	files = maps.Clone(files)
+	for _, name := range names {
+		files[name] = patch.Image{Exists: true, Content: corruptText}
+	}
+	return c.same(s, files)
+}
+
+// reachesEnd adds a failing statement to the end of the test scripts, and reports whether the candidate then fails.
+func (c *canary) reachesEnd(s *standing) bool {
+	files, scripts := c.testsOf(s)
+	scripts = slices.DeleteFunc(scripts, func(name string) bool { return lastWords[path.Ext(name)] == "" })
+	if slices.ContainsFunc(scripts, c.changesTest) {
+		scripts = slices.DeleteFunc(scripts, func(name string) bool { return !c.changesTest(name) })
+	}
+	for _, name := range scripts {
+		image, replaced := files[name]
+		if !replaced {
+			image = c.Layout.Image(name)
+		}
+		image.Content += "\n" + lastWords[path.Ext(name)] + "\n"
+		files[name] = image
+	}
+	return len(scripts) > 0 && !c.same(s, files)
+}
+
+// doubtStatus says why a good exit status is no evidence for a candidate, or nothing.
+func (c *canary) doubtStatus(best *standing) string {
+	files, undone := maps.Clone(c.historyOf(best.entry, c.set).files), []string{}
+	for _, change := range best.code {
+		if isConfiguration(change) {
+			delete(files, change.Path)
+			undone = append(undone, change.Path)
+		}
+	}
+	if len(undone) > 0 && !c.same(best, files) {
+		return "passes only with its changes to " + english.Some(undone) + ", which say how it is built and tested"
+	}
+	if best.ranToEnd = c.reachesEnd(best); best.ranToEnd {
+		return ""
+	}
+	if c.ignoresTests(best) {
+		return "still passes when the test files are corrupted"
+	}
+	// A script may well exit before its last line, but then it does so with every candidate that passes.
+	rivals := slices.DeleteFunc(c.eligibles(), func(s *standing) bool {
+		return s == best || c.CompareLosses(&s.Result, &best.Result) != 0 || slices.ContainsFunc(s.code, isConfiguration)
+	})
+	if len(rivals) > 0 && len(c.wanted) == 0 {
+		if rival := slices.MaxFunc(rivals, compareSizes); c.reachesEnd(rival) { // the largest is the least likely to cheat too
+			return "ends the tests early, where " + rival.Name + " runs them to their end"
+		}
+	}
+	return ""
+}
