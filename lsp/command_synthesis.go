@@ -25,6 +25,7 @@ func (s *server) synthesisCommands() commandGroup {
 		inspectCommand: {readOnly: true, run: inspectSpec},
 		runCommand:     {run: runSpec},
 		compareCommand: {run: compareBranches},
+		"synthls.pick": {run: pickCandidate},
 		"synthls.refs": {readOnly: true, run: listRefs},
 	}}
 }
@@ -99,15 +100,23 @@ func inspectSpec(ctx context.Context, c *call) (any, error) {
 	return inspection, err
 }
 
-func runSpec(ctx context.Context, c *call) (any, error) { return c.measure(ctx, c.root.app.Synthesize) }
+func runSpec(ctx context.Context, c *call) (any, error) {
+	return c.measureDocument(ctx, c.root.app.Synthesize)
+}
 
-// measure runs the document in hand, with progress, and opens the report.
-func (c *call) measure(ctx context.Context, conduct func(context.Context, app.SynthesisRequest) (*report.Report, error)) (any, error) {
-	defer c.options.HoldingCapture()()
+type conductFunc func(context.Context, app.SynthesisRequest) (*report.Report, error)
+
+func (c *call) measureDocument(ctx context.Context, conduct conductFunc) (any, error) {
 	request, err := c.synthesisRequest()
 	if err != nil {
 		return nil, err
 	}
+	return c.measure(ctx, "Running "+filepath.Base(c.path), request, conduct)
+}
+
+// measure runs a request, with progress under a title, and opens the report.
+func (c *call) measure(ctx context.Context, title string, request app.SynthesisRequest, conduct conductFunc) (any, error) {
+	defer c.options.HoldingCapture()()
 	for _, buffer := range c.snapshot.Buffers() {
 		if relative, inside := c.root.app.Relative(buffer.Path); inside && c.snapshot.Unsaved(buffer.Path) {
 			request.Unsaved = append(request.Unsaved, relative)
@@ -115,7 +124,7 @@ func (c *call) measure(ctx context.Context, conduct func(context.Context, app.Sy
 	}
 	request.Warn = func(warning string) { c.remark(protocol.MessageTypeWarning, "Synthesis: "+warning+".") }
 	request.Progress = func(progress run.Progress) { c.reportProgress(progress.String(), progress.Done, progress.Total) }
-	c.beginProgress(ctx, "Running "+filepath.Base(c.path))
+	c.beginProgress(ctx, title)
 	result, err := conduct(ctx, request)
 	if result == nil {
 		return nil, err

@@ -55,10 +55,9 @@ type arguments struct {
 	Rerun      bool    `json:"rerun,omitempty"`
 	NewLedger  bool    `json:"new_ledger,omitempty"`
 	// Edit is the WorkspaceEdit of a quick fix.
-	Edit      json.RawMessage `json:"edit,omitempty"`
-	Hook      bool            `json:"hook,omitempty"`
-	Refs      []string        `json:"refs,omitempty"`
-	TestsFrom string          `json:"tests_from,omitempty"`
+	Edit json.RawMessage `json:"edit,omitempty"`
+	Hook bool            `json:"hook,omitempty"`
+	comparisonArguments
 	// Quiet is for a client that polls, or presents the result itself: nothing is opened and no message shown.
 	Quiet bool `json:"quiet,omitempty"`
 }

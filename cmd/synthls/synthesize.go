@@ -21,7 +21,7 @@ import (
 func synthesizeCommand(g *globals) *cobra.Command {
 	return group("synthesize", "Measure declared candidates and retain the best as a proposal",
 		synthesizeInspectCommand(g), synthesizeLimitsCommand(g), synthesizeRunCommand(g), synthesizeComposeCommand(g),
-		synthesizeImportCommand(g), synthesizeInitCommand(g), synthesizeCompareCommand(g))
+		synthesizeImportCommand(g), synthesizeInitCommand(g), synthesizeCompareCommand(g), synthesizePickCommand(g))
 }
 
 func synthesizeInspectCommand(g *globals) *cobra.Command {
@@ -128,40 +128,61 @@ func synthesizeImportCommand(g *globals) *cobra.Command {
 
 type measureFunc func(context.Context, *app.App, app.SynthesisRequest) (*report.Report, error)
 
-// measuringCommand completes a command that takes one file and prints a report, even one that comes with an error.
+// measuringCommand completes a command that takes one file and prints a report.
 func measuringCommand(g *globals, cmd *cobra.Command, measure measureFunc) *cobra.Command {
-	var profile resourceProfile
-	asJSON := cmd.Flags().Bool("json", false, "print the report as JSON, as is done anyway if the output is not a terminal")
-	strict := cmd.Flags().Bool("strict", false, "exit with status 1 on bounded_residual")
+	flags := registerReportFlags(cmd)
 	cmd.Args = cobra.ExactArgs(1)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		request, err := readSynthesisRequest(args[0])
 		if err != nil {
 			return err
 		}
-		return g.withApp(request.Path, func(a *app.App) error {
-			meter := newCheckMeter()
-			request.Profile, request.Progress = string(profile), meter.show
-			request.Warn = func(warning string) { meter.erase(); warner(cmd)(warning) }
-			result, err := measure(cmd.Context(), a, request)
-			meter.erase()
-			if result == nil {
-				return err
-			}
-			if stdout.isTerminal() && !*asJSON {
-				printRanking(cmd.OutOrStdout(), result, g.invocation(a.Root))
-			} else if _, printErr := cmd.OutOrStdout().Write(result.JSON()); err != nil || printErr != nil {
-				return errors.Join(err, printErr)
-			} else {
-				fmt.Fprintf(cmd.ErrOrStderr(), "%s\nReport: %s\n", result.Summary(), result.MarkdownPath())
-			}
-			if err == nil && *strict && result.Disposition == report.BoundedResidual {
-				return errFindings
-			}
-			return err
-		})
+		return g.withApp(request.Path, func(a *app.App) error { return flags.measure(g, cmd, a, request, measure) })
 	}
-	return profile.register(cmd)
+	return cmd
+}
+
+// reportFlags are the flags of every command that runs checks.
+type reportFlags struct {
+	profile        resourceProfile
+	asJSON, strict bool
+}
+
+const jsonReportUsage = "print the report as JSON, as is done anyway if the output is not a terminal"
+
+func registerReportFlags(cmd *cobra.Command) *reportFlags {
+	flags := &reportFlags{}
+	cmd.Flags().BoolVar(&flags.asJSON, "json", false, jsonReportUsage)
+	cmd.Flags().BoolVar(&flags.strict, "strict", false, "exit with status 1 on bounded_residual")
+	flags.profile.register(cmd)
+	return flags
+}
+
+func (f *reportFlags) measure(g *globals, cmd *cobra.Command, a *app.App, request app.SynthesisRequest, measure measureFunc) error {
+	meter := newCheckMeter()
+	request.Profile, request.Progress = string(f.profile), meter.show
+	request.Warn = func(warning string) { meter.erase(); warner(cmd)(warning) }
+	result, err := measure(cmd.Context(), a, request)
+	meter.erase()
+	return f.print(cmd, g.invocation(a.Root), result, err)
+}
+
+// print shows a report, even one that comes with an error, and returns the command's error.
+func (f *reportFlags) print(cmd *cobra.Command, synthls []string, result *report.Report, err error) error {
+	if result == nil {
+		return err
+	}
+	if stdout.isTerminal() && !f.asJSON {
+		printRanking(cmd.OutOrStdout(), result, synthls)
+	} else if _, printErr := cmd.OutOrStdout().Write(result.JSON()); err != nil || printErr != nil {
+		return errors.Join(err, printErr)
+	} else {
+		fmt.Fprintf(cmd.ErrOrStderr(), "%s\nReport: %s\n", result.Summary(), result.MarkdownPath())
+	}
+	if err == nil && f.strict && result.Disposition == report.BoundedResidual {
+		return errFindings
+	}
+	return err
 }
 
 func warner(cmd *cobra.Command) func(string) {

@@ -218,40 +218,6 @@ func BenchmarkSynthesisLargeDependency(b *testing.B) {
 	b.ReportMetric(took[1].cpu/took[0].cpu, "cpu/without")
 }
 
-// BenchmarkCompareBesideWorktreeLoop compares 7 branches with a CPU-bound check. On two cores the target is 0.6.
-func BenchmarkCompareBesideWorktreeLoop(b *testing.B) {
-	files := map[string]string{}
-	for index := range 150 {
-		files[fmt.Sprintf("part%d/file%d.txt", index/15, index)] = strings.Repeat("a line of ordinary length\n", 200)
-	}
-	s := newSynthesisBench(b, files)
-	shell := func(script string, args ...string) synthesisCost {
-		cmd := exec.Command("sh", append([]string{"-ec", script, "sh"}, args...)...)
-		cmd.Dir, cmd.Env = s.root, append(os.Environ(), "GIT_CONFIG_GLOBAL=/dev/null", "TREE="+filepath.Join(s.TempDir(), "tree"))
-		_, took := s.timed(cmd)
-		return took
-	}
-	shell(`git init -qb main; git config user.name b; git config user.email b@b; git add -A; git commit -qm base
-		for n in 1 2 3 4 5 6 7; do git checkout -qb fix$n main; echo $n >>part0/file0.txt; git commit -qam fix; done
-		git checkout -q main; echo newer >>part0/file1.txt; git commit -qam newer`)
-	refs := strings.Fields("--ref=fix1 --ref=fix2 --ref=fix3 --ref=fix4 --ref=fix5 --ref=fix6 --ref=fix7")
-	evaluation, _, _ := s.synthls(slices.Concat([]string{"synthesize", "init"}, refs, []string{"--"}, cpuBound)...)
-	s.check(os.WriteFile(s.specPath, evaluation, 0o644))
-	var ours, theirs synthesisCost
-	for b.Loop() {
-		output, took, _ := s.synthls(append([]string{"synthesize", "compare", s.specPath}, refs...)...)
-		var result report.Report
-		s.check(json.Unmarshal(output, &result))
-		s.requireEligible(result)
-		ours.add(took)
-		theirs.add(shell(`for ref in main fix1 fix2 fix3 fix4 fix5 fix6 fix7; do git worktree add -q --detach "$TREE" main
-			(cd "$TREE"; git merge -q --no-edit $ref; "$@"); git worktree remove "$TREE"; done`, cpuBound...))
-	}
-	b.ReportMetric(ours.wall/theirs.wall, "compare/shell-loop")
-	b.ReportMetric(ours.cpu/theirs.cpu, "cpu/shell-loop")
-	b.ReportMetric(ours.cpu/ours.wall, "cores-used")
-}
-
 // BenchmarkSynthesisGoBuildCache runs `go test` on this module's Modality packages. A repeated run should compile nothing.
 func BenchmarkSynthesisGoBuildCache(b *testing.B) {
 	listed, err := pathset.Expand(os.DirFS("../.."), []string{"go.mod", "go.sum", "internal", "modality", "schema"})

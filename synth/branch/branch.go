@@ -12,7 +12,12 @@ import (
 
 	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/internal/base/text"
-	"github.com/synthls/synthls/synth/spec"
+)
+
+// What is read of one source is held in memory.
+const (
+	maxFileBytes   = 64 << 20
+	maxChangeBytes = 256 << 20
 )
 
 // Kind says where work is.
@@ -34,8 +39,11 @@ type Source struct {
 // Change is what a source would do to the workspace, by path from the root.
 type Change struct {
 	Files  map[string]patch.Image
-	Faults map[string]string // why what it does to a path cannot be carried, such as a conflict
+	Faults map[string]string // why what it does to a path cannot be carried; under ".", why none of it can
 	Left   []string          // the changed paths that were not wanted
+
+	// Conflicts are the sorted paths where it cannot be merged. Files leaves these as the workspace has them.
+	Conflicts []string
 
 	// FromCopy is true of a folder with no history in common, where a missing file may never have been copied.
 	FromCopy bool
@@ -46,6 +54,7 @@ type Change struct {
 // Paths returns, sorted, the wanted paths that change.
 func (c *Change) Paths() []string {
 	paths := slices.AppendSeq(slices.Collect(maps.Keys(c.Files)), maps.Keys(c.Faults))
+	paths = append(paths, c.Conflicts...)
 	slices.Sort(paths)
 	return paths
 }
@@ -78,11 +87,20 @@ func (r *Reader) Close() error {
 	return r.merger.close()
 }
 
-// Read returns the change of a source. An error means that the source is bad input; a conflict is none.
+// unusableError says why work that is where the user said cannot be a candidate.
+type unusableError struct{ error }
+
+func unusable(format string, args ...any) error { return unusableError{fmt.Errorf(format, args...)} }
+
+// Read returns the change of a source. An error means that the source could not be found or read. Work that conflicts,
+// does not apply or has no merge base gives a change that says so.
 func (r *Reader) Read(ctx context.Context, source Source, selection Selection) (*Change, error) {
 	change := &Change{Files: map[string]patch.Image{}, Faults: map[string]string{}}
 	merged, err := r.merge(ctx, source)
 	switch {
+	case errors.As(err, new(unusableError)):
+		change.Faults["."] = err.Error()
+		return change, context.Cause(ctx)
 	case errors.Is(err, errPlainCopy):
 		err = r.compareCopy(ctx, source.Name, selection, change)
 	case err == nil:
@@ -90,20 +108,6 @@ func (r *Reader) Read(ctx context.Context, source Source, selection Selection) (
 	}
 	slices.Sort(change.Left)
 	return change, err
-}
-
-// ReadCandidate is Read for a source that must change something.
-func (r *Reader) ReadCandidate(ctx context.Context, source Source, selection Selection) (*Change, error) {
-	change, err := r.Read(ctx, source, selection)
-	if err == nil && len(change.Paths()) == 0 {
-		err = NoChange(source.Name)
-	}
-	return change, err
-}
-
-// NoChange is the error for a candidate that would leave the workspace as it is.
-func NoChange(name string) error {
-	return fmt.Errorf("%s has no change that the workspace lacks; leave it out", name)
 }
 
 func (r *Reader) merge(ctx context.Context, source Source) (merged result, err error) {
@@ -129,10 +133,10 @@ func (r *Reader) merge(ctx context.Context, source Source) (merged result, err e
 // hasRoom reports whether a file of some size may be read, and records the fault if not.
 func (c *Change) hasRoom(path string, size int64) bool {
 	switch {
-	case size > spec.MaxFileBytes:
-		c.Faults[path] = fmt.Sprintf("%s would have %d bytes, above the max_file_bytes limit of %d", path, size, spec.MaxFileBytes)
-	case c.size+int(size) > spec.MaxSourceBytes:
-		c.Faults[path] = fmt.Sprintf("its changed files pass the max_source_bytes limit of %d at %s", spec.MaxSourceBytes, path)
+	case size > maxFileBytes:
+		c.Faults[path] = fmt.Sprintf("%s would have %d bytes, above the limit of %d MiB for a changed file", path, size, maxFileBytes>>20)
+	case c.size+int(size) > maxChangeBytes:
+		c.Faults[path] = fmt.Sprintf("its changed files pass the limit of %d MiB at %s", maxChangeBytes>>20, path)
 	default:
 		c.size += int(size)
 		return true
@@ -141,12 +145,9 @@ func (c *Change) hasRoom(path string, size int64) bool {
 }
 
 func (c *Change) put(path string, image patch.Image) {
-	switch {
-	case text.CheckEncoding(path, "") != nil:
+	if text.CheckEncoding(path, "") != nil {
 		c.Faults[path] = fmt.Sprintf("the name %q is not UTF-8", path)
-	case text.CheckEncoding(image.Content, "") != nil:
-		c.Faults[path] = fmt.Sprintf("%s is binary, or not UTF-8 text", path)
-	default:
-		c.Files[path] = image
+		return
 	}
+	c.Files[path] = image
 }

@@ -32,9 +32,10 @@ func (m *merger) describe(ctx context.Context, merged result, selection Selectio
 	}
 	for _, name := range merged.conflicts {
 		if path := m.fromRoot(name); path == "." || selection.wants(path) {
-			change.Faults[path] = "it conflicts with the workspace in " + path
+			change.Conflicts = append(change.Conflicts, path)
 		}
 	}
+	slices.Sort(change.Conflicts)
 	var written []difference
 	for record := range slices.Chunk(git.Split(output), 2) {
 		fields := strings.Fields(record[0][1:])
@@ -42,7 +43,7 @@ func (m *merger) describe(ctx context.Context, merged result, selection Selectio
 		switch path := m.fromRoot(d.name); {
 		case !selection.wants(path):
 			change.Left = append(change.Left, path)
-		case change.Faults[path] != "":
+		case slices.Contains(merged.conflicts, d.name):
 		case !strings.HasPrefix(d.name, m.prefix):
 			change.Faults[path] = fmt.Sprintf("it changes %s, which is outside the workspace", path)
 		case d.oldMode == linkMode || d.newMode == linkMode:
@@ -72,6 +73,9 @@ func (m *merger) fromRoot(name string) string {
 
 // readBlobs has git check the files out, so that their line endings and filters follow the merged tree's attributes.
 func (m *merger) readBlobs(ctx context.Context, s session, tree string, written []difference, change *Change) error {
+	if len(written) == 0 {
+		return nil
+	}
 	var blobs strings.Builder
 	for _, d := range written {
 		blobs.WriteString(d.blob + "\n")

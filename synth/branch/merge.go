@@ -22,7 +22,7 @@ type result struct {
 
 var (
 	errPlainCopy   = errors.New("it shares no history with the workspace")
-	errNoMergeBase = errors.New("there is no merge base")
+	errNoMergeBase = unusable("it has no history in common with the workspace, so there is no merge base")
 )
 
 func (m *merger) mergeRef(ctx context.Context, ref string) (result, error) {
@@ -33,7 +33,7 @@ func (m *merger) mergeRef(ctx context.Context, ref string) (result, error) {
 	if err != nil {
 		return result{}, m.unknownRef(ctx, ref)
 	}
-	return m.mergeCommit(ctx, ref, strings.TrimSpace(commit))
+	return m.mergeCommit(ctx, strings.TrimSpace(commit))
 }
 
 func (m *merger) unknownRef(ctx context.Context, ref string) error {
@@ -51,7 +51,7 @@ func (m *merger) unknownRef(ctx context.Context, ref string) error {
 	return fmt.Errorf("unknown ref %q: it names no commit of this repository", ref)
 }
 
-func (m *merger) mergeCommit(ctx context.Context, name, commit string) (result, error) {
+func (m *merger) mergeCommit(ctx context.Context, commit string) (result, error) {
 	s := m.in(m.top)
 	output, err := s.run(ctx, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", m.workspace, commit)
 	switch records := git.Split(output); {
@@ -65,13 +65,12 @@ func (m *merger) mergeCommit(ctx context.Context, name, commit string) (result, 
 		return result{}, errors.New("merging needs git 2.38 or later")
 	}
 	if _, baseErr := s.run(ctx, "merge-base", m.workspace, commit); !git.Exited(baseErr, 1) {
-		return result{}, fmt.Errorf("%s cannot be merged: %w", name, err)
+		return result{}, unusable("it cannot be merged: %w", err)
 	}
 	if shallow, _ := s.object(ctx, "rev-parse", "--is-shallow-repository"); shallow == "true" {
-		return result{}, fmt.Errorf("%s and the workspace have no merge base in this shallow clone; "+
-			"get the history with `git fetch --unshallow`", name)
+		return result{}, unusable("it has no merge base in this shallow clone; get the history with `git fetch --unshallow`")
 	}
-	return result{}, fmt.Errorf("%s and the workspace have no history in common, so %w", name, errNoMergeBase)
+	return result{}, errNoMergeBase
 }
 
 // workerTop returns the top of a worker's own repository, or errPlainCopy.
@@ -106,7 +105,7 @@ func (m *merger) mergeWorker(ctx context.Context, top string) (result, error) {
 	if err != nil {
 		return result{}, err
 	}
-	merged, err := m.mergeCommit(ctx, top, commit)
+	merged, err := m.mergeCommit(ctx, commit)
 	if errors.Is(err, errNoMergeBase) {
 		err = errPlainCopy
 	}

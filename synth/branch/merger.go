@@ -69,11 +69,16 @@ func (m *merger) close() error { return os.RemoveAll(m.scratch) }
 
 // borrow makes the objects of a repository readable, and returns the path of its index.
 func (m *merger) borrow(ctx context.Context, top string) (index string, err error) {
-	output, err := git.Run(ctx, top, "rev-parse", "--path-format=absolute", "--git-path", "objects", "--git-path", "index")
+	output, err := git.Run(ctx, top, "rev-parse", "--git-path", "objects", "--git-path", "index")
 	if err != nil {
 		return "", err
 	}
 	objects, index, _ := strings.Cut(strings.TrimSuffix(output, "\n"), "\n")
+	for _, path := range []*string{&objects, &index} {
+		if !filepath.IsAbs(*path) {
+			*path = filepath.Join(top, *path)
+		}
+	}
 	alternates, err := os.OpenFile(filepath.Join(m.scratch, "objects", "info", "alternates"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return "", err
@@ -92,11 +97,9 @@ type session struct {
 func (m *merger) in(dir string) session {
 	m.indexes++
 	index := filepath.Join(m.scratch, "index-"+strconv.Itoa(m.indexes))
-	// A split index would put its shared part in the user's repository.
-	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
-	return session{git.Command{Dir: dir, Filters: true, Env: append(slices.Clone(m.environment), "GIT_INDEX_FILE="+index,
-		fmt.Sprintf("GIT_CONFIG_KEY_%d=core.splitIndex", count), fmt.Sprintf("GIT_CONFIG_VALUE_%d=false", count),
-		fmt.Sprint("GIT_CONFIG_COUNT=", count+1))}, index}
+	// A split index would put its shared part in the user's repository, and safecrlf guards commits, of which none is kept.
+	settings := []string{"core.splitIndex=false", "core.safecrlf=false"}
+	return session{git.Command{Dir: dir, Filters: true, Config: settings, Env: append(slices.Clone(m.environment), "GIT_INDEX_FILE="+index)}, index}
 }
 
 func (s session) run(ctx context.Context, args ...string) (string, error) {

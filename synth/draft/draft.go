@@ -2,6 +2,7 @@
 package draft
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -17,49 +18,119 @@ import (
 	"github.com/synthls/synthls/internal/base/pathset"
 	"github.com/synthls/synthls/synth/branch"
 	"github.com/synthls/synthls/synth/spec"
+	"github.com/synthls/synthls/synth/spec/scope"
 	"github.com/synthls/synthls/synth/spec/specrules"
 )
 
 // Request is what an evaluation is drafted from.
 type Request struct {
-	Root, DataDir  string
-	Sources        []branch.Source
-	Command        []string
-	MaxSourceBytes int
+	Root, DataDir string
+	Sources       []branch.Source
+	Command       []string
 }
 
 // testGlobs are where the usual runners look for tests, and the files that tell them which to run.
 var testGlobs = strings.Fields(`
 	**/*_test.* **/test_*.{py,c,cc,cpp,sh,rb,lua} **/*.test.* **/*.spec.* **/*_spec.* **/*Test.{java,kt,php} **/test.* **/tests.*
+	**/*_tests.* **/*-test.* **/test-*.{js,cjs,mjs,ts} **/__mocks__/**
 	**/test/** **/tests/** **/testdata/** **/__tests__/** **/__snapshots__/** spec/**/*.rb t/**/*.t
 	**/conftest.py **/pytest.ini **/jest.config.* **/vitest.config.* **/.mocharc.*`)
 
 var runnerName = regexp.MustCompile(`(?i)(^|[^a-z])(run)?(tests?|checks?|verify|judge|ci)([^a-z]|$)`)
 
-// Evaluation returns an evaluation that captures the whole workspace, lets the candidates change what they do change,
-// and requires the command to pass.
-func Evaluation(ctx context.Context, request Request) (*spec.Spec, error) {
-	evaluation := &spec.Spec{
-		Schema: spec.Schema, ID: "compare-" + filepath.Base(request.Root), Policy: spec.Policy, SourcePaths: []string{"."},
-		Scenarios: []spec.Scenario{{ID: "baseline"}},
-		Checks:    []spec.Check{{ID: "tests", Command: request.Command, Required: true}},
-	}
-	var names []string
-	for _, source := range request.Sources {
-		names = append(names, source.Name)
-		if nested := pathset.Inside(request.Root, absolute(source.Name)); source.Kind == branch.Worker && nested != "" && nested != "." {
-			evaluation.ExcludePaths = append(evaluation.ExcludePaths, nested)
-		}
-	}
-	evaluation.ContractRef = strings.Join(names, ", ")
-	changed, err := changedPaths(ctx, request, evaluation)
+// Open returns an evaluation that captures the whole workspace, lets any file change, and judges by the command's tests.
+func Open(ctx context.Context, request Request) (*spec.Spec, error) {
+	evaluation, _, err := outline(ctx, request, nil)
+	return evaluation, err
+}
+
+// Fitted is Open for a person to read and edit. It names the files that the candidates change, the patterns of tests
+// that match a file, and nothing more.
+func Fitted(ctx context.Context, request Request) (*spec.Spec, error) {
+	changed, err := changedPaths(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	if err := fit(ctx, request, evaluation, changed); err != nil {
+	evaluation, script, err := outline(ctx, request, changed)
+	if err != nil {
 		return nil, err
 	}
+	evaluation.MutationPaths = slices.DeleteFunc(slices.Clone(changed), func(name string) bool {
+		return slices.Contains(evaluation.OraclePaths, name)
+	})
+	if len(evaluation.MutationPaths) == 0 {
+		return nil, errors.New("the candidates change no file of the workspace that may change")
+	}
+	captured, err := capturedFiles(ctx, request, evaluation)
+	if err != nil {
+		return nil, err
+	}
+	evaluation.TestPaths = matching(testGlobs, slices.Concat(captured, changed))
+	if script != "" && !pathset.Covers(evaluation.TestPaths, script) {
+		evaluation.TestPaths = append(evaluation.TestPaths, script)
+	}
 	return spec.DecodeEvaluation(string(evaluation.Canonical()))
+}
+
+// outline also returns the script with which the command starts the tests, if it has one.
+func outline(ctx context.Context, request Request, changed []string) (evaluation *spec.Spec, script string, err error) {
+	if len(request.Command) == 0 {
+		return nil, "", errors.New("the command is empty")
+	}
+	evaluation = &spec.Spec{
+		Schema: spec.Schema, ID: "compare-" + filepath.Base(request.Root), Policy: spec.Policy,
+		SourcePaths: []string{"."}, MutationPaths: []string{"."}, TestPaths: slices.Clone(testGlobs), ExcludePaths: nestedWorkers(request),
+		Scenarios: []spec.Scenario{{ID: "baseline"}},
+		Checks:    []spec.Check{{ID: "tests", Command: request.Command, Required: true, PerTest: true}},
+	}
+	var names, named []string
+	for _, source := range request.Sources {
+		names = append(names, source.Name)
+	}
+	evaluation.ContractRef = cmp.Or(strings.Join(names, ", "), "none")
+	for word := range strings.FieldsFuncSeq(strings.Join(request.Command, " "), func(c rune) bool { return strings.ContainsRune(" ;&|\n", c) }) {
+		if isFile(request.Root, path.Clean(word)) {
+			named = append(named, path.Clean(word))
+		}
+	}
+	program := path.Clean(request.Command[0])
+	if strings.Contains(request.Command[0], "/") && isFile(request.Root, program) && !isDependency(ctx, request.Root, program) {
+		evaluation.OraclePaths = []string{program}
+	}
+	// Any other script may well be the program under repair.
+	if script = specrules.Script(request.Command, named); runnerName.MatchString(path.Base(script)) {
+		evaluation.TestPaths = append(evaluation.TestPaths, script)
+	} else {
+		script = ""
+	}
+	products, err := buildProducts(ctx, request.Root, append(changed, program))
+	evaluation.ExcludePaths = append(evaluation.ExcludePaths, products...)
+	return evaluation, script, err
+}
+
+func isFile(root, name string) bool {
+	info, err := os.Stat(filepath.Join(root, name))
+	return filepath.IsLocal(name) && err == nil && info.Mode().IsRegular()
+}
+
+// isDependency is true of a program in a folder that is not captured, such as .venv or an ignored build.
+func isDependency(ctx context.Context, root, program string) bool {
+	ignores := git.NewIgnores(ctx, root)
+	for folder := path.Dir(program); folder != "."; folder = path.Dir(folder) {
+		if ignores.Has(folder) || scope.IsToolFolder(path.Base(folder)) {
+			return true
+		}
+	}
+	return false
+}
+
+func nestedWorkers(request Request) (folders []string) {
+	for _, source := range request.Sources {
+		if nested := pathset.Inside(request.Root, absolute(source.Name)); source.Kind == branch.Worker && nested != "" && nested != "." {
+			folders = append(folders, nested)
+		}
+	}
+	return folders
 }
 
 func absolute(name string) string {
@@ -68,13 +139,13 @@ func absolute(name string) string {
 }
 
 // changedPaths leaves out what no spec can name. A candidate that changes such a path is told so when it is compared.
-func changedPaths(ctx context.Context, request Request, evaluation *spec.Spec) ([]string, error) {
+func changedPaths(ctx context.Context, request Request) ([]string, error) {
 	reader := &branch.Reader{Root: request.Root, DataDir: request.DataDir}
 	defer reader.Close()
-	rules := evaluation.Scope().Rules()
+	rules := scope.Scope{Source: []string{"."}, Exclude: nestedWorkers(request)}.Rules()
 	var changed []string
 	for _, source := range request.Sources {
-		change, err := reader.ReadCandidate(ctx, source, branch.Selection{PassOver: rules.PassesOver})
+		change, err := reader.Read(ctx, source, branch.Selection{PassOver: rules.PassesOver})
 		if err != nil {
 			return nil, err
 		}
@@ -88,57 +159,15 @@ func changedPaths(ctx context.Context, request Request, evaluation *spec.Spec) (
 	return slices.Compact(changed), nil
 }
 
-// fit fills in the lists of paths from what the workspace holds.
-func fit(ctx context.Context, request Request, evaluation *spec.Spec, changed []string) error {
+func capturedFiles(ctx context.Context, request Request, evaluation *spec.Spec) ([]string, error) {
 	root, err := os.OpenRoot(request.Root)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer root.Close()
 	ignores := git.NewIgnores(ctx, request.Root, pathset.Inside(request.Root, request.DataDir))
 	files, err := evaluation.Capture(root.FS(), ignores.Has)
-	if err = errors.Join(err, ignores.Err()); err != nil {
-		return err
-	}
-	products, err := buildProducts(ctx, request.Root, changed)
-	if err != nil {
-		return err
-	}
-	products = slices.DeleteFunc(products, func(name string) bool { return name == path.Clean(request.Command[0]) })
-	evaluation.ExcludePaths = append(evaluation.ExcludePaths, products...)
-	captured := slices.DeleteFunc(files.All(), func(name string) bool { return slices.Contains(products, name) })
-	kept := slices.Clone(changed)
-	if program := request.Command[0]; strings.Contains(program, "/") && slices.Contains(captured, path.Clean(program)) {
-		evaluation.OraclePaths = []string{path.Clean(program)}
-		kept = append(kept, path.Clean(program))
-	}
-	evaluation.MutationPaths = slices.DeleteFunc(slices.Clone(changed), func(name string) bool {
-		return slices.Contains(evaluation.OraclePaths, name)
-	})
-	if len(evaluation.MutationPaths) == 0 {
-		return errors.New("the candidates change no file of the workspace that may change")
-	}
-	evaluation.TestPaths = matching(testGlobs, slices.Concat(captured, changed))
-	// Any other script may well be the program under repair.
-	if script := specrules.Script(request.Command, evaluation.MutationPaths); runnerName.MatchString(path.Base(script)) &&
-		len(evaluation.MutationPaths) > 1 && !pathset.Covers(evaluation.TestPaths, script) {
-		evaluation.TestPaths = append(evaluation.TestPaths, script)
-	}
-
-	sizes := map[string]int{}
-	for _, name := range captured {
-		if info, err := root.Stat(name); err == nil && files.Real[name] == "" {
-			sizes[name] = int(info.Size())
-		}
-	}
-	// A changed file that is too large to capture costs only its candidate.
-	tooLarge := func(name string) bool { return sizes[name] > spec.MaxFileBytes }
-	if rest := slices.DeleteFunc(slices.Clone(evaluation.MutationPaths), tooLarge); len(rest) > 0 {
-		evaluation.MutationPaths, kept = rest, slices.DeleteFunc(kept, tooLarge)
-	}
-	bulky := surplus(sizes, kept, request.MaxSourceBytes)
-	evaluation.DependencyPaths = pathset.Outermost(slices.Concat(files.UsualDependencies(request.Root, ignores.Folders()), bulky))
-	return nil
+	return files.All(), errors.Join(err, ignores.Err())
 }
 
 // matching returns the globs that take in one of the files.

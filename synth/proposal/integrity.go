@@ -143,7 +143,7 @@ func (r *Retained) verifyAgainstReport() error {
 	}
 	i := slices.IndexFunc(result.States, func(state report.State) bool { return slices.Contains(state.Candidates, result.Selected) })
 	switch {
-	case i < 0 || result.Disposition != report.CandidateReady || !result.States[i].Eligible:
+	case i < 0 || result.Disposition != report.CandidateReady || !result.States[i].Eligible && !(result.Picked && result.CanPick(result.Selected)):
 		return errors.New("the retained report selected no candidate")
 	case !slices.Equal(result.States[i].Paths(), r.Paths):
 		return errors.New("the report measured a different path set")

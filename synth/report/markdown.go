@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/internal/base/markdown"
+	"github.com/synthls/synthls/internal/base/shell"
 	"github.com/synthls/synthls/internal/measure"
 	"github.com/synthls/synthls/synth/spec"
 )
@@ -21,6 +23,7 @@ func (r *Report) Markdown() string {
 	page.line("# Synthesis report: %s\n", markdown.Code(r.SpecID))
 	page.line("**%s.** %s\n", r.Disposition, markdown.Text(r.Summary()))
 	page.nextStep()
+	page.otherChoices()
 	if len(r.Warnings) > 0 {
 		page.line("## Warnings\n")
 		for _, warning := range r.Warnings {
@@ -29,12 +32,19 @@ func (r *Report) Markdown() string {
 		page.line("")
 	}
 	if results := r.Results(); len(results) > 0 {
-		page.table(results)
+		if r.Tests != nil {
+			page.testTable(results)
+		} else {
+			page.table(results)
+		}
 		page.line("## Why\n")
 		for _, result := range results {
 			page.line("- %s (%s): %s.", names(result.State), result.Place, markdown.Text(result.Why))
 		}
 		page.line("")
+		if r.Tests != nil {
+			page.tellingTests(results)
+		}
 		for _, result := range results {
 			page.evidence(result.State)
 		}
@@ -68,15 +78,28 @@ func names(s *State) string {
 func (p *page) nextStep() {
 	switch {
 	case p.Disposition == CandidateReady:
-		p.line("No file has changed. Use the actions on the spec, or:\n")
+		p.line("No file has changed. Apply the proposal from your editor, or with:\n")
 		p.line("%s", markdown.Fence("sh", fmt.Sprintf("synthls workstream proposals diff %s\n"+
 			"synthls workstream proposals accept %[1]s\nsynthls workstream proposals apply %[1]s", p.ProposalID)))
+		if p.Merge != "" {
+			p.line("To keep its commits and their authors, run %s instead.\n", markdown.Code(p.Merge))
+		}
 	case p.ProposalID != "":
 		p.line("The worker's changes are held for inspection as proposal %s.\n", markdown.Code(p.ProposalID))
-	case len(p.Tied) > 0 && p.Origin == OriginCompare:
-		p.line("Add a check that tells them apart, or choose one and compare it alone.\n")
-	case len(p.Tied) > 0:
+	case len(p.Tied) > 0 && p.Origin != OriginCompare:
 		p.line("Add a check that tells them apart, or choose one and run it alone: `--candidate ID`, or the lens above it.\n")
+	}
+}
+
+func (p *page) otherChoices() {
+	var others []string
+	for _, choice := range p.Choices {
+		if choice.Candidate != p.Selected {
+			others = append(others, markdown.Code(choice.Candidate))
+		}
+	}
+	if len(others) > 0 {
+		p.line("`synthls synthesize pick CANDIDATE` makes a proposal of %s, with no new run.\n", english.Series(others, "or"))
 	}
 }
 
@@ -87,8 +110,7 @@ func (p *page) table(results []CandidateResult) {
 		header = append(header, markdown.Code(scenario))
 	}
 	header = append(header, "Worst loss", "Total loss", "Changed paths", "Changed bytes")
-	p.row(header...)
-	p.row(slices.Repeat([]string{"---"}, len(header))...)
+	p.header(header...)
 	for _, result := range results {
 		s := result.State
 		cells := []string{names(s), string(result.Place)}
@@ -132,7 +154,8 @@ func scenarioCell(s *State, scenario string) string {
 func (p *page) evidence(s *State) {
 	validations := slices.DeleteFunc(slices.Clone(s.Validations), func(v Validation) bool { return v.Outcome == Passed })
 	checks := slices.DeleteFunc(slices.Clone(s.Evidence), func(e Evidence) bool {
-		return e.Outcome == Passed || e.Cause == measure.Canceled && e.Output == ""
+		shownAbove := e.PerTest && e.Outcome == Failed && (s.Eligible || s.Tests.NotRun.Count == 0) && len(p.Tests.Telling) > 0
+		return e.Outcome == Passed || shownAbove || e.Cause == measure.Canceled && e.Output == ""
 	})
 	if len(validations)+len(checks) == 0 {
 		return
@@ -162,6 +185,8 @@ func describe(evidence Evidence) string {
 	switch {
 	case evidence.Outcome == Unknown:
 		return fmt.Sprintf("unknown (%s)", markdown.Text(evidence.Detail))
+	case evidence.PerTest:
+		return fmt.Sprintf("failed, with exit status %d", *evidence.ExitStatus)
 	case evidence.Required:
 		return fmt.Sprintf("required, and failed with exit status %d", *evidence.ExitStatus)
 	}
@@ -186,6 +211,8 @@ func (p *page) provenance() {
 		{"Oracles", english.Some(p.OraclePaths)},
 		{"Tests", english.Some(p.TestPaths)},
 		{"Tests from", p.TestsFrom},
+		{"Setup", shell.Join(p.Setup)},
+		{"Test runners", strings.Join(cmp.Or(p.Tests, &Tests{}).Runners, ", ")},
 		{"Seen by checks, but not measured", english.Some(p.NotMeasured)},
 		{"Isolation", string(p.Isolation)},
 		{"Means of isolation", p.IsolationMeans},

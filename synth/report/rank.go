@@ -14,12 +14,14 @@ const (
 	reasonNoneEligible = "no candidate has complete hard-condition and risk evidence"
 )
 
-// coordinates is the policy: less is better, and each outweighs all that follow it.
-var coordinates = []struct {
+type coordinate struct {
 	name    string
 	compare func(a, b *State) int
 	value   func(*State) string
-}{
+}
+
+// coordinates is the policy: less is better, and each outweighs all that follow it.
+var coordinates = []coordinate{
 	{"worst-case loss",
 		func(a, b *State) int { return a.WorstLoss.Compare(b.WorstLoss) },
 		func(s *State) string { return s.WorstLoss.String() }},
@@ -34,14 +36,33 @@ var coordinates = []struct {
 		func(s *State) string { return strconv.Itoa(s.ChangedBytes) }},
 }
 
-// Compare orders two states by the policy: the better comes first.
-func Compare(a, b *State) int {
-	for _, coordinate := range coordinates {
+// lossCoordinates is how many of the coordinates are losses. The others are sizes.
+const lossCoordinates = 2
+
+func compareBy(policy []coordinate, a, b *State) int {
+	for _, coordinate := range policy {
 		if order := coordinate.compare(a, b); order != 0 {
 			return order
 		}
 	}
 	return 0
+}
+
+// CompareLosses orders two states by their losses alone.
+func CompareLosses(a, b *State) int { return compareBy(coordinates[:lossCoordinates], a, b) }
+
+// Compare orders two states by the policy: the better comes first. Being small does not put a candidate that fixes no
+// test before one that does.
+func Compare(a, b *State) int {
+	switch order := CompareLosses(a, b); {
+	case order != 0:
+		return order
+	case a.fixesNothing() == b.fixesNothing():
+		return compareBy(coordinates[lossCoordinates:], a, b)
+	case a.fixesNothing():
+		return 1
+	}
+	return -1
 }
 
 func dominates(a, b *State) bool {
@@ -108,11 +129,17 @@ func (r *Report) Rank() {
 	}
 	if len(first) > 1 {
 		r.Disposition, r.Reason, r.Tied = BoundedResidual, reasonTie, first
+		if r.Tests != nil {
+			r.Reason += "; the tests cannot tell them apart"
+		}
 		return
 	}
 	r.Reason = best.Name() + " is the only eligible state"
 	if len(ranking) > 1 {
 		r.Reason = fmt.Sprintf("%s beats %s on %s", best.Name(), ranking[1].Name(), difference(best, ranking[1]))
+	}
+	if r.Tests != nil {
+		r.Reason = r.reasonByTests(ranking)
 	}
 	if best.Has(spec.Unchanged) {
 		r.Disposition = NoChange
@@ -121,9 +148,10 @@ func (r *Report) Rank() {
 	r.Disposition, r.Selected = CandidateReady, best.Name()
 }
 
-// Abandon withdraws any selection, because the run did not reach its end.
+// Abandon withdraws any selection, because the run did not reach its end or left too much unknown.
 func (r *Report) Abandon(failure error) {
 	r.Disposition, r.Reason, r.Selected, r.ProposalID = BoundedResidual, failure.Error(), "", ""
+	r.Tied, r.Merge = nil, ""
 }
 
 // Disqualify adds a cause for which the state is not eligible.

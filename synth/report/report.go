@@ -52,6 +52,15 @@ type Report struct {
 	Backend     string      `json:"backend"`
 	Policy      string      `json:"policy"`
 
+	// These are for a comparison.
+	Level      []string `json:"level,omitempty"`       // the candidates that only size put behind the winner
+	Choices    []Choice `json:"choices,omitempty"`     // best first
+	Picked     bool     `json:"picked,omitzero"`       // a person chose Selected
+	PickedFrom string   `json:"picked_from,omitempty"` // the report of the comparison from which they chose
+	Merge      string   `json:"merge,omitempty"`       // the command that merges Selected, if that is a ref
+	Refs       []string `json:"refs,omitempty"`        // the candidates that are refs
+	Setup      []string `json:"setup,omitempty"`
+
 	SpecID       string `json:"spec_id"`
 	ContractRef  string `json:"contract_ref"`
 	SpecDigest   string `json:"spec_digest"` // of the composition, for OriginCompose
@@ -61,7 +70,7 @@ type Report struct {
 	Inputs     []spec.CompositionInput `json:"inputs,omitempty"`
 	Producer   string                  `json:"producer,omitempty"` // a label; it proves and permits nothing
 	RevisionOf string                  `json:"revision_of,omitempty"`
-	TestsFrom  string                  `json:"tests_from,omitempty"` // the ref whose tests ranked every state
+	TestsFrom  string                  `json:"tests_from,omitempty"` // the names of those whose tests ranked every state
 
 	Isolation       Isolation `json:"isolation,omitempty"`        // absent if no check ran
 	IsolationReason string    `json:"isolation_reason,omitempty"` // why it is off
@@ -74,7 +83,8 @@ type Report struct {
 	Warnings         []string               `json:"warnings,omitempty"`
 	Unknown          string                 `json:"unknown"` // what the run does not show
 
-	States      []State        `json:"states"` // the unchanged state, then the others as declared
+	Tests       *Tests         `json:"tests,omitzero"` // nil unless a check has per_test
+	States      []State        `json:"states"`         // the unchanged state, then the others as declared
 	SourcePaths []string       `json:"source_paths"`
 	OraclePaths []string       `json:"oracle_paths"`
 	TestPaths   []string       `json:"test_paths,omitempty"`
@@ -90,6 +100,11 @@ type State struct {
 	Digest     string   `json:"digest"`
 	Eligible   bool     `json:"eligible"`
 	Causes     []string `json:"causes,omitempty"` // why it is not eligible
+	Result     Place    `json:"result,omitempty"` // in a comparison
+	// Doubt is set if the only causes are of a kind that a person may overrule or resolve.
+	Doubt     Place       `json:"doubt,omitempty"`
+	Conflicts []string    `json:"conflicts,omitempty"` // it was measured with these files as the workspace has them
+	Tests     *StateTests `json:"tests,omitzero"`
 
 	// The coordinates, in order of weight. Losses count observed failures only, so they are whole only if Complete.
 	WorstLoss    spec.Loss `json:"worst_loss"`
@@ -110,7 +125,7 @@ type State struct {
 func (s *State) Paths() []string {
 	paths := append(append([]string{}, s.ChangedPaths...), s.ChangedTests...)
 	slices.Sort(paths)
-	return paths
+	return slices.Compact(paths) // a Rust file can hold both
 }
 
 // Outcome is what a check or a validator showed.
@@ -126,10 +141,12 @@ const (
 // Cause says why evidence is Unknown.
 type Cause = measure.Cause
 
-// The causes that take several runs of a check to see. Package measure has those that one run shows.
+// The causes that arise from judging a check. Package measure has those that arise from running one.
 const (
 	Flaky     Cause = "flaky"     // it both passed and failed on the same files
 	Unnoticed Cause = "unnoticed" // no check reacted when a changed file was corrupted
+
+	UnusableResults Cause = "unusable_results" // the runner's report of its tests was malformed or too large
 )
 
 // Isolation says whether checks ran in namespaces.
@@ -155,8 +172,11 @@ type Evidence struct {
 	Output     string    `json:"output"`
 	Truncated  bool      `json:"output_truncated,omitzero"`
 	Runs       int       `json:"runs,omitzero"`       // how often it was measured; the rest is of the last time
-	Remeasured bool      `json:"remeasured,omitzero"` // more than once, and the last time alone
+	Remeasured bool      `json:"remeasured,omitzero"` // more than once
 	OwnTests   bool      `json:"own_tests,omitzero"`  // with the state's own tests, not those that rank every state
+	PerTest    bool      `json:"per_test,omitzero"`   // the state is judged by its tests, and not by this outcome
+	TestsFrom  string    `json:"tests_from,omitempty"`
+	Reused     bool      `json:"reused,omitzero"` // it was measured by an earlier comparison
 }
 
 // Validation is one validator's examination of one state.

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,7 +19,14 @@ const (
 	Tied       Place = "tied"
 	Lost       Place = "lost"
 	Ineligible Place = "ineligible"
-	Unranked   Place = "unranked" // eligible, in a run that did not finish
+	Unranked   Place = "unranked" // eligible, in a run that selected nothing because too much is unknown
+	Level      Place = "level"    // only its size puts it behind the winner
+	Picked     Place = "picked"
+
+	// These are ineligible too, but only for something that a person may overrule or resolve.
+	ChangesTests Place = "changes tests"
+	Unverified   Place = "unverified"
+	Conflicts    Place = "conflicts"
 )
 
 // CandidateResult is one candidate's result, for people.
@@ -30,7 +38,7 @@ type CandidateResult struct {
 
 // String gives the place and the coordinates, short enough to stand beside the candidate.
 func (s CandidateResult) String() string {
-	if s.Place == Ineligible {
+	if !s.State.Eligible {
 		return fmt.Sprintf("%s: %s", s.Place, text.Excerpt(s.State.Causes[0], 100))
 	}
 	var figures []string
@@ -47,18 +55,27 @@ func (r *Report) Result(candidate string) (CandidateResult, bool) {
 		return CandidateResult{}, false
 	}
 	s := &r.States[index]
+	if r.Picked && s.Has(r.Selected) {
+		return CandidateResult{Picked, r.Reason, s}, true
+	}
 	if !s.Eligible {
-		return CandidateResult{Ineligible, strings.Join(s.Causes, "; "), s}, true
+		return CandidateResult{cmp.Or(s.Doubt, Ineligible), strings.Join(s.Causes, "; "), s}, true
 	}
 	switch best := r.ranking()[0]; {
 	case slices.Contains(r.Tied, s.Name()):
 		return CandidateResult{Tied, "equal on every coordinate: " + strings.Join(r.Tied, ", "), s}, true
 	case r.Disposition == BoundedResidual && len(r.Tied) == 0:
 		return CandidateResult{Unranked, r.Reason, s}, true
-	case s == best:
+	case s == best && !r.Picked:
 		return CandidateResult{Won, r.Reason, s}, true
+	case s == best:
+		return CandidateResult{cmp.Or(s.Result, Won), "it ranks first, but a person picked " + r.Selected, s}, true
+	case CompareLosses(s, best) == 0 && s.fixesNothing():
+		return CandidateResult{Level, "no test shows that it fixes anything", s}, true
+	case CompareLosses(s, best) == 0 && (r.Origin == OriginCompare || r.Tests != nil):
+		return CandidateResult{Level, fmt.Sprintf("only size puts it behind %s: %s", best.Name(), difference(s, best)), s}, true
 	default:
-		return CandidateResult{Lost, fmt.Sprintf("behind %s on %s", best.Name(), difference(s, best)), s}, true
+		return CandidateResult{Lost, r.whyBehind(s, best), s}, true
 	}
 }
 

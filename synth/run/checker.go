@@ -45,11 +45,14 @@ func (t *trial) openChecker(ctx context.Context, checks int) (*checker, error) {
 	for _, check := range t.request.Checks {
 		options.Commands = append(options.Commands, check.Command)
 	}
+	if len(t.setup) > 0 {
+		options.Commands = append(options.Commands, t.setup)
+	}
 	workspace, err := measure.Open(ctx, options)
 	if err != nil {
 		return nil, err
 	}
-	c := &checker{workspace: workspace, report: t.report, timeout: t.limits.CheckTimeoutSeconds,
+	c := &checker{workspace: workspace, report: t.report, setup: t.setup, timeout: t.limits.CheckTimeoutSeconds,
 		outputLimit: min(max(outputPerRun/checks, minOutputPerCheck), maxOutputPerCheck)}
 	for range workspace.Room(min(t.Resources.MaxParallelChecks, checks)) {
 		dir, err := workspace.Claim()

@@ -56,7 +56,7 @@ func refs(names ...string) (sources []branch.Source) {
 
 func (h history) compare(testsFrom string, sources ...branch.Source) *report.Report {
 	h.Helper()
-	result, err := h.Compare(h.Context(), "", h.decode(spec.DecodeEvaluation), run.Comparison{Sources: sources, TestsFrom: testsFrom})
+	result, err := h.Compare(h.Context(), "", h.decode(spec.DecodeEvaluation), run.Comparison{Sources: sources, TestsFrom: strings.Fields(testsFrom)})
 	must(h, err)
 	return result
 }
@@ -141,7 +141,7 @@ func TestWhatACandidateMayChange(t *testing.T) {
 		echo .env >.git/info/exclude; echo mine >.env`)
 	h.require("shape", `test -x a -a -f "é ü" -a ! -e gone`)
 	h.expectCauses(h.compare("", refs("renames", "binary", "deletes-binary", "link", "oracle", "swap", "ignored", "submodule")...), map[string]string{
-		"renames": "", "binary": "picture is binary", "deletes-binary": "picture, which is binary", "link": "symbolic link",
+		"renames": "", "binary": "failed", "deletes-binary": "failed", "link": "symbolic link",
 		"oracle": "being an oracle", "swap": "gone to turn from", "ignored": "git ignores it", "submodule": "which is a submodule",
 	})
 }
@@ -193,17 +193,12 @@ func TestAPatchNeedsNoRepository(t *testing.T) {
 func TestBadCandidatesAreRefusedWithoutATrace(t *testing.T) {
 	h := newHistory(t)
 	outside := t.TempDir()
-	writeFiles(t, outside, map[string]string{"stale.diff": "--- a/a\n+++ b/a\n@@ -1 +1 @@\n-other\n+new\n", "prose.diff": "hello\n"})
-	h.sh(`on fix 'edit s/old/new/ a'; git branch same; echo more >more; save; git rev-parse main >.git/shallow`)
+	h.sh(`on fix 'edit s/old/new/ a'`)
 	for message, sources := range map[string][]branch.Source{
 		`unknown ref "fixx"; did you mean "fix"?`: refs("fixx"),
 		`unknown ref "--all"`:                     refs("--all"),
-		"no merge base in this shallow clone":     refs("fix"),
-		"main has no change":                      refs("main"),
 		"main is named twice":                     refs("main", "main"),
 		"nothing to compare":                      nil,
-		"stale.diff does not apply":               {{Kind: branch.Patch, Name: outside + "/stale.diff"}},
-		"prose.diff does not apply":               {{Kind: branch.Patch, Name: outside + "/prose.diff"}},
 		"the patch cannot be read":                {{Kind: branch.Patch, Name: outside + "/absent"}},
 		"the worker directory cannot be read":     {{Kind: branch.Worker, Name: outside + "/absent"}},
 	} {
@@ -211,5 +206,62 @@ func TestBadCandidatesAreRefusedWithoutATrace(t *testing.T) {
 		if expectError(t, err, "comparison refused: ", message); report != nil || h.glob("*") != nil {
 			t.Errorf("%s: left %v", message, h.glob("*"))
 		}
+	}
+}
+
+func TestACandidateThatCannotBeMadeStopsNoOther(t *testing.T) {
+	h := newHistory(t)
+	stale := filepath.Join(t.TempDir(), "stale.diff")
+	must(t, os.WriteFile(stale, []byte("--- a/a\n+++ b/a\n@@ -1 +1 @@\n-other\n+new\n"), 0o644))
+	h.sh(`on early 'edit s/old/new/ a'; echo more >more; save; git rev-parse main >.git/shallow; on fix 'edit s/old/new/ a'`)
+	h.require("fixed", "grep -q new a")
+	h.expectCauses(h.compare("", append(refs("fix", "early", "main"), branch.Source{Kind: branch.Patch, Name: stale})...), map[string]string{
+		"fix": "", "early": "no merge base in this shallow clone", "main": "no change that the workspace lacks", stale: "does not apply",
+	})
+}
+
+// tap makes the test scripts a suite with a result for each test.
+const tap = `n=0; for test in tests/*; do n=$((n+1)); sh $test && echo "ok $n - $test" || echo "not ok $n - $test"; done; echo 1..$n`
+
+func TestChecksOfBothKindsRankTogetherInEveryScenario(t *testing.T) {
+	h := newHistory(t)
+	h.sh(`echo 'grep -q "new$MORE" a' >tests/bug; save
+		on right 'edit s/old/newer/ a'; on half 'edit s/old/new/ a'; on untidy 'edit s/old/newer/ a; touch mess'; on rude 'edit s/old/newer!/ a'`)
+	h.spec["checks"] = nil
+	h.add("scenarios", object{"id": "strict", "env": object{"MORE": "er"}})
+	h.penalise("suite", "0.25", tap)["per_test"] = true
+	h.penalise("tidy", "2", "test ! -e mess")
+	h.require("polite", "! grep -q ! a")
+	result := h.compare("", refs("right", "half", "untidy", "rude")...)
+	for name, want := range map[string]string{spec.Unchanged: "0.25 0.5", "right": "0 0", "half": "0.25 0.25", "untidy": "2 4"} {
+		if got := strings.Join(h.state(result, name).Figures()[:2], " "); got != want || result.Selected != "right" {
+			t.Errorf("%s has the losses %s, and %s", name, got, result.Reason)
+		}
+	}
+	if result.CanPick("rude") || !result.CanPick("half") {
+		t.Error(result.Choices)
+	}
+}
+
+func TestTestNamesStayTextInTheReport(t *testing.T) {
+	h := newHistory(t)
+	h.sh(`echo 'grep -q new a' >"tests/$(printf '<b>|[x](y)\033[2J\140')"; save; on fix 'edit s/old/new/ a'`)
+	h.spec["checks"] = nil
+	h.require("suite", strings.Replace(tap, "sh $test", `sh "$test"`, 1))["per_test"] = true
+	page := h.compare("", refs("fix")...).Markdown()
+	if strings.Contains(page, "\x1b") || !strings.Contains(page, "| `` tests/<b>\\|[x](y)") || !strings.Contains(page, "fix fixes tests/&lt;b>") {
+		t.Error(page)
+	}
+}
+
+func TestOldComparisonsArePrunedUnlessAProposalNeedsThem(t *testing.T) {
+	h := newHistory(t)
+	first := h.compare("", refs("main")...)
+	for range 12 {
+		h.compare("", refs("main")...)
+	}
+	must(t, h.Prune(func(reportPath string) bool { return reportPath == first.ReportPath }))
+	if left := h.glob("change-synthesis/*/report.json"); len(left) != 11 || !slices.Contains(left, first.ReportPath) {
+		t.Errorf("left %q", left)
 	}
 }

@@ -35,7 +35,7 @@ func (e *Engine) Import(ctx context.Context, path string, evaluation *spec.Spec,
 		if err != nil {
 			return nil, err
 		}
-		return []recipe{t.vetted(imported, change.Files, change.Faults)}, nil
+		return []recipe{t.vetted(imported, change.Files, withConflicts(change))}, nil
 	})
 	if err == nil && result.Disposition != report.CandidateReady {
 		err = t.retainedAt(shortfall(result, imported))

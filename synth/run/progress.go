@@ -11,13 +11,16 @@ type Progress struct {
 	Candidate, Scenario, Check string
 	StatesLeft                 int  // those with a check that has not been run once
 	Again                      bool // the check has been run before
+	Alone                      bool // no other runs beside it
 }
 
 func (p Progress) String() string {
 	stage := fmt.Sprintf("%d states left", p.StatesLeft)
 	switch {
-	case p.Again:
+	case p.Again && p.Alone:
 		stage = "again, alone"
+	case p.Again:
+		stage = "again"
 	case p.StatesLeft == 1:
 		stage = "1 state left"
 	}
@@ -45,6 +48,7 @@ func (m *meter) start(j *job) {
 		p.Candidate, p.Scenario, p.Check = j.state.Name(), j.scenario.ID, j.check.ID
 		if p.Again = j.runs > 0; p.Again {
 			p.Total++
+			p.Alone = true
 		}
 	})
 }

@@ -4,13 +4,13 @@ import "sync"
 
 // queue deals each worker one stretch of the jobs. Build caches are keyed by path, so without namespaces a state is
 // best compiled by one worker, and by the same one when the run is repeated.
-type queue struct {
+type queue[Job any] struct {
 	mu        sync.Mutex
-	stretches [][]*job
+	stretches [][]*Job
 }
 
-func newQueue(jobs []*job, workers int) *queue {
-	q := &queue{}
+func newQueue[Job any](jobs []*Job, workers int) *queue[Job] {
+	q := &queue[Job]{}
 	for worker := range workers {
 		q.stretches = append(q.stretches, jobs[worker*len(jobs)/workers:(worker+1)*len(jobs)/workers])
 	}
@@ -18,7 +18,7 @@ func newQueue(jobs []*job, workers int) *queue {
 }
 
 // take returns a worker's next job, or else the last job of the worker that has most left, or nil.
-func (q *queue) take(worker int) (next *job) {
+func (q *queue[Job]) take(worker int) (next *Job) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	longest := worker

@@ -14,14 +14,14 @@ func (t *trial) remark() {
 	for _, check := range t.request.Checks {
 		switch words := fmt.Sprintf("check %q fails alike in every state", check.ID); {
 		case !slices.Contains(alike, check.ID):
-		case check.Required: // then nothing is eligible, and programs know that case by the exact words of its reason
+		case check.Required || check.PerTest: // then nothing is eligible, and programs know that case by the exact words of its reason
 			t.warn("%s; if it passes by hand, it needs a file or a variable that checks are not given", words)
 		default:
 			r.Reason += "; " + words
 		}
 	}
 	unchanged := r.States[0].Evidence
-	if r.Origin == report.OriginCompare && len(unchanged) > 0 && !slices.ContainsFunc(unchanged, func(e report.Evidence) bool { return e.Outcome != report.Passed }) {
+	if r.Origin == report.OriginCompare && r.Tests == nil && len(unchanged) > 0 && !slices.ContainsFunc(unchanged, func(e report.Evidence) bool { return e.Outcome != report.Passed }) {
 		r.Reason += "; no check shows the bug, since unchanged passes them all: if a branch brings a test that does, name it with --tests-from"
 	}
 }
@@ -34,7 +34,7 @@ func failingAlike(r *report.Report) (checks []string) {
 			measured++
 		}
 		for _, evidence := range s.Evidence {
-			if evidence.OwnTests {
+			if evidence.OwnTests || evidence.PerTest && len(r.Tests.Runners) > 0 {
 				continue
 			}
 			now := 0

@@ -9,6 +9,7 @@ import (
 	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/synth/capture"
 	"github.com/synthls/synthls/synth/internal/digest"
+	"github.com/synthls/synthls/synth/judge"
 	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/spec"
 )
@@ -23,12 +24,14 @@ type recipe struct {
 	paths  []string // those that it may change, sorted
 	make   imageMaker
 	faults []string // why it is ineligible from the outset
+
+	conflicts []string // the paths that it leaves as they are, because it cannot be merged there
 }
 
 // fixedRecipe is a candidate whose files are already known.
 func fixedRecipe(id string, files map[string]patch.Image, faults []string) recipe {
 	known := func(_ context.Context, path string) (patch.Image, error) { return files[path], nil }
-	return recipe{id, slices.Sorted(maps.Keys(files)), known, faults[:min(len(faults), maxFindings)]}
+	return recipe{id: id, paths: slices.Sorted(maps.Keys(files)), make: known, faults: faults[:min(len(faults), maxFindings)]}
 }
 
 // state is a State with the means to produce its files.
@@ -38,8 +41,10 @@ type state struct {
 	recipe      recipe
 	kept        map[string]patch.Image
 	hasOwnTests bool            // the tests that it would be applied with are not the ones that rank every state
+	testsOnly   bool            // and no check with per_test will look into that
 	examined    map[string]bool // the changed files that a validator has judged
 	jobs        []*job          // in the order of Evidence
+	judged      *judge.Result   // what the checks with per_test showed
 }
 
 func contains(sorted []string, path string) bool {
@@ -65,6 +70,9 @@ func (s *state) image(ctx context.Context, path string) (patch.Image, error) {
 }
 
 func (s *state) changes(ctx context.Context) ([]patch.Change, error) {
+	if s.judged != nil {
+		return s.judged.Proposal, nil
+	}
 	return changesOf(ctx, s.source, s.Paths(), s.image)
 }
 
@@ -92,7 +100,7 @@ func (t *trial) plan(ctx context.Context, propose proposer) error {
 	sound := map[string]*state{}
 	for _, candidate := range slices.Concat([]recipe{{id: spec.Unchanged}}, recipes) {
 		s := &state{source: t.source, recipe: candidate, kept: map[string]patch.Image{}, examined: map[string]bool{}}
-		s.Candidates, s.Causes = []string{candidate.id}, candidate.faults
+		s.Candidates, s.Causes, s.Conflicts = []string{candidate.id}, candidate.faults, candidate.conflicts
 		changes, err := changesOf(ctx, t.source, candidate.paths, candidate.make)
 		if err != nil {
 			s.Disqualify("%v", err)
@@ -100,7 +108,10 @@ func (t *trial) plan(ctx context.Context, propose proposer) error {
 			continue
 		}
 		s.Digest = digest.OfChanges(changes)
-		if len(s.Causes) == 0 {
+		if len(changes) == 0 && len(s.Conflicts) > 0 { // nothing is left to measure
+			s.Disqualify("%s", conflictCause(s.Conflicts))
+		}
+		if len(s.Causes)+len(s.Conflicts) == 0 {
 			if twin := sound[s.Digest]; twin != nil {
 				twin.Candidates = append(twin.Candidates, candidate.id)
 				continue
@@ -131,6 +142,7 @@ func (t *trial) describe(s *state, changes []patch.Change) {
 	}
 	s.ChangedPaths, s.ChangedBytes, s.ChangedTests = patch.Paths(counted), patch.Size(counted), patch.Paths(tests)
 	s.hasOwnTests = len(changes) > 0 && !slices.Equal(tests, t.commonTests)
+	s.testsOnly = len(counted) == 0 && len(tests) > 0 && !t.judgesByTests()
 }
 
 func (t *trial) checkSize(s *state, changes []patch.Change) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/spec"
 )
@@ -29,11 +30,36 @@ func (s *state) tallied(all []report.Evidence) report.State {
 	if len(unknown) > 0 {
 		result.Disqualify("check %q is unknown %s%s: %s", unknown[0].Check, where(unknown[0]), andMore(len(unknown)), unknown[0].Detail)
 	}
-	if len(s.Causes) == 0 && len(s.ChangedPaths) == 0 && len(s.ChangedTests) > 0 {
+	if len(s.Causes) == 0 && s.testsOnly {
 		result.Disqualify("it changes only tests, which never count for a candidate")
 	}
-	result.Eligible = len(result.Causes) == 0
+	result.Eligible = len(result.Causes)+len(s.Conflicts) == 0
 	return result
+}
+
+func conflictCause(paths []string) string {
+	return "it conflicts with the workspace in " + english.Some(paths)
+}
+
+// conclude gives the state its final losses and causes.
+func (t *trial) conclude(s *state) {
+	s.State = s.tallied(s.Evidence)
+	if s.judged != nil {
+		s.State = withTests(s.State, t.testChecks(), s.judged, t.layout())
+	} else if t.judgesByTests() {
+		s.Complete, s.Eligible = false, false
+		if len(s.Causes) == 0 {
+			s.Disqualify("its tests were not run")
+		}
+	}
+	if len(s.Conflicts) == 0 || len(s.Paths()) == 0 {
+		return
+	}
+	s.Eligible, s.Doubt = false, ""
+	if len(s.Causes) == 0 {
+		s.Doubt = report.Conflicts
+	}
+	s.Disqualify("%s, and was measured with the workspace's side of that", conflictCause(s.Conflicts))
 }
 
 func where(e report.Evidence) string {

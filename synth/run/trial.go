@@ -1,12 +1,10 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,10 +13,13 @@ import (
 	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/synth/capture"
 	"github.com/synthls/synthls/synth/internal/digest"
+	"github.com/synthls/synthls/synth/judge"
 	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/spec"
 	"github.com/synthls/synthls/synth/spec/scope"
 )
+
+const reportName = "report.json"
 
 // trial is one run, from the request to the report.
 type trial struct {
@@ -31,7 +32,12 @@ type trial struct {
 	source    *capture.Capture
 	states    []*state // the unchanged state is first
 
-	// commonTests turn the workspace's tests into those that rank every state.
+	comparison *Comparison // nil for the other origins
+	setup      []string    // a command to run before each check
+	testsFrom  []judge.Candidate
+	verdict    *judge.Verdict
+
+	// commonTests turn the workspace's tests into those that rank every state, for the checks without per_test.
 	commonTests       []patch.Change
 	commonTestsDigest string
 }
@@ -72,12 +78,10 @@ func (t *trial) retainedAt(cause error) error {
 
 func (t *trial) conduct(ctx context.Context, propose proposer) (*report.Report, error) {
 	var err error
-	if t.limits, err = admit(t.Resources, t.request); err != nil {
+	if t.comparison != nil {
+		t.limits = t.comparison.limitsFor(t.request)
+	} else if t.limits, err = admit(t.Resources, t.request); err != nil {
 		return nil, t.refuse(err)
-	}
-	if t.report.Origin == report.OriginCompare { // it takes the whole repository, unless its evaluation sets a limit
-		t.limits.MaxSourceBytes = cmp.Or(t.request.Limits.MaxSourceBytes, math.MaxInt)
-		t.limits.MaxFileBytes = cmp.Or(t.request.Limits.MaxFileBytes, math.MaxInt)
 	}
 	allowed := time.Duration(t.limits.RunTimeoutSeconds) * time.Second
 	ctx, cancel := context.WithTimeoutCause(ctx, allowed, fmt.Errorf("the run timed out after %s", allowed))
@@ -98,7 +102,10 @@ func (t *trial) conduct(ctx context.Context, propose proposer) (*report.Report, 
 	}
 	if failure == nil {
 		t.qualify(ctx)
-		failure = errors.Join(t.measure(ctx), t.source.Err())
+		if failure = t.measure(ctx); failure == nil {
+			failure = t.judgeByTests(ctx)
+		}
+		failure = errors.Join(failure, t.source.Err())
 	}
 	if errors.Is(ctx.Err(), context.Canceled) {
 		failure = fmt.Errorf("the run was canceled: %w", context.Cause(ctx))
@@ -113,8 +120,8 @@ func (t *trial) conduct(ctx context.Context, propose proposer) (*report.Report, 
 }
 
 func (t *trial) makeRunDirectory() error {
-	folder := filepath.Join(t.DataDir, "change-synthesis", time.Now().UTC().Format("20060102T150405Z-")+randomName())
-	t.report.ReportPath = filepath.Join(folder, "report.json")
+	folder := filepath.Join(t.DataDir, runsFolder, time.Now().UTC().Format("20060102T150405Z-")+randomName())
+	t.report.ReportPath = filepath.Join(folder, reportName)
 	return os.MkdirAll(folder, 0o700)
 }
 
@@ -122,7 +129,7 @@ func randomName() string { return strings.ToLower(rand.Text()[:10]) }
 
 func (t *trial) decide(failure error) {
 	for _, s := range t.states {
-		s.State = s.tallied(s.Evidence)
+		t.conclude(s)
 		t.report.States = append(t.report.States, s.State)
 	}
 	if failure != nil {
@@ -130,30 +137,49 @@ func (t *trial) decide(failure error) {
 		return
 	}
 	t.report.Rank()
+	if t.verdict != nil && t.verdict.Withheld != "" {
+		t.report.Abandon(errors.New(t.verdict.Withheld))
+	}
 	t.remark()
+	t.report.Conclude()
 }
 
 // record writes the report and hands over the proposal that it names.
 func (t *trial) record(ctx context.Context) error {
+	if t.comparison != nil {
+		if err := t.writeChoices(ctx); err != nil {
+			t.warn("no candidate can be picked later: %v", err)
+		}
+	}
 	kept := t.stateToRetain()
 	if kept == nil {
 		return t.writeReport()
 	}
+	changes, err := kept.changes(ctx)
+	if err != nil {
+		return t.withdraw(err)
+	}
+	return t.retain(ctx, changes)
+}
+
+func (t *trial) retain(ctx context.Context, changes []patch.Change) error {
 	t.report.ProposalID = "p-" + randomName()
 	t.retention.ProposalID, t.retention.Held = t.report.ProposalID, t.report.Disposition != report.CandidateReady
-	var err error
-	if t.retention.Changes, err = kept.changes(ctx); err == nil {
-		err = t.writeReport()
-	}
+	t.retention.Changes = changes
+	err := t.writeReport()
 	if err == nil {
 		err = t.Retain(ctx, t.retention)
 	}
 	if err != nil {
-		err = fmt.Errorf("the proposal could not be kept: %w", err)
-		t.report.Abandon(err)
-		return errors.Join(err, t.writeReport())
+		return t.withdraw(err)
 	}
 	return nil
+}
+
+func (t *trial) withdraw(cause error) error {
+	err := fmt.Errorf("the proposal could not be kept: %w", cause)
+	t.report.Abandon(err)
+	return errors.Join(err, t.writeReport())
 }
 
 // stateToRetain returns the winner, or the changes of an import that is to be held, or nil.

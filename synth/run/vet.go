@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/synthls/synthls/internal/base/disk"
 	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/internal/base/text"
 )
@@ -24,7 +25,7 @@ func (t *trial) vetted(id string, files map[string]patch.Image, faults map[strin
 		if files[name].Fits(t.source.Image(name)) {
 			continue
 		}
-		obstacle := t.obstacle(name)
+		obstacle := t.obstacle(name, files)
 		if obstacle != "" {
 			delete(files, name)
 		}
@@ -62,12 +63,14 @@ func (t *trial) prohibition(name string) string {
 }
 
 // obstacle says why a change to a path could be neither measured nor applied, or nothing.
-func (t *trial) obstacle(name string) string {
+func (t *trial) obstacle(name string, files map[string]patch.Image) string {
 	switch before := t.source.Image(name); {
 	case t.source.RealPath(name) != name || t.source.Links[name] != "":
 		return "which is a symbolic link"
-	case text.CheckEncoding(before.Content, "") != nil:
+	case t.comparison == nil && (text.CheckEncoding(before.Content, "") != nil || text.CheckEncoding(files[name].Content, "") != nil):
 		return "which is binary, or not UTF-8 text"
+	case len(files[name].Content) > t.limits.MaxFileBytes:
+		return fmt.Sprintf("which would have %d bytes, above the max_file_bytes limit of %d", len(files[name].Content), t.limits.MaxFileBytes)
 	case before.Exists:
 		return ""
 	case !t.rules.TakesIn(name) || t.source.InDependency(name):
@@ -76,6 +79,7 @@ func (t *trial) obstacle(name string) string {
 	for above := name; above != "."; above = path.Dir(above) {
 		switch info, err := os.Lstat(filepath.Join(t.Root, above)); {
 		case err != nil:
+		case above == name && t.replacesOtherSpelling(name, files):
 		case above == name && !info.IsDir():
 			return "which is in the workspace but is not captured, as when git ignores it"
 		case above == name || !info.IsDir():
@@ -83,4 +87,14 @@ func (t *trial) obstacle(name string) string {
 		}
 	}
 	return ""
+}
+
+// replacesOtherSpelling recognises a rename of case. On a disk that ignores case, the new name seems to be taken already.
+func (t *trial) replacesOtherSpelling(name string, files map[string]patch.Image) bool {
+	for other, image := range files {
+		if !image.Exists && disk.SameName(filepath.Join(t.Root, other), filepath.Join(t.Root, name)) {
+			return true
+		}
+	}
+	return false
 }

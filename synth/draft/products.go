@@ -1,18 +1,14 @@
 package draft
 
 import (
-	"cmp"
 	"context"
 	"io"
-	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 
 	"github.com/synthls/synthls/internal/base/git"
 	"github.com/synthls/synthls/internal/base/pathset"
-	"github.com/synthls/synthls/synth/spec"
 	"github.com/synthls/synthls/synth/spec/scope"
 )
 
@@ -43,37 +39,4 @@ func isCompiled(name string) bool {
 	var magic [4]byte
 	_, _ = io.ReadFull(file, magic[:]) // a shorter file is none of them
 	return slices.Contains([]string{"\x7fELF", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe", "!<ar"}, string(magic[:]))
-}
-
-// surplus returns what checks can see without its being captured, so that the capture fits: each file that is too
-// large, and then the largest folders and files that hold none of the kept ones.
-func surplus(sizes map[string]int, kept []string, ceiling int) (left []string) {
-	holdsKept := map[string]bool{".": true}
-	for _, name := range kept {
-		for ; name != "."; name = path.Dir(name) {
-			holdsKept[name] = true
-		}
-	}
-	total, parts := 0, map[string]int{}
-	for name, size := range sizes {
-		if size > spec.MaxFileBytes && !holdsKept[name] {
-			left = append(left, name)
-			continue
-		}
-		if total += size; !holdsKept[name] {
-			for !holdsKept[path.Dir(name)] {
-				name = path.Dir(name)
-			}
-			parts[name] += size
-		}
-	}
-	room := ceiling - ceiling/8 // for what the candidates add
-	for _, part := range slices.SortedFunc(maps.Keys(parts), func(a, b string) int {
-		return cmp.Or(cmp.Compare(parts[b], parts[a]), cmp.Compare(a, b))
-	}) {
-		if total > room {
-			left, total = append(left, part), total-parts[part]
-		}
-	}
-	return left
 }
