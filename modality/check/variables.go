@@ -99,6 +99,7 @@ type expansion struct {
 	strangers []string
 	spare     []string // the segments of one more stranger, which no variable takes
 	alike     [][]string
+	alikeFor  map[positions][][]string
 	left      int // of MaxExpansion
 }
 
@@ -311,10 +312,15 @@ func (x *expansion) instance(table *theory.Table, labels, others []syntax.Label,
 
 // alikeAt returns, in groups that are alike, the names that a variable at some positions can tell from a stranger. Another
 // variable can take its name to other positions.
-func (x *expansion) alikeAt(at positions) (groups [][]string) {
-	if x.alike == nil {
+func (x *expansion) alikeAt(own positions) (groups [][]string) {
+	if x.alikeFor == nil {
+		x.alikeFor = map[positions][][]string{}
 		x.groupNames()
 	}
+	if known, isKnown := x.alikeFor[own]; isKnown {
+		return known
+	}
+	at := own
 	usages := append(slices.Clip(x.graph.usages), usageOf(x.rule))
 	for before := positions(0); before != at; {
 		before = at
@@ -331,6 +337,7 @@ func (x *expansion) alikeAt(at positions) (groups [][]string) {
 			groups = append(groups, group)
 		}
 	}
+	x.alikeFor[own] = groups
 	return groups
 }
 

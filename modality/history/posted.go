@@ -8,9 +8,7 @@ import (
 	"github.com/synthls/synthls/internal/base/diag"
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/commit"
-	"github.com/synthls/synthls/modality/internal/theory"
 	"github.com/synthls/synthls/modality/lint"
-	"github.com/synthls/synthls/modality/predicate"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
@@ -135,34 +133,4 @@ func parsePosted(kind Kind, what string, role lint.Role, content string) (*synta
 		}
 	}
 	return file, nil
-}
-
-const codeRefused = "modality/refused"
-
-// Refusals returns what the validator rejects in a file on sight, and other theories let pass.
-func Refusals(file *syntax.File) (findings []diag.Diagnostic) {
-	for _, rule := range file.Rules {
-		for _, anchor := range rule.Anchors {
-			if anchor.Text != "$PARENT" {
-				findings = append(findings, diag.New(diag.Error, codeRefused, anchor.Range,
-					"the validator takes no anchor but $PARENT, as a rule always binds from the commit that adds it").
-					WithFix("Change to $PARENT", anchor.Range, "$PARENT"))
-			}
-		}
-	}
-	var lists [][]syntax.Label
-	for _, model := range file.Models {
-		lists = append(lists, model.Spellings...)
-	}
-	for _, formula := range file.Formulas {
-		for e := range formula.Expr.All() {
-			lists = append(lists, e.Labels)
-		}
-	}
-	for _, label := range slices.Concat(lists...) {
-		if theory.Placeholders(label) != nil && !predicate.Of(label.Name.Text).Variables {
-			return append(findings, diag.New(diag.Error, codeRefused, label.Range, "the validator reads no path variable in %s", label.Name.Text))
-		}
-	}
-	return findings
 }
