@@ -82,7 +82,8 @@ func (b *Binding) Verdict(ctx context.Context, formula *syntax.Formula) Verdict 
 func (b *Binding) decide(ctx context.Context, formula *syntax.Formula, budget int) Result {
 	g := b.graph
 	result := Result{Formula: formula, Model: g.model, Fault: formula.Head(), Loop: -1, BindsAt: b.States}
-	if result.Message = g.obstacleTo(formula); result.Message != "" {
+	result.Message = g.obstacleTo(formula)
+	if result.Message != "" {
 		return result
 	}
 	if name := namedState(formula); name != nil && g.table.Kind() == Network && !b.Logged {
@@ -117,7 +118,8 @@ func (b *Binding) decide(ctx context.Context, formula *syntax.Formula, budget in
 			work = e.meter
 		}
 	}
-	if result.Verdict = Holds; b.Openings != nil && !result.holdsAt[g.start] {
+	result.Verdict = Holds
+	if b.Openings != nil && !result.holdsAt[g.start] {
 		result.Verdict = HoldsAfterFirstCommit
 		result.Message = fmt.Sprintf("it is false at %s, and true after every first commit, which is where it begins to bind", g.name(g.start))
 	}
@@ -141,7 +143,8 @@ func (b *Binding) decideInstance(e *evaluation, result *Result, states []int) bo
 		if holdsAt[at] {
 			continue
 		}
-		if result.Verdict = Fails; b.mode == listLeaks {
+		result.Verdict = Fails
+		if b.mode == listLeaks {
 			if r := e.refute(at); r != nil {
 				result.leaks = r.leaks()
 			}

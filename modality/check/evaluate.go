@@ -95,7 +95,8 @@ func (e *evaluation) setsAllowing(labels []theory.Lit, isDiamond bool) []bool {
 
 // usage returns that of the variables in a set of labels, and the spelling that it is of.
 func (e *evaluation) usage(set int32) (u usage, spelling int32) {
-	if spelling = set; e.situations != nil {
+	spelling = set
+	if e.situations != nil {
 		spelling = e.situations[set].labelSet
 	}
 	if e.usages != nil {
@@ -109,7 +110,8 @@ func (e *evaluation) instances(spelling int32, others []theory.Lit, inData bool,
 	const stepsPerLabel = 100
 	before := e.expansion.left
 	e.expansion.instances(e.table, spelling, others, inData, visit)
-	if e.spend(stepsPerLabel * (before - e.expansion.left)); e.expansion.left < 0 {
+	e.spend(stepsPerLabel * (before - e.expansion.left))
+	if e.expansion.left < 0 {
 		e.stop(errExpansion)
 	}
 }
@@ -125,7 +127,8 @@ func (e *evaluation) premises(set int32, others []theory.Lit) (own []theory.Lit,
 		return own, fits
 	}
 	own = e.sets[set]
-	if fits = e.table.Compatible(own, others); !fits || e.situations == nil || !e.table.ReadsState(others) {
+	fits = e.table.Compatible(own, others)
+	if !fits || e.situations == nil || !e.table.ReadsState(others) {
 		return own, fits
 	}
 	known := e.table.About(slices.Clip(own), e.situations[set].facts, own, others)
@@ -234,7 +237,8 @@ func (e *evaluation) reach(binder int) bool {
 			if !counts[a.set] {
 				continue
 			}
-			if after[a.state] = decisive; whole[a.state] != decisive {
+			after[a.state] = decisive
+			if whole[a.state] != decisive {
 				whole[a.state], queue = decisive, append(queue, a.state)
 			}
 		}

@@ -214,7 +214,8 @@ func (f *flow) spread() {
 	}
 	for i := 0; i < len(queue); i++ {
 		from := queue[i]
-		if waiting[from] = false; !f.reached[from] {
+		waiting[from] = false
+		if !f.reached[from] {
 			continue
 		}
 		for _, a := range f.arcsOf(from) {

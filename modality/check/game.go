@@ -151,7 +151,8 @@ func (g *game) attract(player bool) {
 		p, steps := g.queue[i], 0
 		for _, parent := range g.cells[p.node].parents {
 			c := &g.cells[parent]
-			if steps++; c.counts == nil {
+			steps++
+			if c.counts == nil {
 				if c.status[p.state] == inPlay && (c.owner == player || g.cornered(c, p.state)) {
 					g.take(position{parent, p.state}, player)
 				}

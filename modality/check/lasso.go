@@ -99,7 +99,8 @@ func (s *search) run(start int32, allowed func(int32) bool, limit int32) bool {
 				expand(layer[i], distance)
 			}
 		}
-		if layer = layer[:0]; distance+1 < limit {
+		layer = layer[:0]
+		if distance+1 < limit {
 			for _, box := range boxes {
 				expand(box, distance+1)
 			}

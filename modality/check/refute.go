@@ -45,7 +45,8 @@ func (e *evaluation) refute(state int32) *refutation {
 	}
 	numbers := make([][]int32, len(e.nodes)) // by node and state: the claim, plus one
 	add := func(node int, state, edge int32) {
-		if node = e.resolve(node); e.values[node][state] {
+		node = e.resolve(node)
+		if e.values[node][state] {
 			return
 		}
 		if numbers[node] == nil {
@@ -122,10 +123,12 @@ func (r *refutation) measure() {
 			claim := layer[i]
 			r.depth[claim] = depth
 			for _, user := range users[first[claim]:first[claim+1]] {
-				if missing[user]--; missing[user] != 0 {
+				missing[user]--
+				if missing[user] != 0 {
 					continue
 				}
-				if r.via[user] = claim; r.nodeOf(user).Op == core.Box {
+				r.via[user] = claim
+				if r.nodeOf(user).Op == core.Box {
 					next = append(next, user)
 				} else {
 					layer = append(layer, user)
@@ -176,7 +179,8 @@ func (r *refutation) shortest() (trace []int, end ending) {
 		}
 		step := r.step(end.main)
 		end.boxes = append(end.boxes, end.main)
-		if trace = append(trace, int(step.edge)); r.forbids(end.main) {
+		trace = append(trace, int(step.edge))
+		if r.forbids(end.main) {
 			return trace, end
 		}
 		claim = step.claim

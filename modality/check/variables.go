@@ -51,7 +51,8 @@ func usageOf(labels []syntax.Label) (u usage) {
 			if u.variables == nil {
 				u.variables = map[string]positions{}
 			}
-			if u.variables[p.Variable] |= positionOf(p.Position); p.Hole {
+			u.variables[p.Variable] |= positionOf(p.Position)
+			if p.Hole {
 				u.holes |= positionOf(p.Position)
 			}
 		}

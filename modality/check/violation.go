@@ -185,7 +185,8 @@ func (r *refutation) sameFault(box int32, denied theory.Lit, remedy syntax.Label
 				fits[edge.Spelling] = len(free) > 0 && free[0] == denied
 			}
 			if fits[edge.Spelling] && !seen[reason.edge] {
-				if seen[reason.edge] = true; len(edits) == mostEdits {
+				seen[reason.edge] = true
+				if len(edits) == mostEdits {
 					return nil
 				}
 				edits = append(edits, r.model.AddLabels(edge, []syntax.Label{remedy}))

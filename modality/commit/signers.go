@@ -17,7 +17,8 @@ func group(label syntax.Label) (folder string, count int, ok bool) {
 		return "", 0, false
 	}
 	folder = label.Args[entry.Subject].Text
-	switch count = 1; entry.Class {
+	count = 1
+	switch entry.Class {
 	case predicate.AllSigned:
 		count = everyone
 	case predicate.Threshold:
@@ -79,7 +80,8 @@ func canBeSigned(labels []syntax.Label, data *Data) bool {
 				return label.Negative == negative && signedBy(signers, label, data) == negative
 			}
 		}
-		if tries--; tries < 0 || slices.ContainsFunc(labels, isBroken(false)) {
+		tries--
+		if tries < 0 || slices.ContainsFunc(labels, isBroken(false)) {
 			return false
 		}
 		broken := slices.IndexFunc(labels, isBroken(true))

@@ -143,7 +143,8 @@ func (c *Commit) writes(class predicate.Class, args []string, data *Data) bool {
 func (c *Commit) postsOnly(name string, passes func(value any) bool) (found bool) {
 	for _, action := range c.Body {
 		if action.Is("post") && theory.CleanPath(action.Path) == name {
-			if found = passes(asRead(name, action.Value)); !found {
+			found = passes(asRead(name, action.Value))
+			if !found {
 				return false
 			}
 		}

@@ -64,7 +64,8 @@ func Reprint(number json.Number) json.Number {
 		power, _ := strconv.Atoi(exponent)
 		return json.Number(digits + "e" + strconv.Itoa(power))
 	}
-	if text = strconv.FormatFloat(float, 'f', -1, 64); !strings.Contains(text, ".") {
+	text = strconv.FormatFloat(float, 'f', -1, 64)
+	if !strings.Contains(text, ".") {
 		text += ".0"
 	}
 	return json.Number(text)

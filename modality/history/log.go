@@ -48,7 +48,8 @@ func ReadLog(ctx context.Context, read func(name string) (string, error)) (*Log,
 	if err != nil {
 		return nil, err
 	}
-	if head = strings.TrimSpace(strings.TrimPrefix(head, text.BOM)); head == "" {
+	head = strings.TrimSpace(strings.TrimPrefix(head, text.BOM))
+	if head == "" {
 		return nil, errors.New("HEAD is empty, and should hold the id of the last commit")
 	}
 	var config struct {
@@ -71,7 +72,8 @@ func ReadLog(ctx context.Context, read func(name string) (string, error)) (*Log,
 		if err != nil {
 			return nil, fmt.Errorf("commit %.8s cannot be read: %w", id, err)
 		}
-		if size += len(content); len(log.Entries) == MaxCommits || size > MaxLogBytes {
+		size += len(content)
+		if len(log.Entries) == MaxCommits || size > MaxLogBytes {
 			return nil, fmt.Errorf("it has more than the limit of %d commits, or of %d MiB", MaxCommits, MaxLogBytes>>20)
 		}
 		verified, parent, err := verify(id, config.ContractID, strings.TrimPrefix(content, text.BOM))
@@ -84,7 +86,8 @@ func ReadLog(ctx context.Context, read func(name string) (string, error)) (*Log,
 	var texts textGas
 	for _, entry := range log.Entries {
 		// A commit that states no limit may be meant for a network that charges no gas.
-		if texts = texts.after(&entry.Commit); entry.GasLimit > 0 {
+		texts = texts.after(&entry.Commit)
+		if entry.GasLimit > 0 {
 			if err := texts.check(&entry.Commit); err != nil {
 				return nil, fmt.Errorf("%s is too costly: %w", entry.Name, err)
 			}

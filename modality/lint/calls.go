@@ -65,7 +65,8 @@ func (l *linter) neverHolds(label *syntax.Label, instead string) {
 	case name == "adds_rule" && len(args) == 0:
 		working.Name.Text = "RULE"
 	case name == "signed_by_n" && len(args) == 2:
-		if working.Name.Text = "threshold"; strings.HasPrefix(args[0].Text, "/") {
+		working.Name.Text = "threshold"
+		if strings.HasPrefix(args[0].Text, "/") {
 			working.Args = []syntax.Arg{args[1], args[0]}
 		}
 	default:

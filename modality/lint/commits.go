@@ -174,7 +174,8 @@ func sortAlternatives(e *syntax.Expr, none, some *[][]syntax.Label) bool {
 		*some = append(*some, labels)
 		return true
 	}
-	switch e = e.Unparen(); e.Op {
+	e = e.Unparen()
+	switch e.Op {
 	case syntax.OpOr:
 		return !slices.ContainsFunc(e.Operands, func(x *syntax.Expr) bool { return !sortAlternatives(x, none, some) })
 	case syntax.OpImplies:
@@ -193,7 +194,8 @@ func permitted(e *syntax.Expr) ([]syntax.Label, bool) {
 
 // prohibited matches [labels] false and !<labels> true.
 func prohibited(e *syntax.Expr) ([]syntax.Label, bool) {
-	if e = e.Unparen(); e.Op == syntax.OpNot {
+	e = e.Unparen()
+	if e.Op == syntax.OpNot {
 		return permitted(e.X())
 	}
 	return e.Labels, e.Op == syntax.OpBox && is(e.X(), syntax.OpFalse)

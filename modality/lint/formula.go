@@ -83,7 +83,8 @@ func isInfix(e *syntax.Expr) bool {
 // endsOpen reports whether an expression ends in a bare modality, which only -> may follow.
 func endsOpen(e *syntax.Expr) bool {
 	for end := e.Range.End; len(e.Operands) > 0; {
-		if e = e.Operands[len(e.Operands)-1]; e.Range.End != end {
+		e = e.Operands[len(e.Operands)-1]
+		if e.Range.End != end {
 			return false
 		}
 	}

@@ -280,7 +280,8 @@ func (g *grammar) scripts() {
 	for _, test := range g.file.Tests {
 		g.name(test.Name.Text, test.Name.Range)
 		for _, step := range test.Steps {
-			if g.name(step.Variable.Text, step.Variable.Range); step.Kind != syntax.CommitInline {
+			g.name(step.Variable.Text, step.Variable.Range)
+			if step.Kind != syntax.CommitInline {
 				g.name(step.Operand.Text, step.Operand.Range)
 			}
 		}

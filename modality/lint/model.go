@@ -76,7 +76,8 @@ func (l *linter) unreachableStates(model *syntax.Model, start string, reachable 
 			var edges []*syntax.Edge
 			for i := 0; i < len(stranded); i++ {
 				for _, edge := range leaving[stranded[i]] {
-					if edges = append(edges, edge); !explained[edge.To.Index] {
+					edges = append(edges, edge)
+					if !explained[edge.To.Index] {
 						explained[edge.To.Index], stranded = true, append(stranded, edge.To.Index)
 					}
 				}

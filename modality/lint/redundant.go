@@ -22,7 +22,8 @@ type demand struct {
 // demandsOf takes a formula apart at each & and always.
 func (l *linter) demandsOf(e *syntax.Expr, everywhere bool, into []demand) []demand {
 	const longestCompared = 500
-	if e = e.Unparen(); e.Op == syntax.OpAnd || e.Op == syntax.OpAlways {
+	e = e.Unparen()
+	if e.Op == syntax.OpAnd || e.Op == syntax.OpAlways {
 		for _, operand := range e.Operands {
 			into = l.demandsOf(operand, everywhere || e.Op == syntax.OpAlways, into)
 		}
@@ -73,7 +74,8 @@ func (l *linter) needless(groups [][]demand, report func(group, coverer int, by 
 		var coverer int
 		var by *demand
 		for k := range group {
-			if coverer, by = covering(i, &group[k]); by == nil {
+			coverer, by = covering(i, &group[k])
+			if by == nil {
 				break
 			}
 		}

@@ -29,7 +29,8 @@ func (l *linter) trailingSlash(label *syntax.Label, entry predicate.Entry) bool 
 			effect = "is true of every commit, so it forbids nothing"
 		}
 		f := l.report(trailingSlash, arg.Range, "to the validator, nothing lies under a path that ends in a slash: %s %s", brief(label.String()), effect)
-		if arg.Text = strings.TrimRight(arg.Text, "/"); arg.Text == "" {
+		arg.Text = strings.TrimRight(arg.Text, "/")
+		if arg.Text == "" {
 			f.Message += "; name each folder that you mean"
 		} else {
 			f.fix("Remove the slash, so that it covers "+brief(arg.Text), replace(arg.Range, arg.String()))

@@ -14,7 +14,8 @@ import (
 
 // startOnly finds a prohibition that stands in a rule with no always around it.
 func (l *linter) startOnly(e *syntax.Expr) {
-	if e = e.Unparen(); e.Op == syntax.OpAnd {
+	e = e.Unparen()
+	if e.Op == syntax.OpAnd {
 		for _, operand := range e.Operands {
 			l.startOnly(operand)
 		}

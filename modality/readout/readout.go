@@ -18,7 +18,8 @@ import (
 func Formula(formula *syntax.Expr) string { return english.Capitalize(statement(formula)) + "." }
 
 func statement(e *syntax.Expr) string {
-	switch e = e.Unparen(); e.Op {
+	e = e.Unparen()
+	switch e.Op {
 	case syntax.OpTrue:
 		return "nothing is required"
 	case syntax.OpFalse:
@@ -113,7 +114,8 @@ func connected(operands []*syntax.Expr, ofTwo, ofMore, conjunction string) strin
 
 // operand is a statement that other words follow, so it needs parentheses unless its end is plain.
 func operand(e *syntax.Expr) string {
-	if e = e.Unparen(); e.X() == nil || e.IsModal() && e.X().Unparen().X() == nil {
+	e = e.Unparen()
+	if e.X() == nil || e.IsModal() && e.X().Unparen().X() == nil {
 		return statement(e)
 	}
 	return "(" + statement(e) + ")"

@@ -47,7 +47,8 @@ func shape(e *syntax.Expr) string {
 
 // banned returns the L of [L] false.
 func banned(e *syntax.Expr) []syntax.Label {
-	if e = e.Unparen(); e.Op == syntax.OpBox && is(e.X(), syntax.OpFalse) {
+	e = e.Unparen()
+	if e.Op == syntax.OpBox && is(e.X(), syntax.OpFalse) {
 		return e.Labels
 	}
 	return nil
@@ -55,7 +56,8 @@ func banned(e *syntax.Expr) []syntax.Label {
 
 // before matches gfp(X, [B] false & [-A] X).
 func before(e *syntax.Expr) (b, a []syntax.Label) {
-	if e = e.Unparen(); e == nil || e.Op != syntax.OpGfp || !is(e.X(), syntax.OpAnd) || len(e.X().Unparen().Operands) != 2 {
+	e = e.Unparen()
+	if e == nil || e.Op != syntax.OpGfp || !is(e.X(), syntax.OpAnd) || len(e.X().Unparen().Operands) != 2 {
 		return nil, nil
 	}
 	ban, step := e.X().Unparen().X(), e.X().Unparen().Y().Unparen()
@@ -73,11 +75,13 @@ func again(e *syntax.Expr) (b, a []syntax.Label) {
 		return nil, nil
 	}
 	box := e.X().Unparen()
-	if b, a = before(box.X()); b == nil {
+	b, a = before(box.X())
+	if b == nil {
 		return nil, nil
 	}
 	lacking := a[0]
-	if lacking.Negative = true; same(box.Labels, b) || same(box.Labels, append(slices.Clip(b), lacking)) {
+	lacking.Negative = true
+	if same(box.Labels, b) || same(box.Labels, append(slices.Clip(b), lacking)) {
 		return b, a
 	}
 	return nil, nil

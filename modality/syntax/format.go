@@ -76,7 +76,8 @@ func rolesOf(file *File) []role {
 		roles[rule.Body.Start] = opensFreeBody
 	}
 	for _, action := range file.Actions {
-		if roles[action.Body.Start] = opensInlineBody; lineBreaks(action.Body.In(file.Text)) > 0 {
+		roles[action.Body.Start] = opensInlineBody
+		if lineBreaks(action.Body.In(file.Text)) > 0 {
 			roles[action.Body.Start] = opensFreeBody
 		}
 	}
@@ -128,7 +129,8 @@ func (f *formatter) write(token scan.Token) {
 	case closes(token.Kind):
 		f.open, f.separated = f.open[:len(f.open)-1], false
 	}
-	if f.last, f.lastLeads = token, breaks; token.Kind != scan.Comment {
+	f.last, f.lastLeads = token, breaks
+	if token.Kind != scan.Comment {
 		f.lastCode = token
 	}
 }
@@ -171,7 +173,8 @@ func (f *formatter) startLine(token scan.Token, inner opening) {
 	if blank {
 		f.out.WriteString(f.newline)
 	}
-	switch f.indent = inner.indent + 1; {
+	f.indent = inner.indent + 1
+	switch {
 	case closes(token.Kind):
 		f.indent--
 	case inner.items && token.Kind != scan.Comment && token.Kind != scan.OpenBrace && !f.startsItem(token):

@@ -55,7 +55,8 @@ func (m modelParser) edgeLabels(edge *Edge, closing byte) {
 	if !skipped {
 		index = m.readLabels()
 	}
-	if edge.Spelling = index; 0 < index && int(index) < spellings {
+	edge.Spelling = index
+	if 0 < index && int(index) < spellings {
 		edge.shift = int32(start - m.model.Spellings[index][0].Range.Start)
 	}
 }
@@ -116,7 +117,8 @@ func (m *Model) AddLabels(edge *Edge, more []Label) diag.Edit {
 	case len(labels) > 0:
 		last := labels[len(labels)-1].Range
 		gap := m.GapBefore(last.Start)
-		if at, added = last.End, gap+added; gap != " " {
+		at, added = last.End, gap+added
+		if gap != " " {
 			at = m.pastComment(edge, at)
 		}
 	case edge.Bracketed:

@@ -86,7 +86,8 @@ func (p *parser) unary() *Expr {
 		p.advance()
 		e.Operands = p.operand()
 	case scan.Mu, scan.Nu:
-		if e.Op = OpGfp; p.at(scan.Mu) {
+		e.Op = OpGfp
+		if p.at(scan.Mu) {
 			e.Op = OpLfp
 		}
 		p.advance()

@@ -34,7 +34,8 @@ func (p *parser) declarations() {
 			last.Broken = true // a stray brace may have ended it early
 		}
 		for p.at(tokenStuck) {
-			if p.recover(start, never); p.at(scan.CloseBrace) {
+			p.recover(start, never)
+			if p.at(scan.CloseBrace) {
 				start = p.token.Range.Start
 				p.stuckAt, p.token.Kind = p.token.Kind, tokenStuck
 			}
@@ -117,8 +118,10 @@ func (p *parser) export() *Block {
 // single reads braces around exactly one item.
 func (p *parser) single(b *Block, item func()) {
 	before, opening := p.errors, p.token.Range
-	if b.Body = p.hole(); p.accept(scan.OpenBrace) {
-		if item(); !p.at(scan.CloseBrace) && !p.at(scan.End) && !p.atDeclaration() {
+	b.Body = p.hole()
+	if p.accept(scan.OpenBrace) {
+		item()
+		if !p.at(scan.CloseBrace) && !p.at(scan.End) && !p.atDeclaration() {
 			p.expectedItem(`"}"`)
 		}
 		if p.at(tokenStuck) {
@@ -136,7 +139,8 @@ func (p *parser) single(b *Block, item func()) {
 func (p *parser) formula(b Block) *Formula {
 	formula := &Formula{Block: b, Source: p.file.Text, Expr: &Expr{Range: p.hole()}}
 	p.single(&formula.Block, func() {
-		if formula.Expr = p.expr(); p.at(scan.Name) && !p.atDeclaration() || p.atOperand() && !p.at(scan.Name) {
+		formula.Expr = p.expr()
+		if p.at(scan.Name) && !p.atDeclaration() || p.atOperand() && !p.at(scan.Name) {
 			p.expectedItem(`an operator such as "&", or "}"`)
 		}
 	})

@@ -52,7 +52,8 @@ func (p *parser) noLabel(what string) {
 // label reads an atom and the sign before it, if there is one. It reports whether the atom has a name.
 func (p *parser) label(label *Label) bool {
 	start := p.token.Range.Start
-	if label.Negative = p.at(scan.Minus); p.atLabel() {
+	label.Negative = p.at(scan.Minus)
+	if p.atLabel() {
 		p.advance()
 		label.Name = p.name("a name after the sign")
 	} else {
@@ -96,7 +97,8 @@ func (p *parser) argument() (Arg, bool) {
 		}
 		if p.at(scan.OpenParen) {
 			outer := p.args // its list is not done
-			if p.args = (slab[Arg]{}); p.enter() {
+			p.args = (slab[Arg]{})
+			if p.enter() {
 				arg.Args = p.arguments()
 			}
 			p.args, p.depth = outer, p.depth-1

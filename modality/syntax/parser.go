@@ -70,7 +70,8 @@ func (p *parser) advance() {
 	p.previous = p.token.Range
 	for startsLine := false; ; {
 		token := p.scanner.Next()
-		switch startsLine = startsLine || token.StartsLine; token.Kind {
+		startsLine = startsLine || token.StartsLine
+		switch token.Kind {
 		case scan.Comment:
 			p.file.Comments = append(p.file.Comments, token.Range)
 		case scan.BareLine:
@@ -86,7 +87,8 @@ func (p *parser) advance() {
 func (p *parser) peek(distance int) scan.Token {
 	ahead, token := p.scanner, p.token
 	for distance > 0 {
-		if token = ahead.Next(); token.Kind != scan.Comment && token.Kind != scan.BareLine {
+		token = ahead.Next()
+		if token.Kind != scan.Comment && token.Kind != scan.BareLine {
 			distance--
 		}
 	}
@@ -177,7 +179,8 @@ func (p *parser) since(start int) Range {
 
 // enter counts a level of nesting. The caller lowers depth again whatever the result.
 func (p *parser) enter() bool {
-	if p.depth++; p.depth > MaxNesting {
+	p.depth++
+	if p.depth > MaxNesting {
 		p.fail(diag.New(diag.Error, Code, p.token.Range, "this is nested too deeply; the nesting limit is 1,000 levels"))
 	}
 	return !p.at(tokenStuck)
@@ -203,7 +206,8 @@ func (s *slab[T]) drop() { s.chunk = s.chunk[:len(s.chunk)-1] }
 
 func (s *slab[T]) done() []T {
 	list := slices.Clip(s.chunk[s.start:])
-	if s.start = len(s.chunk); len(list) == 0 {
+	s.start = len(s.chunk)
+	if len(list) == 0 {
 		return nil
 	}
 	return list

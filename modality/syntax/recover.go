@@ -140,7 +140,8 @@ func (p *parser) retired() bool {
 func (p *parser) block(b *Block, item func(), resumes func() bool) {
 	before, stuck := p.errors, p.at(tokenStuck)
 	opening := p.token.Range
-	if b.Body = p.hole(); p.accept(scan.OpenBrace) {
+	b.Body = p.hole()
+	if p.accept(scan.OpenBrace) {
 		p.items(item, resumes)
 		p.close(opening)
 		b.Body = p.since(opening.Start)
@@ -157,7 +158,8 @@ func (p *parser) items(item func(), resumes func() bool) {
 			return
 		}
 		start := p.token.Range.Start
-		if item(); p.at(tokenStuck) {
+		item()
+		if p.at(tokenStuck) {
 			p.recover(start, resumes)
 		}
 	}

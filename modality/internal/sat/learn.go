@@ -82,7 +82,8 @@ func (s *Solver) resolve(conflict clauseRef) []Lit {
 		for a.marks[s.trail[at].variable()] == unmarked {
 			at--
 		}
-		if open--; open == 0 {
+		open--
+		if open == 0 {
 			a.clause[0] = s.trail[at].Not()
 			return a.clause
 		}

@@ -58,7 +58,8 @@ func (o *order) bump(v int32) {
 
 // decay makes earlier conflicts count for less, by making later ones count for more.
 func (o *order) decay() {
-	if o.increment /= decayFactor; o.increment > maxActivity {
+	o.increment /= decayFactor
+	if o.increment > maxActivity {
 		o.increment /= maxActivity
 		for v := range o.activity {
 			o.activity[v] /= maxActivity

@@ -49,7 +49,8 @@ func (s *Solver) search(ctx context.Context, end int, assumptions []Lit) Status 
 			s.learn(conflict)
 			continue
 		}
-		if decisions++; s.conflicts >= end || decisions%pollInterval == 0 && ctx.Err() != nil {
+		decisions++
+		if s.conflicts >= end || decisions%pollInterval == 0 && ctx.Err() != nil {
 			return Unknown
 		}
 		var decision Lit

@@ -366,7 +366,8 @@ func (t *Table) About(about []Lit, facts *Facts, labels ...[]Lit) []Lit {
 	}
 	for _, lits := range labels {
 		for _, lit := range lits {
-			if follow(lit); !lit.Negative() && t.atoms[lit.Atom()].family == allSigned {
+			follow(lit)
+			if !lit.Negative() && t.atoms[lit.Atom()].family == allSigned {
 				about = append(about, t.signersAgainst(facts, t.atoms[lit.Atom()].path, labels)...)
 			}
 		}

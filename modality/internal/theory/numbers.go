@@ -56,7 +56,8 @@ func (o *order) node(term operand) int {
 	node, known := o.nodes[key]
 	if !known {
 		node = len(o.nodes)
-		if o.nodes[key] = node; term.path == "" {
+		o.nodes[key] = node
+		if term.path == "" {
 			o.constants[node] = term.number
 		}
 	}

@@ -25,8 +25,10 @@ func (t *Table) Consistent(lits []Lit) bool {
 		if i > 0 && lit == sorted[i-1].Not() || m == never && !lit.Negative() {
 			return false
 		}
-		if readsState = readsState || m.readsState(); m.isWrite() {
-			if writes = append(writes, lit); !lit.Negative() {
+		readsState = readsState || m.readsState()
+		if m.isWrite() {
+			writes = append(writes, lit)
+			if !lit.Negative() {
 				made = append(made, lit)
 			}
 		}

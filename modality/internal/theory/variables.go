@@ -122,7 +122,8 @@ func Assignments(slots []string, candidates func(slot string) []string, names Na
 	}
 	defer delete(names, slots[0])
 	for _, name := range candidates(slots[0]) {
-		if names[slots[0]] = name; !Assignments(slots[1:], candidates, names, visit) {
+		names[slots[0]] = name
+		if !Assignments(slots[1:], candidates, names, visit) {
 			return false
 		}
 	}
