@@ -98,7 +98,7 @@ func (j *reviewJob) bundleOf(ctx context.Context, contract, part *project.Contra
 	if !untouched {
 		return nil, fmt.Errorf("%s on disk is not an untouched witness, so it was kept; reload it and try again", j.app.shortName(witness))
 	}
-	return j.search(ctx, contract.Choose(nil, rules), witness, review.SearchOptions{Verify: true, Permissive: len(rules) == len(contract.WithRules()) && !contract.StandsAlone})
+	return j.search(ctx, contract.Choose(nil, rules), witness, review.SearchOptions{Verify: true, Permissive: part == contract})
 }
 
 func hasModels(file *project.File) bool { return len(file.Tree.Models) > 0 }
