@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/commit"
 	"github.com/synthls/synthls/modality/history"
 	"github.com/synthls/synthls/modality/internal/core"
@@ -258,9 +259,10 @@ func (b *rulebook) posted(index int, entry history.Entry) (added []*duty) {
 	for _, action := range entry.Body {
 		if content, isText := action.Value.(string); isText && action.Is("rule") {
 			file, _ := syntax.Parse(content)
-			b.formulas[index] = append(b.formulas[index], file.Formulas...)
 			for _, formula := range file.Formulas {
-				added = append(added, b.add(formula)...)
+				if !check.IsQuery(file, formula) {
+					b.formulas[index], added = append(b.formulas[index], formula), append(added, b.add(formula)...)
+				}
 			}
 		}
 	}

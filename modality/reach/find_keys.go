@@ -174,11 +174,15 @@ func (a *audit) escalation(d *demand, sig lit, weaker []headcount) Answer {
 	if _, unguarded := a.keyWritten(answer.Run, sig); h.size() == 0 && unguarded {
 		return ruledOut // a stranger's overwrite has a code of its own
 	}
+	how := "replacing the key at " + a.atom(sig).path
+	if a.atom(sig).countsKeys() {
+		how = "adding or replacing keys under " + a.atom(sig).path
+	}
 	a.report(Finding{
 		Code: CodeEscalation, About: a.atom(sig).path, Site: d.site(sig), Run: answer.Run, Remedy: a.guardKeys(sig),
-		Message: fmt.Sprintf("this asks for %d signers, but the real number is %d: %s %s, by first adding or replacing keys under %s",
-			asked, max(h.size(), 1), a.who(h), outcome, a.atom(sig).path),
-		Unfinished: postsModel(answer.Run) >= 0,
+		Message: fmt.Sprintf("this asks for %d signers, but the real number is %d: %s %s, by first %s",
+			asked, max(h.size(), 1), a.who(h), outcome, how),
+		Signers: max(h.size(), 1), Unfinished: postsModel(answer.Run) >= 0,
 	})
 	return answer
 }

@@ -8,8 +8,10 @@ import (
 	"github.com/synthls/synthls/internal/base/diag"
 	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/internal/base/text"
+	"github.com/synthls/synthls/modality/commit"
 	"github.com/synthls/synthls/modality/history"
 	"github.com/synthls/synthls/modality/internal/theory"
+	"github.com/synthls/synthls/modality/predicate"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
@@ -35,6 +37,8 @@ type Finding struct {
 	About   string
 	Message string
 	Site
+	// Signers is, for an escalation, the real number.
+	Signers int
 	// Run shows it. That of a lockout ends in a commit that is refused, and may be empty.
 	Run history.Run
 	// Remedy closes it, if that takes no more than a rule and some labels.
@@ -273,4 +277,16 @@ func (a *audit) siteOf(matches func(*atom) bool) Site {
 // postsModel returns the first commit of a run that does, or -1.
 func postsModel(run history.Run) int {
 	return slices.IndexFunc(run.Moves, func(m history.Move) bool { return m.Has("model") })
+}
+
+// DraftKeys returns the paths at which a contract that has no keys yet should be given some: each that its labels name,
+// and in each folder enough for its thresholds, and at least two.
+func DraftKeys(lists [][]syntax.Label) []string {
+	lists = slices.Clip(lists)
+	for _, label := range slices.Concat(lists...) {
+		if class := classOf(label); (class == predicate.AnySigned || class == predicate.AllSigned) && len(label.Args) > 0 {
+			lists = append(lists, []syntax.Label{call("threshold", "2", label.Args[0].Text)})
+		}
+	}
+	return commit.AssumeKeys(lists).Paths()
 }

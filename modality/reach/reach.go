@@ -97,17 +97,25 @@ func (c *Contract) Reach(ctx context.Context, q Question) (Answer, error) {
 	return answer, nil
 }
 
+// CheckSigner returns why nobody can sign with the key at a path, or nil.
+func (c *Contract) CheckSigner(name string) error {
+	if _, isKey := c.start.Data.Key(name); isKey {
+		return nil
+	}
+	message := fmt.Sprintf("no key is stored at %s, so nobody can sign with it", text.Visible(cmp.Or(name, `""`)))
+	if meant := text.Suggest(name, slices.DeleteFunc(c.start.Data.Paths(), func(p string) bool { return !isKeyPath(p) })); meant != "" {
+		message += "; did you mean " + text.Visible(meant) + "?"
+	}
+	return errors.New(message)
+}
+
 func (c *Contract) groupAt(paths []string) (group, error) {
 	var keys []commit.Key
 	for _, name := range paths {
-		key, isKey := c.start.Data.Key(name)
-		if !isKey {
-			message := fmt.Sprintf("no key is stored at %s, so nobody can sign with it", text.Visible(name))
-			if meant := text.Suggest(name, slices.DeleteFunc(c.start.Data.Paths(), func(p string) bool { return !isKeyPath(p) })); meant != "" {
-				message += "; did you mean " + text.Visible(meant) + "?"
-			}
-			return group{}, errors.New(message)
+		if err := c.CheckSigner(name); err != nil {
+			return group{}, err
 		}
+		key, _ := c.start.Data.Key(name)
 		keys = append(keys, key)
 	}
 	return groupOf(keys), nil
@@ -184,13 +192,11 @@ func (s *space) edgeGoal(edge int) *goal {
 // could meet, since a slip in a goal would otherwise be proved impossible.
 func (c *Contract) ParseGoal(written string) ([]syntax.Label, error) {
 	file, findings := syntax.Parse("model m { a --> a: " + written + "\n}")
-	if findings = append(findings, check.Validate(file)...); diag.HasErrors(findings) || len(file.Models) != 1 || len(file.Models[0].Edges) != 1 {
+	if findings = append(findings, check.Validate(file)...); diag.HasErrors(findings) || len(file.Models) != 1 || len(file.Models[0].Edges) != 1 ||
+		file.Models[0].Edges[0].Spelling == 0 {
 		return nil, errors.New(`a goal is a list of labels, each with its sign, such as "+SEND" or "+modifies(/members) -MODEL"`)
 	}
 	labels := file.Models[0].Labels(&file.Models[0].Edges[0])
-	if len(labels) == 0 {
-		return nil, errors.New(`the goal is empty; give labels, such as "+SEND"`)
-	}
 	for _, label := range labels {
 		if err := c.checkGoal(label); err != nil {
 			return nil, err

@@ -41,6 +41,19 @@ func Steps(run history.Run) (steps []Step) {
 	return steps
 }
 
+// Outline returns a run on one line, such as "(1) post /a.id, unsigned; (2) SEND, signed by new1".
+func Outline(run history.Run) string {
+	const mostSteps = 5
+	var parts []string
+	for i, step := range Steps(run) {
+		if len(run.Moves) == 1 {
+			return step.String()
+		}
+		parts = append(parts, fmt.Sprintf("(%d) %s", i+1, step))
+	}
+	return strings.Join(english.Abridge(parts, mostSteps), "; ")
+}
+
 // mostNamed bounds the signers and the actions that one step lists.
 const mostNamed = 8
 
@@ -160,4 +173,15 @@ func TestCommits(run history.Run) []TestCommit {
 		commits, before = append(commits, c), move.After
 	}
 	return commits
+}
+
+// Edges returns the edges that a run takes on the model that it begins with.
+func Edges(run history.Run) []int {
+	edges := []int{}
+	for _, move := range run.Moves {
+		if move.Refusal == nil && move.After.Model == run.From.Model {
+			edges = append(edges, move.After.Edges...)
+		}
+	}
+	return edges
 }
