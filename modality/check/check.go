@@ -192,7 +192,12 @@ const (
 
 // Validate returns the errors that a file has under every theory: fixed points and path variables without a meaning.
 func Validate(file *syntax.File) []syntax.Diagnostic {
-	var findings []syntax.Diagnostic
+	return slices.Concat(ValidateEdges(file), ValidateFormulas(file))
+}
+
+// ValidateEdges returns the malformed variables of a file's models. The validator refuses them only in a model that is being
+// posted, and otherwise reads them as they stand, as the checker does.
+func ValidateEdges(file *syntax.File) (findings []syntax.Diagnostic) {
 	for _, model := range file.AllModels() {
 		for _, labels := range model.Spellings {
 			for _, label := range labels {
@@ -202,6 +207,11 @@ func Validate(file *syntax.File) []syntax.Diagnostic {
 			}
 		}
 	}
+	return findings
+}
+
+// ValidateFormulas returns the errors that leave a formula without a meaning.
+func ValidateFormulas(file *syntax.File) (findings []syntax.Diagnostic) {
 	codes := map[core.Cause]string{core.NegatedVariable: codeNegatedVariable, core.PathVariable: codePathVariable}
 	for _, formula := range file.AllFormulas() {
 		if formula.Broken || !hasVariables(formula) {

@@ -65,7 +65,7 @@ func BenchmarkKeystroke(b *testing.B) {
 					for _, rule := range rules {
 						binding.Check(b.Context(), rule, 0)
 					}
-					check.Validate(file)
+					check.ValidateFormulas(file)
 					Refusals(file, AsModel)
 					File(b.Context(), file, Options{Theory: check.Network, Posted: true, Graph: func(*syntax.Model) *check.Graph { return graph }})
 				}

@@ -108,7 +108,9 @@ func File(ctx context.Context, file *syntax.File, options Options) []syntax.Diag
 	if ctx.Err() != nil {
 		return nil
 	}
-	return l.result()
+	findings := slices.Concat(l.result(), check.ValidateEdges(file))
+	diag.Sort(findings)
+	return findings
 }
 
 func (l *linter) graph(model *syntax.Model) *check.Graph {
@@ -128,7 +130,6 @@ func (l *linter) result() []syntax.Diagnostic {
 		findings = append(findings, f.Diagnostic)
 	}
 	slices.Reverse(findings)
-	diag.Sort(findings)
 	return findings
 }
 

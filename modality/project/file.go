@@ -106,7 +106,7 @@ func NewFile(identity Identity, t Text) *File {
 		file.Errors = offlineDialect(file, findings)
 		file.Offline = file.Errors != nil
 		if !file.Offline {
-			file.Errors = slices.Concat(findings, check.Validate(tree))
+			file.Errors = slices.Concat(findings, check.ValidateFormulas(tree))
 		}
 	})
 }
