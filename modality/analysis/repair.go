@@ -74,7 +74,7 @@ func (a *Analysis) unrepairable(ctx context.Context) error {
 		return err
 	}
 	for _, problem := range a.problemsBeforeTests(ctx) {
-		if problem.Verdict == nil {
+		if problem.Verdict == nil && problem.Topic != Posting { // no label has a bearing on those
 			return errors.New(problem.String())
 		}
 	}

@@ -66,9 +66,13 @@ func noOpening(model *syntax.Model, start, why string) diag.Diagnostic {
 	if len(model.Initials) > 0 {
 		last := model.Initials[len(model.Initials)-1].Range()
 		fix.Edits[len(fix.Edits)-1].NewText += model.GapBefore(strings.LastIndex(model.Source[:last.Start], "initial")) + name + " --> " + start
-	} else { // the first source that no edge enters is the start
-		at := model.Edges[0].Range.Start
-		fix.Edits = []diag.Edit{{Range: diag.Range{Start: at, End: at}, NewText: name + " --> " + start + model.GapBefore(at)}}
+	} else { // the validator would look for a start in the parts first
+		at := slices.MinFunc(model.Edges, func(a, b syntax.Edge) int { return a.Range.Start - b.Range.Start }).Range.Start
+		if len(model.Parts) > 0 {
+			at = min(at, model.Parts[0].Range.Start)
+		}
+		gap := model.GapBefore(at)
+		fix.Edits = []diag.Edit{{Range: diag.Range{Start: at, End: at}, NewText: "initial " + name + gap + name + " --> " + start + gap}}
 	}
 	finding.Fixes = []diag.Fix{fix}
 	return finding

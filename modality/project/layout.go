@@ -53,7 +53,7 @@ func roleOf(folder string) role {
 }
 
 func hasRoles(source Source, folder string, roles ...role) bool {
-	subfolders := source.List(folder).Folders
+	_, subfolders := source.List(folder)
 	return !slices.ContainsFunc(roles, func(wanted role) bool {
 		return !slices.ContainsFunc(subfolders, func(subfolder string) bool { return roleOf(subfolder) == wanted })
 	})
@@ -153,11 +153,11 @@ func holdsRecords(folder string) bool {
 func LayoutIn(source Source, folder string) *Layout {
 	return keep(source, "layout "+folder, func(source Source) *Layout {
 		l := &Layout{Folder: folder, folders: map[role]string{}, texts: map[string]string{}, partners: map[string][]string{}}
-		listing := source.List(folder)
-		visible := slices.DeleteFunc(slices.Clone(listing.Files), func(file string) bool { return IsPassedOver(filepath.Base(file)) })
+		files, subfolders := source.List(folder)
+		visible := only(files, func(file string) bool { return !IsPassedOver(filepath.Base(file)) && !source.IsScratch(file) })
 		l.Loose, l.Tests = only(visible, IsModality), only(visible, IsTestFile)
 		l.noteTexts(visible)
-		for _, subfolder := range listing.Folders {
+		for _, subfolder := range subfolders {
 			l.addFolder(source, subfolder)
 		}
 		for _, file := range slices.Concat(l.Rules, l.Loose) {
@@ -177,18 +177,18 @@ func (l *Layout) addFolder(source Source, folder string) {
 	switch role {
 	case rulesRole:
 		found := walkAll(source, folder)
-		l.Rules = append(l.Rules, only(found.Files, IsModality)...)
-		l.strays = append(l.strays, only(found.Files, func(file string) bool { return !IsModality(file) })...)
-		l.scratch = append(l.scratch, found.Scratch...)
-		l.noteTexts(found.Files)
+		l.Rules = append(l.Rules, only(found.files, IsModality)...)
+		l.strays = append(l.strays, only(found.files, func(file string) bool { return !IsModality(file) })...)
+		l.scratch = append(l.scratch, found.scratch...)
+		l.noteTexts(found.files)
 	case modelRole:
-		files := walk(source, folder, IsPassedOver).Files
+		files := walk(source, folder, IsPassedOver).files
 		l.Models = append(l.Models, only(files, IsModality)...)
 		l.noteTexts(files)
 	case testsRole:
-		l.Tests = append(l.Tests, only(walk(source, folder, IsPassedOver).Files, IsTestFile)...)
+		l.Tests = append(l.Tests, only(walk(source, folder, IsPassedOver).files, IsTestFile)...)
 	case sourceRole:
-		for _, file := range walk(source, folder, IsPassedOver).Files {
+		for _, file := range walk(source, folder, IsPassedOver).files {
 			if IsProse(file) {
 				l.Sources, l.texts[l.stem(file)] = append(l.Sources, file), file
 			} else {

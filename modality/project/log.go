@@ -58,7 +58,7 @@ func (l loader) log() *Log {
 	return keep(l.source, "log "+folder, func(source Source) *Log {
 		head, err := source.Read(filepath.Join(folder, "HEAD"))
 		hasHead := strings.TrimSpace(head.Content) != "" || err != nil && !errors.Is(err, fs.ErrNotExist)
-		if !hasHead && len(source.List(filepath.Join(folder, "commits")).Files) == 0 {
+		if !hasHead && !hasCommits(source, folder) {
 			return nil
 		}
 		var files, commits []manifest.Entry
@@ -75,6 +75,11 @@ func (l loader) log() *Log {
 		log.read = append(files, manifest.Entry{Path: LogFolder + "/commits", Mode: manifest.Regular, Digest: manifest.New(commits...).Digest()})
 		return log
 	})
+}
+
+func hasCommits(source Source, folder string) bool {
+	files, _ := source.List(filepath.Join(folder, "commits"))
+	return len(files) > 0
 }
 
 // data may be called on a nil log.

@@ -12,19 +12,14 @@ import (
 type Source interface {
 	// Read returns an error that wraps fs.ErrNotExist if there is no such file.
 	Read(path string) (Text, error)
-	// List returns what a folder holds. One that does not exist holds nothing.
-	List(folder string) Listing
+	// List returns the sorted paths of a folder's entries, hidden ones included. One that does not exist holds nothing.
+	List(folder string) (files, folders []string)
+	// IsScratch reports whether a file is one that a program keeps beside another that is in use, such as a swap file.
+	IsScratch(path string) bool
 	// Real returns a path with its symbolic links resolved.
 	Real(path string) string
 	// IsRoot reports whether a folder is the top of a workspace, above which no contract begins.
 	IsRoot(folder string) bool
-}
-
-// Listing has the sorted paths of a folder's entries, hidden ones included.
-type Listing struct {
-	Files, Folders []string
-	// Scratch has the files that programs keep beside one in use, such as a swap file. They are not among Files.
-	Scratch []string
 }
 
 // Keeper is a Source that knows when its files change. The loader hands it each part of a contract to keep, so that an
@@ -65,7 +60,7 @@ type Changes struct {
 // Overlay returns a source with changes made under one of its folders. With a nil base and "." for root, the written
 // files are all that there is, which suits a git tree.
 func Overlay(base Source, root string, changes Changes) Source {
-	o := &overlay{base: base, read: changes.Read, names: map[string]string{}, deleted: map[string]bool{}, listings: map[string]*Listing{}}
+	o := &overlay{base: base, read: changes.Read, names: map[string]string{}, deleted: map[string]bool{}, listings: map[string]*listing{}}
 	for _, name := range changes.Written {
 		path := filepath.Join(root, filepath.FromSlash(name))
 		o.names[path] = name
@@ -87,24 +82,26 @@ type overlay struct {
 	read     func(name string) (string, error)
 	names    map[string]string // by path
 	deleted  map[string]bool
-	listings map[string]*Listing
+	listings map[string]*listing
 }
+
+type listing struct{ files, folders []string }
 
 func (o *overlay) add(path string, isFolder bool) {
 	parent := filepath.Dir(path)
 	if parent == path {
 		return
 	}
-	listing := o.listings[parent]
-	if listing == nil {
-		listing = &Listing{}
-		o.listings[parent] = listing
+	own := o.listings[parent]
+	if own == nil {
+		own = &listing{}
+		o.listings[parent] = own
 		o.add(parent, true)
 	}
 	if isFolder {
-		listing.Folders = append(listing.Folders, path)
+		own.folders = append(own.folders, path)
 	} else {
-		listing.Files = append(listing.Files, path)
+		own.files = append(own.files, path)
 	}
 }
 
@@ -119,16 +116,18 @@ func (o *overlay) Read(path string) (Text, error) {
 	return o.base.Read(path)
 }
 
-func (o *overlay) List(folder string) (listing Listing) {
+func (o *overlay) List(folder string) (files, folders []string) {
 	if o.base != nil {
-		listing = o.base.List(folder)
-		listing.Files = only(listing.Files, func(path string) bool { return !o.deleted[path] })
+		files, folders = o.base.List(folder)
+		files = only(files, func(path string) bool { return !o.deleted[path] })
 	}
 	if own := o.listings[folder]; own != nil {
-		listing.Files, listing.Folders = union(listing.Files, own.Files), union(listing.Folders, own.Folders)
+		files, folders = union(files, own.files), union(folders, own.folders)
 	}
-	return listing
+	return files, folders
 }
+
+func (o *overlay) IsScratch(path string) bool { return o.base != nil && o.base.IsScratch(path) }
 
 func union(a, b []string) []string {
 	all := slices.Concat(a, b)
@@ -145,8 +144,11 @@ func (o *overlay) Real(path string) string {
 
 func (o *overlay) IsRoot(folder string) bool { return o.base != nil && o.base.IsRoot(folder) }
 
+// walked is the files under a folder, with the scratch files set apart.
+type walked struct{ files, scratch []string }
+
 // walk returns the files at any depth under a folder, sorted. It follows links, each folder once.
-func walk(source Source, folder string, passOver func(name string) bool) (found Listing) {
+func walk(source Source, folder string, passOver func(name string) bool) (found walked) {
 	seen := map[string]bool{}
 	var visit func(string)
 	visit = func(folder string) {
@@ -155,14 +157,15 @@ func walk(source Source, folder string, passOver func(name string) bool) (found 
 			return
 		}
 		seen[target] = true
-		listing := source.List(folder)
-		found.Scratch = append(found.Scratch, listing.Scratch...)
-		for _, file := range listing.Files {
-			if !passOver(filepath.Base(file)) {
-				found.Files = append(found.Files, file)
+		files, folders := source.List(folder)
+		for _, file := range files {
+			if source.IsScratch(file) {
+				found.scratch = append(found.scratch, file)
+			} else if !passOver(filepath.Base(file)) {
+				found.files = append(found.files, file)
 			}
 		}
-		for _, inner := range listing.Folders {
+		for _, inner := range folders {
 			if !passOver(filepath.Base(inner)) {
 				visit(inner)
 			}
@@ -171,11 +174,11 @@ func walk(source Source, folder string, passOver func(name string) bool) (found 
 	if folder != "" {
 		visit(folder)
 	}
-	slices.Sort(found.Files)
+	slices.Sort(found.files)
 	return found
 }
 
 // walkAll is for the folders of which `modal commit --all` posts everything, hidden or not.
-func walkAll(source Source, folder string) Listing {
+func walkAll(source Source, folder string) walked {
 	return walk(source, folder, func(string) bool { return false })
 }

@@ -51,7 +51,7 @@ func (l loader) state() *State {
 // StatePaths returns the folders that hold a contract's data, and each file in them, since that may be a link.
 func StatePaths(source Source, layout *Layout) (paths []string) {
 	for _, folder := range layout.stateFolders() {
-		paths = append(append(paths, folder), walkAll(source, folder).Files...)
+		paths = append(append(paths, folder), walkAll(source, folder).files...)
 	}
 	return paths
 }
@@ -59,13 +59,13 @@ func StatePaths(source Source, layout *Layout) (paths []string) {
 func (s *State) addFolder(l loader, folder string) {
 	found := walkAll(l.source, folder)
 	isStray := func(file string) bool { return filepath.Ext(file) == filepath.Base(file) } // such as .gitkeep
-	for _, path := range only(found.Files, isStray) {
+	for _, path := range only(found.files, isStray) {
 		s.strays = append(s.strays, Stray{Name: l.Name(path)})
 	}
-	for _, path := range found.Scratch {
+	for _, path := range found.scratch {
 		s.strays = append(s.strays, Stray{Name: l.Name(path), Scratch: true})
 	}
-	s.Files = append(s.Files, l.all(slices.DeleteFunc(found.Files, isStray), Plain)...)
+	s.Files = append(s.Files, l.all(slices.DeleteFunc(found.files, isStray), Plain)...)
 }
 
 // readStaged returns the paths that are to be reposted.

@@ -37,18 +37,9 @@ func (s snapshotSource) text(file *workspace.File) project.Text {
 	return text
 }
 
-func (s snapshotSource) List(folder string) project.Listing {
-	files, folders := s.snapshot.List(folder)
-	listing := project.Listing{Folders: folders}
-	for _, file := range files {
-		if tree.IsScratch(file) {
-			listing.Scratch = append(listing.Scratch, file)
-		} else {
-			listing.Files = append(listing.Files, file)
-		}
-	}
-	return listing
-}
+func (s snapshotSource) List(folder string) (files, folders []string) { return s.snapshot.List(folder) }
+
+func (snapshotSource) IsScratch(path string) bool { return tree.IsScratch(path) }
 
 func (snapshotSource) Real(path string) string { return pathset.Real(path) }
 
