@@ -51,6 +51,13 @@ func (r *refutation) leaks() []Leak {
 			}
 		}
 	}
+	// A way leaves out the claims that add nothing to a leak, or each edge of a long chain would walk all of it again.
+	for claim := 1; claim < len(parents); claim++ {
+		// An Or follows all its reasons as they are, so the claim right below one stays on the way.
+		if parent := parents[claim].claim; parent > 0 && !r.bearsOnLeak(parent) && r.nodeOf(parents[parent].claim).Op != core.Or {
+			parents[claim] = parents[parent]
+		}
+	}
 	var leaks []Leak
 	for claim := range int32(len(r.claims)) {
 		for _, last := range r.reasonsOf(claim) {
@@ -70,6 +77,12 @@ func (r *refutation) leaks() []Leak {
 	return leaks
 }
 
+// bearsOnLeak reports whether a claim that has reasons does more than lead on to one of them.
+func (r *refutation) bearsOnLeak(claim int32) bool {
+	node := r.nodeOf(claim)
+	return node.Op == core.Or || node.Op == core.Box && (len(node.Labels) > 0 || r.forbids(claim))
+}
+
 // leakAlong gathers what keeps the formula false, following a given reason where one is enough.
 func (r *refutation) leakAlong(way map[int32]reason) (leak Leak) {
 	seen, queue := map[int32]bool{0: true}, []int32{0}
@@ -87,7 +100,7 @@ func (r *refutation) leakAlong(way map[int32]reason) (leak Leak) {
 			}
 			reasons = []reason{chosen}
 		}
-		if node.Op == core.Box && (len(node.Labels) > 0 || r.forbids(claim)) {
+		if node.Op == core.Box && r.bearsOnLeak(claim) {
 			r.addRemedies(&leak, claim, int(reasons[0].edge))
 		}
 		for _, next := range reasons {
