@@ -181,6 +181,43 @@ func TestVariablesAgreeWithWritingThemOut(t *testing.T) {
 	}
 }
 
+// A model without variables has facts, which tell names apart. The rule must then hold with each name written into its text.
+func TestARulesVariablesAgreeWithEachNameOnAModelWithFacts(t *testing.T) {
+	atoms := []string{"signed_by(/m/?.id)", "state_exists(/m/?.id)", "modifies(/m/?)", "bool_true(/m/?/on.bool)", "any_signed(/m)", "threshold(2, /m)"}
+	verdicts := map[bool]int{}
+	for seed := range uint64(300) {
+		w := random.New(seed, atoms...)
+		edges, data := "", &commit.Data{}
+		for range 1 + w.IntN(2) {
+			edge := fmt.Sprintf("s%d -> s%d [%s %s]\n", w.IntN(2), w.IntN(2), w.Labels(2), w.Pick("-modifies(/m)", "-modifies(/m)", "-modifies(/m/?.id)", ""))
+			for _, name := range w.Some(2+w.IntN(2), []string{"a", "b", "c"}) {
+				edges += strings.ReplaceAll(edge, "?", name)
+			}
+		}
+		for _, name := range w.Some(2+w.IntN(2), []string{"a", "b", "c"}) {
+			data = data.With("/m/"+name+".id", w.Pick(name, name, "shared")).With("/m/"+name+"/on.bool", w.IntN(4) > 0)
+		}
+		labels := func() string {
+			return strings.ReplaceAll(w.Labels(1), "?", "$k") + " " + strings.ReplaceAll(w.Labels(1), "?", w.Pick("$j", "$k"))
+		}
+		rule := w.Pick("", "always") + "([" + labels() + "] false | " + w.Pick("false", "<"+labels()+"> true", "<"+labels()+"> true") + ")"
+		binding := check.NewGraph(parse(t, "model M { initial s0\n"+edges+"}").Models[0], check.Network).Bind(check.Place{States: []int{0}, Data: data})
+		holds := func(rule string) bool {
+			return binding.Holds(t.Context(), parse(t, "formula f { "+rule+" }").Formulas[0])
+		}
+		names := slices.DeleteFunc([]string{"a", "b", "c"}, func(name string) bool { return !strings.Contains(edges, "/m/"+name) })
+		want := theory.Assignments([]string{"k", "j"}, func(string) []string { return append(names, "x", "y") }, theory.Names{}, func(n theory.Names) bool {
+			return holds(strings.NewReplacer("$k", n["k"], "$j", n["j"]).Replace(rule))
+		})
+		if verdicts[want]++; holds(rule) != want {
+			t.Fatalf("seed %d, with %v: %s should hold: %t\n%s", seed, data.Paths(), rule, want, edges)
+		}
+	}
+	if min(verdicts[true], verdicts[false]) < 50 {
+		t.Errorf("too little was tried: %v", verdicts)
+	}
+}
+
 // ownFolders has parties who each write under their own name, and an edge for each of them besides.
 func ownFolders(variables, parties int, rule string) string {
 	path := "/d" + "/$a/$b/$c"[:3*variables]
