@@ -27,7 +27,7 @@ func (a *Analysis) modelOnlyGuards(file *File) (findings []diag.Diagnostic) {
 	v := verdicts[0]
 	r := a.reachOf(v)
 	replacement := syntax.Label{Name: syntax.Ident{Text: "MODEL"}}
-	for spelling, labels := range v.Model.Spellings {
+	for spelling, labels := range v.Model.LabelSets {
 		for _, label := range labels {
 			key, _ := keyPath(label)
 			isAsked := func(other string) bool { return theory.Under(key, other) || theory.Under(other, key) }
@@ -39,7 +39,7 @@ func (a *Analysis) modelOnlyGuards(file *File) (findings []diag.Diagnostic) {
 			if !slices.ContainsFunc(labels, check.IsMove) {
 				// The edge only lets one more party in. That those whom the rules trust can end that is no oversight.
 				replacing = slices.DeleteFunc(replacing, func(edge int) bool {
-					return slices.ContainsFunc(v.Model.Spellings[v.Model.Edges[edge].Spelling], func(other syntax.Label) bool {
+					return slices.ContainsFunc(v.Model.LabelSets[v.Model.Edges[edge].LabelSet], func(other syntax.Label) bool {
 						signer, _ := keyPath(other)
 						return !other.Negative && slices.Contains(asked, signer)
 					})

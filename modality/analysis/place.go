@@ -41,7 +41,7 @@ func (a *Analysis) replayStateOn(ctx context.Context, file *File, model *syntax.
 	c := &replayState{pending: a.Pending(file), data: a.Data()}
 	if a.Log == nil {
 		if a.State == nil {
-			c.data = commit.AssumeKeys(model.Spellings)
+			c.data = commit.AssumeKeys(model.LabelSets)
 		}
 		c.arrival = s.graph().Successors(func(labels []syntax.Label) bool {
 			return a.Sketch != nil || commit.Obstacle(labels, &commit.Data{}) == nil

@@ -247,7 +247,7 @@ func (a *Analysis) begin(keyPaths []string) (*history.State, error) {
 
 // assumedPosts stand in for a state/ folder.
 func assumedPosts(model *syntax.Model, keyPaths []string) (posts []commit.Action) {
-	keys := commit.NamedKeys(model.Spellings)
+	keys := commit.NamedKeys(model.LabelSets)
 	for _, path := range keyPaths {
 		keys = keys.Assume(path)
 	}

@@ -41,7 +41,7 @@ func (a *Analysis) reachOf(v *Verdict) reach {
 	known, ok := s.reaches.Load(key)
 	if !ok {
 		states := s.graph().ReachableFrom(v.BindsAt)
-		known, _ = s.reaches.LoadOrStore(key, reach{s.graph(), states, s.graph().ReachedSpellings(states)})
+		known, _ = s.reaches.LoadOrStore(key, reach{s.graph(), states, s.graph().ReachedLabelSets(states)})
 	}
 	return known.(reach)
 }
@@ -151,7 +151,7 @@ type vocabulary struct {
 
 func vocabularyOf(model *syntax.Model) vocabulary {
 	v := vocabulary{keys: map[string]bool{}}
-	for _, labels := range model.Spellings {
+	for _, labels := range model.LabelSets {
 		for _, label := range labels {
 			if key := theory.Key(label); !v.keys[key] {
 				v.keys[key], v.labels = true, append(v.labels, label)

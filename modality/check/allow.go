@@ -17,7 +17,7 @@ func (g *Graph) Allowing(reachable []bool, labels []syntax.Label) (edges []int) 
 		allows[set] = g.live[set] && table.Compatible(g.sets[set], wanted)
 	}
 	for i := range g.model.Edges {
-		if edge := &g.model.Edges[i]; allows[edge.Spelling] && reachable[edge.From.Index] {
+		if edge := &g.model.Edges[i]; allows[edge.LabelSet] && reachable[edge.From.Index] {
 			edges = append(edges, i)
 		}
 	}
@@ -25,10 +25,10 @@ func (g *Graph) Allowing(reachable []bool, labels []syntax.Label) (edges []int) 
 }
 
 // Allows reports whether Allowing would return an edge.
-func (g *Graph) Allows(reachedSpellings []bool, labels []syntax.Label) bool {
+func (g *Graph) Allows(reachedLabelSets []bool, labels []syntax.Label) bool {
 	table := g.table.Extend()
 	wanted := table.Literals(labels)
-	for set, reached := range reachedSpellings {
+	for set, reached := range reachedLabelSets {
 		if reached && table.Compatible(g.sets[set], wanted) {
 			return table.Consistent(wanted)
 		}
@@ -36,12 +36,12 @@ func (g *Graph) Allows(reachedSpellings []bool, labels []syntax.Label) bool {
 	return false
 }
 
-// ReachedSpellings reports, by spelling, whether a live edge from a reachable state has it.
-func (g *Graph) ReachedSpellings(reachable []bool) []bool {
+// ReachedLabelSets reports, by label set, whether a live edge from a reachable state has it.
+func (g *Graph) ReachedLabelSets(reachable []bool) []bool {
 	reached := make([]bool, len(g.sets))
 	for i := range g.model.Edges {
 		if edge := &g.model.Edges[i]; reachable[edge.From.Index] {
-			reached[edge.Spelling] = g.live[edge.Spelling]
+			reached[edge.LabelSet] = g.live[edge.LabelSet]
 		}
 	}
 	return reached

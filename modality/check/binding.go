@@ -203,7 +203,7 @@ func (g *Graph) Successors(passes func(labels []syntax.Label) bool) (place Place
 	}
 	seen := map[int32]bool{}
 	for _, a := range g.out.of(g.start) {
-		if !seen[a.state] && (passes == nil || passes(g.model.Spellings[g.model.Edges[a.edge].Spelling])) {
+		if !seen[a.state] && (passes == nil || passes(g.model.LabelSets[g.model.Edges[a.edge].LabelSet])) {
 			seen[a.state] = true
 			place.States, place.Openings = append(place.States, int(a.state)), append(place.Openings, int(a.edge))
 		}

@@ -150,7 +150,7 @@ func (g *Graph) Check(ctx context.Context, formula *syntax.Formula, options Opti
 	}
 	place := Place{States: []int{int(at)}}
 	if g.table.Kind() == Network {
-		place.Data = commit.AssumeKeys(g.model.Spellings)
+		place.Data = commit.AssumeKeys(g.model.LabelSets)
 	}
 	if later := g.Successors(nil); at == g.start && StartsAtParent(formula) && later.States != nil && !g.Bind(place).Holds(ctx, formula) {
 		place.States, place.Openings = later.States, later.Openings
@@ -199,7 +199,7 @@ func Validate(file *syntax.File) []syntax.Diagnostic {
 // posted, and otherwise reads them as they stand, as the checker does.
 func ValidateEdges(file *syntax.File) (findings []syntax.Diagnostic) {
 	for _, model := range file.AllModels() {
-		for _, labels := range model.Spellings {
+		for _, labels := range model.LabelSets {
 			for _, label := range labels {
 				if arg, why := theory.MisusedVariable(label, true); arg != nil && len(findings) < mostListed {
 					findings = append(findings, diag.New(diag.Error, codePathVariable, arg.Range, "%s", why))

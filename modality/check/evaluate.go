@@ -93,23 +93,23 @@ func (e *evaluation) setsAllowing(labels []theory.Lit, isDiamond bool) []bool {
 	return allowing
 }
 
-// usage returns that of the variables in a set of labels, and the spelling that it is of.
-func (e *evaluation) usage(set int32) (u usage, spelling int32) {
-	spelling = set
+// usage returns that of the variables in a set of labels, and the label set that it is of.
+func (e *evaluation) usage(set int32) (u usage, labelSet int32) {
+	labelSet = set
 	if e.situations != nil {
-		spelling = e.situations[set].labelSet
+		labelSet = e.situations[set].labelSet
 	}
 	if e.usages != nil {
-		u = e.usages[spelling]
+		u = e.usages[labelSet]
 	}
-	return u, spelling
+	return u, labelSet
 }
 
 // instances is that of the expansion, with its work counted.
-func (e *evaluation) instances(spelling int32, others []theory.Lit, inData bool, visit func([]theory.Lit) bool) {
+func (e *evaluation) instances(labelSet int32, others []theory.Lit, inData bool, visit func([]theory.Lit) bool) {
 	const stepsPerLabel = 100
 	before := e.expansion.left
-	e.expansion.instances(e.table, spelling, others, inData, visit)
+	e.expansion.instances(e.table, labelSet, others, inData, visit)
 	e.spend(stepsPerLabel * (before - e.expansion.left))
 	if e.expansion.left < 0 {
 		e.stop(errExpansion)
@@ -119,8 +119,8 @@ func (e *evaluation) instances(spelling int32, others []theory.Lit, inData bool,
 // premises reports whether a set's labels can be true together with some others. If so it returns those labels, with names
 // that make them fit, and the facts that bear on either.
 func (e *evaluation) premises(set int32, others []theory.Lit) (own []theory.Lit, fits bool) {
-	if u, spelling := e.usage(set); u.holes != 0 {
-		e.instances(spelling, others, false, func(instance []theory.Lit) bool {
+	if u, labelSet := e.usage(set); u.holes != 0 {
+		e.instances(labelSet, others, false, func(instance []theory.Lit) bool {
 			own, fits = instance, true
 			return false
 		})
@@ -138,7 +138,7 @@ func (e *evaluation) premises(set int32, others []theory.Lit) (own []theory.Lit,
 // doubt returns why the validator does not count an edge for a diamond whose labels fit it, or nil.
 func (e *evaluation) doubt(set int32, labels []theory.Lit) (doubt *theory.Doubt) {
 	s, own := e.situations[set], e.sets[set]
-	u, spelling := e.usage(set)
+	u, labelSet := e.usage(set)
 	if s.data == nil || s.data.Uncertain {
 		if u.holes != 0 {
 			own, _ = e.premises(set, labels)
@@ -156,7 +156,7 @@ func (e *evaluation) doubt(set int32, labels []theory.Lit) (doubt *theory.Doubt)
 		return inData(own)
 	}
 	doubt = theory.NewDoubt(e.table.Label(own[0]), "no name that the model or the rule mentions lets a commit meet %s and the edge's other labels")
-	e.instances(spelling, labels, true, func(instance []theory.Lit) bool {
+	e.instances(labelSet, labels, true, func(instance []theory.Lit) bool {
 		if inData(instance) == nil {
 			doubt = nil
 		}

@@ -18,12 +18,12 @@ type Graph struct {
 	start   int32
 	problem string // why nothing can be decided on this model
 
-	sets    [][]theory.Lit // by spelling, so the theory is asked once for all edges that are labelled alike
-	live    []bool         // by spelling: whether its labels can be true together
-	used    []bool         // by spelling: whether a live edge has it
+	sets    [][]theory.Lit // by label set, so the theory is asked once for all edges that are labelled alike
+	live    []bool         // by label set: whether its labels can be true together
+	used    []bool         // by label set: whether a live edge has it
 	out, in adjacency
 
-	usages   []usage // by spelling; nil if the model has no path variables
+	usages   []usage // by label set; nil if the model has no path variables
 	states   func() map[string]int
 	textbook func() *Graph // the same model under Standard
 
@@ -57,8 +57,8 @@ func (g *Graph) name(state int32) string { return g.model.States[g.original(stat
 // NewGraph prepares a model that syntax.Parse returned.
 func NewGraph(model *syntax.Model, t Theory) *Graph {
 	table := theory.New(t)
-	table.Expect(len(model.Spellings))
-	return newGraph(model, table, make([][]theory.Lit, len(model.Spellings)))
+	table.Expect(len(model.LabelSets))
+	return newGraph(model, table, make([][]theory.Lit, len(model.LabelSets)))
 }
 
 // newGraph takes the literals of each set of labels, or nil for those that it is to read.
@@ -75,8 +75,8 @@ func newGraph(model *syntax.Model, table *theory.Table, sets [][]theory.Lit) *Gr
 	g.readLabels()
 	links := make([]link, 0, len(model.Edges))
 	for i := range model.Edges {
-		if edge := &model.Edges[i]; g.live[edge.Spelling] {
-			links = append(links, link{edge.From.Index, arc{edge.To.Index, edge.Spelling, int32(i)}})
+		if edge := &model.Edges[i]; g.live[edge.LabelSet] {
+			links = append(links, link{edge.From.Index, arc{edge.To.Index, edge.LabelSet, int32(i)}})
 		}
 	}
 	g.connect(bothWays(g.size(), links))
@@ -87,12 +87,12 @@ func newGraph(model *syntax.Model, table *theory.Table, sets [][]theory.Lit) *Gr
 	return g
 }
 
-// readLabels asks the theory about each spelling of labels.
+// readLabels asks the theory about each label set.
 func (g *Graph) readLabels() {
 	g.live = make([]bool, len(g.sets))
-	for set, labels := range g.model.Spellings {
+	for set, labels := range g.model.LabelSets {
 		if len(labels) > core.MaxLabels {
-			first := slices.IndexFunc(g.model.Edges, func(e syntax.Edge) bool { return int(e.Spelling) == set })
+			first := slices.IndexFunc(g.model.Edges, func(e syntax.Edge) bool { return int(e.LabelSet) == set })
 			g.live[set], g.problem = true, fmt.Sprintf("%s has more than the limit of %d labels", g.EdgeName(first), core.MaxLabels)
 			continue
 		}
@@ -120,17 +120,17 @@ func (g *Graph) readLabels() {
 // readHoles finds out whether some naming lets a commit take each edge that has a hole.
 func (g *Graph) readHoles() {
 	x, table := newExpansion(g, nil, nil), g.table.Extend()
-	for spelling, u := range g.usages {
+	for labelSet, u := range g.usages {
 		if u.holes == 0 {
 			continue
 		}
-		g.live[spelling] = false
-		x.instances(table, int32(spelling), nil, false, func([]theory.Lit) bool {
-			g.live[spelling] = true
+		g.live[labelSet] = false
+		x.instances(table, int32(labelSet), nil, false, func([]theory.Lit) bool {
+			g.live[labelSet] = true
 			return false
 		})
 		if x.left < 0 {
-			g.live[spelling], g.problem = true, errExpansion.Error()
+			g.live[labelSet], g.problem = true, errExpansion.Error()
 		}
 	}
 }
@@ -187,7 +187,7 @@ func (g *Graph) State(name string) (index int, known bool) {
 }
 
 // Live reports whether any commit can take the model's edge with the given index.
-func (g *Graph) Live(edge int) bool { return g.live[g.model.Edges[edge].Spelling] }
+func (g *Graph) Live(edge int) bool { return g.live[g.model.Edges[edge].LabelSet] }
 
 // Problem returns why nothing can be decided on the model, or "".
 func (g *Graph) Problem() string { return g.problem }

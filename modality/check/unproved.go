@@ -123,7 +123,7 @@ func (b *Binding) needed(ctx context.Context, formula *syntax.Formula, additions
 // with returns the same place on the model with more labels.
 func (b *Binding) with(additions []Addition) *Binding {
 	model := *b.graph.model
-	model.Edges, model.Spellings = slices.Clone(model.Edges), slices.Clip(model.Spellings)
+	model.Edges, model.LabelSets = slices.Clone(model.Edges), slices.Clip(model.LabelSets)
 	type change struct {
 		set   int32
 		label theory.Lit
@@ -131,12 +131,12 @@ func (b *Binding) with(additions []Addition) *Binding {
 	table, sets, numbers := b.graph.table.Extend(), slices.Clip(b.graph.sets), map[change]int32{}
 	for _, addition := range additions {
 		edge := &model.Edges[addition.Edge]
-		key := change{edge.Spelling, table.Literal(addition.Label)}
+		key := change{edge.LabelSet, table.Literal(addition.Label)}
 		if _, known := numbers[key]; !known {
-			numbers[key], sets = int32(len(sets)), append(sets, append(slices.Clip(sets[edge.Spelling]), key.label))
-			model.Spellings = append(model.Spellings, append(slices.Clip(model.Spellings[edge.Spelling]), addition.Label))
+			numbers[key], sets = int32(len(sets)), append(sets, append(slices.Clip(sets[edge.LabelSet]), key.label))
+			model.LabelSets = append(model.LabelSets, append(slices.Clip(model.LabelSets[edge.LabelSet]), addition.Label))
 		}
-		edge.Spelling = numbers[key]
+		edge.LabelSet = numbers[key]
 	}
 	return newGraph(&model, table, slices.Clone(sets)).Bind(b.Place)
 }
@@ -154,7 +154,7 @@ func (b *Binding) frameAdditions(frames []syntax.Label) (additions []Addition) {
 	table, reachable := g.table.Extend(), g.ReachableFrom(b.States)
 	for i, edge := range g.model.Edges {
 		for _, frame := range frames {
-			own, lit := g.sets[edge.Spelling], table.Literal(frame)
+			own, lit := g.sets[edge.LabelSet], table.Literal(frame)
 			if reachable[edge.From.Index] && g.Live(i) && !table.Entails(own, lit) && table.Compatible(own, []theory.Lit{lit}) {
 				additions = append(additions, Addition{i, frame})
 			}

@@ -107,7 +107,7 @@ type expansion struct {
 func newExpansion(g *Graph, rule []syntax.Label, data *commit.Data) *expansion {
 	x := &expansion{graph: g, rule: rule, data: data, names: map[string]positions{}, left: MaxExpansion}
 	segments, endings, holeEndings := map[string]bool{}, map[string]bool{}, map[string]bool{}
-	for _, labels := range append(slices.Clip(g.model.Spellings), rule) {
+	for _, labels := range append(slices.Clip(g.model.LabelSets), rule) {
 		eachSegment(labels, func(segment string, at positions) {
 			segments[segment] = true
 			x.names[theory.Stem(segment)] |= at
@@ -199,9 +199,9 @@ func (x *expansion) namings(formula *syntax.Formula) ([]theory.Names, error) {
 		}
 	}
 	holes, nearHoles := positions(0), slices.Clone(x.rule)
-	for spelling, u := range x.graph.usages {
+	for labelSet, u := range x.graph.usages {
 		if u.holes != 0 {
-			holes, nearHoles = holes|u.holes, append(nearHoles, x.graph.model.Spellings[spelling]...)
+			holes, nearHoles = holes|u.holes, append(nearHoles, x.graph.model.LabelSets[labelSet]...)
 		}
 	}
 	var excepted [][]string
@@ -239,8 +239,8 @@ func (x *expansion) namings(formula *syntax.Formula) ([]theory.Names, error) {
 
 // instances visits an edge's labels under each naming that lets them be true together with some others, until visit returns
 // false. With inData, the namings and the holes cover all that the data could tell apart.
-func (x *expansion) instances(table *theory.Table, spelling int32, others []theory.Lit, inData bool, visit func([]theory.Lit) bool) {
-	labels, u := x.graph.model.Spellings[spelling], x.graph.usages[spelling]
+func (x *expansion) instances(table *theory.Table, labelSet int32, others []theory.Lit, inData bool, visit func([]theory.Lit) bool) {
+	labels, u := x.graph.model.LabelSets[labelSet], x.graph.usages[labelSet]
 	if !table.Compatible(u.unholed, others) {
 		return // under strangers' names, and so under any
 	}
@@ -349,9 +349,9 @@ func (x *expansion) groupNames() {
 	for _, name := range namesAt(x.rule, ^positions(0)) {
 		traits[name] = []string{name}
 	}
-	blanked := make([]map[string]string, len(model.Spellings)) // by spelling and name
-	for spelling, labels := range model.Spellings {
-		blanked[spelling] = map[string]string{}
+	blanked := make([]map[string]string, len(model.LabelSets)) // by label set and name
+	for labelSet, labels := range model.LabelSets {
+		blanked[labelSet] = map[string]string{}
 		for _, name := range namesAt(labels, ^positions(0)) {
 			var text []string
 			for _, label := range labels {
@@ -360,12 +360,12 @@ func (x *expansion) groupNames() {
 					text = append(text, blank(arg.Text, name), fmt.Sprint(arg.Kind, arg.Args))
 				}
 			}
-			blanked[spelling][name] = strings.Join(text, "\n")
+			blanked[labelSet][name] = strings.Join(text, "\n")
 		}
 	}
 	for i := range model.Edges {
 		edge := &model.Edges[i]
-		for name, text := range blanked[edge.Spelling] {
+		for name, text := range blanked[edge.LabelSet] {
 			traits[name] = append(traits[name], fmt.Sprint(edge.From.Index, " ", edge.To.Index, " ", text))
 		}
 	}
@@ -383,7 +383,7 @@ func (x *expansion) groupNames() {
 }
 
 func (x *expansion) addStored(traits map[string][]string) {
-	keysDiffer := slices.ContainsFunc(slices.Concat(append(slices.Clip(x.graph.model.Spellings), x.rule)...), tellsKeysApart)
+	keysDiffer := slices.ContainsFunc(slices.Concat(append(slices.Clip(x.graph.model.LabelSets), x.rule)...), tellsKeysApart)
 	for _, path := range x.data.Paths() {
 		value, _ := x.data.Read(path)
 		if key, isKey := x.data.Key(path); isKey && !keysDiffer && len(x.data.PathsOf(key)) == 1 {

@@ -27,13 +27,13 @@ type writtenOut struct {
 
 func newWrittenOut(model *syntax.Model, rule []syntax.Label, kind check.Theory, data *commit.Data) writtenOut {
 	names, segments, endings, most := map[string]bool{}, map[string]bool{}, map[string]bool{}, 0
-	for _, labels := range model.Spellings {
+	for _, labels := range model.LabelSets {
 		most = max(most, len(theory.Variables(labels)))
 	}
 	for i := range most + len(theory.Variables(rule)) {
 		names[fmt.Sprint("~", i)] = true
 	}
-	for _, label := range slices.Concat(rule, slices.Concat(model.Spellings...)) {
+	for _, label := range slices.Concat(rule, slices.Concat(model.LabelSets...)) {
 		for _, p := range theory.Placeholders(label) {
 			if !p.Hole {
 				endings[p.Suffix] = true
@@ -59,10 +59,10 @@ func (w writtenOut) everyNaming(labels []syntax.Label, visit func(theory.Names) 
 	return theory.Assignments(theory.Variables(labels), func(string) []string { return w.names }, theory.Names{}, visit)
 }
 
-// copies returns the consistent copies of each spelling.
+// copies returns the consistent copies of each label set.
 func (w writtenOut) copies(table *theory.Table) [][][]theory.Lit {
-	copies := make([][][]theory.Lit, len(w.model.Spellings))
-	for i, labels := range w.model.Spellings {
+	copies := make([][][]theory.Lit, len(w.model.LabelSets))
+	for i, labels := range w.model.LabelSets {
 		w.everyNaming(labels, func(names theory.Names) bool {
 			var lits []theory.Lit
 			for _, label := range labels {
@@ -82,8 +82,8 @@ func (w writtenOut) copies(table *theory.Table) [][][]theory.Lit {
 
 // holds evaluates at the start, for formulas whose only fixed point is always. A model with variables has no facts.
 func (w writtenOut) holds(table *theory.Table, copies [][][]theory.Lit, nodes core.Formula) bool {
-	counts := func(node core.Node, spelling int32, first bool) bool {
-		return table.Consistent(node.Labels) && slices.ContainsFunc(copies[spelling], func(own []theory.Lit) bool {
+	counts := func(node core.Node, labelSet int32, first bool) bool {
+		return table.Consistent(node.Labels) && slices.ContainsFunc(copies[labelSet], func(own []theory.Lit) bool {
 			switch pool := slices.Concat(node.Labels, own); {
 			case !table.Compatible(own, node.Labels):
 				return false
@@ -117,7 +117,7 @@ func (w writtenOut) holds(table *theory.Table, copies [][][]theory.Lit, nodes co
 		case core.Box, core.Diamond:
 			wanted := node.Op == core.Diamond
 			return wanted == slices.ContainsFunc(w.model.Edges, func(e syntax.Edge) bool {
-				return e.From.Index == v.state && counts(node, e.Spelling, v.first) && at(visit{node.Kids[0], e.To.Index, false}, seen) == wanted
+				return e.From.Index == v.state && counts(node, e.LabelSet, v.first) && at(visit{node.Kids[0], e.To.Index, false}, seen) == wanted
 			})
 		}
 		return node.Op == core.True
@@ -159,7 +159,7 @@ func TestVariablesAgreeWithWritingThemOut(t *testing.T) {
 		naive, table, graph := newWrittenOut(file.Models[0], rule, kind, data), theory.New(kind), check.NewGraph(file.Models[0], kind)
 		copies := naive.copies(table)
 		for i, edge := range file.Models[0].Edges {
-			if live := copies[edge.Spelling] != nil; live != graph.Live(i) {
+			if live := copies[edge.LabelSet] != nil; live != graph.Live(i) {
 				t.Fatalf("seed %d, %s: edge %d should be live: %t\n%s", seed, kind, i, live, source)
 			} else if !live {
 				dead++

@@ -173,18 +173,18 @@ const mostEdits = 1000
 
 // sameFault adds a remedy to each edge that the same box counts, and for which it is the mildest too.
 func (r *refutation) sameFault(box int32, denied theory.Lit, remedy syntax.Label) (edits []diag.Edit) {
-	seen, fits := map[int32]bool{}, map[int32]bool{} // by edge, and by spelling
+	seen, fits := map[int32]bool{}, map[int32]bool{} // by edge, and by label set
 	for claim := range int32(len(r.claims)) {
 		if r.claims[claim].node != r.claims[box].node {
 			continue
 		}
 		for _, reason := range r.reasonsOf(claim) {
 			edge := &r.model.Edges[reason.edge]
-			if _, known := fits[edge.Spelling]; !known {
+			if _, known := fits[edge.LabelSet]; !known {
 				free := r.violatingEdge(claim, int(reason.edge)).free
-				fits[edge.Spelling] = len(free) > 0 && free[0] == denied
+				fits[edge.LabelSet] = len(free) > 0 && free[0] == denied
 			}
-			if fits[edge.Spelling] && !seen[reason.edge] {
+			if fits[edge.LabelSet] && !seen[reason.edge] {
 				seen[reason.edge] = true
 				if len(edits) == mostEdits {
 					return nil

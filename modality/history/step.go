@@ -85,14 +85,14 @@ func (s *State) follow(l *link) (*State, *Refusal) {
 func (s *State) Move(misses func([]syntax.Label) []syntax.Label) (*State, *Refusal) {
 	var states, edges []int
 	var missed []Miss
-	bySpelling := map[int32][]syntax.Label{}
+	byLabelSet := map[int32][]syntax.Label{}
 	for _, state := range s.States {
 		for index := range s.Graph.Leaving(state) {
 			edge := &s.Model.Edges[index]
-			labels, known := bySpelling[edge.Spelling]
+			labels, known := byLabelSet[edge.LabelSet]
 			if !known {
-				labels = misses(s.Model.Spellings[edge.Spelling])
-				bySpelling[edge.Spelling] = labels
+				labels = misses(s.Model.LabelSets[edge.LabelSet])
+				byLabelSet[edge.LabelSet] = labels
 			}
 			if len(labels) == 0 {
 				states, edges = append(states, int(edge.To.Index)), append(edges, index)

@@ -217,18 +217,18 @@ func (g *grammar) model(model *syntax.Model, governs bool) {
 		g.name(model.States[initial.Index], initial.Range())
 	}
 	hasKeyword := slices.ContainsFunc(model.States, isKeyword)
-	flawless := make([]bool, len(model.Spellings))
+	flawless := make([]bool, len(model.LabelSets))
 	for i := range model.Edges {
 		edge := &model.Edges[i]
 		if hasKeyword {
 			g.name(model.States[edge.From.Index], edge.From.Range())
 			g.name(model.States[edge.To.Index], edge.To.Range())
 		}
-		if before := len(g.flaws); !flawless[edge.Spelling] {
+		if before := len(g.flaws); !flawless[edge.LabelSet] {
 			g.labels(model.Labels(edge), governs)
-			flawless[edge.Spelling] = len(g.flaws) == before
+			flawless[edge.LabelSet] = len(g.flaws) == before
 		}
-		if edge.Bracketed && edge.Spelling == 0 {
+		if edge.Bracketed && edge.LabelSet == 0 {
 			g.emptyBrackets(edge)
 		}
 	}

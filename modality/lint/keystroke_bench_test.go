@@ -57,7 +57,7 @@ func BenchmarkKeystroke(b *testing.B) {
 					source = append(source, strings.NewReplacer("#", fmt.Sprint(i), "@", fmt.Sprint(i%size+1)).Replace(c.edge))
 				}
 				text := strings.Join(source, "\n") + "\n}"
-				data := commit.AssumeKeys(parse(b, text).Models[0].Spellings)
+				data := commit.AssumeKeys(parse(b, text).Models[0].LabelSets)
 				return func() {
 					file := parse(b, text)
 					graph := check.NewGraph(file.Models[0], check.Network)

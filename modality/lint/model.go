@@ -15,10 +15,10 @@ func (l *linter) model(model *syntax.Model, graph *check.Graph) {
 	if graph.Start() >= 0 {
 		l.surprisingStart(model, graph.Start())
 	}
-	flawless := make([]bool, len(model.Spellings))
+	flawless := make([]bool, len(model.LabelSets))
 	for i := range model.Edges {
 		edge := &model.Edges[i]
-		if !flawless[edge.Spelling] {
+		if !flawless[edge.LabelSet] {
 			before, labels := l.found, model.Labels(edge)
 			l.calls(labels)
 			if graph.Live(i) {
@@ -26,7 +26,7 @@ func (l *linter) model(model *syntax.Model, graph *check.Graph) {
 			} else {
 				l.deadEdge(model, edge)
 			}
-			flawless[edge.Spelling] = l.found == before
+			flawless[edge.LabelSet] = l.found == before
 		}
 	}
 	if reachable := graph.Reachable(); slices.Contains(reachable, false) && !l.mistypedStart(model, graph.Start()) {

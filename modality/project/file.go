@@ -217,7 +217,7 @@ func (f *File) Head() diag.Range {
 func (f *File) Labels() iter.Seq[syntax.Label] {
 	var lists [][]syntax.Label
 	for _, model := range f.Models() {
-		lists = append(lists, model.Spellings...)
+		lists = append(lists, model.LabelSets...)
 	}
 	for _, formula := range f.Formulas() {
 		if check.IsQuery(f.Tree, formula) {

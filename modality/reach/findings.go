@@ -236,9 +236,9 @@ func (a *audit) listDemands() (demands []demand) {
 	model, seen := a.start.Model, map[int32]bool{}
 	reachable := a.start.Graph.ReachableFrom(a.start.States)
 	for i := range model.Edges {
-		if edge := &model.Edges[i]; reachable[edge.From.Index] && a.start.Graph.Live(i) && !seen[edge.Spelling] {
-			if seen[edge.Spelling] = true; theory.Variables(model.Spellings[edge.Spelling]) == nil {
-				add(demand{edge: i, lits: a.edges[edge.Spelling][0], written: model.Labels(edge)})
+		if edge := &model.Edges[i]; reachable[edge.From.Index] && a.start.Graph.Live(i) && !seen[edge.LabelSet] {
+			if seen[edge.LabelSet] = true; theory.Variables(model.LabelSets[edge.LabelSet]) == nil {
+				add(demand{edge: i, lits: a.edges[edge.LabelSet][0], written: model.Labels(edge)})
 			}
 		}
 	}

@@ -125,7 +125,7 @@ func (s *space) today(more func(edge int) []syntax.Label) *draft {
 	d := &draft{name: model.Title(), start: model.States[s.start.Graph.Start()]}
 	for i, edge := range model.Edges {
 		if s.start.Graph.Live(i) {
-			d.add(model.States[edge.From.Index], model.States[edge.To.Index], slices.Concat(model.Spellings[edge.Spelling], more(i)))
+			d.add(model.States[edge.From.Index], model.States[edge.To.Index], slices.Concat(model.LabelSets[edge.LabelSet], more(i)))
 		}
 	}
 	return d

@@ -193,7 +193,7 @@ func (s *space) edgeGoal(edge int) *goal {
 func (c *Contract) ParseGoal(written string) ([]syntax.Label, error) {
 	file, findings := syntax.Parse("model m { a --> a: " + written + "\n}")
 	if findings = append(findings, check.Validate(file)...); diag.HasErrors(findings) || len(file.Models) != 1 || len(file.Models[0].Edges) != 1 ||
-		file.Models[0].Edges[0].Spelling == 0 {
+		file.Models[0].Edges[0].LabelSet == 0 {
 		return nil, errors.New(`a goal is a list of labels, each with its sign, such as "+SEND" or "+modifies(/members) -MODEL"`)
 	}
 	labels := file.Models[0].Labels(&file.Models[0].Edges[0])
@@ -213,7 +213,7 @@ func (c *Contract) checkGoal(label syntax.Label) error {
 		for entry := range predicate.All() {
 			names = append(names, entry.Name)
 		}
-		for _, used := range slices.Concat(c.start.Model.Spellings...) {
+		for _, used := range slices.Concat(c.start.Model.LabelSets...) {
 			names = append(names, used.Name.Text)
 		}
 		for _, formula := range c.sketchRules {

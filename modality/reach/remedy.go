@@ -33,7 +33,7 @@ func (a *audit) remedy(bans ...[]syntax.Label) *Remedy {
 	for _, ban := range bans {
 		boxes = append(boxes, "["+syntax.LabelText(ban)+"] false")
 		for _, edge := range graph.Allowing(reachable, ban) {
-			own := model.Spellings[model.Edges[edge].Spelling]
+			own := model.LabelSets[model.Edges[edge].LabelSet]
 			isOpen := func(label syntax.Label) bool { return !implies(own, label) }
 			open := slices.IndexFunc(ban, isOpen)
 			if open < 0 {

@@ -72,12 +72,12 @@ func (c *Contract) open(work *meter, others []syntax.Label) *space {
 	if c.start.Data.Uncertain {
 		s.problem = errUncertain
 	}
-	s.lists = slices.Concat(c.start.Model.Spellings, [][]syntax.Label{others})
+	s.lists = slices.Concat(c.start.Model.LabelSets, [][]syntax.Label{others})
 	for _, d := range s.ahead {
 		s.lists = append(s.lists, d.labels)
 	}
 	s.chooseNames(s.lists)
-	for _, labels := range c.start.Model.Spellings {
+	for _, labels := range c.start.Model.LabelSets {
 		s.edges = append(s.edges, s.want(s.ground(labels)))
 	}
 	s.want(s.ground(others))
@@ -264,7 +264,7 @@ func (s *space) gatesAt(at place) []gate {
 			replaced.lits = []lit{s.method("MODEL")}
 			for index := range s.start.Graph.Leaving(at.state) {
 				edge := &s.start.Model.Edges[index]
-				for _, lits := range s.edges[edge.Spelling] {
+				for _, lits := range s.edges[edge.LabelSet] {
 					gates = append(gates, gate{index, lits, avoided, place{int(edge.To.Index), next}})
 				}
 			}

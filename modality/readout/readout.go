@@ -181,10 +181,10 @@ func Edge(model *syntax.Model, edge int) string {
 func EdgeText(model *syntax.Model, edge int) string {
 	e := &model.Edges[edge]
 	arrow := model.States[e.From.Index] + " --> " + model.States[e.To.Index]
-	if e.Spelling == 0 {
+	if e.LabelSet == 0 {
 		return arrow
 	}
-	return arrow + ": " + syntax.LabelText(model.Spellings[e.Spelling])
+	return arrow + ": " + syntax.LabelText(model.LabelSets[e.LabelSet])
 }
 
 // Verdict returns a verdict as words that follow the name of a formula.

@@ -111,13 +111,13 @@ type search struct {
 
 func newSearch(problem Problem) *search {
 	s := &search{Problem: problem, table: theory.New(problem.Theory), harms: map[theory.Lit]check.Harm{}, known: map[string]bool{}}
-	for _, labels := range problem.Model.Spellings {
+	for _, labels := range problem.Model.LabelSets {
 		s.own = append(s.own, s.table.Literals(labels))
 	}
 	return s
 }
 
-func (s *search) labelsOf(edge int) []theory.Lit { return s.own[s.Model.Edges[edge].Spelling] }
+func (s *search) labelsOf(edge int) []theory.Lit { return s.own[s.Model.Edges[edge].LabelSet] }
 
 func (s *search) additions(chosen []option) []check.Addition {
 	additions := make([]check.Addition, len(chosen))

@@ -60,7 +60,7 @@ func (b *bundle) movesOf(model *syntax.Model) (moves []syntax.Label) {
 			lists = append(lists, e.Labels)
 		}
 	}
-	lists = append(lists, model.Spellings...)
+	lists = append(lists, model.LabelSets...)
 	if b.analysis.Validated { // whoever can do these can change the contract itself
 		lists = append(lists, []syntax.Label{{Name: syntax.Ident{Text: "MODEL"}}, {Name: syntax.Ident{Text: "RULE"}}})
 	}
@@ -101,10 +101,10 @@ func rowsOf(model *syntax.Model, move syntax.Label, edges []int) (rows [][2]stri
 	states, bySpelling := map[[2]string][]int32{}, map[int32][2]string{}
 	for _, index := range edges {
 		edge := &model.Edges[index]
-		group, known := bySpelling[edge.Spelling]
+		group, known := bySpelling[edge.LabelSet]
 		if !known {
-			group = groupOf(model.Spellings[edge.Spelling], move)
-			bySpelling[edge.Spelling] = group
+			group = groupOf(model.LabelSets[edge.LabelSet], move)
+			bySpelling[edge.LabelSet] = group
 		}
 		if states[group] == nil {
 			order = append(order, group)

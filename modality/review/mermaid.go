@@ -44,7 +44,7 @@ func tooLong(drawing string) bool { return len(drawing) > maxDrawnText }
 
 // mermaid draws a model, and marks the edges at the given places.
 func mermaid(model *syntax.Model, atFault map[Range]bool) string {
-	return draw(model, atFault, func(edge *syntax.Edge) string { return mermaidText(syntax.LabelText(model.Spellings[edge.Spelling])) })
+	return draw(model, atFault, func(edge *syntax.Edge) string { return mermaidText(syntax.LabelText(model.LabelSets[edge.LabelSet])) })
 }
 
 // outline is mermaid with line numbers in place of labels.

@@ -9,12 +9,12 @@ import (
 	"github.com/synthls/synthls/modality/syntax/scan"
 )
 
-// A large model has many edges and few distinct lists of labels. Each such spelling is parsed, stored and later judged
+// A large model has many edges and few distinct lists of labels. Each such label set is parsed, stored and later judged
 // once, however many edges have it.
 
 // Labels returns the labels of one of the model's edges, with their places on that edge.
 func (m *Model) Labels(edge *Edge) []Label {
-	labels := m.Spellings[edge.Spelling]
+	labels := m.LabelSets[edge.LabelSet]
 	if edge.shift == 0 {
 		return labels
 	}
@@ -39,7 +39,7 @@ func shiftedArgs(args []Arg, by int32) []Arg {
 
 // seenList is what the parser remembers of the text of a label list.
 type seenList struct {
-	index     int32 // into Model.Spellings
+	index     int32 // into Model.LabelSets
 	lastToken int   // its length: an error at the end of a line points there
 	// skippable is set if the text has nothing, such as a comment, that the tree records at every occurrence.
 	skippable bool
@@ -50,14 +50,14 @@ const longestSkipped = 1024
 
 // edgeLabels reads the labels of an edge, which end before the character closing.
 func (m modelParser) edgeLabels(edge *Edge, closing byte) {
-	start, spellings := m.token.Range.Start, len(m.model.Spellings)
+	start, labelSets := m.token.Range.Start, len(m.model.LabelSets)
 	index, skipped := m.skipKnownLabels(closing)
 	if !skipped {
 		index = m.readLabels()
 	}
-	edge.Spelling = index
-	if 0 < index && int(index) < spellings {
-		edge.shift = int32(start - m.model.Spellings[index][0].Range.Start)
+	edge.LabelSet = index
+	if 0 < index && int(index) < labelSets {
+		edge.shift = int32(start - m.model.LabelSets[index][0].Range.Start)
 	}
 }
 
@@ -72,7 +72,7 @@ func (m modelParser) skipKnownLabels(closing byte) (index int32, skipped bool) {
 	for rest[length-1] <= ' ' || rest[length-1] == ';' {
 		length--
 	}
-	known := m.spellings[rest[:length]]
+	known := m.labelSets[rest[:length]]
 	if !known.skippable {
 		return 0, false
 	}
@@ -91,22 +91,22 @@ func (m modelParser) skipKnownLabels(closing byte) (index int32, skipped bool) {
 	return known.index, true
 }
 
-// readLabels parses a list, and returns the index of its spelling.
+// readLabels parses a list, and returns the index of its label set.
 func (m modelParser) readLabels() int32 {
 	start, errors, separators := m.token.Range.Start, m.errors, len(m.file.Separators)
 	labels := m.labelList()
 	if labels == nil {
 		return 0
 	}
-	index := int32(len(m.model.Spellings))
+	index := int32(len(m.model.LabelSets))
 	if written := m.since(start).In(m.file.Text); m.errors == errors {
-		if known, isKnown := m.spellings[written]; isKnown {
+		if known, isKnown := m.labelSets[written]; isKnown {
 			return known.index
 		}
 		plain := len(m.file.Separators) == separators && !strings.ContainsAny(written, "*\r\n")
-		m.spellings[written] = seenList{index, m.previous.End - m.previous.Start, plain}
+		m.labelSets[written] = seenList{index, m.previous.End - m.previous.Start, plain}
 	}
-	m.model.Spellings = append(m.model.Spellings, labels)
+	m.model.LabelSets = append(m.model.LabelSets, labels)
 	return index
 }
 

@@ -31,7 +31,7 @@ func TestEdgesLabelledAlikeKeepTheirOwnPlaces(t *testing.T) {
 			single := parse(t, text)
 			comments, separators = append(comments, single.Comments...), append(separators, single.Separators...)
 			model, edge := file.Models[0], &file.Models[0].Edges[i]
-			want := []any{single.Models[0].Edges[0].Range, single.Models[0].Spellings[1]}
+			want := []any{single.Models[0].Edges[0].Range, single.Models[0].LabelSets[1]}
 			if diff := cmp.Diff(want, []any{edge.Range, model.Labels(edge)}); diff != "" {
 				t.Fatalf("edge %d of %q: %s", i, source, diff)
 			}
@@ -39,8 +39,8 @@ func TestEdgesLabelledAlikeKeepTheirOwnPlaces(t *testing.T) {
 		if diff := cmp.Diff([]any{comments, separators}, []any{file.Comments, file.Separators}); diff != "" {
 			t.Fatalf("%q: %s", source, diff)
 		}
-		if spellings := len(file.Models[0].Spellings); spellings > len(lists) {
-			t.Fatalf("%d spellings in %q", spellings, source)
+		if labelSets := len(file.Models[0].LabelSets); labelSets > len(lists) {
+			t.Fatalf("%d labelSets in %q", labelSets, source)
 		}
 	}
 }

@@ -19,7 +19,7 @@ type modelParser struct {
 	*parser
 	model     *Model
 	states    *stateTable
-	spellings map[string]seenList
+	labelSets map[string]seenList
 }
 
 func (p *parser) model(b Block) *Model {
@@ -29,7 +29,7 @@ func (p *parser) model(b Block) *Model {
 		p.edges = make([]Edge, 0, min(strings.Count(p.file.Text, ">"), 1<<20))
 		states.reserve(cap(p.edges) / 2)
 	}
-	model := &Model{Block: b, Source: p.file.Text, Spellings: [][]Label{nil}, lines: p.lines}
+	model := &Model{Block: b, Source: p.file.Text, LabelSets: [][]Label{nil}, lines: p.lines}
 	m := modelParser{p, model, states, map[string]seenList{}}
 	p.block(&m.model.Block, m.item, m.atItem)
 	m.model.States = slices.Clip(m.states.names)

@@ -74,9 +74,9 @@ type Model struct {
 	Initials []StateRef // one for each "initial" item
 	Edges    []Edge     // those of all parts too
 	Parts    []Part
-	// Spellings has each distinct list of edge labels once, with its places on the first edge that has it. The first
+	// LabelSets has each distinct list of edge labels once, with its places on the first edge that has it. The first
 	// list is empty.
-	Spellings [][]Label
+	LabelSets [][]Label
 
 	lines func() *text.Lines // shared by the models of a file
 }
@@ -103,8 +103,8 @@ func (r StateRef) Range() Range { return Range{Start: int(r.start), End: int(r.e
 type Edge struct {
 	Range     Range // without a final semicolon
 	From, To  StateRef
-	Spelling  int32 // into Model.Spellings; see also Model.Labels
-	shift     int32 // from the places of the spelling to those on this edge
+	LabelSet  int32 // into Model.LabelSets; see also Model.Labels
+	shift     int32 // from the places of the label set to those on this edge
 	LongArrow bool  // written "a --> b: labels" rather than "a -> b [labels]"
 	Bracketed bool  // has brackets, possibly empty
 }

@@ -50,7 +50,7 @@ func randomRules(seed uint64) string {
 func firstCommit(model, rules string) history.Entry {
 	first := commit.Commit{Body: []commit.Action{{Method: "model", Value: model}, {Method: "rule", Value: rules}}}
 	file, _ := syntax.Parse(model)
-	keys := commit.AssumeKeys(file.Models[0].Spellings)
+	keys := commit.AssumeKeys(file.Models[0].LabelSets)
 	for _, path := range keys.Paths() {
 		key, _ := keys.Get(path)
 		first.Body = append(first.Body, commit.Action{Method: "post", Path: path, Value: key})

@@ -191,7 +191,7 @@ func (a *analysed) graphsIn(file *analysis.File, runs map[*syntax.Model][]Counte
 				From: model.States[edge.From.Index], To: model.States[edge.To.Index],
 				Labels: []string{}, Line: file.Lines().Index(edge.Range.Start) + 1,
 			}
-			for _, label := range model.Spellings[edge.Spelling] {
+			for _, label := range model.LabelSets[edge.LabelSet] {
 				graph.Edges[i].Labels = append(graph.Edges[i].Labels, label.String())
 			}
 		}
