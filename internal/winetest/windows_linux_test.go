@@ -19,8 +19,8 @@ func TestTheWindowsBuild(t *testing.T) {
 	for name, args := range map[string]string{
 		"pure packages": "./modality/... ./schema/... ./synth/spec/... ./internal/base/manifest ./internal/base/text",
 		"system":        "./internal/base/database ./internal/base/disk ./internal/base/process ./internal/base/shell ./internal/base/tree",
-		// Its other tests need links, which Wine 8 only pretends to make.
-		"writer": "-run RenameOfCase|TakesForAnother|AnotherProgram ./internal/write",
+		// Their other tests need sh, or links, which Wine 8 only pretends to make.
+		"case": "-run RenameOfCase|TakesForAnother|AnotherProgram|SpeltAsOnTheDisk ./internal/write ./synth/branch",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -75,9 +75,10 @@ func walk(u user) {
 		Selected string
 		ID       string `json:"proposal_id"`
 	}
-	refs := []string{"--ref", "wrong", "--ref", "fix"}
-	u.put("../e.synth.json", u.synthls(0, append(append([]string{"synthesize", "init"}, refs...), "--", "tool", "state.txt")...))
-	ok(u.T, json.Unmarshal([]byte(u.synthls(0, append([]string{"synthesize", "compare", `..\e.synth.json`}, refs...)...)), &compared))
+	output := u.synthls(0, "synthesize", "compare", "--ref", "wrong", "--ref", "fix", "--", "tool", "state.txt")
+	if ok(u.T, json.Unmarshal([]byte(output), &compared)); compared.Selected != "fix" {
+		u.Fatal(output)
+	}
 	u.synthls(0, "workstream", "proposals", "accept", compared.ID)
 	u.synthls(0, "workstream", "proposals", "apply", compared.ID)
 	u.sh(`grep -q pass state.txt; test -f new.sh -a -f util.md -a ! -e Util.md; git add -A`)

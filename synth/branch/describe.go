@@ -21,7 +21,12 @@ const (
 )
 
 // difference is one record of diff-tree.
-type difference struct{ name, oldMode, newMode, blob string }
+type difference struct {
+	name, oldMode, newMode, blob string
+
+	path  string // from the root
+	fault string // why the disk cannot hold it
+}
 
 // describe fills in a change from how a merge differs from the workspace.
 func (m *merger) describe(ctx context.Context, merged result, selection Selection, change *Change) error {
@@ -36,14 +41,22 @@ func (m *merger) describe(ctx context.Context, merged result, selection Selectio
 		}
 	}
 	slices.Sort(change.Conflicts)
-	var written []difference
+	var differences, written []difference
 	for record := range slices.Chunk(git.Split(output), 2) {
 		fields := strings.Fields(record[0][1:])
-		d := difference{record[1], fields[0], fields[1], fields[3]}
-		switch path := m.fromRoot(d.name); {
+		differences = append(differences,
+			difference{name: record[1], oldMode: fields[0], newMode: fields[1], blob: fields[3], path: m.fromRoot(record[1])})
+	}
+	if err := m.respell(ctx, s, merged.tree, differences); err != nil {
+		return err
+	}
+	for _, d := range differences {
+		switch path := d.path; {
 		case !selection.wants(path):
 			change.Left = append(change.Left, path)
 		case slices.Contains(merged.conflicts, d.name):
+		case d.fault != "":
+			change.Faults[path] = d.fault
 		case !strings.HasPrefix(d.name, m.prefix):
 			change.Faults[path] = fmt.Sprintf("it changes %s, which is outside the workspace", path)
 		case d.oldMode == linkMode || d.newMode == linkMode:
@@ -88,7 +101,7 @@ func (m *merger) readBlobs(ctx context.Context, s session, tree string, written 
 	var fitting []difference
 	var names strings.Builder
 	for index, d := range written {
-		if size, _ := strconv.ParseInt(sizes[index], 10, 64); change.hasRoom(m.fromRoot(d.name), size) { // a missing blob fails below
+		if size, _ := strconv.ParseInt(sizes[index], 10, 64); change.hasRoom(d.path, size) { // a missing blob fails below
 			fitting = append(fitting, d)
 			names.WriteString(d.name + "\x00")
 		}
@@ -109,7 +122,7 @@ func (m *merger) readBlobs(ctx context.Context, s session, tree string, written 
 		if d.oldMode != d.newMode {
 			image.Mode = patch.Mode(d.newMode)
 		}
-		change.put(m.fromRoot(d.name), image)
+		change.put(d.path, image)
 	}
 	return nil
 }
