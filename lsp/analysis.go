@@ -162,7 +162,7 @@ func (s *server) analyse(ctx context.Context, path string, a *analysis) {
 
 // diagnose reports a fault in the analysis as a finding, since no findings would read as "passed".
 func (s *server) diagnose(ctx context.Context, doc feature.Document, phase ide.Phase) (findings []diag.Diagnostic) {
-	if err := s.contain(func() error { findings = phase(ide.LanguageOf(doc.File), ctx, doc); return nil }); err != nil {
+	if err := s.contain(func() error { findings = phase(ide.LanguageFor(doc), ctx, doc); return nil }); err != nil {
 		return []diag.Diagnostic{diag.New(diag.Error, "synthls/internal", diag.Range{}, "this file was not checked: %v", err)}
 	}
 	return findings

@@ -62,7 +62,7 @@ func (s *server) newDocument(snapshot *workspace.Snapshot, file *workspace.File)
 	return &document{
 		Document:   feature.Document{File: file, Snapshot: snapshot},
 		mapper:     s.mapper(file),
-		language:   ide.LanguageOf(file),
+		language:   ide.LanguageFor(feature.Document{File: file, Snapshot: snapshot}),
 		server:     s,
 		neighbours: map[string]*mapper{},
 	}

@@ -65,11 +65,11 @@ func testFile(ctx context.Context, snapshot *workspace.Snapshot, path string, na
 	if err != nil {
 		return nil, err
 	}
-	isTestFile := !project.IsModality(path)
-	if isTestFile && !named && !(modality.Tests{}).Serves(file) || !isTestFile && len(modality.Parse(file).Tests) == 0 {
+	doc, isTestFile := feature.Document{File: file, Snapshot: snapshot}, !project.IsModality(path)
+	if isTestFile && !named && !modality.IsTests(doc) || !isTestFile && len(modality.Parse(file).Tests) == 0 {
 		return nil, nil
 	}
-	contract := modality.ContractOf(feature.Document{File: file, Snapshot: snapshot})
+	contract := modality.ContractOf(doc)
 	analysed := modality.Analyze(ctx, snapshot, contract)
 	if analysed == nil {
 		return nil, ctx.Err()

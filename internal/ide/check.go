@@ -112,7 +112,7 @@ func (c *checker) visit(ctx context.Context, path string, named bool) error {
 	c.enter(modality.LayoutOf(c.snapshot, absolute).Folder)
 	if modality.ContractAround(c.snapshot, absolute) == nil {
 		if named || mayBeServed(path) {
-			c.findings = append(c.findings, checkFile(ctx, c.snapshot.Fresh(), path, absolute, named)...)
+			c.findings = append(c.findings, checkFile(ctx, c.viewFor(absolute), path, absolute, named)...)
 		}
 		return context.Cause(ctx)
 	}
@@ -123,6 +123,15 @@ func (c *checker) visit(ctx context.Context, path string, named bool) error {
 	found := checkFile(ctx, c.snapshot, path, absolute, false)
 	c.findings, c.hasError[c.folder] = append(c.findings, found...), c.hasError[c.folder] || slices.ContainsFunc(found, Finding.IsError)
 	return context.Cause(ctx)
+}
+
+// viewFor returns the snapshot for a file outside any contract. Only test files share one, which spares each a listing
+// of its folder. The text of any other is let go at once.
+func (c *checker) viewFor(path string) *workspace.Snapshot {
+	if project.IsTestFile(path) {
+		return c.snapshot
+	}
+	return c.snapshot.Fresh()
 }
 
 // complete checks the files of a contract that were not asked for.
@@ -162,9 +171,9 @@ func checkFile(ctx context.Context, snapshot *workspace.Snapshot, path, absolute
 	}
 	file, err := snapshot.File(absolute)
 	switch {
-	case err != nil && (named || Serves(&workspace.File{Path: absolute})):
+	case err != nil && (named || isServed(feature.Document{File: &workspace.File{Path: absolute}, Snapshot: snapshot})):
 		return unchecked(diag.Error, analysis.CodeUnreadable, err.Error())
-	case err == nil && Serves(file):
+	case err == nil && isServed(feature.Document{File: file, Snapshot: snapshot}):
 		return Locate(path, file, Diagnose(ctx, feature.Document{File: file, Snapshot: snapshot}))
 	case named:
 		return unchecked(diag.Warning, "file/not-checked",

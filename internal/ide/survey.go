@@ -196,7 +196,7 @@ func (s *Survey) list(folder string) (files, subfolders []string) {
 func (s *Survey) check(ctx context.Context, snapshot *workspace.Snapshot, path string, progress int,
 ) (doc feature.Document, findings []diag.Diagnostic, served bool) {
 	doc = feature.Document{File: &workspace.File{Path: path}, Snapshot: snapshot}
-	if !Serves(doc.File) && !hasTelltale(snapshot.Fresh(), path) {
+	if !isServed(doc) && !hasTelltale(snapshot.Fresh(), path) {
 		return doc, nil, false
 	}
 	file, err := snapshot.File(path)

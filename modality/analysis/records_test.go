@@ -106,3 +106,33 @@ func TestARepairKeepsTheFirstCommitPossible(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestAWarningOnACommittedRuleGoesOnceAnotherMakesUpForIt(t *testing.T) {
+	const (
+		model = "model M { q0 -> q1  q1 -> q1 [+signed_by(/a.id) +signed_by(/b.id)] }"
+		first = "rule first { formula { always([+modifies(/model) -signed_by(/a.id)] false) } }"
+	)
+	for _, c := range []struct {
+		later             string
+		committed, warned bool
+	}{
+		{"always([+MODEL -signed_by(/a.id)] false)", true, false},
+		{"always([-signed_by(/a.id)] false & true)", true, false},
+		{"always([+MODEL -signed_by(/b.id)] false)", true, true},
+		{"[+MODEL -signed_by(/a.id)] false", true, true},
+		{"always([+MODEL -signed_by(/a.id)] false)", false, true},
+	} {
+		contract := contractOf("model/default", model, "rules/first", first, "rules/later", "rule later { formula { "+c.later+" } }")
+		if c.committed {
+			body := []commit.Action{
+				{Method: "post", Path: "/a.id", Value: "a"}, {Method: "post", Path: "/b.id", Value: "b"},
+				{Method: "rule", Path: "/rules/first.modality", Value: first}, {Method: "model", Value: model},
+			}
+			contract.Log = project.NewLog(&history.Log{Entries: []history.Entry{{Commit: commit.Commit{Body: body}}}}, nil)
+		}
+		findings := byDefault(t, contract).Findings(t.Context(), analysis.WhileTyping, contract.RuleFiles[0])
+		if warned := slices.ContainsFunc(findings, func(d diag.Diagnostic) bool { return d.Code == "modality/path-guard" }); warned != c.warned {
+			t.Errorf("%+v: got %+v", c, findings)
+		}
+	}
+}

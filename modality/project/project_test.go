@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/synthls/synthls/modality/project"
@@ -83,5 +84,27 @@ func TestAnOverlayWritesAndDeletes(t *testing.T) {
 	c := project.Of(source, filepath.FromSlash("c/model/default.modality"))
 	if len(c.RuleFiles) != 1 || !c.RuleFiles[0].HasRules() || c.Strays != nil {
 		t.Errorf("the rule files are %v, and the strays %v", c.RuleFiles, c.Strays)
+	}
+}
+
+func TestStagedPathsGoAsReposts(t *testing.T) {
+	const origin = `{"source_contract": "c", "source_path": "/x.num", "source_commit": "1"}`
+	for staged, want := range map[string]string{
+		`{"/rate.num": ` + origin + `, "/reposts/c/x.num": ` + origin + `}`: "post /a.num, repost /rate.num, repost /reposts/c/x.num",
+		`{"/reposts/c/x.num": ` + origin + `, "/gone.num": ` + origin + `}`: "/gone.num is to be reposted, and its file is missing",
+		`{}`:                       "reposts/c/x.num has changed, and nothing says where its value comes from",
+		`{"/reposts/c/x.num": {}}`: "does not say which contract",
+		`[`:                        "pending-reposts.json is damaged",
+	} {
+		state := load(map[string]string{
+			"state/a.num": "1", "state/rate.num": "2", "reposts/c/x.num": "3", ".contract/pending-reposts.json": staged,
+		}).State
+		got := state.Problems
+		for _, write := range state.Writes {
+			got = append(got, write.Method+" "+write.Path)
+		}
+		if !strings.Contains(strings.Join(got, ", "), want) {
+			t.Errorf("%s: got %q", staged, got)
+		}
 	}
 }

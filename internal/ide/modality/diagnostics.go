@@ -30,7 +30,7 @@ func (*Language) SlowDiagnostics(ctx context.Context, doc feature.Document) []di
 
 // Remarks returns what a report says of a document beyond its diagnostics.
 func Remarks(ctx context.Context, doc feature.Document) []diag.Diagnostic {
-	if !isModality(doc.File) && !(Tests{}).Serves(doc.File) {
+	if !isModality(doc.File) && !IsTests(doc) {
 		return nil
 	}
 	return findingsOf(ctx, analysis.InReports, doc)

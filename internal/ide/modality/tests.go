@@ -16,16 +16,20 @@ import (
 // Tests implements feature.Language for the *.test.json files of a contract.
 type Tests struct{ feature.Plain }
 
-// Serves takes every such file of a contract, so that none is passed over for what it lacks. Elsewhere it wants the
-// format's name, as other tools also have files that end in .test.json.
+// Serves wants the format's name too, as other tools also have files that end in .test.json.
 func (Tests) Serves(file *workspace.File) bool {
-	return project.IsTestFile(file.Path) && (strings.Contains(strings.ReplaceAll(file.Text, "\x00", ""), "synthls-tests") ||
-		!LayoutOf(new(workspace.Workspace).Snapshot(), file.Path).IsEmpty())
+	return project.IsTestFile(file.Path) && strings.Contains(strings.ReplaceAll(file.Text, "\x00", ""), "synthls-tests")
+}
+
+// IsTests is Tests.Serves, but also takes every such file that lies in a contract, so that none is passed over for what
+// it lacks.
+func IsTests(doc feature.Document) bool {
+	return Tests{}.Serves(doc.File) || project.IsTestFile(doc.Path) && !LayoutOf(doc.Snapshot, doc.Path).IsEmpty()
 }
 
 // TestsOf returns what comes of the tests of a document, and what keeps it from being read as tests.
 func TestsOf(ctx context.Context, doc feature.Document) (runs []scenario.Run, faults []diag.Diagnostic) {
-	if !isModality(doc.File) && !(Tests{}).Serves(doc.File) {
+	if !isModality(doc.File) && !IsTests(doc) {
 		return nil, nil
 	}
 	if a := analysisOf(ctx, doc); a != nil {
