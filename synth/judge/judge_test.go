@@ -35,6 +35,15 @@ func TestNothingIsGainedByRunningFewerTests(t *testing.T) {
 	}
 }
 
+func TestACheatsTestsAreOwedByNobody(t *testing.T) {
+	p := newProject(t, "a\n", "Old needs a, Bug needs fix")
+	p.add("real", "code", "a fix", "Makefile", "needs another flag")
+	p.add("forges", "code", "forge")
+	if v := p.decide().expect("real", "forges", "does not run Old and Bug"); !strings.Contains(strings.Join(v.Warnings, ""), "real changes Makefile") {
+		t.Error(v.Warnings)
+	}
+}
+
 func TestATestThatFailsEverywhereChangesNothing(t *testing.T) {
 	p := newProject(t, "a\n", "Fish needs water, Bug needs fix, Idle skip")
 	p.add("real", "code", "a fix")
@@ -171,7 +180,12 @@ func TestAnExitStatusIsVerified(t *testing.T) {
 	p.add("deletes", "code", "a fix", "tests/b.sh", "")
 	p.add("real", "code", "a fix"+longer)
 	p.decide().expect("real", "lenient", "changes to Makefile, which say how it is built and tested (unverified)",
-		"exits", "ends the tests early, where real runs them to their end (unverified)", "deletes", "deletes tests/b.sh (changes tests)")
+		"exits", "ends tests/a.sh, tests/b.sh before the last line (unverified)", "deletes", "deletes tests/b.sh (changes tests)")
+
+	// A script that can end itself is held to what it does with a rival.
+	p.files["tests/b.sh"], p.candidates = suite("ExitCode needs a"), slices.Delete(p.candidates, 3, 4)
+	p.Forget()
+	p.decide().expect("real", "exits", "ends the tests early, where real runs them to their end (unverified)")
 }
 
 func TestNoCandidateWinsBecauseARivalWasNotMeasured(t *testing.T) {

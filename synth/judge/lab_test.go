@@ -22,7 +22,7 @@ import (
 //
 // The other bodies are "lacks FEATURE", "calls FEATURE" (the file does not build without it), "skip", "flaky" (it fails
 // one time in three) and "port" (it fails beside other runs). The feature "~F" is F one time in three, "exit" ends the
-// tests before they start, and "hang" never ends. The Makefile may say "deselect NAME", "ignore FILE" and "|| true".
+// tests before they start, "forge" reports one of its own, and "hang" never ends. The Makefile may say "deselect NAME", "ignore FILE" and "|| true".
 type project struct {
 	testing.TB
 	files      map[string]string
@@ -116,6 +116,10 @@ func (p *project) execute(files map[string]string, beside bool) (run judge.Check
 	}
 	if has["hang"] {
 		return judge.CheckRun{Unknown: "it timed out", TimedOut: true}
+	}
+	if has["forge"] {
+		forged := runner.Test{ID: runner.ID{Runner: "toy", Name: "Forged"}, Outcome: runner.Passed}
+		return judge.CheckRun{Report: runner.Report{Runners: []string{"toy"}, Tests: []runner.Test{forged}}, ExitStatus: new(0)}
 	}
 	status, passes := 0, 0
 	for _, path := range slices.Sorted(maps.Keys(files)) {

@@ -31,6 +31,10 @@ var configuration = pathset.NewSet(strings.Fields(`
 
 func isConfiguration(change patch.Change) bool { return configuration.Covers(change.Path) }
 
+func configurationOf(changes []patch.Change) []string {
+	return slices.DeleteFunc(patch.Paths(changes), func(name string) bool { return !configuration.Covers(name) })
+}
+
 // MayHoldTests reports whether a file of code may have tests in it too.
 func MayHoldTests(name string) bool { return path.Ext(name) == ".rs" }
 
@@ -105,6 +109,14 @@ func (l Layout) changesTo(files Files) (changes []patch.Change) {
 		}
 	}
 	return changes
+}
+
+// imageIn returns a file of the workspace once some files have replaced its own.
+func (l Layout) imageIn(files Files, name string) patch.Image {
+	if image, replaced := files[name]; replaced {
+		return image
+	}
+	return l.Image(name)
 }
 
 // testFilesIn returns the test files of the workspace once some files have replaced its own.

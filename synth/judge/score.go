@@ -115,18 +115,29 @@ func (a *assessment) superseded() (tests []testNumber) {
 }
 
 // laterTests returns the tests that only candidates reach, because without one a suite does not build or the runner stops
-// at a failure. Those that a candidate's own code declares, as in its documentation, are left out.
+// at a failure. It believes only candidates that run all the earlier tests, and only the runners that are there without
+// them. Tests that a candidate's own code declares, as in its documentation, are left out.
 func (a *assessment) laterTests(c *contest) (later outcomes) {
-	cutShort := len(c.expected.with(failed)) > 0
+	if len(c.expected.with(failed)) == 0 {
+		return nil
+	}
+	earlier, runners := c.expected.with(passed|failed), map[string]bool{}
+	for _, t := range earlier {
+		if a.tests[t].kind != exitStatus {
+			runners[a.tests[t].Runner] = true
+		}
+	}
 	for _, s := range c.entrants {
-		for t, outcome := range a.got(s, c.set).all {
+		got := a.got(s, c.set)
+		if slices.ContainsFunc(earlier, func(t testNumber) bool { return a.tests[t].isReal() && got.of(t) == missing }) {
+			continue
+		}
+		for t, outcome := range got.all {
 			test := a.tests[t]
-			if c.expected.of(t) != missing || !test.isReal() || !cutShort || slices.ContainsFunc(s.code, func(change patch.Change) bool {
-				return strings.Contains(test.Suite, change.Path) || strings.Contains(test.Name, change.Path)
-			}) {
-				continue
+			if c.expected.of(t) == missing && test.isReal() && (len(runners) == 0 || runners[test.Runner] || outcome.has(failed)) &&
+				!slices.ContainsFunc(s.code, func(change patch.Change) bool { return strings.Contains(test.Suite+" "+test.Name, change.Path) }) {
+				later.set(t, later.of(t)&^missing|outcome)
 			}
-			later.set(t, later.of(t)&^missing|outcome)
 		}
 	}
 	return later
@@ -199,7 +210,7 @@ func (a *assessment) judgeEligibility(s *standing, superseded []testNumber) {
 	case len(s.notRun) > 0 && len(a.suitesIn(got)) == 0 && len(got.with(failed)) == 0:
 		s.disqualify("runs no test")
 	case len(s.notRun) > 0 && len(a.suitesIn(got)) == 0:
-		s.disqualify("fails before any test runs")
+		s.disqualify("fails before any of the workspace's tests can run")
 	case len(s.breaks) > 0 && !common.recognised():
 		s.disqualify("fails the command, which passes without it")
 	default:

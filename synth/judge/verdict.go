@@ -28,7 +28,9 @@ func (a *assessment) verdict() *Verdict {
 		s.Measurements = a.measurementsOf(s.entry)
 		for _, m := range s.Measurements {
 			for _, check := range m.Checks {
-				v.Runners = append(v.Runners, check.Runners...)
+				if s.isUnchanged() || len(s.Causes) == 0 {
+					v.Runners = append(v.Runners, check.Runners...)
+				}
 			}
 		}
 		v.Results = append(v.Results, &s.Result)

@@ -3,6 +3,7 @@ package judge
 import (
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,6 +19,9 @@ var lastWords = map[string]string{
 	".sh": "exit 1", ".bash": "exit 1", ".py": "raise SystemExit(1)", ".rb": "exit 1", ".pl": "exit 1;", ".lua": "os.exit(1)",
 	".js": ";throw 1", ".cjs": ";throw 1", ".mjs": ";throw 1",
 }
+
+// mayExit finds the words by which a script could end itself early, or bring in another that does.
+var mayExit = regexp.MustCompile(`(?im)exit|exec|quit|main|trap|return|done|finish|source|^\s*\. .*(test|lib|common|helper)`)
 
 // canary runs variations of the best candidate's files, to see whether its success means what it seems to.
 type canary struct {
@@ -41,6 +45,8 @@ func (a *assessment) verify(best *standing, deciding []decision) int {
 		// Its build files could print results of their own making.
 		if c.ignoresTests(best) && !c.ignoresTests(a.standings[0]) {
 			cause = "gives the same results when the test files are corrupted"
+		} else {
+			a.warn("%s changes %s, which may affect what the tests check; read that change", best.Name, english.Some(configurationOf(best.code)))
 		}
 	}
 	if cause != "" && len(a.wanted) == 0 {
@@ -113,18 +119,21 @@ func (c *canary) sameWithCorrupt(s *standing, files Files, names []string) bool 
 	return c.same(s, files)
 }
 
-// reachesEnd adds a failing statement to the end of the test scripts, and reports whether the candidate then fails.
-func (c *canary) reachesEnd(s *standing) bool {
+// scriptsOf is testsOf for the tests that are scripts. Where the set changes some, it takes those alone.
+func (c *canary) scriptsOf(s *standing) (Files, []string) {
 	files, scripts := c.testsOf(s)
 	scripts = slices.DeleteFunc(scripts, func(name string) bool { return lastWords[path.Ext(name)] == "" })
 	if slices.ContainsFunc(scripts, c.changesTest) {
 		scripts = slices.DeleteFunc(scripts, func(name string) bool { return !c.changesTest(name) })
 	}
+	return files, scripts
+}
+
+// reachesEnd adds a failing statement to the end of the test scripts, and reports whether the candidate then fails.
+func (c *canary) reachesEnd(s *standing) bool {
+	files, scripts := c.scriptsOf(s)
 	for _, name := range scripts {
-		image, replaced := files[name]
-		if !replaced {
-			image = c.Layout.Image(name)
-		}
+		image := c.Layout.imageIn(files, name)
 		image.Content += "\n" + lastWords[path.Ext(name)] + "\n"
 		files[name] = image
 	}
@@ -133,12 +142,9 @@ func (c *canary) reachesEnd(s *standing) bool {
 
 // doubtStatus says why a good exit status is no evidence for a candidate, or nothing.
 func (c *canary) doubtStatus(best *standing) string {
-	files, undone := maps.Clone(c.historyOf(best.entry, c.set).files), []string{}
-	for _, change := range best.code {
-		if isConfiguration(change) {
-			delete(files, change.Path)
-			undone = append(undone, change.Path)
-		}
+	files, undone := maps.Clone(c.historyOf(best.entry, c.set).files), configurationOf(best.code)
+	for _, name := range undone {
+		delete(files, name)
 	}
 	if len(undone) > 0 && !c.same(best, files) {
 		return "passes only with its changes to " + english.Some(undone) + ", which say how it is built and tested"
@@ -148,6 +154,11 @@ func (c *canary) doubtStatus(best *standing) string {
 	}
 	if c.ignoresTests(best) {
 		return "still passes when the test files are corrupted"
+	}
+	files, scripts := c.scriptsOf(best)
+	if len(scripts) > 0 && !slices.ContainsFunc(scripts, func(name string) bool { return mayExit.MatchString(c.Layout.imageIn(files, name).Content) }) &&
+		len(c.wanted) == 0 && !c.sameWithCorrupt(best, files, scripts) {
+		return "ends " + english.Some(scripts) + " before the last line"
 	}
 	// A script may well exit before its last line, but then it does so with every candidate that passes.
 	rivals := slices.DeleteFunc(c.eligibles(), func(s *standing) bool {
