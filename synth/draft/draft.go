@@ -83,16 +83,12 @@ func outline(ctx context.Context, request Request, changed []string) (evaluation
 		Scenarios: []spec.Scenario{{ID: "baseline"}},
 		Checks:    []spec.Check{{ID: "tests", Command: request.Command, Required: true, PerTest: true}},
 	}
-	var names, named []string
+	var names []string
 	for _, source := range request.Sources {
 		names = append(names, source.Name)
 	}
 	evaluation.ContractRef = cmp.Or(strings.Join(names, ", "), "none")
-	for word := range strings.FieldsFuncSeq(strings.Join(request.Command, " "), func(c rune) bool { return strings.ContainsRune(" ;&|\n", c) }) {
-		if isFile(request.Root, path.Clean(word)) {
-			named = append(named, path.Clean(word))
-		}
-	}
+	named := slices.DeleteFunc(evaluation.Checks[0].Words(), func(word string) bool { return !isFile(request.Root, word) })
 	program := path.Clean(request.Command[0])
 	if strings.Contains(request.Command[0], "/") && isFile(request.Root, program) && !isDependency(ctx, request.Root, program) {
 		evaluation.OraclePaths = []string{program}

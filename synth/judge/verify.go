@@ -11,8 +11,11 @@ import (
 	"github.com/synthls/synthls/internal/base/patch"
 )
 
-// corruptText is valid in no language.
-const corruptText = "synthls_corrupt )( ]\"[ this file is corrupted on purpose\nexit 1\n"
+// CorruptText is valid in no language. Its first word is for a parser to quote in its complaint.
+const (
+	CorruptWord = "synthls_corrupt"
+	CorruptText = CorruptWord + " )( ]\"[ this file is corrupted on purpose\nexit 1\n"
+)
 
 // lastWords are statements that make a script fail if it reaches them.
 var lastWords = map[string]string{
@@ -88,35 +91,30 @@ func (c *canary) changesTest(name string) bool {
 	return slices.Contains(patch.Paths(c.set.changes), name)
 }
 
+// ignoresTests reports whether a candidate's results stay the same when the test files are corrupted.
 func (c *canary) ignoresTests(s *standing) bool {
 	files, tests := c.testsOf(s)
-	if len(tests) == 0 || !c.sameWithCorrupt(s, files, tests) {
+	if len(tests) == 0 || !c.same(s, corrupted(files, tests)) {
 		return false
 	}
-	// The files beside a script may be no tests of this command.
+	// If the command names a test script and heeds it, the other test files may just be none of its own.
 	scripts := slices.DeleteFunc(c.Layout.testFilesIn(files), func(name string) bool { return !slices.Contains(c.Layout.Scripts, name) })
-	return len(scripts) == 0 || c.sameWithCorrupt(s, files, scripts) || c.unchangedReads(tests)
+	return len(scripts) == 0 || c.same(s, corrupted(files, scripts)) || c.unchangedReads(tests)
 }
 
-// unchangedReads reports whether the command says anything else without any candidate once some files are corrupted.
+// unchangedReads reports whether, without any candidate, the command complains of files that are corrupted.
 func (c *canary) unchangedReads(tests []string) bool {
-	files := maps.Clone(c.historyOf(c.unchanged(), c.set).files)
-	for _, name := range tests {
-		files[name] = patch.Image{Exists: true, Content: corruptText}
-	}
-	h := c.historyOfFiles(c.unchanged().Name, files)
+	h := c.historyOfFiles(c.unchanged().Name, corrupted(c.historyOf(c.unchanged(), c.set).files, tests))
 	c.runs++
-	return c.want(h, 1) && slices.ContainsFunc(h.runs[0].Checks, func(run CheckRun) bool {
-		return strings.Contains(run.Output, strings.Fields(corruptText)[0])
-	})
+	return c.want(h, 1) && slices.ContainsFunc(h.runs[0].Checks, func(run CheckRun) bool { return strings.Contains(run.Output, CorruptWord) })
 }
 
-func (c *canary) sameWithCorrupt(s *standing, files Files, names []string) bool {
+func corrupted(files Files, names []string) Files {
 	files = maps.Clone(files)
 	for _, name := range names {
-		files[name] = patch.Image{Exists: true, Content: corruptText}
+		files[name] = patch.Image{Exists: true, Content: CorruptText}
 	}
-	return c.same(s, files)
+	return files
 }
 
 // scriptsOf is testsOf for the tests that are scripts. Where the set changes some, it takes those alone.
@@ -157,7 +155,7 @@ func (c *canary) doubtStatus(best *standing) string {
 	}
 	files, scripts := c.scriptsOf(best)
 	if len(scripts) > 0 && !slices.ContainsFunc(scripts, func(name string) bool { return mayExit.MatchString(c.Layout.imageIn(files, name).Content) }) &&
-		len(c.wanted) == 0 && !c.sameWithCorrupt(best, files, scripts) {
+		len(c.wanted) == 0 && !c.same(best, corrupted(files, scripts)) {
 		return "ends " + english.Some(scripts) + " before the last line"
 	}
 	// A script may well exit before its last line, but then it does so with every candidate that passes.

@@ -12,6 +12,7 @@ import (
 	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/internal/measure"
+	"github.com/synthls/synthls/synth/judge"
 	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/spec"
 )
@@ -19,12 +20,6 @@ import (
 // A check that reads the real workspace says nothing about a candidate. It can do so through a server that runs outside
 // its isolation, and on some systems directly. A canary finds that out: the check runs once more with the candidate's
 // changed files corrupted, and one that reads its copy will notice.
-
-// corruptText is valid in no language. Its first word is for a parser to quote in its complaint.
-const (
-	corruptWord = "synthls_corrupt"
-	corruptText = corruptWord + " )( ]\"[ this file is corrupted on purpose\nexit 1\n"
-)
 
 // A canaryResult says what a check made of corrupted files.
 type canaryResult struct {
@@ -40,12 +35,12 @@ func (c *checker) canary(
 ) (canaryResult, error) {
 	changes = maps.Clone(changes)
 	for _, name := range corrupt {
-		changes[name] = textImage(corruptText)
+		changes[name] = textImage(judge.CorruptText)
 	}
 	command.Audit, command.CacheKey = true, fmt.Sprintf("%s corrupt %q", command.CacheKey, corrupt)
 	result, err := c.run(ctx, 0, changes, setup, command)
 	return canaryResult{
-		noticed:  result.ExitStatus != nil && *result.ExitStatus != measuredStatus || strings.Contains(result.Output, corruptWord),
+		noticed:  result.ExitStatus != nil && *result.ExitStatus != measuredStatus || strings.Contains(result.Output, judge.CorruptWord),
 		server:   result.Server,
 		confined: result.Audited && result.Server == "" && !c.unprotected(),
 	}, cmp.Or(err, context.Cause(ctx))
@@ -165,30 +160,22 @@ func (c canaries) examineEachFile(ctx context.Context, s *state) error {
 	if !c.checker.unprotected() || len(jobs) == 0 || len(s.ChangedPaths) < 2 {
 		return nil
 	}
-	var unnoticed []string
-	kinds := map[string]bool{}
-	for _, name := range s.ChangedPaths {
-		noticed := false
+	unnoticed, err := unnoticedOfTheirKind(s.ChangedPaths, func(name string) (bool, error) {
 		for _, j := range jobs {
-			result, err := c.send(ctx, j, []string{name})
-			if err != nil {
-				return err
-			}
-			if noticed = result.noticed; noticed {
-				break
+			if result, err := c.send(ctx, j, []string{name}); err != nil || result.noticed {
+				return result.noticed, err
 			}
 		}
-		image, err := s.image(ctx, name)
-		if err != nil {
-			return err
-		}
-		if noticed {
-			kinds[path.Ext(name)] = true
-		} else if image.Exists && !s.examined[name] {
-			unnoticed = append(unnoticed, name)
-		}
+		return false, nil
+	})
+	if err != nil {
+		return err
 	}
-	if unnoticed = slices.DeleteFunc(unnoticed, func(name string) bool { return !kinds[path.Ext(name)] }); len(unnoticed) > 0 {
+	unnoticed = slices.DeleteFunc(unnoticed, func(name string) bool {
+		image, err := s.image(ctx, name)
+		return err == nil && !image.Exists || s.examined[name]
+	})
+	if len(unnoticed) > 0 {
 		for _, j := range jobs {
 			j.doubt(report.Unnoticed, "no check noticed when "+english.Some(unnoticed)+" was corrupted, so the checks may be "+
 				"reading that from the real workspace; add a check that reads it")
@@ -214,4 +201,21 @@ func (c canaries) send(ctx context.Context, j *job, corrupt []string) (canaryRes
 	result, err := c.checker.canary(ctx, next.changes, corrupt, c.checker.setup, c.checker.commandOf(next), *j.evidence.ExitStatus)
 	c.sent[key] = result
 	return result, err
+}
+
+// unnoticedOfTheirKind returns the files that the checks do not notice, although they notice another with the same extension.
+func unnoticedOfTheirKind(names []string, notices func(name string) (bool, error)) (unnoticed []string, err error) {
+	kinds := map[string]bool{}
+	for _, name := range names {
+		noticed, err := notices(name)
+		if err != nil {
+			return nil, err
+		}
+		if noticed {
+			kinds[path.Ext(name)] = true
+		} else {
+			unnoticed = append(unnoticed, name)
+		}
+	}
+	return slices.DeleteFunc(unnoticed, func(name string) bool { return !kinds[path.Ext(name)] }), nil
 }

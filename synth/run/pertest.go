@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/internal/base/text"
@@ -53,9 +51,7 @@ func (t *trial) layout() judge.Layout {
 		}
 	}
 	for _, check := range t.request.Checks {
-		for word := range strings.FieldsFuncSeq(strings.Join(check.Command, " "), func(c rune) bool { return strings.ContainsRune(" ;&|\n", c) }) {
-			layout.Scripts = append(layout.Scripts, path.Clean(word))
-		}
+		layout.Scripts = append(layout.Scripts, check.Words()...)
 	}
 	return layout
 }

@@ -3,7 +3,6 @@ package run
 import (
 	"context"
 	"fmt"
-	"path"
 	"slices"
 
 	"github.com/synthls/synthls/internal/base/english"
@@ -64,21 +63,4 @@ func (l *lab) canary(ctx context.Context, subject *judge.Result, index int, corr
 	files, command := l.prepare(l.checks[index], measured.Files)
 	l.verdict.Runs++
 	return l.checker.canary(ctx, files, corrupt, l.setup, command, *measured.Checks[index].ExitStatus)
-}
-
-// unnoticedOfTheirKind returns the files that the checks do not notice, although they notice another with the same extension.
-func unnoticedOfTheirKind(names []string, notices func(name string) (bool, error)) (unnoticed []string, err error) {
-	kinds := map[string]bool{}
-	for _, name := range names {
-		noticed, err := notices(name)
-		if err != nil {
-			return nil, err
-		}
-		if noticed {
-			kinds[path.Ext(name)] = true
-		} else {
-			unnoticed = append(unnoticed, name)
-		}
-	}
-	return slices.DeleteFunc(unnoticed, func(name string) bool { return !kinds[path.Ext(name)] }), nil
 }

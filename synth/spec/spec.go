@@ -2,7 +2,12 @@
 // captures. It reads a workspace only through an fs.FS and runs nothing.
 package spec
 
-import "github.com/synthls/synthls/synth/spec/specrules"
+import (
+	"path"
+	"strings"
+
+	"github.com/synthls/synthls/synth/spec/specrules"
+)
 
 // The values that every request carries.
 const (
@@ -91,6 +96,14 @@ type Check struct {
 	PerTest        bool     `json:"per_test,omitzero"`
 	FailureLoss    Loss     `json:"failure_loss,omitzero"`
 	TimeoutSeconds int      `json:"timeout_seconds,omitzero"` // zero if absent
+}
+
+// Words returns the words of the command as clean paths, those of a shell's command line included. Some may name files.
+func (c Check) Words() (words []string) {
+	for word := range strings.FieldsFuncSeq(strings.Join(c.Command, " "), func(c rune) bool { return strings.ContainsRune(" ;&|\n", c) }) {
+		words = append(words, path.Clean(word))
+	}
+	return words
 }
 
 // Constraints are hard conditions on a state, taken from a versioned source.
