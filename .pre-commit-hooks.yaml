@@ -15,10 +15,21 @@
   files: \.modality$
   require_serial: true
 
+# pre-commit before 3.2 knows the stages only by these names, and later versions still take them.
 - id: synthls-gate
   name: synthls contract gate
-  description: Refuse a commit while a review or a validation is owed.
-  entry: synthls contract gate
+  description: Refuse a commit that is not reviewed, or that fails its validations.
+  entry: synthls contract gate --staged --run
   language: golang
+  stages: [commit, merge-commit]
+  pass_filenames: false
+  always_run: true
+
+- id: synthls-gate-push
+  name: synthls contract gate (push)
+  description: Refuse to push a commit that fails its validations.
+  entry: synthls contract gate --push --run
+  language: golang
+  stages: [push]
   pass_filenames: false
   always_run: true

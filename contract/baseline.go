@@ -1,78 +1,73 @@
 package contract
 
 import (
-	"encoding/binary"
-	"errors"
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 
+	"github.com/synthls/synthls/contract/scan"
+	"github.com/synthls/synthls/contract/surface"
 	"github.com/synthls/synthls/internal/base/tree"
 )
 
-// A baseline is the files of the scope as the contract found them. A file's own record, if it has one, outranks it.
-// It is replaced and never altered, and is stored apart from the steps, in a form that is quick to read.
-type baseline []found // sorted by name
+// Scope says which files a contract compares with the disk. It only ever widens.
+type Scope int
 
-type found struct {
-	name string
-	tree.FileState
+// Each scope holds those before it. None holds a file that git ignores.
+const (
+	RecordedFiles Scope = iota // those that a ticket or a report has named
+	SurfaceFiles               // those that a surface covers
+	AllFiles
+)
+
+// matcher returns a test for the files that belong to the scope without having been named, or nil if none do.
+func (s Scope) matcher(surfaces []Surface) func(name string) bool {
+	switch s {
+	case RecordedFiles:
+		return nil
+	case SurfaceFiles:
+		return surface.Matcher(surfaces...)
+	}
+	return func(string) bool { return true }
 }
 
-// search returns where a name is or would be.
-func (b baseline) search(name string) (int, bool) {
-	return slices.BinarySearchFunc(b, name, func(f found, name string) int { return strings.Compare(f.name, name) })
+// compared reports whether a file would have been found if it had been there. A surface that is new since the last
+// comparison shows nothing of the kind.
+func (d *draft) compared(name string) bool {
+	then := []Surface{{Paths: d.Globs}}
+	for _, s := range d.surfaces {
+		then = append(then, Surface{Covers: s.Covers})
+	}
+	return d.Scope != RecordedFiles && filepath.IsLocal(name) && d.Scope.matcher(then)(name)
 }
 
-// of returns the zero FileState for a file that was not there.
-func (b baseline) of(name string) tree.FileState {
-	if i, ok := b.search(name); ok {
-		return b[i].FileState
+// widened returns the head after a comparison under a scope and surfaces, and whether that takes in more files.
+func (h head) widened(scope Scope, surfaces []Surface) (next head, wider bool) {
+	next = h
+	next.Scope, next.Globs = max(h.Scope, scope), nil
+	if next.Scope == SurfaceFiles {
+		globs := slices.Clone(h.Globs)
+		for _, surface := range surfaces {
+			globs = append(globs, surface.Paths...)
+		}
+		slices.Sort(globs)
+		next.Globs = slices.Compact(globs)
 	}
-	return tree.FileState{}
+	return next, next.Scope > h.Scope || len(next.Globs) > len(h.Globs)
 }
 
-func (b baseline) with(sights map[string]tree.FileState) baseline {
-	next := slices.DeleteFunc(slices.Clone(b), func(f found) bool { return sights[f.name].Digest != "" })
-	for name, sight := range sights {
-		next = append(next, found{name, sight})
+// accept notes files that owe nothing: those first seen, and those written with the bytes that they had. Unless the scope
+// widens, a few go into their own records, which is quicker than a new baseline.
+func (d *draft) accept(states map[string]tree.FileState, widens bool) {
+	if len(states) > manyFiles || widens {
+		d.baseline, d.Baseline = d.base.baseline.With(states), d.Revision
+		return
 	}
-	slices.SortFunc(next, func(a, b found) int { return strings.Compare(a.name, b.name) })
-	return next
-}
-
-const markSize = 8
-
-// encode writes each file as its mark, and then its name and digest, each ended by a zero byte.
-func (b baseline) encode() []byte {
-	encoded := binary.BigEndian.AppendUint64(make([]byte, 0, markSize+120*len(b)), uint64(len(b)))
-	for _, f := range b {
-		encoded = binary.BigEndian.AppendUint64(encoded, uint64(f.StatHash))
-		encoded = append(encoded, f.name+"\x00"+string(f.Digest)+"\x00"...)
+	for name, state := range states {
+		f, _ := d.file(name)
+		f.Digest, f.StatHash = state.Digest, state.StatHash
+		d.files[name] = f
 	}
-	return encoded
-}
-
-var errBaseline = errors.New("the baseline is cut short")
-
-func decodeBaseline(encoded string) (baseline, error) {
-	if len(encoded) < markSize {
-		return nil, errBaseline
-	}
-	count, rest := binary.BigEndian.Uint64([]byte(encoded[:markSize])), encoded[markSize:]
-	b := make(baseline, 0, min(count, uint64(len(rest)/markSize)))
-	for len(rest) > markSize {
-		var name, digest string
-		mark := tree.StatHash(binary.BigEndian.Uint64([]byte(rest[:markSize])))
-		name, rest, _ = strings.Cut(rest[markSize:], "\x00")
-		digest, rest, _ = strings.Cut(rest, "\x00")
-		b = append(b, found{name, tree.FileState{Digest: tree.Digest(digest), StatHash: mark}})
-	}
-	if uint64(len(b)) != count {
-		return nil, errBaseline
-	}
-	return b, nil
 }
 
 // foldAfter is how many records of settled files a session keeps. Every command reads them, and a checkout can add
@@ -91,7 +86,7 @@ func (d *draft) fold() error {
 		}
 	}
 	if len(settled) > foldAfter {
-		for _, plan := range d.base.plans(d.surfaces) {
+		for _, plan := range d.base.plans(d.owner.tree.Root, d.surfaces) {
 			for _, name := range plan.Paths {
 				delete(settled, name)
 			}
@@ -100,25 +95,11 @@ func (d *draft) fold() error {
 	if len(settled) <= foldAfter {
 		return errNothingToDo
 	}
-	d.baseline, d.Baseline = d.base.baseline.with(settled), d.Revision
+	d.baseline, d.Baseline = d.base.baseline.With(settled), d.Revision
 	if d.Scope == AllFiles { // in which a file with no record is taken to be absent
-		d.baseline = slices.DeleteFunc(d.baseline, func(f found) bool { return f.Digest == tree.Absent })
+		d.baseline = slices.DeleteFunc(d.baseline, func(f scan.File) bool { return f.Digest == tree.Absent })
 	}
 	d.files, d.allFiles = maps.Clone(d.base.files), true
 	maps.DeleteFunc(d.files, func(name string, _ file) bool { return settled[name].Digest != "" })
 	return nil
-}
-
-// accept notes files that owe nothing: those first seen, and those written with the bytes that they had. Unless the scope
-// widens, a few go into their own records, which is quicker than a new baseline.
-func (d *draft) accept(sights map[string]tree.FileState, widens bool) {
-	if len(sights) > manyFiles || widens {
-		d.baseline, d.Baseline = d.base.baseline.with(sights), d.Revision
-		return
-	}
-	for name, sight := range sights {
-		f, _ := d.file(name)
-		f.Digest, f.StatHash = sight.Digest, sight.StatHash
-		d.files[name] = f
-	}
 }

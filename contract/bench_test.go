@@ -124,9 +124,8 @@ func BenchmarkSaveGrowth(b *testing.B) {
 func (s *saver) age(saves int) {
 	s.save()
 	if s.w.file {
-		ledger := ledgerOf(s.owner)
-		s.w.must(only(ledger.db.Exec("PRAGMA synchronous = OFF")))
-		defer func() { s.w.must(only(ledger.db.Exec("PRAGMA synchronous = FULL"))) }()
+		s.w.must(ledgerOf(s.owner).Pragma("synchronous = OFF"))
+		defer func() { s.w.must(ledgerOf(s.owner).Pragma("synchronous = FULL")) }()
 	}
 	for s.saves < saves {
 		s.save()

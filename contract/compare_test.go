@@ -3,19 +3,23 @@
 package contract
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/synthls/synthls/contract/ledger"
+	"github.com/synthls/synthls/contract/scan"
 )
 
-// begun returns an owner that took its baseline after script had run in a new repository.
+// begun returns an owner that took its baseline after script had run.
 func begun(t *testing.T, file bool, script string) (*world, *Owner) {
 	w := newWorld(t, file)
 	w.scope = AllFiles
-	w.sh("git init -qb main; " + script)
+	w.sh(script)
 	o := w.open()
 	w.must(o.Init(t.Context()))
 	return w, o
@@ -28,16 +32,27 @@ func (w *world) diff(o *Owner, id string) Diff {
 	return diff
 }
 
+// gate compares all that is owed, each entry as "kind target": writes, then reviews, then validations.
 func (w *world) gate(o *Owner, want ...string) {
 	w.t.Helper()
-	clearance, err := o.Clear(w.t.Context(), "")
+	owed, err := o.Owed(w.t.Context())
 	w.must(err)
 	var got []string
-	for _, debt := range clearance.Owed {
-		got = append(got, debt.Kind+" "+debt.Target)
+	for _, write := range owed.Writes {
+		got = append(got, "ticket "+write.Target)
+	}
+	if !owed.Active {
+		got = append(got, "contract .")
+	}
+	for _, o := range owed.Obligations {
+		if o.Kind != Validation {
+			got = append(got, string(o.Kind)+" "+o.Target)
+		}
+	}
+	for _, plan := range owed.Plans {
+		got = append(got, "validation "+plan.ID)
 	}
 	w.equal(got, want)
-	w.equal(clearance.Passed, len(want) == 0)
 }
 
 func TestWhatAComparisonFinds(t *testing.T) {
@@ -56,7 +71,7 @@ func TestWhatAComparisonFinds(t *testing.T) {
 	} {
 		t.Run(script, func(t *testing.T) {
 			t.Parallel()
-			w, o := begun(t, true, "echo 1 > a; ln -s a link; echo '*.log' > .gitignore; touch kept.log; git add -Af; git commit -qm x")
+			w, o := begun(t, true, "git init -q; echo 1 > a; ln -s a link; echo '*.log' > .gitignore; touch kept.log; git add -Af; git commit -qm x")
 			w.sh(script)
 			w.gate(o, want...)
 			w.must(only(o.ReviewAll(t.Context())))
@@ -131,33 +146,93 @@ func TestASaveDoesNotHideAnEarlierOutsideWrite(t *testing.T) {
 }
 
 func TestWhereTheEarlierTextComesFrom(t *testing.T) {
-	w, o := begun(t, true, `echo '*.bat eol=crlf' > .gitattributes; printf 'old\r\n' > crlf.bat; echo old > pulled; echo old > edited
+	w, o := begun(t, true, `git init -q; echo '*.bat eol=crlf' > .gitattributes; printf 'old\r\n' > crlf.bat; echo old | tee pulled edited mode ends
 		git add -A; git commit -qm x; echo mine > edited; yes | head -c 2000000 > large; printf '\0' > binary`)
-	w.sh(`echo new > pulled; git commit -qm pulled pulled; printf 'new\r\n' > crlf.bat; echo new > edited; echo new > large; printf '\0\0' > binary`)
+	w.must(only(o.ReviewAll(t.Context())))
+	w.sh(`echo theirs > pulled; git commit -qm pulled pulled; echo new | tee pulled edited large; printf 'new\r\n' > crlf.bat
+		printf '\0\0' > binary; chmod +x mode; printf 'old\r\n' > ends`)
 	var got []string
 	for _, file := range w.diff(o, "").Files {
-		got = append(got, fmt.Sprintf("%s %s %q %t %t", file.Path, file.Base, file.Before, file.Commit != "", file.Note != ""))
+		got = append(got, fmt.Sprintf("%s %s %q %t %.18s", file.Path, file.Base, file.Before, file.Commit != "", file.Note))
 	}
-	w.equal(got, []string{`binary kept "" false true`, `crlf.bat git "old\r\n" true false`, `edited kept "mine\n" false false`,
-		`large none "" false true`, `pulled git "old\n" true false`})
+	w.equal(got, []string{`binary kept "" false it is binary, so i`, `crlf.bat git "old\r\n" true `, `edited kept "mine\n" false `,
+		`ends git "old\n" true only its line ends`, `large none "" false there is no earlie`, `mode git "old\n" true only its mode chan`,
+		`pulled git "theirs\n" true `})
+}
+
+func TestTextThatGitHasIsOwedNoReview(t *testing.T) {
+	const branches = `git init -qb main; seq 9 | tee a b c; git add -A; git commit -qm one; git checkout -qb other
+		echo theirs | tee -a a new; git rm -q b; git add -A; git commit -qm two; git checkout -q main; echo mine >> c; git commit -qam three`
+	for script, want := range map[string][]string{
+		"git checkout -q other":                   nil,
+		"git merge -q --no-edit other":            nil,
+		"git merge -q --no-commit other":          nil,
+		"git merge -q --squash other":             nil,
+		"git reset -q --hard HEAD~":               nil,
+		"git reset -q HEAD~":                      nil,
+		"echo x > a; git commit -qam x":           nil,
+		"git checkout -q other; echo x >> a":      {"unreserved_write a"},
+		"git merge -q --no-commit other; rm new":  {"unreserved_write new"},
+		"git reset -q other; git checkout -q a c": {"unreserved_write ."}, // what is on disk undoes the other branch's work
+	} {
+		t.Run(script, func(t *testing.T) {
+			t.Parallel()
+			w, o := begun(t, true, branches)
+			w.sh(script)
+			w.gate(o, want...)
+			if diff := w.diff(o, "").Diff; strings.Contains(script, ">> a") && !strings.HasSuffix(diff, " theirs\n+x\n") {
+				t.Errorf("more than the edit is shown:\n%s", diff)
+			}
+		})
+	}
+}
+
+func TestAReviewOutlastsAStashAndAPull(t *testing.T) {
+	w, o := begun(t, true, "git init -q; seq 9 > a; git add a; git commit -qm one; echo mine >> a")
+	w.gate(o, "unreserved_write a")
+	w.must(only(o.ReviewAll(t.Context())))
+	for _, script := range []string{"git stash -q", "git stash pop -q", "git stash -q; seq 0 9 > a; git commit -qam two; git stash pop -q"} {
+		w.sh(script)
+		w.gate(o)
+	}
+	list, err := o.Obligations()
+	w.must(err)
+	w.says(list.Obligations[1].Explanation, "commit ", "no review is owed")
+
+	// Undoing what has since been committed is a change of its own.
+	w.sh("git commit -qam three; { seq 9; echo mine; } > a")
+	w.gate(o, "unreserved_write a")
+}
+
+func TestAChangeOfASurfacesSettingReopensAllItsFiles(t *testing.T) {
+	w, o := begun(t, true, "touch a b")
+	var checked []string
+	w.surfaces = []Surface{{ID: "s", Paths: []string{"*"}, Setting: "new", Check: func(_ context.Context, _ string, names []string) (bool, string, error) {
+		checked = names
+		return true, "", nil
+	}}}
+	w.gate(o, "validation s")
+	w.rerun(o, RerunOptions{})
+	w.equal(checked, []string{"a", "b"})
+	w.gate(o)
 }
 
 func TestKeptTextsStayWithinTheirBound(t *testing.T) {
 	bothOwners(t, func(_ *testing.T, w *world, o *Owner) {
-		const files = MaxKeptBytes/MaxTextBytes + 2
+		const files = ledger.MaxKeptBytes/ledger.MaxTextBytes + 2
 		for i := range files {
-			w.write(fmt.Sprint(i), strings.Repeat("x", MaxTextBytes))
+			w.write(fmt.Sprint(i), strings.Repeat("x", ledger.MaxTextBytes))
 			w.save(o, fmt.Sprint(i), "new")
 		}
 		kept := 0
 		for i := range files {
-			text, err := o.storage.text(fmt.Sprint(i))
+			text, err := o.storage.Text(fmt.Sprint(i))
 			w.must(err)
-			if kept += len(text.content); i == 0 && text.content != "" || i == files-1 && text.content == "" {
-				w.t.Errorf("text %d has %d bytes", i, len(text.content))
+			if kept += len(text.Content); i == 0 && text.Content != "" || i == files-1 && text.Content == "" {
+				w.t.Errorf("text %d has %d bytes", i, len(text.Content))
 			}
 		}
-		if kept > MaxKeptBytes || kept < MaxKeptBytes*9/10 {
+		if kept > ledger.MaxKeptBytes || kept < ledger.MaxKeptBytes*9/10 {
 			w.t.Errorf("%d bytes are kept", kept)
 		}
 	})
@@ -221,7 +296,7 @@ func TestASaveThatOutlastsItsTicketIsAwaitedByEveryProcess(t *testing.T) {
 	w.sh("echo new > saved; echo new > other")
 	w.skew = -time.Minute // however slow this machine is, the writes are recent
 	w.gate(w.open(), "ticket other", "ticket saved")
-	w.must(editor.RecordLate("editor save", []string{"saved"}))
+	w.must(editor.RecordUnreserved([]string{"saved"}))
 	w.skew = time.Minute
 	w.gate(w.open(), "review saved", "unreserved_write other")
 }
@@ -248,7 +323,7 @@ func TestANewSurfaceCallsNoUntouchedFileChanged(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, true)
 			w.scope, w.skew = SurfaceFiles, time.Hour // the contract begins long after these files were written
-			w.sh("git init -q; echo 1 | tee a.txt b.txt; git add -A; git commit -qm x; touch untracked.txt")
+			w.sh("git init -q; echo 1 | tee a.txt b.txt; git add -A; git commit -qm x")
 			o := w.open()
 			w.must(o.Begin(t.Context()))
 			w.save(o, "other", "new")
@@ -261,7 +336,7 @@ func TestANewSurfaceCallsNoUntouchedFileChanged(t *testing.T) {
 	}
 }
 
-func TestWhatComesWithAWiderScopeIsOwed(t *testing.T) {
+func TestAWiderScopeTakesInNoUncommittedWork(t *testing.T) {
 	for _, init := range []bool{false, true} {
 		w := newWorld(t, true)
 		w.scope = SurfaceFiles
@@ -270,8 +345,9 @@ func TestWhatComesWithAWiderScopeIsOwed(t *testing.T) {
 		w.must(o.Begin(t.Context()))
 		w.save(o, "saved", "new")
 		w.must(only(o.ReviewAll(t.Context())))
-		w.sh("echo 2 | tee changed new; rm gone; git add -A; git commit -qm pulled; touch -t 200001010000 touched")
-		if w.scope = AllFiles; init {
+		w.sh("touch pulled; git add pulled; git commit -qm pulled; echo 2 | tee changed new; git rm -q gone; touch -t 200001010000 touched")
+		w.scope = AllFiles
+		if init {
 			w.must(o.Init(t.Context()))
 		}
 		w.gate(w.open(), "unreserved_write .")
@@ -304,14 +380,14 @@ func TestALargeChangeOnceSettledJoinsTheBaseline(t *testing.T) {
 	w.says(w.diff(w.open(), "").Diff, "-2\n+new\n", "b/gone\nnew file")
 }
 
-func TestASurveyReadsOnlyWhatChanged(t *testing.T) {
+func TestAScanReadsOnlyWhatChanged(t *testing.T) {
 	w, o := begun(t, true, "for i in $(seq 300); do echo $i > $i; done")
 	read := func() []string {
 		o := w.open()
 		w.must(o.refresh())
-		found, err := o.survey(t.Context(), o.state.knowledge(), AllFiles, nil, nil)
+		found, err := scan.Disk(t.Context(), o.tree, o.state.known(), AllFiles.matcher(nil))
 		w.must(err)
-		return sortedNames(found.sights)
+		return sortedNames(found.States)
 	}
 	for _, script := range []string{"true", "echo new > 1", "touch *"} {
 		// A file gets its mark once the file system's clock has moved on.

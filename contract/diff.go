@@ -5,17 +5,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/synthls/synthls/internal/base/git"
+	"github.com/synthls/synthls/contract/ledger"
+	"github.com/synthls/synthls/internal/base/gitfiles"
 	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/internal/base/tree"
 )
 
-// maxShownBytes is the largest text that a diff shows.
-const maxShownBytes = 8 << 20
+// MaxShownBytes is the largest text that a diff shows.
+const MaxShownBytes = 8 << 20
 
 // A Diff is what there is to read before settling obligations.
 type Diff struct {
@@ -36,6 +38,8 @@ type FileDiff struct {
 	Commit    string    `json:"commit,omitempty"`
 	Note      string    `json:"note,omitempty"` // why the texts are not all that they should be
 	Summary   string    `json:"summary"`
+
+	was, digest tree.Digest
 }
 
 // Base says where the earlier text of a diff came from.
@@ -51,19 +55,19 @@ const (
 // Diff compares the disk, and then shows the obligation with an ID, or the pending reviews of the files at or under a
 // path. With neither it shows all pending reviews.
 func (o *Owner) Diff(ctx context.Context, id, path string) (Diff, error) {
-	if _, err := o.compareFully(ctx, nil); err != nil && !errors.Is(err, ErrPersistence) {
+	if _, err := o.compareFully(ctx); err != nil && !errors.Is(err, ErrPersistence) {
 		return Diff{}, err
 	}
 	diff := Diff{IDs: []string{}, Files: []FileDiff{}}
 	var subjects []diffSubject
-	var firstCommit string
+	var base string
 	err := o.view(func(s *state) (err error) {
 		if !s.Active {
 			return ErrNoContract
 		}
 		reviews := slices.DeleteFunc(s.open(), func(o obligation) bool { return o.Kind == Validation })
 		if id != "" {
-			asked, err := s.byID(id)
+			asked, err := o.byID(s, id)
 			switch {
 			case err != nil:
 				return err
@@ -76,58 +80,79 @@ func (o *Owner) Diff(ctx context.Context, id, path string) (Diff, error) {
 			}
 			reviews = []obligation{asked}
 		}
-		firstCommit = s.FirstCommit
+		base = s.Base
 		subjects, err = o.gather(s.draft(o, nil), &diff, reviews, o.tree.Name(path))
 		return err
 	})
 	if err != nil {
 		return Diff{}, err
 	}
-	var changes []patch.Change
-	o.askGit(ctx, subjects, func(s diffSubject) string { return s.Commit })
-	// A file that has not changed since the baseline need not be as a later commit has it.
-	o.askGit(ctx, subjects, func(diffSubject) string { return firstCommit })
+	o.readCommitted(ctx, subjects, base)
 	for _, subject := range subjects {
-		shown := o.show(subject)
-		diff.Files, changes = append(diff.Files, shown), append(changes, shown.Change)
+		diff.Files = append(diff.Files, o.show(subject))
 	}
-	diff.Diff = patch.Unified(changes)
+	diff.Diff = Unified(diff.Files)
 	return diff, ctx.Err()
 }
 
-func (o *Owner) outputOf(validation obligation) (string, error) {
-	kept, err := o.storage.text(outputName(validation.Target))
-	if !strings.HasPrefix(kept.of, validation.ID+" ") {
-		kept.content = "No output is kept for it.\n"
+// Unified returns the changes of some files as one diff that `git apply` reads.
+func Unified(files []FileDiff) string {
+	var changes []patch.Change
+	for _, file := range files {
+		changes = append(changes, file.Change)
 	}
-	return fmt.Sprintf("%s %s %s: %s\n%s", validation.ID, validation.Target, validation.Status, validation.Explanation, kept.content), err
+	return patch.Unified(changes)
+}
+
+func (o *Owner) outputOf(validation obligation) (string, error) {
+	output, err := o.keptOutput(validation)
+	output = cmp.Or(output, "No output is kept for it.\n")
+	return fmt.Sprintf("%s %s %s: %s\n%s", validation.ID, validation.Target, validation.Status, validation.Explanation, output), err
+}
+
+func (o *Owner) keptOutput(validation obligation) (string, error) {
+	kept, err := o.storage.Text(outputName(validation.Target))
+	if !strings.HasPrefix(kept.Of, validation.ID+" ") {
+		return "", err
+	}
+	return kept.Content, err
 }
 
 // diffSubject is what the contract has of one file.
 type diffSubject struct {
 	name string
 	file
-	kept      keptText
-	committed *string // git's text, if the kept one will not do and git has one
+	kept      ledger.Text
+	committed *gitfiles.Text // git's, if the kept text will not do
 }
 
-// askGit looks in a commit for the earlier texts that are still missing. Of two inexact ones, the first stays.
-func (o *Owner) askGit(ctx context.Context, subjects []diffSubject, commitOf func(diffSubject) string) {
-	var versions []git.Version
-	for _, s := range subjects {
-		found := s.Was == "" || s.Was == tree.Absent || s.Was.Of(s.kept.content) || s.committed != nil && s.Was.Of(*s.committed)
-		if !found && commitOf(s) != "" {
-			versions = append(versions, git.Version{Commit: commitOf(s), Name: s.name})
+// readCommitted gets from git the earlier texts that the ledger lacks. A file's own base comes before the present one.
+func (o *Owner) readCommitted(ctx context.Context, subjects []diffSubject, present string) {
+	repository := o.repository(ctx)
+	if repository == nil {
+		return
+	}
+	byBase := map[string][]*diffSubject{}
+	for i, s := range subjects {
+		_, whole := imageOf(s.Was)
+		if base := cmp.Or(s.Base, present); base != "" && s.Was != "" && !whole && !s.Was.Of(s.kept.Content) && filepath.IsLocal(s.name) {
+			byBase[base] = append(byBase[base], &subjects[i])
 		}
 	}
-	texts, _ := git.Texts(ctx, o.tree.Root, versions) // Each diff says if it has no earlier text.
-	for i, s := range subjects {
-		text, ok := texts[git.Version{Commit: commitOf(s), Name: s.name}]
-		if checkedOut := strings.ReplaceAll(text, "\n", "\r\n"); ok && !s.Was.Of(text) && s.Was.Of(checkedOut) {
-			text = checkedOut
+	for base, subjects := range byBase {
+		names, entries := make([]string, len(subjects)), make([]gitfiles.Entry, len(subjects))
+		for i, s := range subjects {
+			names[i] = s.name
 		}
-		if ok && len(text) <= maxShownBytes && (s.committed == nil || s.Was.Of(text)) {
-			subjects[i].committed, subjects[i].Commit = &text, commitOf(s)
+		blobs, err := repository.At(base).Lookup(ctx, names)
+		if err != nil {
+			continue // Each diff says that it has no earlier text.
+		}
+		for i, name := range names {
+			entries[i] = gitfiles.Entry{Name: name, Blob: blobs[name]}
+		}
+		for i, text := range repository.Texts(ctx, entries, MaxShownBytes) {
+			subjects[i].committed, subjects[i].Base = &text, base
 		}
 	}
 }
@@ -155,8 +180,8 @@ func (o *Owner) gather(d *draft, diff *Diff, reviews []obligation, under string)
 	for _, name := range sortedNames(names) {
 		subject := diffSubject{name: name}
 		subject.file, _ = d.file(name)
-		subject.Was, subject.Commit = d.lastReviewed(name), cmp.Or(subject.Commit, d.Commit)
-		if subject.kept, err = o.storage.text(name); err != nil {
+		subject.Was = d.lastReviewed(name)
+		if subject.kept, err = o.storage.Text(name); err != nil {
 			return nil, err
 		}
 		subjects = append(subjects, subject)
@@ -165,7 +190,7 @@ func (o *Owner) gather(d *draft, diff *Diff, reviews []obligation, under string)
 }
 
 func (o *Owner) show(s diffSubject) FileDiff {
-	shown := FileDiff{Change: patch.Change{Path: s.name}, ChangedAt: s.At, ChangedBy: s.By, Base: BaseKept}
+	shown := FileDiff{Change: patch.Change{Path: s.name}, ChangedAt: s.At, ChangedBy: s.By, Base: BaseKept, was: s.Was, digest: s.Digest}
 	against := "against the text last reviewed, or first seen"
 	after, readable := o.image(s.name, s.Digest)
 	switch {
@@ -175,21 +200,17 @@ func (o *Owner) show(s diffSubject) FileDiff {
 		shown.Base, shown.Note = BaseNone, "its text is not shown: it is unreadable, is over 8 MiB, or has just changed again"
 	default:
 		var before patch.Image
-		before, shown.Base, shown.Note = s.earlier()
+		before, shown.Base, shown.Note = s.earlier(after)
 		if shown.Base == BaseGit {
-			shown.Commit, against = s.Commit, fmt.Sprintf("against git's text at commit %.12s", s.Commit)
+			shown.Commit, against = s.Base, fmt.Sprintf("against git's text at %.12s", s.Base)
 		}
-		if isBinary(before.Content) || isBinary(after.Content) {
-			shown.Note = fmt.Sprintf("it is binary, so it is not shown; it has %d bytes", len(after.Content))
-			before.Content, after.Content = "", ""
-		}
-		shown.Change = patch.Between(s.name, before, after)
+		shown.SetTexts(before, after)
 	}
 	parts := []string{s.name + ": " + whatHappened(s.Digest)}
 	if !s.At.IsZero() {
 		parts[0] += fmt.Sprintf(" %s, recorded at %s", s.By, s.At.Local().Format(time.DateTime))
 	}
-	if shown.Base != BaseNone && s.Was != "" && s.Was != tree.Absent {
+	if shown.Base != BaseNone && s.Was != "" && !shown.Created {
 		parts = append(parts, against)
 	}
 	if shown.Note != "" {
@@ -199,29 +220,56 @@ func (o *Owner) show(s diffSubject) FileDiff {
 	return shown
 }
 
+// SetTexts makes the diff that of two images of its file. It notes a difference that would be easy to overlook.
+func (f *FileDiff) SetTexts(before, after patch.Image) {
+	withLF := func(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
+	switch {
+	case !before.Exists || !after.Exists:
+	case before.Content == after.Content && before.Mode != after.Mode:
+		f.Note = fmt.Sprintf("only its mode changed, from %s to %s", before.Mode, after.Mode)
+	case before.Content != after.Content && withLF(before.Content) == withLF(after.Content):
+		f.Note = "only its line ends changed"
+		if before.Mode != after.Mode {
+			f.Note = "only its mode and its line ends changed"
+		}
+	}
+	if strings.Contains(before.Content, "\x00") || strings.Contains(after.Content, "\x00") {
+		if before.Content != after.Content {
+			f.Note = fmt.Sprintf("it is binary, so it is not shown; it has %d bytes", len(after.Content))
+		}
+		before.Content, after.Content = "", ""
+	}
+	f.Change = patch.Between(f.Path, before, after)
+}
+
 // image returns the disk's text of a file, if that is the one with the digest.
 func (o *Owner) image(name string, digest tree.Digest) (patch.Image, bool) {
 	if image, whole := imageOf(digest); whole {
 		return image, true
 	}
-	text, ok := o.tree.Text(name, digest, maxShownBytes)
+	text, ok := o.tree.Text(name, digest, MaxShownBytes)
 	return imageWith(digest, text), ok
 }
 
 // earlier finds the text that a review starts from.
-func (s diffSubject) earlier() (image patch.Image, base Base, note string) {
+func (s diffSubject) earlier(after patch.Image) (image patch.Image, base Base, note string) {
 	if image, whole := imageOf(s.Was); whole {
 		return image, BaseKept, ""
 	}
-	if s.Was.Of(s.kept.content) {
-		return imageWith(s.Was, s.kept.content), BaseKept, ""
+	if s.Was.Of(s.kept.Content) {
+		return imageWith(s.Was, s.kept.Content), BaseKept, ""
 	}
-	if s.committed != nil {
-		switch text := *s.committed; {
-		case s.Was.Of(text):
-			return imageWith(s.Was, text), BaseGit, ""
-		case !s.Digest.Of(text): // An empty diff would say that nothing had changed.
-			return imageWith(s.Digest, text), BaseGit, "the text last reviewed was not kept, and may have been another"
+	if text := s.committed; text != nil && !text.Omitted {
+		for _, content := range []string{text.Content, text.With("\n"), text.With("\r\n")} {
+			if text.Exists && s.Was.Of(content) {
+				return imageWith(s.Was, content), BaseGit, ""
+			}
+		}
+		switch image := (patch.Image{Exists: text.Exists, Mode: text.Mode, Content: text.With(after.Content)}); {
+		case s.Was == asCommitted:
+			return image, BaseGit, ""
+		case image.Exists && image.Content != after.Content: // An empty diff would say that nothing had changed.
+			return image, BaseGit, "the text last reviewed was not kept, and may have been another"
 		}
 	}
 	return imageWith(s.Digest, ""), BaseNone, "there is no earlier text to compare with, so all of it is shown as new"
@@ -241,5 +289,3 @@ func imageWith(digest tree.Digest, text string) patch.Image {
 	}
 	return patch.Image{Exists: true, Mode: patch.Plain, Content: text}
 }
-
-func isBinary(text string) bool { return strings.Contains(text, "\x00") }

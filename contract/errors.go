@@ -33,11 +33,22 @@ var (
 // ErrOutdated refuses the ID that a review had before its text changed again.
 var ErrOutdated = errors.New("was the review of an earlier text")
 
+// An OutdatedError is ErrOutdated, with the ID that the review has now if that is known and still pending.
+type OutdatedError struct {
+	error
+	CurrentID string
+}
+
+func (e OutdatedError) Unwrap() error { return e.error }
+
 // ErrPersistence is a storage fault. It blocks mutations until the failed aftercare commits or the owner is reopened.
 var ErrPersistence = errors.New("change contract persistence failed")
 
 // ErrNoContract means that nothing has been ingested. It does not prove that no reservation exists.
 var ErrNoContract = errors.New("no active change contract for this session")
+
+// Unknown is what there is to say of a session with no contract.
+const Unknown = "no active change contract for this session, so what is owed is unknown"
 
 func storageFault(cause error) error {
 	return fmt.Errorf("change contract snapshot write failed: %w: %w", ErrPersistence, cause)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/synthls/synthls/contract/ledger"
 	"github.com/synthls/synthls/internal/base/database"
 )
 
@@ -15,7 +16,8 @@ func TestEveryRefusalIsInTheManual(t *testing.T) {
 	}
 	for _, refusal := range []error{
 		ErrAdmission, ErrPendingTicket, ErrPendingIntent, ErrBusy, ErrAftercare, ErrEvidence, ErrNotIngested, ErrStale,
-		ErrEffect, ErrNotHolder, ErrNoTicket, ErrIntentMissing, ErrDuplicateID, ErrPersistence, ErrNoContract, ErrOutdated, errGone,
+		ErrEffect, ErrNotHolder, ErrNoTicket, ErrIntentMissing, ErrDuplicateID, ErrPersistence, ErrNoContract, ErrOutdated,
+		ledger.ErrGone,
 		database.ErrDamaged, database.ErrFull, database.ErrNewer, database.ErrUnwritable,
 	} {
 		if start := refusal.Error()[:strings.IndexAny(refusal.Error()+",", ",:")]; !strings.Contains(string(page), "`"+start) {

@@ -44,12 +44,16 @@ func (w *world) open() *Owner {
 	}
 	o := NewMemoryOwner(options)
 	if w.file {
+		options.Records, options.Trusted = filepath.Join(w.data, "records"), true
 		o = NewFileOwner(w.data, options)
 	}
 	o.now = func() time.Time { return time.Now().Add(w.skew) }
 	o.patience = 0
 	o.storage = &failing{storage: o.storage}
 	w.t.Cleanup(func() { o.Close() })
+	if repository, _ := o.Repository(w.t.Context()); repository != nil {
+		w.must(repository.Start())
+	}
 	return o
 }
 

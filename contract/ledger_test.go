@@ -9,11 +9,15 @@ import (
 	"path/filepath"
 	"sync"
 	"testing"
+
+	"github.com/synthls/synthls/contract/ledger"
 )
+
+const ledgerName = "ledger.db"
 
 func (w *world) ledgerPath() string { return filepath.Join(w.data, "change-contracts", ledgerName) }
 
-func ledgerOf(o *Owner) *ledger { return o.storage.(*failing).storage.(*ledger) }
+func ledgerOf(o *Owner) *ledger.Ledger { return o.storage.(*failing).storage.(*fileStorage).Ledger }
 
 func (w *world) sql(statement string, args ...any) {
 	w.t.Helper()
@@ -104,7 +108,7 @@ func TestALedgerUpgradedUnderARunningOwner(t *testing.T) {
 	w := newWorld(t, true)
 	o := w.open()
 	w.save(o, "a", "one")
-	w.sql(fmt.Sprint("PRAGMA user_version = ", len(migrations)+1))
+	w.sql(fmt.Sprint("PRAGMA user_version = ", ledger.Version()+1))
 	w.says(w.tryWrite(o), "newer version")
 }
 
@@ -120,7 +124,7 @@ func TestAFullDisk(t *testing.T) {
 		w.write(name, name)
 	}
 	// SQLite reports this limit as it does a full disk, and forgets it with the connection.
-	w.must(only(ledgerOf(o).db.Exec("PRAGMA max_page_count = 1")))
+	w.must(ledgerOf(o).Pragma("max_page_count = 1"))
 	w.says(ticket.Settle(), "persist mutation aftercare", "the disk is full", "free some space")
 	w.says(w.tryWrite(o), "change contract snapshot write failed:")
 	w.says(w.tryWrite(w.open()), pendingRefusal)
@@ -150,7 +154,7 @@ func TestLookingCreatesNoLedger(t *testing.T) {
 	w.is(only(o.Preflight()), ErrNoContract)
 	w.is(only(o.Rerun(t.Context(), RerunOptions{})), ErrNoContract)
 	w.is(only(o.Reconcile(true)), ErrNoContract)
-	w.equal(HasLedger(w.data), false)
+	w.equal(ledger.Exists(w.data), false)
 }
 
 func TestSessionsAndWorkspacesKeepApart(t *testing.T) {
@@ -195,15 +199,17 @@ func TestFoldingTheLogLosesNothing(t *testing.T) {
 	w.save(o, "a", "newer")
 	held := w.reserve(o, "b")
 
-	db := ledgerOf(o).db
-	w.must(only(db.Exec("PRAGMA synchronous = OFF")))
-	for range compactAfter {
+	w.must(ledgerOf(o).Pragma("synchronous = OFF"))
+	for range 1000 {
 		w.must(held.Observe())
 	}
-	var rows int
-	w.must(db.QueryRow("SELECT count(*) FROM steps").Scan(&rows))
-	if rows > 20 {
-		t.Errorf("%d rows are left", rows)
+	db, err := sql.Open("sqlite", w.ledgerPath())
+	w.must(err)
+	defer db.Close()
+	var size int
+	w.must(db.QueryRow("SELECT sum(length(step)) FROM steps").Scan(&size))
+	if size > 2*smallLogBytes {
+		t.Errorf("%d bytes of steps are left", size)
 	}
 	for _, reader := range []*Owner{behind, w.open()} {
 		w.equal(reader.Status(), o.Status())
@@ -218,7 +224,7 @@ var writeFixture = flag.Bool("write-fixture", false, "write the ledger fixture o
 // TestEveryReleasedFormatOpens reads ledgers that earlier versions wrote. Never regenerate one: add the next.
 func TestEveryReleasedFormatOpens(t *testing.T) {
 	const fixtureSession = "fixture" // in place of the key of a workspace on the machine that wrote it
-	for version := 1; version <= len(migrations); version++ {
+	for version := 1; version <= ledger.Version(); version++ {
 		fixture := fmt.Sprintf("testdata/ledger-v%d.db", version)
 		if _, err := os.Stat(fixture); err != nil && *writeFixture {
 			w := newWorld(t, true)
@@ -232,7 +238,7 @@ func TestEveryReleasedFormatOpens(t *testing.T) {
 		w.must(err)
 		w.must(os.Mkdir(filepath.Dir(w.ledgerPath()), 0o700))
 		w.must(os.WriteFile(w.ledgerPath(), content, 0o600))
-		w.rekey(sessionKey(w.root, defaultSession), version)
+		w.rekey(ledger.SessionKey(w.root, defaultSession), version)
 		w.scope = AllFiles
 		w.write("a.go", "saved")
 		w.write("found", "at the start")
@@ -254,7 +260,7 @@ func TestEveryReleasedFormatOpens(t *testing.T) {
 		w.write("found", "edited")
 		diff, err := o.Diff(t.Context(), "", "")
 		w.must(err)
-		w.equal([]string{diff.Files[0].Before, diff.Files[1].After, diff.Files[2].Before}, []string{map[int]string{2: "saved"}[version], "observed", "at the start"})
+		w.equal([]string{diff.Files[0].Before, diff.Files[1].After, diff.Files[2].Before}, []string{map[int]string{2: "saved", 3: "saved"}[version], "observed", "at the start"})
 	}
 }
 
@@ -262,6 +268,9 @@ func (w *world) rekey(session string, version int) {
 	w.sql("UPDATE steps SET session = ?", session)
 	if version > 1 {
 		w.sql("UPDATE baselines SET session = ?1; UPDATE texts SET session = ?1", session)
+	}
+	if version > 2 {
+		w.sql("UPDATE closed SET session = ?", session)
 	}
 }
 
@@ -279,7 +288,7 @@ func fillFixture(w *world) {
 	w.must(only(o.Waive(ctx, "ob-3", "generated")))
 	w.must(o.ReserveObservations(ctx, "used"))
 	w.must(o.Aftercare("used", ingesting(Observation{ID: "used"})))
-	for o.state.Revision < compactAfter { // so that the fixture has a whole step
+	for o.state.Revision < 200 { // so that the fixture has a whole step
 		w.must(w.tryWrite(o))
 	}
 	ticket := w.reserve(o, "café.txt")

@@ -1,9 +1,15 @@
 package contract
 
 import (
+	"fmt"
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 )
+
+// WholeWorkspace is the target of an obligation that is about no single file.
+const WholeWorkspace = "."
 
 // Kind says what an obligation asks for.
 type Kind string
@@ -57,6 +63,8 @@ type obligation struct {
 	Protected bool  `json:"protected,omitzero"` // its explanation records a doubt, which a later save must not erase
 	// Ran is the fingerprint of the commands that gave a validation its answer. Format 1 did not record it.
 	Ran string `json:"ran,omitempty"`
+	// AllFiles makes a validation about every file of its surface, changed or not.
+	AllFiles bool `json:"all_files,omitzero"`
 }
 
 func (o obligation) subject() subject { return subject{o.Kind, o.Target} }
@@ -85,12 +93,16 @@ func (d *draft) put(o obligation) {
 func (d *draft) owe(about subject) obligation {
 	o := d.last(about)
 	if o.Status != Pending {
-		d.LastObligation++
-		o = obligation{Number: d.LastObligation, Since: d.Epoch}
-		o.Obligation = Obligation{ID: obligationID(o.Number), Kind: about.kind, Target: about.target}
+		o = d.newObligation(about)
 	}
 	o.Status, o.Epoch = Pending, d.Epoch
 	return o
+}
+
+func (d *draft) newObligation(about subject) obligation {
+	d.LastObligation++
+	listed := Obligation{ID: obligationID(d.LastObligation), Kind: about.kind, Target: about.target}
+	return obligation{Obligation: listed, Number: d.LastObligation, Since: d.Epoch, Epoch: d.Epoch}
 }
 
 // oweReview opens a review or adds to the pending one, whose ID must then no longer settle it.
@@ -107,10 +119,10 @@ func (d *draft) oweReview(kind Kind, target, explanation, doubt string) {
 func (d *draft) oweValidation(surface string, since int64, explanation string) {
 	about := subject{Validation, surface}
 	// The files of a failed validation have still not passed, so the next one is about them too.
-	if last := d.last(about); last.Status == Failed {
-		since = min(since, last.Since)
+	last, o := d.last(about), d.owe(about)
+	if last.Status == Failed {
+		since, o.AllFiles = min(since, last.Since), last.AllFiles
 	}
-	o := d.owe(about)
 	o.Since, o.Explanation = min(o.Since, since), explanation
 	d.put(o)
 }
@@ -121,10 +133,21 @@ func (o *Owner) Obligations() (list ObligationList, err error) {
 		if !s.Active {
 			return ErrNoContract
 		}
-		list = o.list(s.Generation, s.obligations)
-		return nil
+		all, err := o.allObligations(s)
+		list = o.list(s.Generation, all)
+		return err
 	})
 	return list, err
+}
+
+// allObligations adds the closed ones to those of a state.
+func (o *Owner) allObligations(s *state) (map[int]obligation, error) {
+	all, err := o.storage.closed()
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrPersistence, err)
+	}
+	maps.Copy(all, s.obligations)
+	return all, nil
 }
 
 // PendingFor returns the pending review and unreserved write of one file. Its cost does not grow with the contract.
@@ -165,4 +188,53 @@ func (s *state) open() (open []obligation) {
 		}
 	}
 	return open
+}
+
+func obligationID(number int) string { return "ob-" + strconv.Itoa(number) }
+
+func idNumber(id string) int {
+	number, _ := strconv.Atoi(strings.TrimPrefix(id, "ob-"))
+	return number
+}
+
+// byID finds an obligation. An ID that a review had before its text changed is refused.
+func (o *Owner) byID(s *state, id string) (obligation, error) {
+	number := idNumber(id)
+	if found := s.obligations[number]; found.ID == id && id != "" {
+		return found, nil
+	}
+	for _, found := range s.obligations {
+		if found.ID == id {
+			return found, nil
+		}
+	}
+	all, err := o.allObligations(s)
+	if err != nil {
+		return obligation{}, err
+	}
+	for _, found := range all {
+		switch {
+		case found.ID == id:
+			return found, nil
+		case id == obligationID(number) && (found.Number == number || slices.Contains(found.Former, number)):
+			return found, found.outdates(id)
+		}
+	}
+	if id == obligationID(number) && number > 0 && number <= s.LastObligation {
+		return obligation{}, OutdatedError{error: fmt.Errorf("%s %w, which has changed since; list the obligations again", id, ErrOutdated)}
+	}
+	return obligation{}, fmt.Errorf("no obligation %q in this contract; list the obligations to see their IDs", id)
+}
+
+// outdates refuses an ID that the review once had.
+func (o obligation) outdates(id string) error {
+	changed := o.Target
+	if o.Target == WholeWorkspace {
+		changed = "one of its files"
+	}
+	refusal := OutdatedError{error: fmt.Errorf("%s %w: %s has changed since, and its review is now %s (%s)", id, ErrOutdated, changed, o.ID, o.Status)}
+	if o.Status == Pending {
+		refusal.CurrentID = o.ID
+	}
+	return refusal
 }

@@ -120,7 +120,7 @@ func TestRerunSettlesOnlyTheEpochItBeganAt(t *testing.T) {
 	bothOwners(t, func(_ *testing.T, w *world, o *Owner) {
 		for _, passes := range []bool{true, false} {
 			w.surfaces = []Surface{{ID: "s", Paths: []string{"a"}, Commands: [][]string{{"check"}},
-				Check: func(context.Context, []string) (bool, string, error) {
+				Check: func(context.Context, string, []string) (bool, string, error) {
 					w.save(o, "a", newID("meanwhile"))
 					return passes, "", nil
 				}}}

@@ -1,3 +1,15 @@
+// Package contract keeps a session's change contract: which files changed, and what is still owed for each change.
+//
+// Every mutation takes the same path. It is reserved before the effect, and gets a [Ticket]; the files are observed
+// after it; and aftercare commits that observation, which opens obligations and retires the ticket. A ticket is in
+// flight while its holder lives and its budget lasts. After that it is pending, and refuses every further mutation
+// until [Owner.Reconcile] commits it.
+//
+// An [Owner] is that state machine, over memory or over a SQLite ledger that processes share. A tool that writes
+// files goes through a [Gate], which also serves a [Store] that has no tickets.
+//
+// The package writes no workspace file, and records nothing that it did not observe. Whether a commit may be made is
+// for package gate to say.
 package contract
 
 import (
@@ -9,6 +21,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/synthls/synthls/contract/history"
+	"github.com/synthls/synthls/contract/ledger"
 	"github.com/synthls/synthls/internal/base/tree"
 )
 
@@ -27,6 +41,21 @@ type Options struct {
 	Surfaces func() []Surface // asked at each step, so that the answer can follow the configuration; may be nil
 	// Scope says which files to compare with the disk. If it is nil, the contract knows only what it is told.
 	Scope func() Scope
+	// Records is the folder for what the worktrees of a git repository share. If it is empty, nothing is kept there.
+	Records string
+	// Trusted lets a command start the filters and merge drivers that git's configuration names, once the user has set the
+	// repository up. Begin never does.
+	Trusted bool
+	Steps   Steps
+}
+
+// Steps are what messages call the things that a user can do, which a terminal and an editor name differently. The
+// zero value is the terminal's.
+type Steps struct{ Reconcile, NewLedger, Rerun, RerunAgain string }
+
+var terminalSteps = Steps{
+	Reconcile: "`synthls contract reconcile`", NewLedger: "`synthls contract reconcile --new-ledger`",
+	Rerun: "`synthls contract rerun`", RerunAgain: "`synthls contract rerun --again`",
 }
 
 // An Owner keeps one session's contract. It is safe for concurrent use.
@@ -35,50 +64,92 @@ type Owner struct {
 	tree     tree.Tree
 	surfaces func() []Surface
 	scope    func() Scope
+	finder   *history.Finder
+	trusted  bool
+	steps    Steps
+	advice   string // what to do about a pending reservation
 	now      func() time.Time
 	patience time.Duration
-	advice   string // what to do about a pending reservation
 
-	comparing sync.Mutex // taken before mu
+	comparing   sync.Mutex // taken before mu
+	askedAtRest int64      // as head.Asked, for the comparisons that may start no filter
 
-	mu       sync.Mutex
-	storage  storage
-	state    state
-	glimpses map[string]tree.Digest
-	fresh    map[string]tree.Stamp // files written just before this process took them into the baseline
-	faults   map[string]error      // by the reservation whose aftercare met the fault; "" for any other step
-	changed  chan struct{}         // closed and replaced at each change
+	mu      sync.Mutex
+	storage storage
+	state   state
+	opened  map[string]tree.Digest // what files held when an editor opened them
+	fresh   map[string]tree.Stamp  // files written just before this process took them into the baseline
+	faults  map[string]error       // by the reservation whose aftercare met the fault; "" for any other step
+	changed chan struct{}          // closed and replaced at each change
 }
 
 // NewMemoryOwner returns an owner whose contract, pending tickets included, ends with the process.
 func NewMemoryOwner(options Options) *Owner { return newOwner(options, newMemory()) }
 
+// NewFileOwner returns an owner whose contract is in a SQLite ledger under dataDirectory, which any number of
+// processes, workspaces and sessions can share. The first write creates the ledger.
+func NewFileOwner(dataDirectory string, options Options) *Owner {
+	o := newOwner(options, nil)
+	o.storage = &fileStorage{Ledger: ledger.New(dataDirectory, options.Root, o.session, o.steps.NewLedger)}
+	o.advice += ", in an editor or with " + o.steps.Reconcile // which can see only a ledger
+	if o.steps != terminalSteps {
+		o.advice = "settle it with " + o.steps.Reconcile
+	}
+	return o
+}
+
 func newOwner(options Options, storage storage) *Owner {
 	if options.Surfaces == nil {
 		options.Surfaces = func() []Surface { return nil }
 	}
+	session, files := cmp.Or(options.Session, defaultSession), tree.Tree{Root: options.Root, Exclude: options.Exclude}
 	return &Owner{
-		session:  cmp.Or(options.Session, defaultSession),
-		tree:     tree.Tree{Root: options.Root, Exclude: options.Exclude},
+		session:  session,
+		tree:     files,
 		surfaces: options.Surfaces,
 		scope:    options.Scope,
-		fresh:    map[string]tree.Stamp{},
+		finder:   &history.Finder{Files: files, Session: session, Folder: options.Records},
+		trusted:  options.Trusted,
+		steps:    cmp.Or(options.Steps, terminalSteps),
+		advice:   "reconcile it",
 		now:      time.Now,
 		patience: inFlightWait,
-		advice:   "reconcile it",
 		storage:  storage,
 		state:    newState(),
-		glimpses: map[string]tree.Digest{},
+		opened:   map[string]tree.Digest{},
+		fresh:    map[string]tree.Stamp{},
 		faults:   map[string]error{},
 		changed:  make(chan struct{}),
 	}
+}
+
+// Repository returns the git repository that holds the workspace, or nil. Its filters are on if the owner is trusted.
+func (o *Owner) Repository(ctx context.Context) (*history.Repository, error) {
+	repository, err := o.finder.Open(ctx)
+	if repository != nil {
+		repository.Filters = o.trusted
+	}
+	return repository, err
+}
+
+// repository is Repository for a command that only looks, and so starts no filter until the user has set the repository
+// up. One that git will not use counts as none, as does any to an owner that is not to look at the disk.
+func (o *Owner) repository(ctx context.Context) *history.Repository {
+	if o.scope == nil {
+		return nil
+	}
+	repository, _ := o.Repository(ctx)
+	if repository != nil {
+		repository.Filters = repository.Filters && repository.Started()
+	}
+	return repository
 }
 
 // Close releases the ledger. Tickets still in flight become pending.
 func (o *Owner) Close() error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return o.storage.close()
+	return o.storage.Close()
 }
 
 // errNothingToDo ends a step without a write and without an error.
@@ -130,6 +201,17 @@ func (o *Owner) view(look func(*state) error) error {
 	return look(&o.state)
 }
 
+// record is update for a step that only notes what was seen. It does not try storage again after a fault: that is for
+// Reconcile.
+func (o *Owner) record(step func(*draft) error) error {
+	return o.update("", func(d *draft) error {
+		if err := o.fault(); err != nil {
+			return err
+		}
+		return step(d)
+	})
+}
+
 func (o *Owner) refresh() error {
 	generation := o.state.Generation
 	if err := o.storage.read(&o.state); err != nil {
@@ -152,7 +234,7 @@ func (o *Owner) announce() {
 }
 
 func (o *Owner) inFlight(r reservation) bool {
-	return (r.Deadline.IsZero() || o.now().Before(r.Deadline)) && o.storage.locked(r.Slot)
+	return (r.Deadline.IsZero() || o.now().Before(r.Deadline)) && o.storage.Locked(r.Slot)
 }
 
 // fault returns a sticky fault, if there is one.

@@ -8,8 +8,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synthls/synthls/contract/surface"
 	"github.com/synthls/synthls/internal/base/tree"
 )
+
+// A Surface maps paths to what validates them.
+type Surface = surface.Surface
 
 // Preflight is a dry report of what is still owed: the changed paths, and what would validate them.
 type Preflight struct {
@@ -28,9 +32,8 @@ type SurfacePlan struct {
 	Paths    []string         `json:"paths"`
 	Commands [][]string       `json:"commands"`
 
-	surface Surface
-	since   int64
-	checked []string // what the surface's Check is given
+	plan  surface.Plan
+	since int64
 }
 
 // Coverage names the changed paths that nothing validates.
@@ -46,8 +49,9 @@ func (o *Owner) Preflight() (report Preflight, err error) {
 		if !s.Active && len(s.Tickets)+len(s.Intents) == 0 {
 			return ErrNoContract
 		}
-		report = s.preflight(surfaces)
-		if report.SessionID = o.session; !s.Active {
+		report = s.preflight(o.tree.Root, surfaces)
+		report.SessionID = o.session
+		if !s.Active {
 			report.Warning = Unknown
 		}
 		return nil
@@ -55,8 +59,8 @@ func (o *Owner) Preflight() (report Preflight, err error) {
 	return report, err
 }
 
-func (s *state) preflight(surfaces []Surface) Preflight {
-	report := Preflight{Surfaces: s.plans(surfaces)}
+func (s *state) preflight(root string, surfaces []Surface) Preflight {
+	report := Preflight{Surfaces: s.plans(root, surfaces)}
 	owed := s.unreviewed()
 	for _, plan := range report.Surfaces {
 		for _, name := range plan.Paths {
@@ -64,9 +68,21 @@ func (s *state) preflight(surfaces []Surface) Preflight {
 		}
 	}
 	report.Paths = append([]string{}, sortedNames(owed)...)
-	report.Uncovered = slices.DeleteFunc(slices.Clone(report.Paths), func(name string) bool { return SurfaceFiles.covers(name, surfaces) })
+	report.Uncovered = s.uncovered(surfaces)
 	report.Suggestion = suggestSurface(report.Uncovered)
 	return report
+}
+
+// uncovered returns the files that have changed, are not committed, and that no surface covers.
+func (s *state) uncovered(surfaces []Surface) []string {
+	names, covers := []string{}, surface.Matcher(surfaces...)
+	for name, f := range s.files {
+		if (f.Epoch > 0 || f.Was != "") && !f.Committed && name != surface.ConfigName && !covers(name) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // unreviewed returns the files that a pending review or unreserved write is about.
@@ -89,10 +105,10 @@ func (s *state) unreviewed() map[string]bool {
 }
 
 // plans returns the surfaces that have something to validate, in order.
-func (s *state) plans(surfaces []Surface) []SurfacePlan {
+func (s *state) plans(root string, surfaces []Surface) []SurfacePlan {
 	plans := []SurfacePlan{}
 	for _, surface := range surfaces {
-		if plan, ok := s.plan(surface); ok {
+		if plan, ok := s.plan(root, surface); ok {
 			plans = append(plans, plan)
 		}
 	}
@@ -101,52 +117,36 @@ func (s *state) plans(surfaces []Surface) []SurfacePlan {
 }
 
 // plan returns what a surface has yet to validate. That includes changes from before it was declared.
-func (s *state) plan(surface Surface) (SurfacePlan, bool) {
-	last := s.obligations[s.latest[subject{Validation, surface.ID}]]
-	plan := SurfacePlan{ID: surface.ID, Status: Pending, Commands: surface.Commands, surface: surface, since: last.Epoch + 1}
+func (s *state) plan(root string, of Surface) (SurfacePlan, bool) {
+	last := s.obligations[s.latest[subject{Validation, of.ID}]]
+	plan := SurfacePlan{ID: of.ID, Status: Pending, since: last.Epoch + 1}
 	open := last.Status == Pending || last.Status == Failed
 	if open {
 		plan.Status, plan.since = last.Status, last.Since
 	}
 	var changed []string
 	for name, f := range s.files {
-		if f.Epoch >= plan.since {
+		if f.Epoch >= max(plan.since, 1) {
 			changed = append(changed, name)
 		}
 	}
-	slices.Sort(changed)
-	plan.Paths = append([]string{}, surface.among(changed)...)
-	if surface.Check != nil {
-		plan.checked = slices.DeleteFunc(slices.Clone(plan.Paths), func(name string) bool {
-			return s.files[name].Digest == tree.Absent
-		})
-		if surface.Dependents != nil && len(changed) > 0 {
-			dependents, causes := surface.Dependents(changed, s.seen)
-			plan.checked, plan.Paths = union(plan.checked, dependents), union(plan.Paths, causes)
-		}
-		plan.Commands = [][]string{}
-		if len(plan.checked) > 0 {
-			plan.Commands = append(plan.Commands, slices.Concat(slices.Concat(surface.Commands...), plan.checked))
-		}
+	if open && last.AllFiles {
+		changed = append(changed, of.Among(slices.Collect(s.seen))...)
 	}
+	slices.Sort(changed)
+	plan.plan = of.Plan(root, slices.Compact(changed), s.seen, func(name string) bool { return s.files[name].Digest != tree.Absent })
+	plan.Paths, plan.Commands = plan.plan.Paths, plan.plan.Commands
 	return plan, open || len(plan.Paths) > 0
 }
 
 // seen yields the files of the baseline and those with a record, some twice.
 func (s *state) seen(yield func(string) bool) {
 	for _, f := range s.baseline {
-		if !yield(f.name) {
+		if !yield(f.Name) {
 			return
 		}
 	}
 	maps.Keys(s.files)(yield)
-}
-
-// union returns the names of both lists in order, each once. It may alter the first.
-func union(a, b []string) []string {
-	a = append(a, b...)
-	slices.Sort(a)
-	return slices.Compact(a)
 }
 
 var escapeGlob = strings.NewReplacer("*", "?", "[", "?", "{", "?", `\`, "?")

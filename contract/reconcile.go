@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/synthls/synthls/contract/scan"
 	"github.com/synthls/synthls/internal/base/tree"
 )
 
@@ -116,9 +117,9 @@ func (o *Owner) recover(d *draft, r reservation) Recovered {
 func (o *Owner) effectOfCommand(d *draft, r reservation) map[string]tree.Digest {
 	seen := o.tree.Digests(o.tree.WrittenSince(r.Reserved))
 	if o.scope != nil {
-		found, _ := o.survey(context.Background(), d.base.knowledge(), d.Scope, d.surfaces, nil) // or the next comparison finds them
-		for name, sight := range found.sights {
-			seen[name] = sight.Digest
+		found, _ := scan.Disk(context.Background(), o.tree, d.base.known(), d.Scope.matcher(d.surfaces)) // or the next comparison finds them
+		for name, state := range found.States {
+			seen[name] = state.Digest
 		}
 	}
 	maps.DeleteFunc(seen, func(name string, digest tree.Digest) bool { return digest.Same(d.expected(name)) })

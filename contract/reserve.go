@@ -9,9 +9,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/synthls/synthls/internal/base/tree"
-
 	"github.com/synthls/synthls/internal/base/english"
+	"github.com/synthls/synthls/internal/base/tree"
 )
 
 // A Request declares an effect before it happens.
@@ -37,7 +36,8 @@ func (o *Owner) Reserve(ctx context.Context, request Request) (*Ticket, error) {
 			return fmt.Errorf("the ticket %s is already open", ticket.id)
 		}
 		r := reservation{ID: ticket.id, Source: request.Source, Epoch: d.Epoch, Workspace: request.Workspace}
-		if r.Reserved = o.now().UTC(); !r.Workspace {
+		r.Reserved = o.now().UTC()
+		if !r.Workspace {
 			r.Before = o.tree.Digests(o.names(request.Paths))
 			d.keepBefore(r.Before)
 		}
@@ -106,7 +106,7 @@ func (t *Ticket) take(d *draft, r *reservation, budget time.Duration) error {
 		if slices.ContainsFunc(d.Tickets, func(open reservation) bool { return open.Slot == slot }) {
 			continue
 		}
-		locked, err := t.owner.storage.lock(slot)
+		locked, err := t.owner.storage.Lock(slot)
 		if err != nil {
 			t.owner.faults[""] = err
 			return storageFault(err)
@@ -159,6 +159,24 @@ func (o *Owner) names(paths []string) []string {
 }
 
 func (h *head) reserves(id string) bool { return h.ticket(id) != nil || slices.Contains(h.Intents, id) }
+
+// underCommand reports whether a ticket is open for the whole workspace, so that any change may be its effect.
+func (h *head) underCommand() bool {
+	return slices.ContainsFunc(h.Tickets, func(r reservation) bool { return r.Workspace })
+}
+
+func (r reservation) declares(name string) bool {
+	_, declared := r.Before[name]
+	return declared
+}
+
+// author ends a sentence that says how a file was changed.
+func (r reservation) author() string {
+	if r.Workspace {
+		return "by the " + r.Source + ", whose effects outside the workspace are unknown"
+	}
+	return "by the " + r.Source
+}
 
 func (r reservation) describe() string {
 	if len(r.Before) == 0 {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/synthls/synthls/contract/ledger"
+	"github.com/synthls/synthls/contract/scan"
 	"github.com/synthls/synthls/internal/base/tree"
 )
 
@@ -23,14 +25,15 @@ type head struct {
 	Tickets        []reservation `json:"tickets,omitempty"`
 	Intents        []string      `json:"intents,omitempty"`
 
-	Edition     int64                `json:"edition,omitzero"` // counts the steps that changed an obligation
-	Scope       Scope                `json:"scope,omitzero"`
-	Globs       []string             `json:"globs,omitempty"`        // the paths of all surfaces that SurfaceFiles has been compared under; never altered
-	Began       time.Time            `json:"began,omitzero"`         // when the first baseline was taken
-	Baseline    int64                `json:"baseline,omitzero"`      // the revision that last stored one
-	Commit      string               `json:"commit,omitempty"`       // git's HEAD at the last comparison
-	FirstCommit string               `json:"first_commit,omitempty"` // git's HEAD when the scope last widened
-	Awaited     map[string]time.Time `json:"awaited,omitempty"`      // until when a save may follow its ticket; never altered
+	Edition  int64                `json:"edition,omitzero"` // counts the steps that changed an obligation
+	Scope    Scope                `json:"scope,omitzero"`
+	Globs    []string             `json:"globs,omitempty"`    // the paths of all surfaces that SurfaceFiles has been compared under; never altered
+	Began    time.Time            `json:"began,omitzero"`     // when the first baseline was taken
+	Baseline int64                `json:"baseline,omitzero"`  // the revision that last stored one
+	Base     string               `json:"commit,omitempty"`   // git's HEAD at the last comparison, or its automatic merge
+	Asked    int64                `json:"asked,omitzero"`     // the epoch up to which git has been asked about the changed files
+	Settings map[string]string    `json:"settings,omitempty"` // of the surfaces that have one; never altered
+	Awaited  map[string]time.Time `json:"awaited,omitempty"`  // until when a save may follow its ticket; never altered
 }
 
 // reservation is the ledger's side of a ticket. Its maps are replaced, never altered, so drafts can share them.
@@ -55,15 +58,19 @@ type observation struct {
 
 // file is what the contract last saw of a path.
 type file struct {
-	Digest   tree.Digest   `json:"digest"`
-	Epoch    int64         `json:"epoch"` // of its last change; zero if it was only ever seen unchanged
-	StatHash tree.StatHash `json:"mark,omitzero"`
-	At       time.Time     `json:"at,omitzero"` // when its last change was recorded, and by what it was made
-	By       string        `json:"by,omitempty"`
-	Was      tree.Digest   `json:"was,omitempty"`    // its last reviewed text, unless that is the present one
-	Commit   string        `json:"commit,omitempty"` // the last that was observed while it held Was
-	Shared   []int         `json:"shared,omitempty"` // the numbers of the reviews that it shares with other files
+	Digest    tree.Digest   `json:"digest"`
+	Epoch     int64         `json:"epoch"` // of its last change; zero if it was only ever seen unchanged
+	StatHash  tree.StatHash `json:"mark,omitzero"`
+	At        time.Time     `json:"at,omitzero"` // when its last change was recorded, and by what it was made
+	By        string        `json:"by,omitempty"`
+	Was       tree.Digest   `json:"was,omitempty"`      // its last reviewed text, unless that is the present one
+	Base      string        `json:"commit,omitempty"`   // git's, when the file was last seen to hold Was
+	Shared    []int         `json:"shared,omitempty"`   // the numbers of the reviews that it shares with other files
+	Committed bool          `json:"committed,omitzero"` // git has its present text
 }
+
+// asCommitted stands in a file's Was for the text that its Base has, which need never have been seen on disk.
+const asCommitted tree.Digest = "committed"
 
 // change is what one step writes, or what a process has yet to read.
 type change struct {
@@ -71,9 +78,9 @@ type change struct {
 	obligations map[int]obligation
 	files       map[string]file
 	usedIDs     map[string]bool
-	allFiles    bool                // files has every record that is left, and the others are dropped
-	baseline    baseline            // in a step, nil unless it is replaced
-	texts       map[string]keptText // in a step only
+	allFiles    bool                   // files has every record that is left, and the others are dropped
+	baseline    scan.Baseline          // in a step, nil unless it is replaced
+	texts       map[string]ledger.Text // in a step only
 }
 
 func newChange(h head) change {
@@ -85,11 +92,12 @@ type subject struct {
 	target string
 }
 
-// state is a whole session: the sum of its changes, with indexes that keep a step's cost flat.
+// state is a session as it stands: the sum of its changes, with indexes that keep a step's cost flat. Of the obligations
+// it has the pending ones and each surface's latest validation. The storage has the others, so history costs nothing.
 type state struct {
 	change
 	latest map[subject]int
-	counts map[ObligationStatus]int // over the latest obligation of each subject
+	counts map[ObligationStatus]int
 
 	baselineRevision int64 // of the baseline that has been read
 }
@@ -108,14 +116,31 @@ func (s *state) apply(c change) {
 	}
 	maps.Copy(s.files, c.files)
 	maps.Copy(s.usedIDs, c.usedIDs)
-	for number, o := range c.obligations {
-		if latest := s.latest[o.subject()]; number >= latest {
-			s.counts[s.obligations[latest].Status]--
-			s.counts[o.Status]++
-			s.latest[o.subject()] = number
+	for _, number := range slices.Sorted(maps.Keys(c.obligations)) {
+		o := c.obligations[number]
+		latest, live := s.latest[o.subject()], o.Status == Pending || o.Kind == Validation
+		if number < latest || number > latest && !live {
+			continue
 		}
-		s.obligations[number] = o
+		if former, ok := s.obligations[latest]; ok {
+			s.counts[former.Status]--
+			delete(s.obligations, latest)
+			delete(s.latest, o.subject())
+		}
+		if live {
+			s.counts[o.Status]++
+			s.obligations[number], s.latest[o.subject()] = o, number
+		}
 	}
+}
+
+// known returns a copy of what a scan needs, as the disk is too slow to read while the state is locked.
+func (s *state) known() scan.Known {
+	known := scan.Known{Baseline: s.baseline, Files: make(map[string]tree.FileState, len(s.files))}
+	for name, f := range s.files {
+		known.Files[name] = tree.FileState{Digest: f.Digest, StatHash: f.StatHash}
+	}
+	return known
 }
 
 // A draft is one step in the making. It reads through to the state, which stays untouched until the step is stored.
@@ -126,15 +151,16 @@ type draft struct {
 	surfaces  []Surface
 	owner     *Owner
 	textBytes int
+	reviewed  map[string]tree.Digest // the texts that a person has read in this step
 }
 
 func (s *state) draft(owner *Owner, surfaces []Surface) *draft {
 	d := &draft{change: newChange(s.head), base: s, latest: map[subject]int{}, surfaces: surfaces, owner: owner}
-	d.texts = map[string]keptText{}
+	d.texts, d.reviewed = map[string]ledger.Text{}, map[string]tree.Digest{}
 	d.Tickets, d.Intents = slices.Clone(s.Tickets), slices.Clone(s.Intents)
 	d.Revision++
 	if d.Generation == "" {
-		d.Generation = newID("gen")
+		d.Generation, d.Settings = newID("gen"), settingsOf(surfaces)
 	}
 	return d
 }

@@ -2,9 +2,11 @@ package contract
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
+	"github.com/synthls/synthls/contract/ledger"
 	"github.com/synthls/synthls/internal/base/english"
 )
 
@@ -56,7 +58,7 @@ func (o *Owner) Status() Status {
 	defer o.mu.Unlock()
 	for judged, status := int64(-1), (Status{}); ; {
 		if err := o.refresh(); err != nil {
-			status = Status{SessionID: o.session, Tickets: []OpenTicket{}, NeedsNewLedger: unusable(err)}
+			status = Status{SessionID: o.session, Tickets: []OpenTicket{}, NeedsNewLedger: ledger.Unusable(err)}
 			status.Saves, status.Message = SavesUnguarded, err.Error()+unguardedSuffix
 			return status
 		}
@@ -65,7 +67,8 @@ func (o *Owner) Status() Status {
 		if o.state.Revision == judged {
 			return status
 		}
-		if judged, status = o.state.Revision, o.status(); len(status.Tickets) == 0 {
+		judged, status = o.state.Revision, o.status()
+		if len(status.Tickets) == 0 {
 			return status
 		}
 	}
@@ -96,7 +99,7 @@ func (o *Owner) status() Status {
 	switch {
 	case len(o.faults) > 0:
 		status.Saves, status.Message = SavesUnguarded, blocked.Error()+unguardedSuffix
-		status.NeedsNewLedger = unusable(blocked)
+		status.NeedsNewLedger = ledger.Unusable(blocked)
 	case !status.Ready:
 		status.Saves, status.Message = SavesRefused, blocked.Error()
 	case lasting >= 0:
@@ -115,8 +118,9 @@ func (o *Owner) status() Status {
 // pollEvery is how soon Watch learns of another process's change, a holder's death or the end of a budget.
 const pollEvery = 250 * time.Millisecond
 
-// Watch calls report with the status now, and whenever its Readiness changes, until ctx ends.
-func (o *Owner) Watch(ctx context.Context, report func(Status)) {
+// Watch calls report with the status now, after each step and at each poll, until ctx ends. changed says whether its
+// Readiness differs from the last.
+func (o *Owner) Watch(ctx context.Context, report func(status Status, changed bool)) {
 	poll := time.NewTicker(pollEvery)
 	defer poll.Stop()
 	var last Readiness
@@ -124,10 +128,9 @@ func (o *Owner) Watch(ctx context.Context, report func(Status)) {
 		o.mu.Lock()
 		changed := o.changed
 		o.mu.Unlock()
-		if status := o.Status(); status.Readiness != last {
-			last = status.Readiness
-			report(status)
-		}
+		status := o.Status()
+		report(status, status.Readiness != last)
+		last = status.Readiness
 		select {
 		case <-ctx.Done():
 			return
@@ -135,4 +138,79 @@ func (o *Owner) Watch(ctx context.Context, report func(Status)) {
 		case <-poll.C:
 		}
 	}
+}
+
+// Owed is all that the contract has open.
+type Owed struct {
+	Active      bool
+	Writes      []Write
+	Obligations []Obligation      // those that are pending, or failed with no later attempt, oldest first
+	Plans       []SurfacePlan     // what would validate the changes, also for a surface that was declared after them
+	Outputs     map[string]string // of the failed validations, by surface
+	Unreviewed  map[string]bool   // the files that the reviews are about
+	Uncovered   []string
+}
+
+// A Write is one that the contract has not ingested.
+type Write struct {
+	ID, Target, Explanation string
+	Pending                 bool // it needs reconciling, where the others need only to end
+}
+
+// Owed compares the disk, and lists what is open. It fails while storage has a fault.
+func (o *Owner) Owed(ctx context.Context) (owed Owed, err error) {
+	undecided, err := o.compareFully(ctx)
+	if err != nil {
+		return Owed{}, err
+	}
+	surfaces := o.surfaces()
+	err = o.view(func(s *state) error {
+		owed = Owed{Active: s.Active, Writes: o.writes(&s.head), Plans: s.plans(o.tree.Root, surfaces), Uncovered: s.uncovered(surfaces)}
+		owed.Unreviewed, owed.Outputs = s.unreviewed(), map[string]string{}
+		for _, name := range undecided {
+			owed.Writes = append(owed.Writes, Write{Target: name, Explanation: "it is being written; wait for that to end"})
+		}
+		for _, open := range s.open() {
+			owed.Obligations = append(owed.Obligations, open.Obligation)
+			if open.Status == Failed {
+				owed.Outputs[open.Target], _ = o.keptOutput(open) // The failure stands without it.
+			}
+		}
+		return o.fault()
+	})
+	return owed, err
+}
+
+// Writes is the part of Owed that needs no look at the disk, and no more of the ledger than its last step.
+func (o *Owner) Writes() (writes []Write, active bool, err error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	// As in Status, a ticket counts as pending only if the ledger has not moved meanwhile.
+	for judged := int64(-1); ; {
+		h, err := o.storage.head(&o.state)
+		if err != nil {
+			return nil, false, fmt.Errorf("%w: %w", ErrPersistence, err)
+		}
+		if h.Revision == judged {
+			return writes, h.Active, o.fault()
+		}
+		judged, writes = h.Revision, o.writes(&h)
+		if len(writes) == 0 {
+			return nil, h.Active, o.fault()
+		}
+	}
+}
+
+func (o *Owner) writes(h *head) (writes []Write) {
+	for _, r := range h.Tickets {
+		if !o.inFlight(r) {
+			writes = append(writes, Write{r.ID, WholeWorkspace, r.describe() + " was never settled", true})
+		} else if r.Workspace {
+			writes = append(writes, Write{r.ID, WholeWorkspace, r.describe() + " is still running; wait for its end", false})
+		}
+	}
+	for _, id := range h.Intents {
+		writes = append(writes, Write{id, WholeWorkspace, "the observation was never ingested", true})
+	}
+	return writes
 }

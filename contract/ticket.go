@@ -41,7 +41,7 @@ func (t *Ticket) Changed() []string { return t.changed }
 func (t *Ticket) Observe() error {
 	changes := t.scanChanges()
 	return t.step(ErrAftercare, func(d *draft, r *reservation) error {
-		t.observe(d, r, changes)
+		t.look(d, r, changes)
 		return nil
 	})
 }
@@ -79,7 +79,7 @@ func (t *Ticket) settle(failure error, doubt string) error {
 			t.changed = t.owner.recover(d, *r).Paths
 			return nil
 		}
-		t.observe(d, r, changes)
+		t.look(d, r, changes)
 		t.changed = d.commit(*r, doubt)
 		return nil
 	})
@@ -108,7 +108,7 @@ func (t *Ticket) Abandon() {
 	t.owner.mu.Lock()
 	defer t.owner.mu.Unlock()
 	if t.locked {
-		t.owner.storage.unlock(t.slot)
+		t.owner.storage.Unlock(t.slot)
 		t.locked = false
 		t.owner.announce()
 	}
@@ -148,7 +148,7 @@ func (t *Ticket) step(failure error, act func(*draft, *reservation) error) error
 			maps.DeleteFunc(seen, func(name string, now tree.Digest) bool {
 				return d.expected(name) == "" && now.Same(t.before[name])
 			})
-			return d.recordUnreserved(seen)
+			return d.observeAll(report{seen: seen, certain: true})
 		case r.Holder != t.holder:
 			return ErrNotHolder
 		default:
@@ -169,7 +169,8 @@ func (t *Ticket) scanChanges() map[string]tree.Change {
 	return t.scan.Written()
 }
 
-func (t *Ticket) observe(d *draft, r *reservation, changes map[string]tree.Change) {
+// look records in the reservation what its files hold now.
+func (t *Ticket) look(d *draft, r *reservation, changes map[string]tree.Change) {
 	after := t.owner.tree.Digests(sortedNames(r.Before))
 	for name, change := range changes {
 		if d.recorded(name) == "" && change.Before != tree.Unknown {
@@ -195,4 +196,18 @@ func (o *Owner) moved(image map[string]tree.Digest) map[string]tree.Digest {
 		}
 	}
 	return now
+}
+
+// commit ingests a reservation's observation, retires it, and returns the files that need review: those that changed
+// or, with a doubt, all.
+func (d *draft) commit(r reservation, doubt string) []string {
+	if r.Workspace {
+		d.UnknownEffects++
+		if doubt != "" {
+			d.oweReview(Review, WholeWorkspace, "any file may have been changed "+r.author(), doubt)
+		}
+	}
+	d.Active = true
+	d.retire(r.ID)
+	return d.observe(report{seen: r.Observed.After, ticket: &r, doubt: doubt}).written
 }

@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/synthls/synthls/contract"
 	"github.com/synthls/synthls/contract/contracttext"
+	"github.com/synthls/synthls/contract/gate"
 	"github.com/synthls/synthls/internal/app"
 	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/internal/base/shell"
@@ -22,19 +24,31 @@ const (
 	initCommand    = "synthls.init"
 )
 
+// editorSteps are the titles that the plugins give the commands, and that their code actions begin with.
+var editorSteps = contract.Steps{
+	Reconcile: `the command "Reconcile"`, NewLedger: `the command "Start a New Ledger"`,
+	Rerun: `"Run Pending Validations"`, RerunAgain: `"Run Failed Validations Again"`,
+}
+
 func (s *server) contractCommands() commandGroup {
 	return commandGroup{offers: s.contractOffers, commands: map[string]command{
 		contractPrefix + "status":      {readOnly: true, run: afterSaves(contractStatus)},
 		contractPrefix + "obligations": {readOnly: true, run: afterSaves(contractObligations)},
 		contractPrefix + "preflight":   {readOnly: true, run: afterSaves(contractPreflight)},
 		contractPrefix + "diff":        {readOnly: true, run: afterSaves(contractDiff)},
-		contractPrefix + "gate":        {run: afterSaves(contractGate)}, // git may run the repository's filters
+		contractPrefix + "gate":        {readOnly: true, run: afterSaves(contractGate)},
 		initCommand:                    {run: afterSaves(initWorkspace)},
 		contractPrefix + "rerun":       {run: afterSaves(contractRerun)},
 		contractPrefix + "review":      {run: afterSaves(contractReview)},
 		contractPrefix + "waive":       {run: afterSaves(contractWaive)},
 		contractPrefix + "reconcile":   {readOnly: true, run: afterSaves(contractReconcile)},
 	}}
+}
+
+// outdatedReview is the data of the error for an ID whose text has changed since.
+type outdatedReview struct {
+	Outdated  bool   `json:"outdated"`
+	CurrentID string `json:"current_id,omitempty"`
 }
 
 // afterSaves makes a command see every write that the client reported before it.
@@ -47,7 +61,9 @@ func afterSaves[T any](run func(context.Context, *call) (T, error)) func(context
 		}
 		c.boundaryOf(c.root).Flush(ctx)
 		result, err := run(ctx, c)
-		if err != nil {
+		if outdated, ok := errors.AsType[contract.OutdatedError](err); ok {
+			return outdatedReview{true, outdated.CurrentID}, err
+		} else if err != nil {
 			return nil, err
 		}
 		return result, nil
@@ -83,10 +99,10 @@ func contractPreflight(ctx context.Context, c *call) (contract.Preflight, error)
 // contractDiff shows the call's own file if that is owed a review, and otherwise all that is.
 func contractDiff(ctx context.Context, c *call) (diff contract.Diff, err error) {
 	if _, inRoot := c.root.app.Relative(c.path); c.ID == "" && inRoot {
-		diff, err = c.root.app.DiffReviews(ctx, "", c.path)
+		diff, err = c.root.app.DiffReviews(ctx, "", c.path, c.Staged)
 	}
 	if len(diff.Files) == 0 {
-		diff, err = c.root.app.DiffReviews(ctx, c.ID, "")
+		diff, err = c.root.app.DiffReviews(ctx, c.ID, "", c.Staged)
 	}
 	switch show := func(w io.Writer) { fmt.Fprint(w, contracttext.Diff(diff)) }; {
 	case err != nil:
@@ -100,23 +116,70 @@ func contractDiff(ctx context.Context, c *call) (diff contract.Diff, err error) 
 	return diff, err
 }
 
-func contractGate(ctx context.Context, c *call) (contract.Clearance, error) {
-	clearance, err := c.root.app.Clear(ctx, "", c.root.app.Root)
-	switch summary := contracttext.ClearanceSummary(clearance); {
+// gateResult is the gate's, with each remedy as a command.
+type gateResult struct {
+	gate.Result
+	Owed []blocker `json:"owed"`
+}
+
+type blocker struct {
+	gate.Blocker
+	Remedy step  `json:"remedy"`
+	View   *step `json:"view,omitempty"`
+}
+
+// A step is a command for a button. The client adds the uri to its arguments.
+type step struct {
+	Title     string        `json:"title"`
+	Command   string        `json:"command"`
+	Arguments stepArguments `json:"arguments"`
+}
+
+type stepArguments struct {
+	ID     string `json:"id,omitempty"`
+	Reason string `json:"reason,omitempty"`
+	Again  bool   `json:"again,omitempty"`
+	Staged bool   `json:"staged,omitempty"`
+}
+
+var stepTitles = map[gate.Action]string{
+	gate.Init: "Set up this workspace", gate.Reconcile: "Reconcile", gate.AskAgain: "Check again", gate.Show: "Show",
+	gate.Review: "Mark as reviewed", gate.Rerun: "Run validations", gate.Waive: "Waive",
+}
+
+func stepOf(remedy gate.Remedy) step {
+	s := step{stepTitles[remedy.Action], contractPrefix + string(remedy.Action), stepArguments{remedy.ID, remedy.Reason, remedy.Again, remedy.Staged}}
+	if remedy.Action == gate.Init {
+		s.Command = initCommand
+	}
+	return s
+}
+
+func contractGate(ctx context.Context, c *call) (gateResult, error) {
+	result, err := c.root.app.AskGate(ctx, app.GateRequest{Staged: c.Staged})
+	switch summary := contracttext.GateSummary(result); {
 	case err != nil:
-	case clearance.Passed:
+	case result.Passed:
 		c.tell(protocol.MessageTypeInfo, summary)
 	default:
-		c.showContractText(ctx, "gate.txt", false, summary, func(w io.Writer) { contracttext.Clearance(w, clearance) })
+		c.showContractText(ctx, "gate.txt", false, summary, func(w io.Writer) { contracttext.Gate(w, result, "commit") })
 	}
-	return clearance, err
+	withSteps := gateResult{result, []blocker{}}
+	for _, owed := range result.Owed {
+		listed := blocker{Blocker: owed, Remedy: stepOf(owed.Remedy)}
+		if view, ok := owed.View(); ok {
+			listed.View = new(stepOf(view))
+		}
+		withSteps.Owed = append(withSteps.Owed, listed)
+	}
+	return withSteps, err
 }
 
 func initWorkspace(ctx context.Context, c *call) (app.Initialized, error) {
 	done, err := c.root.app.Init(ctx, c.Hook)
 	c.diskChanged(c.root.clientPath(workspace.ConfigName))
 	if err == nil {
-		c.tell(protocol.MessageTypeInfo, strings.Join(done.Steps, " "))
+		c.tell(severityOf(done.Hook || !c.Hook), strings.Join(done.Steps, " "))
 	}
 	return done, err
 }
@@ -127,8 +190,13 @@ func (c *call) beginValidations(ctx context.Context) func(command []string) {
 	return func(command []string) { c.reportProgress(shell.Brief(command), 0, 0) }
 }
 
-func contractRerun(ctx context.Context, c *call) (contract.RerunReport, error) {
-	report, err := c.root.app.Rerun(ctx, contract.RerunOptions{Only: c.ID, Again: c.Again, Progress: c.beginValidations(ctx)})
+func contractRerun(ctx context.Context, c *call) (report contract.RerunReport, err error) {
+	options := contract.RerunOptions{Only: c.ID, Again: c.Again, Progress: c.beginValidations(ctx)}
+	if c.Staged {
+		report, err = c.root.app.RerunCommit(ctx, "", options)
+	} else {
+		report, err = c.root.app.Rerun(ctx, options)
+	}
 	switch summary := contracttext.RerunSummary(report); {
 	case err != nil:
 	case report.Passed && len(report.Uncovered) == 0:
@@ -139,11 +207,15 @@ func contractRerun(ctx context.Context, c *call) (contract.RerunReport, error) {
 	return report, err
 }
 
-func contractReview(ctx context.Context, c *call) (contract.ObligationList, error) {
+func contractReview(ctx context.Context, c *call) (list contract.ObligationList, err error) {
 	if c.All == (c.ID != "") {
 		return contract.ObligationList{}, invalidParams(`%sreview takes either "id" or "all": true`, contractPrefix)
 	}
-	list, err := c.root.app.ReviewObligations(ctx, c.All, c.ID)
+	if c.All {
+		list, err = c.root.app.ReviewAll(ctx)
+	} else {
+		list, err = c.root.app.Review(ctx, c.ID)
+	}
 	if err == nil {
 		message := fmt.Sprintf("Marked as reviewed: %d", len(list.Obligations))
 		if len(list.Unseen) > 0 {

@@ -100,7 +100,7 @@ func TestAStorageFaultNeverStopsASave(t *testing.T) {
 	if messages := e.Messages(); len(messages) != 1 {
 		t.Fatalf("the user was told %q", messages)
 	}
-	e.says(e.Execute("synthls.contract.reconcile", ".", nil, nil), "--new-ledger")
+	e.says(e.Execute("synthls.contract.reconcile", ".", nil, nil), "Start a New Ledger")
 
 	e.act("main.go", "Set the ledger aside", nil)
 	e.awaitSaves(contract.SavesGuarded)

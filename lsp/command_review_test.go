@@ -6,6 +6,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"github.com/synthls/synthls/contract"
+	"github.com/synthls/synthls/contract/gate"
 	"github.com/synthls/synthls/internal/app"
 	"github.com/synthls/synthls/lsp/internal/lsptest"
 )
@@ -28,7 +29,7 @@ func TestAReviewIsShownAndSettledInTheEditor(t *testing.T) {
 	e.says(e.Execute("synthls.contract.review", ".", object{"id": diff.ID}, nil), "earlier text", "ob-3")
 	e.do("review", object{"id": "ob-3"}, nil)
 
-	var clearance contract.Clearance
+	var clearance gate.Result
 	if e.do("gate", nil, &clearance); clearance.Passed || len(clearance.Owed) != 1 || clearance.Owed[0].Target != "b.txt" {
 		t.Errorf("%+v", clearance)
 	}

@@ -52,6 +52,7 @@ type arguments struct {
 	Reason     string  `json:"reason,omitempty"`
 	All        bool    `json:"all,omitempty"`
 	Again      bool    `json:"again,omitempty"`
+	Staged     bool    `json:"staged,omitempty"`
 	Rerun      bool    `json:"rerun,omitempty"`
 	NewLedger  bool    `json:"new_ledger,omitempty"`
 	// Edit is the WorkspaceEdit of a quick fix.

@@ -63,7 +63,7 @@ func (s *server) openRoot(path string) (r *root, opened bool, err error) {
 	}
 	a, err := app.Open(path, app.Options{
 		DataDirectory: s.options.DataDirectory, ConfigFile: s.options.ConfigFile, SessionID: s.options.SessionID,
-		KeepContract: s.options.KeepContract,
+		KeepContract: s.options.KeepContract, Untrusted: !s.editor.trusted, Steps: editorSteps,
 	})
 	s.tellOnce(path, err, "Until this is mended, saves are unguarded and commands are refused.")
 	if err != nil {

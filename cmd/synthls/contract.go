@@ -9,6 +9,7 @@ import (
 
 	"github.com/synthls/synthls/contract"
 	"github.com/synthls/synthls/contract/contracttext"
+	"github.com/synthls/synthls/contract/surface"
 	"github.com/synthls/synthls/internal/app"
 	"github.com/synthls/synthls/internal/base/shell"
 )
@@ -30,6 +31,7 @@ func (g *globals) withContract(cmd *cobra.Command, use func(*app.App) error) err
 			}
 			fmt.Fprintln(cmd.ErrOrStderr(), "note: in memory mode this command's contract ends with the process;", remedy)
 		}
+		a.FollowUpdate(cmd.Context())
 		return use(a)
 	})
 }
@@ -46,7 +48,12 @@ func contractStatusCommand(g *globals) *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return g.withContract(cmd, func(a *app.App) error {
 				status := a.CurrentContractStatus(cmd.Context())
-				err := out.print(status, func(w io.Writer) { contracttext.Status(w, status.Status, status.Mode) })
+				err := out.print(status, func(w io.Writer) {
+					contracttext.Status(w, status.Status, status.Mode)
+					if status.Gated == "no" {
+						fmt.Fprintln(w, "commits are not gated; `synthls init --hook` installs the hooks")
+					}
+				})
 				if err == nil && status.Faulty {
 					return errFindings
 				}
@@ -97,21 +104,33 @@ func contractPreflightCommand(g *globals) *cobra.Command {
 func contractRerunCommand(g *globals) *cobra.Command {
 	var out printer
 	var options contract.RerunOptions
+	var staged bool
+	var commit string
 	command := &cobra.Command{
 		Use:   "rerun [ID]",
 		Short: "Run the pending validations, or the one with an ID",
 		Long: "Run the commands of each surface with a pending validation, at the workspace root and with your rights.\n" +
+			"This also approves the configured commands, so that the gate may run them.\n" +
 			"The exit status is 1 while any validation is failed or pending.",
-		Example: "  synthls contract rerun\n  synthls contract rerun --again --timeout 30m",
+		Example: "  synthls contract rerun\n  synthls contract rerun --again --timeout 30m\n  synthls contract rerun --staged",
 		Args:    someIDs(cobra.MaximumNArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options.Only = firstOf(args)
 			if options.Timeout <= 0 {
 				return usagef("--timeout must be positive")
 			}
+			ofCommit := staged || commit != ""
+			if ofCommit && options.Only != "" {
+				return usagef("an ID is that of a validation of the disk, so it goes with neither --staged nor --commit")
+			}
 			options.Progress = announcer(cmd)
-			return g.withContract(cmd, func(a *app.App) error {
-				report, err := a.Rerun(cmd.Context(), options)
+			return g.withContract(cmd, func(a *app.App) (err error) {
+				var report contract.RerunReport
+				if ofCommit {
+					report, err = a.RerunCommit(cmd.Context(), commit, options)
+				} else {
+					report, err = a.Rerun(cmd.Context(), options)
+				}
 				if err != nil {
 					return err
 				}
@@ -123,7 +142,10 @@ func contractRerunCommand(g *globals) *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&options.Again, "again", false, "make a new attempt at validations that have failed")
-	command.Flags().DurationVar(&options.Timeout, "timeout", contract.DefaultRerunTimeout, "stop a command after `TIME`")
+	command.Flags().DurationVar(&options.Timeout, "timeout", surface.DefaultTimeout, "stop a command after `TIME`")
+	command.Flags().BoolVar(&staged, "staged", false, "validate the staged files instead of the disk")
+	command.Flags().StringVar(&commit, "commit", "", "validate the files of the commit `REVISION` instead of the disk")
+	command.MarkFlagsMutuallyExclusive("staged", "commit")
 	return out.register(command)
 }
 

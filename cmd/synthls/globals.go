@@ -35,7 +35,7 @@ func (g *globals) start(cmd *cobra.Command) error {
 	if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
 		return err
 	}
-	g.ctx = cmd.Context()
+	g.ctx, g.options.Index = cmd.Context(), commitIndex()
 	for _, path := range []*string{&g.cwd, &g.options.DataDirectory, &g.options.ConfigFile} {
 		if *path != "" {
 			*path = absolute(*path)

@@ -16,8 +16,9 @@ func initCommand(g *globals) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "init",
 		Short: "Prepare a workspace for reviews, validations and the gate",
-		Long: "Write a .synthls.toml with surfaces for the languages that are found, and start a change contract with the\n" +
-			"files as they stand. Nothing is overwritten, and nothing that is owed is cleared.",
+		Long: "Write a .synthls.toml with surfaces for the languages that are found, start a change contract, and approve\n" +
+			"the configured commands for the gate. Nothing that is owed is cleared.\n" +
+			"With --hook, the exit status is 1 if commits are still not gated.",
 		Example: "  synthls init --hook",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -27,14 +28,18 @@ func initCommand(g *globals) *cobra.Command {
 				if len(done.Steps) == 0 {
 					return err
 				}
-				return cmp.Or(err, out.print(done, func(w io.Writer) {
+				err = cmp.Or(err, out.print(done, func(w io.Writer) {
 					for _, step := range done.Steps {
 						fmt.Fprintln(w, step)
 					}
 				}))
+				if err == nil && hook && !done.Hook {
+					return errFindings
+				}
+				return err
 			})
 		},
 	}
-	command.Flags().BoolVar(&hook, "hook", false, "install a pre-commit hook that runs the gate")
+	command.Flags().BoolVar(&hook, "hook", false, "install the hooks that run the gate before a commit, a merge and a push")
 	return out.register(command)
 }

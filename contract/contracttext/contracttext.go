@@ -8,7 +8,6 @@ import (
 	"text/tabwriter"
 
 	"github.com/synthls/synthls/contract"
-	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/internal/base/shell"
 )
 
@@ -79,26 +78,6 @@ func Diff(diff contract.Diff) string {
 	return text.String() + diff.Diff
 }
 
-// Clearance writes what is owed, each with its command.
-func Clearance(w io.Writer, clearance contract.Clearance) {
-	fmt.Fprintln(w, ClearanceSummary(clearance))
-	for _, debt := range clearance.Owed {
-		command := debt.Command
-		if debt.Kind == string(contract.Review) || debt.Kind == string(contract.UnreservedWrite) {
-			command = strings.Replace(command, " review ", " diff ", 1) + "\n    " + command
-		}
-		fmt.Fprintf(w, "  %s %s: %s\n    %s\n", debt.Kind, shell.Join([]string{debt.Target}), oneLine(debt.Explanation), command)
-	}
-}
-
-// ClearanceSummary is the gate's answer in one line.
-func ClearanceSummary(clearance contract.Clearance) string {
-	if clearance.Passed {
-		return "the gate passes: nothing is owed"
-	}
-	return "the gate refuses: " + english.Count(len(clearance.Owed), "thing") + " to settle"
-}
-
 // Preflight writes the paths, and the commands as they could be typed.
 func Preflight(w io.Writer, report contract.Preflight) {
 	if report.Warning != "" {
@@ -129,12 +108,19 @@ func Rerun(w io.Writer, report contract.RerunReport) {
 		fmt.Fprintln(w, "no validation is pending")
 	}
 	for _, attempt := range report.Validations {
-		fmt.Fprintf(w, "%s %s %s: %s\n", attempt.ID, attempt.Target, attempt.Status, attempt.Explanation)
+		explanation := attempt.Explanation
+		if attempt.Status == contract.Satisfied && !attempt.Ran {
+			explanation += ", earlier, on the same files"
+		}
+		fmt.Fprintf(w, "%s %s: %s\n", strings.TrimSpace(attempt.ID+" "+attempt.Target), attempt.Status, explanation)
 		if attempt.Status != contract.Satisfied {
 			for line := range strings.Lines(attempt.Output) {
 				fmt.Fprintln(w, " ", strings.TrimRight(line, "\r\n"))
 			}
 		}
+	}
+	for _, command := range report.Approved {
+		fmt.Fprintln(w, "the gate may now run:", shell.Join(command))
 	}
 	coverage(w, report.Coverage)
 }

@@ -1,13 +1,20 @@
 package app
 
 import (
+	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/synthls/synthls/contract"
+	"github.com/synthls/synthls/contract/history"
+	"github.com/synthls/synthls/contract/hook"
+	"github.com/synthls/synthls/contract/ledger"
+	"github.com/synthls/synthls/internal/app/config"
 	"github.com/synthls/synthls/internal/base/git"
 	"github.com/synthls/synthls/internal/base/pathset"
 	"github.com/synthls/synthls/internal/base/tree"
@@ -22,6 +29,11 @@ var ErrContractDisabled = errors.New(contract.ErrNoContract.Error() +
 
 // aftercare holds the app's contract owners, one for each session that it has touched.
 type aftercare struct {
+	index   string
+	trusted bool
+	steps   contract.Steps
+	git     atomic.Pointer[gitStatus] // when the hooks were last looked at
+
 	mu     sync.Mutex
 	owners map[string]*contract.Owner
 }
@@ -103,7 +115,7 @@ func (a *App) sessionOwner(session string) (*contract.Owner, error) {
 	}
 	if c.owners[session] == nil {
 		if config.FileStore {
-			c.owners[session] = contract.NewFileOwner(config.DataDirectory, a.ownerOptions(session))
+			c.owners[session] = a.newFileOwner(session)
 		} else {
 			c.owners[session] = contract.NewMemoryOwner(a.ownerOptions(session))
 		}
@@ -112,7 +124,67 @@ func (a *App) sessionOwner(session string) (*contract.Owner, error) {
 }
 
 func (a *App) ownerOptions(session string) contract.Options {
-	return contract.Options{Root: a.Root, Session: session, Exclude: a.excluded(), Surfaces: a.surfaces, Scope: a.scope}
+	return contract.Options{
+		Root: a.Root, Session: session, Exclude: a.excluded(), Surfaces: a.surfaces, Scope: a.scope,
+		Trusted: a.aftercare.trusted, Steps: a.aftercare.steps,
+	}
+}
+
+func (a *App) newFileOwner(session string) *contract.Owner {
+	options := a.ownerOptions(session)
+	options.Records = a.recordsFolder()
+	return contract.NewFileOwner(a.Config().DataDirectory, options)
+}
+
+// recordsFolder is for what all worktrees of a repository share, though by default each has a data directory of its own.
+func (a *App) recordsFolder() string {
+	data := a.Config().DataDirectory
+	if data == config.DefaultDataDirectory(a.Root) {
+		data = filepath.Dir(data)
+	}
+	return filepath.Join(data, history.FolderName)
+}
+
+// repository returns nil outside a repository that git will use, and with the contract disabled.
+func (a *App) repository(ctx context.Context) *history.Repository {
+	owner, err := a.Contract()
+	if err != nil {
+		return nil
+	}
+	repository, _ := owner.Repository(ctx)
+	return repository
+}
+
+// isNewWorktree reports whether the workspace is to have a ledger because another worktree of its repository was set up.
+func (a *App) isNewWorktree() bool {
+	top, _ := git.Top(a.Root)
+	if config := a.Config(); config.FileStore || config.StoreMode != "" || top == "" {
+		return false
+	}
+	if info, err := os.Lstat(filepath.Join(top, ".git")); err != nil || info.IsDir() { // which spares most commands a process
+		return false
+	}
+	finder := history.Finder{Files: tree.Tree{Root: a.Root}, Session: a.SessionID, Folder: a.recordsFolder()}
+	repository, _ := finder.Open(context.Background())
+	return repository != nil && repository.IsNewWorktree()
+}
+
+// noteConfig keeps the workspace's configuration for the branches that lack one.
+func (a *App) noteConfig(ctx context.Context) {
+	if config := a.Config(); config.HasWorkspaceFile && config.FileStore {
+		if repository := a.repository(ctx); repository != nil {
+			_ = repository.SawConfig(config.WorkspaceText()) // An earlier one will do.
+		}
+	}
+}
+
+// FollowUpdate leaves the repository what its hooks and other branches need of this process: the configuration, and where
+// this program is if an update has moved it.
+func (a *App) FollowUpdate(ctx context.Context) {
+	a.noteConfig(ctx)
+	if repository := a.repository(ctx); repository != nil && repository.Started() && a.aftercare.trusted {
+		_ = hook.Follow(ctx, repository.Top) // The hook says so if it finds no program.
+	}
 }
 
 // scope says which files are compared with the disk. A root that nothing marks may be a whole home, too large to list.
@@ -132,5 +204,5 @@ func (a *App) scope() contract.Scope {
 // directory that is the root itself.
 func (a *App) excluded() []string {
 	data := pathset.Real(a.Config().DataDirectory)
-	return []string{data, contract.LedgerFolder(data)}
+	return []string{data, ledger.Folder(data), filepath.Join(data, history.FolderName)}
 }

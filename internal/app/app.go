@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"sync/atomic"
 
+	"github.com/synthls/synthls/contract"
 	"github.com/synthls/synthls/internal/app/config"
 	"github.com/synthls/synthls/internal/base/disk"
 	"github.com/synthls/synthls/internal/base/pathset"
@@ -26,6 +27,12 @@ type Options struct {
 	SessionID     string
 	// KeepContract keeps the change contract in a ledger, unless the user's configuration chooses its mode.
 	KeepContract bool
+	// Index is the index file of the commit under way, when git has started this process for one.
+	Index string
+	// Untrusted keeps every command from starting a program that git's configuration names.
+	Untrusted bool
+	// Steps are the front end's names for what a user can do about the change contract.
+	Steps contract.Steps
 }
 
 // App serves one workspace root, and is safe for concurrent use. Opening it only reads configuration: a store opens
@@ -78,6 +85,10 @@ func Open(root string, options Options) (*App, error) {
 		return nil, err
 	}
 	a.config.Store(&loaded)
+	a.aftercare.index, a.aftercare.trusted, a.aftercare.steps = options.Index, !options.Untrusted, options.Steps
+	if a.isNewWorktree() {
+		a.sources.KeepContract, loaded.FileStore = true, true
+	}
 	return a, nil
 }
 

@@ -7,9 +7,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/synthls/synthls/contract"
+	"github.com/synthls/synthls/contract/gate"
+	"github.com/synthls/synthls/contract/ledger"
 	"github.com/synthls/synthls/internal/app/config"
+	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/internal/base/pathset"
 )
 
@@ -41,8 +45,9 @@ func compareOrWarn(ctx context.Context, o *contract.Owner) (warning string) {
 	return ""
 }
 
-// DiffReviews shows the obligation with an ID, or the pending reviews at or under an absolute path, or else all.
-func (a *App) DiffReviews(ctx context.Context, id, path string) (contract.Diff, error) {
+// DiffReviews shows what has an ID, or the pending reviews at or under an absolute path, or else all. With staged, those
+// are the reviews that the staged files are owed.
+func (a *App) DiffReviews(ctx context.Context, id, path string, staged bool) (contract.Diff, error) {
 	var name string
 	if path != "" {
 		// A link is a file of its own to the contract, so only the way to it is resolved.
@@ -53,7 +58,17 @@ func (a *App) DiffReviews(ctx context.Context, id, path string) (contract.Diff, 
 			return contract.Diff{}, fmt.Errorf("%s is outside the workspace %s", path, a.Root)
 		}
 	}
+	if staged && id == "" || gate.IsStagedID(id) {
+		return withJudge(a, func(j gate.Judge) (contract.Diff, error) { return j.Diff(ctx, id, filepath.ToSlash(name)) })
+	}
 	return withOwner(a, func(o *contract.Owner) (contract.Diff, error) { return o.Diff(ctx, id, name) })
+}
+
+// RerunCommit runs the validations that the gate wants of a commit or, without a revision, of the staged files.
+func (a *App) RerunCommit(ctx context.Context, revision string, options contract.RerunOptions) (contract.RerunReport, error) {
+	return withJudge(a, func(j gate.Judge) (contract.RerunReport, error) {
+		return j.Rerun(ctx, revision, options.Again, options.Run())
+	})
 }
 
 // Rerun runs the pending validations.
@@ -70,15 +85,97 @@ func (a *App) RerunSession(ctx context.Context, id string, options contract.Reru
 	return owner.Rerun(ctx, options)
 }
 
-// ReviewObligations satisfies the named reviews and unreserved writes, or all of them.
-func (a *App) ReviewObligations(ctx context.Context, all bool, ids ...string) (contract.ObligationList, error) {
-	return withOwner(a, func(o *contract.Owner) (contract.ObligationList, error) {
-		if all {
-			return o.ReviewAll(ctx)
+// Review satisfies the named reviews, unreserved writes and staged changes.
+func (a *App) Review(ctx context.Context, ids ...string) (contract.ObligationList, error) {
+	return withJudge(a, func(j gate.Judge) (contract.ObligationList, error) {
+		list, err := j.Owner.Review(ctx, slices.DeleteFunc(slices.Clone(ids), gate.IsStagedID)...)
+		for _, id := range ids {
+			if err == nil && gate.IsStagedID(id) {
+				var done []contract.Obligation
+				done, err = j.Review(ctx, id)
+				list.Obligations = append(list.Obligations, done...)
+			}
 		}
-		return o.Review(ctx, ids...)
+		return list, err
 	})
 }
+
+// ReviewAll satisfies every review that a list or a diff can have shown.
+func (a *App) ReviewAll(ctx context.Context) (contract.ObligationList, error) {
+	return withJudge(a, func(j gate.Judge) (contract.ObligationList, error) {
+		list, err := j.Owner.ReviewAll(ctx)
+		if err != nil {
+			return list, err
+		}
+		done, err := j.ReviewShown(ctx)
+		list.Obligations = append(list.Obligations, done...)
+		return list, err
+	})
+}
+
+// ReviewStaged records that all that is staged has been read.
+func (a *App) ReviewStaged(ctx context.Context) (contract.ObligationList, error) {
+	return withJudge(a, func(j gate.Judge) (contract.ObligationList, error) {
+		done, err := j.Review(ctx, "")
+		return contract.ObligationList{SessionID: a.SessionID, GenerationID: j.Owner.Status().GenerationID, Obligations: append([]contract.Obligation{}, done...)}, err
+	})
+}
+
+// An Answer is what a person says to one diff.
+type Answer int
+
+// The answers.
+const (
+	Skip Answer = iota
+	Accept
+	Quit
+)
+
+// ReviewInTurn puts each file that is owed a review before ask: those on disk, unless stagedOnly, and then any other text
+// that is staged. It returns how many were accepted, and how many were not.
+func (a *App) ReviewInTurn(ctx context.Context, stagedOnly bool, ask func(contract.Diff) Answer) (accepted, left int, err error) {
+	quit := false
+	put := func(diff contract.Diff, settle func() error) {
+		answer := Quit
+		if !quit && err == nil {
+			answer = ask(diff)
+		}
+		if quit = answer == Quit; answer != Accept {
+			left++
+		} else if err = settle(); err == nil {
+			accepted++
+		}
+	}
+	owner, err := a.Contract()
+	if err != nil {
+		return 0, 0, err
+	}
+	j, shown := a.judge(owner), map[patch.Change]bool{}
+	if !stagedOnly {
+		var all contract.Diff
+		all, err = a.DiffReviews(ctx, "", "", false)
+		for i, file := range all.Files {
+			shown[patch.Change{Path: file.Path, After: file.After}] = true
+			put(contract.Diff{Files: all.Files[i : i+1], Diff: contract.Unified(all.Files[i : i+1])}, func() error { return owner.ReviewFile(ctx, file) })
+		}
+		// What is left then is a doubt, which no diff can show.
+		if rest, _ := owner.Diff(ctx, "", ""); len(rest.Notes) > 0 && left == 0 {
+			put(contract.Diff{IDs: rest.IDs, Notes: rest.Notes}, func() error { return second(owner.Review(ctx, rest.IDs...)) })
+		}
+	}
+	if err != nil || quit || !stagedOnly && a.repository(ctx) == nil {
+		return accepted, left, err
+	}
+	diffs, err := j.Diffs(ctx)
+	for _, diff := range diffs {
+		if file := diff.Files[0]; !shown[patch.Change{Path: file.Path, After: file.After}] {
+			put(diff, func() error { return second(j.Review(ctx, diff.ID)) })
+		}
+	}
+	return accepted, left, err
+}
+
+func second[T any](_ T, err error) error { return err }
 
 // Waive closes an obligation for a reason.
 func (a *App) Waive(ctx context.Context, id, reason string) (contract.ObligationList, error) {
@@ -121,9 +218,9 @@ func withOwner[T any](a *App, ask func(*contract.Owner) (T, error)) (answer T, e
 	}
 	answer, err = ask(owner)
 	if config := a.Config(); errors.Is(err, contract.ErrNoContract) && !config.FileStore &&
-		contract.HasLedger(config.DataDirectory) {
+		ledger.Exists(config.DataDirectory) {
 		err = fmt.Errorf("%w; a saved ledger in %s is not in use in memory mode",
-			err, contract.LedgerFolder(config.DataDirectory))
+			err, ledger.Folder(config.DataDirectory))
 	}
 	return answer, err
 }

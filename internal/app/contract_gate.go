@@ -5,35 +5,61 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/synthls/synthls/contract"
+	"github.com/synthls/synthls/contract/gate"
+	"github.com/synthls/synthls/contract/history"
+	"github.com/synthls/synthls/contract/surface"
 	"github.com/synthls/synthls/internal/base/git"
+	"github.com/synthls/synthls/internal/base/gitfiles"
 	"github.com/synthls/synthls/internal/base/pathset"
-	"github.com/synthls/synthls/internal/base/shell"
+	"github.com/synthls/synthls/internal/base/tree"
 	"github.com/synthls/synthls/internal/workspace"
 )
 
-// Clear says whether the workspace may be committed. index is the index file of the commit under way, if there is one.
-// The commands that it lists work in the folder from, where the user is.
-func (a *App) Clear(ctx context.Context, index, from string) (contract.Clearance, error) {
-	clearance, err := withOwner(a, func(o *contract.Owner) (contract.Clearance, error) { return o.Clear(ctx, index) })
-	from = pathset.Real(from)
-	var there workspace.Workspace
-	there.SetFolders([]string{from})
-	cwd := a.Root
-	if there.Snapshot().Root("") == a.Root {
-		cwd = "."
-	}
-	flags := a.contractFlags(cwd)
-	for i, debt := range clearance.Owed {
-		if args, isGit := strings.CutPrefix(debt.Command, "git "); isGit && from != a.Root {
-			clearance.Owed[i].Command = shell.Join([]string{"git", "-C", a.Root}) + " " + args
-		} else if !isGit && len(flags) > 0 {
-			clearance.Owed[i].Command += " " + shell.Join(flags)
+// A GateRequest says what the gate is to judge. The zero value is the disk.
+type GateRequest struct {
+	Staged bool
+	Push   bool
+	Tips   []gate.Tip          // for Push
+	Run    *surface.RunOptions // nil runs nothing
+	From   string              // the folder in which the listed commands are to work; the root if empty
+}
+
+// AskGate says whether a commit or a push may go ahead.
+func (a *App) AskGate(ctx context.Context, request GateRequest) (gate.Result, error) {
+	a.noteConfig(ctx)
+	return withJudge(a, func(j gate.Judge) (gate.Result, error) {
+		j.Flags = a.contractFlags(a.wayFrom(request.From))
+		switch {
+		case request.Push:
+			return j.Push(ctx, request.Tips, request.Run)
+		case request.Staged:
+			return j.Staged(ctx, request.Run)
 		}
+		return j.Disk(ctx)
+	})
+}
+
+func withJudge[T any](a *App, ask func(gate.Judge) (T, error)) (T, error) {
+	return withOwner(a, func(o *contract.Owner) (T, error) { return ask(a.judge(o)) })
+}
+
+func (a *App) judge(owner *contract.Owner) gate.Judge {
+	return gate.Judge{Owner: owner, Session: a.SessionID, DataDirectory: a.Config().DataDirectory, Index: a.aftercare.index, Surfaces: a.surfacesUnder}
+}
+
+// wayFrom returns what a command typed in a folder must pass as --cwd, or "." if it finds this root by itself.
+func (a *App) wayFrom(folder string) string {
+	if folder == "" {
+		return "."
 	}
-	return clearance, err
+	var there workspace.Workspace
+	there.SetFolders([]string{pathset.Real(folder)})
+	if root, _ := RootOf(there.Snapshot().Root("")); root == a.Root {
+		return "."
+	}
+	return a.Root
 }
 
 // contractFlags lead a command to this very contract. cwd is the way to its root, or "." if the command finds that itself.
@@ -50,15 +76,34 @@ func (a *App) contractFlags(cwd string) (args []string) {
 	return args
 }
 
-// ClearMissing is Clear for a commit in a repository that lacks the workspace's folder, as another branch may.
-func ClearMissing(ctx context.Context, root, index string) (contract.Clearance, error) {
-	top, _ := git.Top(root)
-	staged, err := git.Staged(ctx, top, index)
-	if err == nil && (top == "" || slices.ContainsFunc(staged, func(c git.Change) bool {
-		return workspace.Contains(root, filepath.Join(top, c.Name))
-	})) {
-		err = fmt.Errorf("this commit's changes to %s cannot be reviewed without that folder; "+
-			"restore it, or commit with `git commit --no-verify`", root)
+// AskGateWithoutRoot is AskGate on a branch that lacks the workspace's folder. It passes what leaves that folder alone.
+func AskGateWithoutRoot(ctx context.Context, root, index string, request GateRequest) (gate.Result, error) {
+	top, found := git.Top(root)
+	if !found {
+		return gate.Result{}, fmt.Errorf("there is no folder %s", root)
 	}
-	return contract.Clearance{Passed: err == nil, Owed: []contract.Debt{}}, err
+	inRoot := func(name string) bool { return workspace.Contains(root, filepath.Join(top, name)) }
+	var names []string
+	for _, tip := range request.Tips {
+		entries, _ := gitfiles.Set{Dir: top, Tree: tip.Local}.List(ctx) // A tag of a blob has none.
+		for _, entry := range entries {
+			names = append(names, entry.Name)
+		}
+	}
+	if !request.Push {
+		repository := history.Repository{Disk: gitfiles.Disk{Tree: tree.Tree{Root: top}}, Checkout: git.Checkout{Top: top}}
+		base, err := repository.Base(ctx)
+		if err != nil {
+			return gate.Result{}, err
+		}
+		changes, err := gitfiles.Set{Dir: top, Index: index}.Since(ctx, base.Head)
+		if err != nil {
+			return gate.Result{}, err
+		}
+		names = gitfiles.Names(changes)
+	}
+	if slices.ContainsFunc(names, inRoot) {
+		return gate.Result{}, fmt.Errorf("the files of %s cannot be judged without that folder; restore it, or give git --no-verify", root)
+	}
+	return gate.Result{Passed: true, Owed: []gate.Blocker{}}, nil
 }

@@ -8,6 +8,9 @@ import (
 	"time"
 
 	"github.com/synthls/synthls/contract"
+	"github.com/synthls/synthls/contract/history"
+	"github.com/synthls/synthls/contract/ledger"
+	"github.com/synthls/synthls/internal/base/tree"
 )
 
 // ContractStatus is the session's status, and how its contract is kept.
@@ -17,6 +20,10 @@ type ContractStatus struct {
 	Kept    bool   `json:"kept"` // the contract outlives the process
 	Guards  string `json:"guards"`
 	CanInit bool   `json:"can_init"` // Init has something to do
+	// Gated says whether git runs the gate before a commit: "yes", "no", or "" outside a repository.
+	Gated string `json:"gated"`
+	// StagedRevision changes whenever git's index does, or what the gate has recorded.
+	StagedRevision string `json:"staged_revision,omitempty"`
 	// SavedLedger is the session as a ledger in the data directory has it, when the mode leaves that ledger unused.
 	SavedLedger *contract.Status `json:"saved_ledger,omitempty"`
 	// Faulty says that something must be mended, as opposed to reconciled or waited for.
@@ -47,6 +54,7 @@ func (a *App) CurrentContractStatus(ctx context.Context) ContractStatus {
 	if owner, disabled := a.Contract(); disabled == nil {
 		err = owner.Compare(ctx)
 	}
+	a.lookAtHooks(ctx)
 	status := a.ContractStatus()
 	if !status.Ready {
 		return status
@@ -65,14 +73,22 @@ func (a *App) WatchContract(ctx context.Context, report func(ContractStatus)) {
 		return
 	}
 	_ = owner.Begin(ctx) // The status shows a storage fault, and the next command any other.
+	a.FollowUpdate(ctx)
+	a.lookAtHooks(ctx)
 	var comparing sync.WaitGroup
 	defer comparing.Wait()
-	comparing.Go(func() { keepComparing(ctx, owner) })
-	owner.Watch(ctx, func(status contract.Status) { report(a.describeContract(status)) })
+	comparing.Go(func() { a.keepComparing(ctx, owner) })
+	var last ContractStatus
+	owner.Watch(ctx, func(status contract.Status, changed bool) {
+		if changed || last.Gated != a.gated() || last.StagedRevision != a.stagedRevision() {
+			last = a.describeContract(status)
+			report(last)
+		}
+	})
 }
 
 // keepComparing finds what an editor's watcher misses. It rests for a hundred times as long as it works.
-func keepComparing(ctx context.Context, owner *contract.Owner) {
+func (a *App) keepComparing(ctx context.Context, owner *contract.Owner) {
 	const shortestPause = 3 * time.Second
 	for pause := shortestPause; ; {
 		select {
@@ -83,12 +99,45 @@ func keepComparing(ctx context.Context, owner *contract.Owner) {
 		began := time.Now()
 		_ = owner.Begin(ctx)
 		pause = max(shortestPause, 100*time.Since(began))
+		a.lookAtHooks(ctx)
 	}
+}
+
+// lookAtHooks starts git, which a status cannot wait for, so the answer is kept.
+func (a *App) lookAtHooks(ctx context.Context) {
+	seen := &gitStatus{repository: a.repository(ctx)}
+	if seen.repository != nil {
+		seen.gated = map[bool]string{true: "yes", false: "no"}[a.hooks(seen.repository).Gated(ctx)]
+	}
+	if ctx.Err() == nil {
+		a.aftercare.git.Store(seen)
+	}
+}
+
+type gitStatus struct {
+	repository *history.Repository
+	gated      string
+}
+
+func (a *App) gated() string {
+	if seen := a.aftercare.git.Load(); seen != nil {
+		return seen.gated
+	}
+	return ""
+}
+
+func (a *App) stagedRevision() string {
+	seen := a.aftercare.git.Load()
+	if seen == nil || seen.repository == nil {
+		return ""
+	}
+	index := tree.Tree{Root: seen.repository.Own}.StatHashes([]string{"index"})[0]
+	return fmt.Sprintf("%x", uint64(index)+uint64(seen.repository.Revision()))
 }
 
 func (a *App) describeContract(status contract.Status) ContractStatus {
 	config := a.Config()
-	described := ContractStatus{Status: status, Mode: "memory", Guards: GuardsServed}
+	described := ContractStatus{Status: status, Mode: "memory", Guards: GuardsServed, Gated: a.gated(), StagedRevision: a.stagedRevision()}
 	described.Faulty = !status.Ready && status.Saves == contract.SavesUnguarded
 	described.CanInit = config.ContractEnabled && config.StoreMode != "memory" &&
 		(!config.HasWorkspaceFile || !status.Active || !config.FileStore)
@@ -104,12 +153,12 @@ func (a *App) describeContract(status contract.Status) ContractStatus {
 	case config.StoreMode == "memory":
 		described.Message += "; in memory mode the contract ends with the process"
 	}
-	if contract.HasLedger(config.DataDirectory) {
-		saved := contract.NewFileOwner(config.DataDirectory, a.ownerOptions(a.SessionID))
+	if ledger.Exists(config.DataDirectory) {
+		saved := a.newFileOwner(a.SessionID)
 		defer saved.Close()
 		described.SavedLedger = new(saved.Status())
 		described.Message += fmt.Sprintf("; a saved ledger in %s is not in use (in file mode it says: %s)",
-			contract.LedgerFolder(config.DataDirectory), described.SavedLedger.Message)
+			ledger.Folder(config.DataDirectory), described.SavedLedger.Message)
 	}
 	return described
 }

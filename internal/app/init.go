@@ -6,11 +6,16 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/synthls/synthls/contract"
+	"github.com/synthls/synthls/contract/history"
+	"github.com/synthls/synthls/contract/hook"
+	"github.com/synthls/synthls/contract/ledger"
 	"github.com/synthls/synthls/internal/app/config"
 	"github.com/synthls/synthls/internal/base/english"
-	"github.com/synthls/synthls/internal/base/git"
+	"github.com/synthls/synthls/internal/base/pathset"
+	"github.com/synthls/synthls/internal/base/shell"
 	"github.com/synthls/synthls/internal/base/tree"
 	"github.com/synthls/synthls/internal/workspace"
 	"github.com/synthls/synthls/internal/write"
@@ -20,29 +25,37 @@ import (
 type Initialized struct {
 	Steps  []string `json:"steps"`  // a sentence each
 	Config string   `json:"config"` // the path of .synthls.toml
-	Hook   bool     `json:"hook"`   // a pre-commit hook runs the gate; looked at only when one is asked for
+	Hook   bool     `json:"hook"`   // git runs the gate before a commit; looked at only when a hook is asked for
 }
 
 func (i *Initialized) did(format string, args ...any) {
 	i.Steps = append(i.Steps, fmt.Sprintf(format, args...))
 }
 
-// Init gives the workspace a configuration, a ledger with the files as they stand for its baseline, and if asked a
-// pre-commit hook. It overwrites nothing, and clears nothing that is owed.
-func (a *App) Init(ctx context.Context, hook bool) (done Initialized, err error) {
+// Init gives the workspace a configuration, a ledger and, if asked, git's hooks. It approves the configured commands. It
+// overwrites nothing but an older hook of its own, and clears nothing that is owed.
+func (a *App) Init(ctx context.Context, withHooks bool) (done Initialized, err error) {
 	done = Initialized{Steps: []string{}, Config: a.Absolute(workspace.ConfigName)}
 	owner, release, err := a.ledgerOwner()
 	if err != nil {
 		return done, err
 	}
 	defer release()
-	top, inRepository := git.Top(a.Root)
-	if hook && !inRepository {
+	repository, err := owner.Repository(ctx)
+	if err != nil {
+		return done, err
+	}
+	if withHooks && repository == nil {
 		return done, fmt.Errorf("a hook needs a git repository, and %s is in none; run `git init` first", a.Root)
 	}
 	before := owner.Status()
 	if !before.Ready {
 		return done, errors.New(before.Message)
+	}
+	if repository != nil {
+		if err := repository.Start(); err != nil {
+			return done, err
+		}
 	}
 	if err := owner.Init(ctx); err != nil {
 		return done, err
@@ -50,11 +63,15 @@ func (a *App) Init(ctx context.Context, hook bool) (done Initialized, err error)
 	if err := a.initConfig(ctx, owner, &done); err != nil {
 		return done, err
 	}
-	if err := a.describeLedger(ctx, owner, before.Active, &done); err != nil {
-		return done, err
+	a.describeLedger(before.Active, repository != nil, &done)
+	if repository != nil {
+		if err := a.initRepository(ctx, owner, repository, withHooks, &done); err != nil {
+			return done, err
+		}
 	}
-	if hook {
-		err = a.initHook(ctx, owner, top, &done)
+	result, err := a.judge(owner).Disk(ctx)
+	if err == nil && !result.Passed {
+		done.did("Still to settle: %s, which the gate lists.", english.Count(len(result.Owed), "thing"))
 	}
 	return done, err
 }
@@ -65,7 +82,7 @@ func (a *App) ledgerOwner() (owner *contract.Owner, release func(), err error) {
 	case config.StoreMode == "memory":
 		return nil, nil, errors.New(`your configuration has change_contract_store_mode = "memory", so no ledger would be used; remove that line first`)
 	case config.ContractEnabled && !config.FileStore:
-		owner = contract.NewFileOwner(config.DataDirectory, a.ownerOptions(a.SessionID))
+		owner = a.newFileOwner(a.SessionID)
 		return owner, func() { _ = owner.Close() }, nil
 	}
 	owner, err = a.Contract()
@@ -77,53 +94,92 @@ func (a *App) initConfig(ctx context.Context, owner *contract.Owner, done *Initi
 		done.did("Kept %s as it is.", workspace.ConfigName)
 		return nil
 	}
-	files, err := tree.Tree{Root: a.Root, Exclude: a.excluded()}.Files(ctx)
+	text, account, err := a.proposeConfig(ctx)
 	if err != nil {
 		return err
+	}
+	// The file is owed no review, so it takes no ticket, is not staged, and gets no checkpoint.
+	writer := a.Writer()
+	writer.Staging, writer.AutoCheckpoint, writer.Ripple = false, false, nil
+	file := write.File{Path: workspace.ConfigName, Content: text, New: true}
+	if _, err := writer.Write(ctx, write.Request{Source: "initialisation", Files: []write.File{file}, Unguarded: true}); err != nil {
+		return err
+	}
+	done.did("Wrote %s%s", workspace.ConfigName, account)
+	return errors.Join(owner.Adopt(ctx, workspace.ConfigName), a.Reload())
+}
+
+// proposeConfig returns a text for .synthls.toml, and the end of a sentence about it.
+func (a *App) proposeConfig(ctx context.Context) (text, account string, err error) {
+	if text, kept := a.lastConfig(ctx); kept {
+		return text, ", as it was last seen on another branch.", nil
+	}
+	files, err := tree.Tree{Root: a.Root, Exclude: a.excluded()}.Files(ctx)
+	if err != nil {
+		return "", "", err
 	}
 	names := make([]string, len(files))
 	for i, file := range files {
 		names[i] = file.Name
 	}
 	slices.Sort(names)
-	surfaces := config.Detect(a.Root, names)
 	// The user's own surfaces would be replaced by those of the same ID.
-	surfaces = slices.DeleteFunc(surfaces, func(found config.Surface) bool {
+	surfaces := slices.DeleteFunc(config.Detect(a.Root, names), func(found config.Surface) bool {
 		return slices.ContainsFunc(a.Config().Surfaces, func(s config.Surface) bool { return s.ID == found.ID })
 	})
-
-	// The file is part of the baseline, so it takes no ticket, is not staged, and gets no checkpoint.
-	writer := a.Writer()
-	writer.Staging, writer.AutoCheckpoint, writer.Ripple = false, false, nil
-	file := write.File{Path: workspace.ConfigName, Content: config.Render(surfaces), New: true}
-	if _, err := writer.Write(ctx, write.Request{Source: "initialisation", Files: []write.File{file}, Unguarded: true}); err != nil {
-		return err
+	if len(surfaces) == 0 {
+		return config.Render(nil), ". No language that synthls knows was found, so add a surface with your own commands.", nil
 	}
 	var ids []string
 	for _, surface := range surfaces {
 		ids = append(ids, surface.ID)
 	}
-	if len(ids) == 0 {
-		done.did("Wrote %s. No language that synthls knows was found, so add a surface with your own commands.", workspace.ConfigName)
-	} else {
-		done.did("Wrote %s, with surfaces for %s; check that their commands are the ones you use.", workspace.ConfigName, english.And(ids))
-	}
-	return errors.Join(owner.Adopt(workspace.ConfigName), a.Reload())
+	return config.Render(surfaces), ", with surfaces for " + english.And(ids) + "; check that their commands are the ones you use.", nil
 }
 
-func (a *App) describeLedger(ctx context.Context, owner *contract.Owner, existed bool, done *Initialized) error {
-	folder := contract.LedgerFolder(a.Config().DataDirectory)
-	if existed {
+func (a *App) describeLedger(existed, inRepository bool, done *Initialized) {
+	switch folder := ledger.Folder(a.Config().DataDirectory); {
+	case existed:
 		done.did("Kept the contract in %s.", folder)
-	} else {
+	case inRepository:
+		done.did("Started the contract in %s, with the last commit for its baseline.", folder)
+	default:
 		done.did("Started the contract in %s, with the files as they stand for its baseline.", folder)
-	}
-	clearance, err := owner.Clear(ctx, "")
-	if err == nil && !clearance.Passed {
-		done.did("Still to settle: %s, which the gate lists.", english.Count(len(clearance.Owed), "thing"))
 	}
 	if !a.Config().FileStore {
 		done.did("This server keeps its own contract in memory; restart it to use that one.")
 	}
+}
+
+func (a *App) initRepository(ctx context.Context, owner *contract.Owner, repository *history.Repository, withHooks bool, done *Initialized) error {
+	approved, err := repository.Approve(a.surfaces())
+	if err = errors.Join(err, repository.SawConfig(a.Config().WorkspaceText()), hook.Remember(ctx, repository.Top)); err != nil {
+		return err
+	}
+	if len(approved) > 0 {
+		var shown []string
+		for _, command := range approved {
+			shown = append(shown, shell.Brief(command))
+		}
+		done.did("The gate may now run %s.", english.And(shown))
+	}
+	if !withHooks {
+		return nil
+	}
+	installed, err := a.hooks(repository).Install(ctx)
+	if done.Hook = installed.Gated; err == nil && !done.Hook { // That must be the first thing that the user reads.
+		done.Steps, installed.Steps = slices.Insert(done.Steps, 0, installed.Steps[0]), installed.Steps[1:]
+	}
+	done.Steps = append(done.Steps, installed.Steps...)
+	for _, path := range installed.Written {
+		if name, inRoot := a.Relative(path); inRoot && !strings.HasPrefix(name, ".git/") {
+			err = errors.Join(err, owner.Adopt(ctx, name))
+		}
+	}
+	a.lookAtHooks(ctx)
 	return err
+}
+
+func (a *App) hooks(repository *history.Repository) hook.Hooks {
+	return hook.Hooks{Top: repository.Top, Flags: a.contractFlags(pathset.Inside(repository.Top, a.Root))} // Hooks run at the top.
 }

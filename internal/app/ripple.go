@@ -87,7 +87,7 @@ func (a *App) staleBundle(bundle string, written []string) (found []write.Depend
 }
 
 func (a *App) capturingSpec(name string, written []string) []write.Dependent {
-	content, ok := a.readPossibleSpec(name)
+	content, ok := savedFiles{root: a.Root}.readPossibleSpec(name)
 	if !ok || !strings.Contains(content, "bmo-change-") {
 		return nil
 	}

@@ -72,6 +72,9 @@ func (d *WorkDir) renew() error {
 
 func (d *WorkDir) layers() string { return d.copy.holder + "-layers" }
 
+// Dir returns the workspace's folder in the copy that was last laid, as this process reads it.
+func (d *WorkDir) Dir() string { return filepath.Join(d.copy.holder, d.workspace.plan.root) }
+
 // Run runs a command in the copy, as Lay and any commands since have left it.
 func (d *WorkDir) Run(ctx context.Context, command Command) Result {
 	result, complaint := d.attempt(ctx, command)
@@ -153,8 +156,7 @@ func (d *WorkDir) attempt(ctx context.Context, command Command) (Result, string)
 }
 
 func (d *WorkDir) siteFor(ctx context.Context, command Command) (at site, err error) {
-	p := d.workspace.plan
-	copied := filepath.Join(d.copy.holder, p.root)
+	p, copied := d.workspace.plan, d.Dir()
 	at = site{dir: copied, written: []string{copied}, scratch: d.slot.reports(), cell: new(d.isolation.cellFor(p, d.copy.holder, d.layers()))}
 	at.cell.Lease, at.cell.Audit = d.slot.lease(), command.Audit
 	if d.isolation.Means == Namespaces {

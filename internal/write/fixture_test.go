@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/synthls/synthls/contract"
+	"github.com/synthls/synthls/contract/ledger"
 	"github.com/synthls/synthls/internal/base/patch"
 )
 
@@ -213,7 +214,7 @@ func (f *fixture) leavePending() {
 
 // loseLedgerAt takes the ledger away at a step, as an unmounted disk would. The result brings it back.
 func (f *fixture) loseLedgerAt(step string) (restore func()) {
-	folder := contract.LedgerFolder(f.DataDirectory)
+	folder := ledger.Folder(f.DataDirectory)
 	f.at(step, func() { f.ok(os.Rename(folder, folder+".away")) })
 	return func() {
 		f.ok(os.RemoveAll(folder))

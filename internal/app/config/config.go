@@ -13,7 +13,7 @@ import (
 
 	"github.com/adrg/xdg"
 
-	"github.com/synthls/synthls/contract"
+	"github.com/synthls/synthls/contract/ledger"
 	"github.com/synthls/synthls/internal/workspace"
 )
 
@@ -90,7 +90,7 @@ func Load(sources Sources) (Config, error) {
 		config.DataDirectory = DefaultDataDirectory(sources.Root)
 	}
 	config.FileStore = config.StoreMode == "file" ||
-		config.StoreMode == "" && (sources.KeepContract || contract.HasLedger(config.DataDirectory))
+		config.StoreMode == "" && (sources.KeepContract || ledger.Exists(config.DataDirectory))
 	return config, nil
 }
 

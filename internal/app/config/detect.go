@@ -175,7 +175,28 @@ func (p project) java() Surface {
 
 var testTarget = regexp.MustCompile(`(?m)^(test|check) *:`)
 
+// buildApart configures and builds in a new folder, and runs its arguments there. One that was kept would be a change to
+// review, and would remember where the sources were, which is wrong for a private copy of them.
+const buildApart = `build=$(mktemp -d) && trap 'rm -rf "$build"' EXIT && cmake -S . -B "$build" && ` +
+	`cmake --build "$build" --parallel "$(getconf _NPROCESSORS_ONLN)" && cd "$build" && "$@"`
+
+var enablesTests = regexp.MustCompile(`(?im)^[^#\n]*(enable_testing *\(|include *\( *CTest)`)
+
+// cmake comes before make, since a makefile beside CMakeLists.txt often builds only a demo, or is CMake's own output.
+func (p project) cmake() Surface {
+	surface := Surface{ID: "cmake", Paths: []string{"**/*.{c,h,cc,cpp,cxx,hh,hpp,cmake,in}", "**/CMakeLists.txt"}}
+	command := []string{"sh", "-c", buildApart}
+	if slices.ContainsFunc(p.foldersWith("CMakeLists.txt"), func(folder string) bool { return enablesTests.MatchString(p.text(folder + "/CMakeLists.txt")) }) {
+		command = append(command, "sh", "ctest", "--output-on-failure")
+	}
+	surface.Commands = [][]string{command}
+	return surface
+}
+
 func (p project) c() Surface {
+	if slices.Contains(p.names, "CMakeLists.txt") {
+		return p.cmake()
+	}
 	surface := Surface{ID: "make", Paths: []string{"**/*.{c,h,cc,cpp,cxx,hpp,mk}", "**/Makefile"}}
 	if makefile := p.text("Makefile"); makefile != "" && (p.has("*.c") || p.has("*.cc") || p.has("*.c[px][px]")) {
 		surface.Commands = [][]string{{"make"}}
@@ -197,7 +218,7 @@ func (p project) shell() Surface {
 // Render returns the text of a workspace's file with these surfaces.
 func Render(surfaces []Surface) string {
 	var file strings.Builder
-	file.WriteString("# A change to a surface's paths is owed a run of its commands, by `synthls contract rerun`.\n")
+	file.WriteString("# A change to a surface's paths is owed a run of its commands, by the gate or `synthls contract rerun`.\n")
 	if len(surfaces) == 0 {
 		file.WriteString("\n# [[surfaces]]\n# id = \"project\"\n# paths = [\"src\"]\n# commands = [[\"make\", \"test\"]]\n")
 	}

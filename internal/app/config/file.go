@@ -43,6 +43,10 @@ func read(path string) (file, error) {
 	if err != nil {
 		return file{}, fmt.Errorf("read configuration: %w", err)
 	}
+	return parse(path, content)
+}
+
+func parse(path, content string) (file, error) {
 	f := file{path: path, text: strings.TrimPrefix(content, text.BOM)}
 	if findings := text.CheckEncoding(f.text, ""); findings != nil {
 		return file{}, fmt.Errorf("%s: %s", path, findings[0].Message)

@@ -76,7 +76,7 @@ func (c Command) Output(ctx context.Context) (string, error) {
 		return "", fmt.Errorf("git %s: %w", c.Args[0], err)
 	}
 	// What writes does so to a scratch folder. Its failure on a full disk must not pass for git's answer.
-	if !slices.Contains(inert, c.Args[0]) && stderr.Len() > 0 && disk.IsFull(os.TempDir()) {
+	if !c.isInert() && stderr.Len() > 0 && disk.IsFull(os.TempDir()) {
 		return "", fmt.Errorf("%w at %s: git %s: %s", disk.ErrFull, os.TempDir(), c.Args[0], strings.TrimSpace(stderr.String()))
 	}
 	return stdout.String(), &Error{c.Args[0], cmd.ProcessState.ExitCode(), strings.TrimSpace(stderr.String())}
@@ -95,7 +95,12 @@ var inherited = []string{
 
 // inert are the subcommands that, as we use them, pass no file through a filter and fire no hook.
 var inert = []string{
-	"cat-file", "check-ignore", "commit-tree", "config", "for-each-ref", "ls-files", "ls-tree", "mailinfo", "mailsplit", "merge-base", "rev-parse",
+	"cat-file", "check-attr", "check-ignore", "commit-tree", "config", "diff-tree", "for-each-ref", "ls-files", "ls-tree",
+	"mailinfo", "mailsplit", "merge-base", "rev-list", "rev-parse",
+}
+
+func (c Command) isInert() bool {
+	return slices.Contains(inert, c.Args[0]) || c.Args[0] == "diff-index" && c.Args[1] == "--cached"
 }
 
 func (c Command) environment(ctx context.Context) ([]string, error) {
@@ -104,7 +109,7 @@ func (c Command) environment(ctx context.Context) ([]string, error) {
 		return slices.Contains(inherited, name)
 	})
 	environment = slices.Concat(environment, safeEnvironment, c.Env)
-	if slices.Contains(inert, c.Args[0]) {
+	if c.isInert() {
 		return environment, nil
 	}
 	// git has no switch for all filters, nor for the hooks that its configuration declares, so each setting is emptied by name.

@@ -123,7 +123,7 @@ func (b *Boundary) written(paths []string) {
 			}
 		}
 	}
-	if len(late) > 0 && b.Owner.RecordLate(Save, late) != nil {
+	if len(late) > 0 && b.Owner.RecordUnreserved(late) != nil {
 		for _, name := range late {
 			b.burst.add(name, certain)
 		}

@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 )
 
@@ -86,21 +85,18 @@ func (d *day) runValidations() {
 	}
 }
 
-// gate checks the first half of the promise: it passes only over what was reviewed and validated as it now stands.
-func (d *day) gate() Clearance {
-	clearance, err := d.owner.Clear(d.t.Context(), "")
+// owed checks the first half of the promise: nothing is owed only if all was reviewed and validated as it now stands.
+func (d *day) owed() Owed {
+	owed, err := d.owner.Owed(d.t.Context())
 	d.must(err)
-	if !clearance.Passed {
-		return clearance
+	disk := d.disk()
+	if len(owed.Writes)+len(owed.Obligations)+len(owed.Plans) == 0 && (!maps.Equal(disk, d.reviewed) || !maps.Equal(disk, d.validated)) {
+		d.t.Fatalf("nothing is owed for %q\nreviewed %q\nvalidated %q", disk, d.reviewed, d.validated)
 	}
-	if disk := d.disk(); !maps.Equal(disk, d.reviewed) || !maps.Equal(disk, d.validated) {
-		d.t.Fatalf("the gate passes over %q\nreviewed %q\nvalidated %q", disk, d.reviewed, d.validated)
-	}
-	d.sh(`for f in $(git diff --cached --name-only --no-renames); do git diff --quiet -- "$f"; done`)
-	return clearance
+	return owed
 }
 
-// settleAll checks the other half: doing what the gate lists makes it pass.
+// settleAll checks the other half: doing what is listed leaves nothing.
 func (d *day) settleAll() {
 	for name, text := range d.disk() {
 		if text == "bad\n" {
@@ -108,27 +104,23 @@ func (d *day) settleAll() {
 		}
 	}
 	if !d.owner.Status().Ready {
-		d.equal(d.gate().Owed[0].Command, "synthls contract reconcile")
+		d.equal(d.owed().Writes[0].Pending, true)
 		d.reconcile(d.owner)
 	}
-	for _, debt := range d.gate().Owed {
-		switch command := debt.Command; {
-		case strings.HasPrefix(command, "synthls contract review "):
-			d.approve(d.readDiff(debt.ID))
-		case strings.HasPrefix(command, "synthls contract rerun"):
+	for _, o := range d.owed().Obligations {
+		if o.Kind == Validation {
 			d.runValidations()
-		default:
-			d.sh(command)
+		} else {
+			d.approve(d.readDiff(o.ID))
 		}
 	}
-	if clearance := d.gate(); !clearance.Passed {
-		d.t.Fatalf("still owed: %+v", clearance.Owed)
-	}
+	d.owed()
+	d.gate(d.owner)
 }
 
 func (d *day) act() string {
 	name, ready := pick(d, dayFiles...), d.owner.Status().Ready
-	action := pick(d, "save", "save", "outside", "outside", "burst", "watched", "delete", "revert", "checkout", "stage", "commit", "command",
+	action := pick(d, "save", "save", "outside", "outside", "burst", "watched", "delete", "revert", "command",
 		"read", "read", "approve", "approve", "rerun", "restart", "kill", "reconcile", "gate", "gate", "settle")
 	switch {
 	case action == "save" && ready:
@@ -145,12 +137,6 @@ func (d *day) act() string {
 		d.put(name, "")
 	case action == "revert":
 		d.put(name, d.reviewed[name])
-	case action == "checkout":
-		d.sh("git checkout -qf " + pick(d, "main", "other"))
-	case action == "stage":
-		d.sh("git add -A")
-	case action == "commit":
-		d.sh("git commit -qa --allow-empty -m work")
 	case action == "command" && ready:
 		ticket, err := d.owner.Reserve(d.t.Context(), Request{Source: "command", Workspace: true})
 		d.must(err)
@@ -176,14 +162,14 @@ func (d *day) act() string {
 	case action == "reconcile":
 		d.reconcile(d.owner)
 	case action == "gate":
-		d.gate()
+		d.owed()
 	case action == "settle":
 		d.settleAll()
 	}
 	return fmt.Sprint(action, " ", name, " ", d.disk())
 }
 
-func TestTheGateFollowsTheModel(t *testing.T) {
+func TestWhatIsOwedFollowsTheModel(t *testing.T) {
 	days := uint64(8)
 	if os.Getenv("SYNTHLS_SOAK") != "" {
 		days = 150
@@ -193,8 +179,7 @@ func TestTheGateFollowsTheModel(t *testing.T) {
 			t.Parallel()
 			d := &day{world: newWorld(t, true), random: rand.New(rand.NewPCG(seed, 0))}
 			d.scope, d.surfaces = AllFiles, []Surface{shellSurface("all", "**", "! grep -qs bad a b sub/c sub/d")}
-			d.sh(`git init -qb other; mkdir sub; echo two > a; echo two > sub/c; git add -A; git commit -qm other
-				git checkout -qb main; echo one > a; echo one > b; git rm -q sub/c; git add -A; git commit -qm main`)
+			d.sh("echo one > a; echo one > b")
 			d.owner, d.reviewed, d.validated = d.open(), d.disk(), d.disk()
 			d.must(d.owner.Init(t.Context()))
 			for range 60 {

@@ -1,53 +1,58 @@
-package contract
+package ledger
 
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"database/sql"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
 	"github.com/synthls/synthls/internal/base/database"
+	"github.com/synthls/synthls/internal/base/disk"
 )
 
 const ledgerName = "ledger.db"
 
-var errGone = errors.New("it is missing: it was deleted or moved from a folder that had one")
+// ErrGone says that a ledger which once existed no longer does.
+var ErrGone = errors.New("it is missing: it was deleted or moved from a folder that had one")
 
-// LedgerFolder returns the folder of a data directory that holds its ledger.
-func LedgerFolder(dataDirectory string) string {
+// Folder returns the folder of a data directory that holds its ledger.
+func Folder(dataDirectory string) string {
 	return filepath.Join(dataDirectory, "change-contracts")
 }
 
-// HasLedger reports whether a data directory holds a ledger, or has lost one.
-func HasLedger(dataDirectory string) bool {
-	f := ledgerFile{dataDirectory: dataDirectory}
+// Exists reports whether a data directory holds a ledger, or has lost one.
+func Exists(dataDirectory string) bool {
+	f := file{dataDirectory: dataDirectory}
 	_, ledgerErr := os.Lstat(f.path())
 	_, markerErr := os.Lstat(f.marker())
 	return ledgerErr == nil || markerErr == nil
 }
 
-// ledgerFile is the connection to the ledger, and the knowledge of what can befall a file.
-type ledgerFile struct {
+// file is the connection to the ledger, and the knowledge of what can befall a file.
+type file struct {
 	dataDirectory string
+	newLedger     string // how a user sets the ledger aside
 	db            *sql.DB
 	identity      fs.FileInfo
 }
 
-func (f *ledgerFile) path() string { return filepath.Join(LedgerFolder(f.dataDirectory), ledgerName) }
+func (f *file) path() string { return filepath.Join(Folder(f.dataDirectory), ledgerName) }
 
 // marker is made once the ledger is. It lies outside the ledger's folder, so that it outlives the deletion of either.
-func (f *ledgerFile) marker() string { return LedgerFolder(f.dataDirectory) + ".created" }
+func (f *file) marker() string { return Folder(f.dataDirectory) + ".created" }
 
 // connect leaves db open on the file that is at the path now. If there never was one, and create is false, db is nil.
-func (f *ledgerFile) connect(create bool) error {
+func (f *file) connect(create bool) error {
 	// SQLite would go on writing to a deleted file, and acknowledge commits that no one can ever read.
 	if f.db != nil {
 		if info, err := os.Stat(f.path()); err == nil && os.SameFile(info, f.identity) {
@@ -62,7 +67,7 @@ func (f *ledgerFile) connect(create bool) error {
 	known := marked || f.identity != nil // The marker may have gone with the whole data directory.
 	switch info, err := os.Stat(f.path()); {
 	case errors.Is(err, fs.ErrNotExist) && known:
-		return errGone
+		return ErrGone
 	case errors.Is(err, fs.ErrNotExist) && !create:
 		return nil
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
@@ -91,16 +96,17 @@ func (f *ledgerFile) connect(create bool) error {
 	return nil
 }
 
-func (f *ledgerFile) disconnect() error {
+func (f *file) disconnect() error {
 	db := f.db
-	if f.db = nil; db == nil {
+	f.db = nil
+	if db == nil {
 		return nil
 	}
 	return db.Close()
 }
 
 // verify reads every page, and so finds damage in other sessions' rows too.
-func (f *ledgerFile) verify() error {
+func (f *file) verify() error {
 	if err := f.connect(false); err != nil || f.db == nil {
 		return err
 	}
@@ -114,22 +120,22 @@ func (f *ledgerFile) verify() error {
 	return nil
 }
 
-// unusable reports whether only a new ledger, or a newer synthls, can help.
-func unusable(err error) bool {
+// Unusable reports whether only a new ledger, or a newer synthls, can help.
+func Unusable(err error) bool {
 	// The statements are fixed, so one that SQLite cannot compile has met tables that are not the ledger's.
 	if failure, ok := errors.AsType[*sqlite.Error](err); ok && failure.Code() == sqlite3.SQLITE_ERROR {
 		return true
 	}
-	return errors.Is(err, errGone) || errors.Is(err, database.ErrDamaged) || errors.Is(err, database.ErrNewer)
+	return errors.Is(err, ErrGone) || errors.Is(err, database.ErrDamaged) || errors.Is(err, database.ErrNewer)
 }
 
 // setAside moves what is left of the ledger into a folder of its own, and says where.
-func (f *ledgerFile) setAside() (string, error) {
+func (f *file) setAside() (string, error) {
 	if err := f.disconnect(); err != nil {
 		return "", err
 	}
 	outcome := "the former ledger was gone"
-	aside := filepath.Join(LedgerFolder(f.dataDirectory), newID("set-aside-"+time.Now().UTC().Format("20060102")))
+	aside := filepath.Join(Folder(f.dataDirectory), "set-aside-"+time.Now().UTC().Format("20060102")+"-"+strings.ToLower(rand.Text()[:16]))
 	// The log goes first: left behind, it would be replayed into the new ledger.
 	for _, suffix := range []string{"-wal", "-shm", ""} {
 		if _, err := os.Lstat(f.path() + suffix); err != nil {
@@ -155,24 +161,24 @@ type ledgerError struct{ error }
 
 func (e ledgerError) Unwrap() error { return e.error }
 
-func (f *ledgerFile) explain(err error) error {
+func (f *file) explain(err error) error {
 	if _, explained := errors.AsType[ledgerError](err); explained || err == nil {
 		return err
 	}
 	if errors.Is(err, database.ErrUnwritable) {
 		// SQLite says only "disk I/O error" of a disk too full to open the ledger on.
-		err = cmp.Or(tryWriting(LedgerFolder(f.dataDirectory)), err)
+		err = cmp.Or(tryWriting(Folder(f.dataDirectory)), err)
 	}
 	advice := "mend that, then reconcile"
 	switch {
 	case errors.Is(err, database.ErrNewer):
-		advice = "upgrade synthls, or set the ledger aside with `synthls contract reconcile --new-ledger`"
-	case unusable(err):
-		if !errors.Is(err, errGone) && !errors.Is(err, database.ErrDamaged) {
+		advice = "upgrade synthls, or set the ledger aside with " + f.newLedger
+	case Unusable(err):
+		if !errors.Is(err, ErrGone) && !errors.Is(err, database.ErrDamaged) {
 			err = fmt.Errorf("%w: %w", database.ErrDamaged, err)
 		}
-		advice = "start a new one with `synthls contract reconcile --new-ledger`"
-	case errors.Is(err, database.ErrFull):
+		advice = "start a new one with " + f.newLedger
+	case errors.Is(err, disk.ErrFull):
 		advice = "free some space, then reconcile"
 	}
 	return ledgerError{fmt.Errorf("ledger %s: %w; %s", f.path(), err, advice)}

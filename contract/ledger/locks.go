@@ -1,4 +1,4 @@
-package contract
+package ledger
 
 import (
 	"errors"
@@ -23,30 +23,32 @@ func newSlotLocks(ledgerFolder, session string) slotLocks {
 	return slotLocks{filepath.Join(ledgerFolder, "holders"), session, map[int]*flock.Flock{}}
 }
 
-func (s slotLocks) file(slot int) *flock.Flock {
+func (s slotLocks) flock(slot int) *flock.Flock {
 	return flock.New(filepath.Join(s.folder, fmt.Sprintf("%s-%d.lock", s.session, slot)))
 }
 
-func (s slotLocks) lock(slot int) (locked bool, err error) {
+// Lock takes a slot's lock if it is free. The lock ends with Unlock or with the process.
+func (s slotLocks) Lock(slot int) (locked bool, err error) {
 	if s.held[slot] != nil {
 		return false, nil
 	}
-	file := s.file(slot)
-	if locked, err = file.TryLock(); errors.Is(err, fs.ErrNotExist) {
+	lock := s.flock(slot)
+	if locked, err = lock.TryLock(); errors.Is(err, fs.ErrNotExist) {
 		if err = os.MkdirAll(s.folder, 0o700); err == nil {
-			locked, err = file.TryLock()
+			locked, err = lock.TryLock()
 		}
 	}
 	if err != nil {
 		return false, fmt.Errorf("the ledger's folder: %w: %w", database.ErrUnwritable, err)
 	}
 	if locked {
-		s.held[slot] = file
+		s.held[slot] = lock
 	}
 	return locked, nil
 }
 
-func (s slotLocks) unlock(slot int) {
+// Unlock releases a slot.
+func (s slotLocks) Unlock(slot int) {
 	if file := s.held[slot]; file != nil {
 		file.Close()
 		delete(s.held, slot)
@@ -55,16 +57,16 @@ func (s slotLocks) unlock(slot int) {
 
 func (s slotLocks) unlockAll() {
 	for slot := range s.held {
-		s.unlock(slot)
+		s.Unlock(slot)
 	}
 }
 
-// locked takes a lock that cannot be examined for a free one: its ticket is then pending, which claims least.
-func (s slotLocks) locked(slot int) bool {
+// Locked takes a lock that cannot be examined for a free one: its ticket is then pending, which claims least.
+func (s slotLocks) Locked(slot int) bool {
 	if s.held[slot] != nil {
 		return true
 	}
-	probe := s.file(slot)
+	probe := s.flock(slot)
 	defer probe.Close()
 	free, err := probe.TryRLock()
 	return err == nil && !free

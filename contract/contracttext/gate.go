@@ -1,0 +1,107 @@
+package contracttext
+
+import (
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/synthls/synthls/contract"
+	"github.com/synthls/synthls/contract/gate"
+	"github.com/synthls/synthls/internal/base/english"
+	"github.com/synthls/synthls/internal/base/shell"
+)
+
+// Gate writes the gate's answer about something: "commit" or "push". The first line of a refusal stands by itself, since
+// a graphical client may show no other.
+func Gate(w io.Writer, result gate.Result, what string) {
+	if result.Passed {
+		fmt.Fprintln(w, GateSummary(result))
+		if len(result.Uncovered) > 0 {
+			fmt.Fprintln(w, "no surface covers these paths, so nothing has validated them:")
+			somePaths(w, result.Uncovered)
+		}
+		return
+	}
+	fmt.Fprintf(w, "synthls refuses the %s: %s\n", what, headline(result))
+	for _, blocker := range result.Owed {
+		fmt.Fprintf(w, "  %s %s: %s\n", blocker.Kind, shell.Join([]string{blocker.Target}), oneLine(blocker.Explanation))
+		for _, command := range blocker.Unapproved {
+			fmt.Fprintln(w, "  |", shell.Join(command))
+		}
+		for _, line := range excerpt(blocker.Output) {
+			fmt.Fprintln(w, "  |", line)
+		}
+		if blocker.Remedy.Action == gate.Review {
+			fmt.Fprintln(w, "   ", gate.Remedy{Action: gate.Show, ID: blocker.ID}.Command(result.Flags))
+		}
+		fmt.Fprintln(w, "   ", blocker.Command)
+	}
+}
+
+// GateSummary is the gate's answer in one line that names no command.
+func GateSummary(result gate.Result) string {
+	if result.Passed {
+		return "the gate passes: nothing is owed"
+	}
+	return "the gate refuses: " + english.Count(len(result.Owed), "thing") + " to settle"
+}
+
+// headline says what matters most, and the next step. A failure outranks a review, since mending it changes the text.
+func headline(result gate.Result) string {
+	first := result.Owed[0]
+	if i := slices.IndexFunc(result.Owed, func(b gate.Blocker) bool { return b.Failed }); i >= 0 && first.Remedy.Action == gate.Review {
+		first = result.Owed[i]
+	}
+	switch {
+	case first.Failed:
+		return fmt.Sprintf("%s failed%s; mend that and try again, or run `%s`", first.Target, failureIn(first.Output), first.Command)
+	case first.Remedy.Action == gate.Review:
+		subject := first.Target + " is"
+		if first.Target == contract.WholeWorkspace {
+			subject = "some changes are"
+		}
+		return fmt.Sprintf("%s not reviewed; run `%s`", oneLine(subject), gate.Remedy{Action: gate.Review}.Command(result.Flags))
+	case first.Kind == string(contract.Validation):
+		return fmt.Sprintf("%s: %s; run `%s`", first.Target, oneLine(first.Explanation), first.Command)
+	}
+	return fmt.Sprintf("%s; run `%s`", oneLine(first.Explanation), first.Command)
+}
+
+// blame matches a line that reports a failure, in the words of the usual compilers and test runners.
+var blame = regexp.MustCompile(`(?i)\b(fail(ed|ure|s)?|error|panic|not ok|assertion\w*)\b|Error\b|^\S+:\d+:`)
+
+// failureIn picks the line of a validation's output that best says what went wrong.
+func failureIn(output string) string {
+	lines := slices.DeleteFunc(strings.Split(output, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
+	if len(lines) == 0 {
+		return ""
+	}
+	line := []rune(oneLine(lines[len(lines)-1]))
+	if i := slices.IndexFunc(lines, blame.MatchString); i >= 0 {
+		line = []rune(oneLine(lines[i]))
+	}
+	const limit = 160
+	if len(line) > limit {
+		line = append(line[:limit], '…')
+	}
+	return " (" + string(line) + ")"
+}
+
+// excerpt keeps the first lines that report a failure, and the end. --json has all of the output.
+func excerpt(output string) []string {
+	const part = 25
+	if strings.TrimSpace(output) == "" {
+		return nil
+	}
+	lines := strings.Split(strings.TrimRight(strings.ReplaceAll(output, "\r\n", "\n"), "\n"), "\n")
+	if len(lines) <= 2*part {
+		return lines
+	}
+	start := min(max(slices.IndexFunc(lines, blame.MatchString), 0), len(lines)-2*part)
+	if start == len(lines)-2*part {
+		return append([]string{"…"}, lines[start:]...)
+	}
+	return slices.Concat(lines[start:start+part], []string{"…"}, lines[len(lines)-part:])
+}

@@ -1,0 +1,190 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/synthls/synthls/contract"
+	"github.com/synthls/synthls/contract/history"
+	"github.com/synthls/synthls/contract/surface"
+	"github.com/synthls/synthls/internal/base/gitfiles"
+	"github.com/synthls/synthls/internal/base/pathset"
+)
+
+// A commit is a set of files to judge: the staged ones, or those of a commit that is being pushed.
+type commit struct {
+	Judge
+	repository *history.Repository
+	set        gitfiles.Set
+	base       history.Base
+	changes    []gitfiles.Change // from base.Head
+	surfaces   func() ([]surface.Surface, error)
+	files      func() (history.Files, error)
+}
+
+func (j Judge) newCommit(ctx context.Context, repository *history.Repository, set gitfiles.Set) *commit {
+	c := &commit{Judge: j, repository: repository, set: set}
+	c.surfaces = sync.OnceValues(func() ([]surface.Surface, error) {
+		if text, found := set.Text(ctx, surface.ConfigName); found {
+			return j.Surfaces(&text)
+		}
+		return j.Surfaces(nil)
+	})
+	c.files = sync.OnceValues(func() (history.Files, error) { return c.list(ctx) })
+	return c
+}
+
+func (c *commit) readChanges(ctx context.Context, from string) ([]gitfiles.Change, error) {
+	changes, err := c.set.Since(ctx, from)
+	for _, folder := range c.repository.Exclude {
+		under := c.repository.Name(folder) + "/"
+		changes = slices.DeleteFunc(changes, func(change gitfiles.Change) bool { return strings.HasPrefix(change.Name, under) })
+	}
+	return changes, err
+}
+
+func (j Judge) openStaged(ctx context.Context) (*commit, error) {
+	repository, err := j.repository(ctx)
+	if err != nil {
+		return nil, err
+	}
+	c := j.newCommit(ctx, repository, gitfiles.Set{Dir: repository.Root, Index: j.Index})
+	if c.base, err = repository.Base(ctx); err != nil {
+		return nil, err
+	}
+	c.changes, err = c.readChanges(ctx, c.base.Head)
+	return c, err
+}
+
+// list leaves out what `git add -N` has only announced: an empty file that neither HEAD nor a change has.
+func (c *commit) list(ctx context.Context) (history.Files, error) {
+	entries, err := c.set.List(ctx)
+	if err != nil || c.set.Tree != "" {
+		return history.Files{Entries: entries}, err
+	}
+	announced := map[string]bool{}
+	for _, e := range entries {
+		if e.IsEmpty() {
+			announced[e.Name] = true
+		}
+	}
+	if len(announced) == 0 {
+		return history.Files{Entries: entries}, nil
+	}
+	var names []string
+	for _, change := range c.changes {
+		if change.New.IsEmpty() {
+			delete(announced, change.Name)
+		}
+	}
+	for name := range announced {
+		names = append(names, name)
+	}
+	committed, err := c.repository.At(c.base.Head).Lookup(ctx, names)
+	entries = slices.DeleteFunc(entries, func(e gitfiles.Entry) bool { return announced[e.Name] && committed[e.Name] != e.Blob })
+	return history.Files{Entries: entries}, err
+}
+
+// hasOwnIndex reports whether the index is one that git has made for this commit alone, as for `git commit -a`.
+func (c *commit) hasOwnIndex() bool {
+	return c.set.Index != "" && pathset.Real(c.set.Index) != filepath.Join(c.repository.Own, "index")
+}
+
+// Staged judges the commit that git would make now. With run, it runs the validations that have no result yet, unless
+// something else already stops the commit.
+func (j Judge) Staged(ctx context.Context, run *surface.RunOptions) (Result, error) {
+	var owed []Blocker
+	var active bool
+	var ledgerErr error
+	var reading sync.WaitGroup
+	reading.Go(func() { owed, active, ledgerErr = j.stoppers(ctx) })
+	c, err := j.openStaged(ctx)
+	reading.Wait()
+	if err = cmp.Or(err, ledgerErr); err != nil {
+		return Result{}, err
+	}
+	if !active {
+		return j.result(owed, nil), nil
+	}
+
+	var validations []validation
+	var planErr error
+	reading.Go(func() { validations, planErr = c.validations(ctx) })
+	unreviewed, err := c.unreviewed(ctx, nil)
+	reading.Wait()
+	if err = cmp.Or(err, planErr); err != nil {
+		return Result{}, err
+	}
+	if len(unreviewed) > 0 {
+		review, err := c.reviewBlocker(string(contract.Review), unreviewed)
+		if err != nil {
+			return Result{}, err
+		}
+		owed = append(owed, review)
+	}
+	if owed, err = c.settle(ctx, validations, owed, run); err != nil {
+		return Result{}, err
+	}
+	return j.result(owed, c.uncovered()), nil
+}
+
+func (c *commit) uncovered() []string {
+	if len(c.changes) == 0 {
+		return nil
+	}
+	surfaces, _ := c.surfaces() // validations has reported any error
+	covers := surface.Matcher(surfaces...)
+	return slices.DeleteFunc(gitfiles.Names(c.changes), func(name string) bool { return name == surface.ConfigName || covers(name) })
+}
+
+// beyondDisk returns what stops a commit of the index, and is not settled along with the disk's obligations.
+func (c *commit) beyondDisk(ctx context.Context, open contract.Owed) (owed []Blocker, err error) {
+	if len(c.changes) == 0 && c.base.Tree == c.base.Head {
+		return nil, nil
+	}
+	unreviewed, err := c.unreviewed(ctx, open.Unreviewed)
+	if err != nil {
+		return nil, err
+	}
+	for _, change := range unreviewed {
+		review, err := c.reviewBlocker(StagedText, []gitfiles.Change{change})
+		if err != nil {
+			return nil, err
+		}
+		owed = append(owed, review)
+	}
+	validations, err := c.validations(ctx)
+	if err != nil {
+		return nil, err
+	}
+	validations = slices.DeleteFunc(validations, func(v validation) bool { return v.passed() })
+	if len(validations) == 0 {
+		return owed, nil
+	}
+	_, stale, err := c.splitByDisk(ctx, c.changes)
+	for _, v := range validations {
+		onDisk := slices.ContainsFunc(open.Plans, func(plan contract.SurfacePlan) bool { return plan.ID == v.plan.Surface.ID })
+		if len(v.plan.Surface.Among(gitfiles.Names(stale))) > 0 || v.failed() && !onDisk {
+			owed = append(owed, c.validationBlocker(v))
+		}
+	}
+	return owed, err
+}
+
+// splitByDisk parts the changes that leave a file as it is on disk from those that do not.
+func (c *commit) splitByDisk(ctx context.Context, changes []gitfiles.Change) (onDisk, stale []gitfiles.Change, err error) {
+	_, staged := gitfiles.Sides(changes)
+	blobs, err := c.repository.Blobs(ctx, staged)
+	for i, blob := range blobs {
+		if blob == changes[i].New {
+			onDisk = append(onDisk, changes[i])
+		} else {
+			stale = append(stale, changes[i])
+		}
+	}
+	return onDisk, stale, err
+}

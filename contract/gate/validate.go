@@ -1,0 +1,318 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/synthls/synthls/contract"
+	"github.com/synthls/synthls/contract/history"
+	"github.com/synthls/synthls/contract/surface"
+	"github.com/synthls/synthls/internal/base/english"
+	"github.com/synthls/synthls/internal/base/gitfiles"
+	"github.com/synthls/synthls/internal/base/patch"
+	"github.com/synthls/synthls/internal/base/shell"
+	"github.com/synthls/synthls/internal/measure"
+)
+
+// A validation is one that a commit needs, with its result if it has one.
+type validation struct {
+	plan    surface.Plan
+	changed []string // what the plan was made from
+	result  history.Result
+	ran     bool
+}
+
+func (v validation) passed() bool { return v.result.Outcome == measure.Passed || v.result.Waived }
+func (v validation) failed() bool { return v.result.Outcome == measure.Failed }
+
+// validations returns one for each surface that the commit touches, or whose declaration it changes. A pushed tip needs
+// every surface that has a file in it, since the commits below it may never have been validated.
+func (c *commit) validations(ctx context.Context) (validations []validation, err error) {
+	pushed := c.set.Tree != ""
+	if len(c.changes) == 0 && !pushed {
+		return nil, nil
+	}
+	surfaces, err := c.surfaces()
+	if err != nil {
+		return nil, err
+	}
+	changed, redeclared := gitfiles.Names(c.changes), c.redeclared(ctx, surfaces)
+	slices.Sort(changed)
+	for _, s := range surfaces {
+		v := validation{changed: changed}
+		if redeclared[s.ID] || pushed && s.Check == nil {
+			v.changed = slices.Compact(slices.Sorted(slices.Values(slices.Concat(changed, s.Among(slices.Collect(c.names))))))
+		}
+		if v.plan = c.plan(s, c.repository.Root, v.changed); len(v.plan.Paths) == 0 {
+			continue
+		}
+		files, err := c.files()
+		if err != nil {
+			return nil, err
+		}
+		if pushed && !slices.ContainsFunc(v.plan.Paths, c.has) && s.Check == nil {
+			continue
+		}
+		if result, kept := c.repository.Result(v.plan, files); kept && !(pushed && result.Waived) {
+			v.result = result
+		}
+		validations = append(validations, v)
+	}
+	slices.SortFunc(validations, func(a, b validation) int { return strings.Compare(a.plan.Surface.ID, b.plan.Surface.ID) })
+	if pushed || len(redeclared) > 0 {
+		_, err = c.files()
+	}
+	return validations, err
+}
+
+func (c *commit) plan(s surface.Surface, root string, changed []string) surface.Plan {
+	return s.Plan(root, changed, c.names, c.has)
+}
+
+// names and has leave it to validations to report that the files cannot be listed.
+func (c *commit) names(yield func(string) bool) {
+	files, _ := c.files()
+	for _, e := range files.Entries {
+		if !yield(e.Name) {
+			return
+		}
+	}
+}
+
+func (c *commit) has(name string) bool {
+	files, _ := c.files()
+	_, found := gitfiles.Find(files.Entries, name)
+	return found
+}
+
+// redeclared returns the IDs of the surfaces that the commit adds to the configuration, or gives other commands.
+func (c *commit) redeclared(ctx context.Context, surfaces []surface.Surface) map[string]bool {
+	if !slices.ContainsFunc(c.changes, func(change gitfiles.Change) bool { return change.Name == surface.ConfigName }) {
+		return nil
+	}
+	text, found := c.repository.At(c.base.Head).Text(ctx, surface.ConfigName)
+	if !found {
+		return nil
+	}
+	former, _ := c.Surfaces(&text) // One that cannot be read declared nothing.
+	ids := map[string]bool{}
+	for _, s := range surfaces {
+		ids[s.ID] = !slices.ContainsFunc(former, func(f surface.Surface) bool { return f.ID == s.ID && f.Fingerprint() == s.Fingerprint() })
+	}
+	return ids
+}
+
+// settle adds the validations that have not passed to what is owed. With run, it runs those that have no result, provided
+// that their commands are approved and that nothing else is owed.
+func (c *commit) settle(ctx context.Context, validations []validation, owed []Blocker, run *surface.RunOptions) ([]Blocker, error) {
+	runnable := func(v validation) bool {
+		return run != nil && !v.passed() && !v.failed() && !v.ran && len(c.repository.Unapproved(v.plan.Surface)) == 0
+	}
+	stopped := len(owed) > 0 || slices.ContainsFunc(validations, func(v validation) bool { return !v.passed() && !runnable(v) })
+	if !stopped && run != nil {
+		if err := c.run(ctx, validations, *run); err != nil {
+			return nil, err
+		}
+	}
+	for _, v := range validations {
+		if !v.passed() && !runnable(v) {
+			owed = append(owed, c.validationBlocker(v))
+		}
+	}
+	return owed, nil
+}
+
+func (c *commit) validationBlocker(v validation) Blocker {
+	s := v.plan.Surface
+	blocker := Blocker{Kind: string(contract.Validation), Target: s.ID, Staged: true, Failed: v.failed(), Output: v.result.Output}
+	// A later command cannot see an index that git made for one commit. The hook validates it at the next attempt.
+	blocker.Remedy = Remedy{Action: Rerun, Again: v.failed(), Staged: c.set.Tree == "" && !c.hasOwnIndex(), Commit: short(c.set.Tree)}
+	switch {
+	case v.failed():
+		blocker.Explanation = "failed on " + c.describe() + ": " + v.result.Explanation
+	case v.ran:
+		blocker.Explanation = v.result.Explanation
+	default:
+		blocker.Explanation, blocker.Unapproved = "not validated on "+c.describe(), c.repository.Unapproved(s)
+	}
+	if len(blocker.Unapproved) > 0 {
+		var shown []string
+		for _, command := range blocker.Unapproved {
+			shown = append(shown, shell.Brief(command))
+		}
+		blocker.Explanation += ", as you have yet to approve " + english.And(shown)
+		if present, err := c.Surfaces(nil); c.hasOwnIndex() && err == nil {
+			// A plain rerun approves only the configuration that is on disk.
+			blocker.Remedy.Staged = !slices.ContainsFunc(present, func(p surface.Surface) bool { return p.Fingerprint() == s.Fingerprint() })
+		}
+	}
+	return blocker
+}
+
+func (c *commit) describe() string {
+	if c.set.Tree != "" {
+		return "commit " + short(c.set.Tree)
+	}
+	return "the staged files"
+}
+
+// run runs the validations that have neither passed nor failed, and keeps their results.
+func (c *commit) run(ctx context.Context, validations []validation, options surface.RunOptions) (err error) {
+	var private privateCopy
+	defer func() { err = errors.Join(err, private.close()) }()
+	for i, v := range validations {
+		if v.passed() || v.failed() {
+			continue
+		}
+		files, _ := c.files() // as validations read them
+		verdict, err := c.runOne(ctx, v, files, &private, options)
+		if err = cmp.Or(ctx.Err(), err); err != nil {
+			return err
+		}
+		validations[i].result, validations[i].ran = history.Result{Verdict: verdict}, true
+		if err := c.repository.Keep(v.plan, files, validations[i].result); err != nil {
+			return err
+		}
+	}
+	if slices.ContainsFunc(validations, func(v validation) bool { return v.ran }) {
+		_ = c.Owner.TakeResults(ctx) // It only keeps the editors' list current.
+	}
+	return nil
+}
+
+func (c *commit) runOne(ctx context.Context, v validation, files history.Files, private *privateCopy, options surface.RunOptions) (surface.Verdict, error) {
+	root, names := c.repository.Root, slices.Collect(c.names)
+	written := v.plan.Watch(root, names) // before the disk is read, so that no write falls in between
+	disk, err := c.repository.OnDisk(ctx, c.set.Index)
+	if err != nil {
+		return surface.Verdict{}, err
+	}
+	site, inPlace := surface.InPlace(root), disk.Whole() == files.Whole()
+	if !inPlace {
+		if site, err = private.lay(ctx, c, files, disk); err != nil {
+			return surface.Verdict{}, fmt.Errorf("make a private copy of %s: %w", c.describe(), err)
+		}
+		v.plan = c.plan(v.plan.Surface, site.Root, v.changed)
+		written = v.plan.Watch(site.Root, names)
+	}
+	verdict := v.plan.Run(ctx, site, options)
+	if name := written(); name != "" {
+		return verdict.Moved(name), nil
+	}
+	if inPlace {
+		covers := surface.Matcher(v.plan.Surface)
+		if after, err := c.repository.OnDisk(ctx, c.set.Index); err != nil || after.Digest(covers) != disk.Digest(covers) {
+			return verdict.Moved("a new file among its paths"), nil
+		}
+	}
+	return verdict, nil
+}
+
+// A privateCopy holds a commit's files beside a copy of what git ignores. It is made when it is first needed.
+type privateCopy struct {
+	workspace  *measure.Workspace
+	dir        *measure.WorkDir
+	submodules map[string]patch.Image
+}
+
+// maxSubmoduleFileBytes bounds a submodule's file that differs from the one on disk, as it passes through memory.
+const maxSubmoduleFileBytes = 256 << 20
+
+// lay makes the copy hold the commit's files, and nothing that an earlier command wrote.
+func (p *privateCopy) lay(ctx context.Context, c *commit, files, disk history.Files) (surface.Site, error) {
+	if p.dir == nil {
+		if err := p.open(ctx, c, files, disk); err != nil {
+			return surface.Site{}, err
+		}
+	}
+	err := p.dir.Lay(ctx, p.submodules)
+	return surface.Site{Root: p.dir.Dir(), Run: p.dir.Run}, err
+}
+
+func (p *privateCopy) open(ctx context.Context, c *commit, files, disk history.Files) error {
+	tree, err := c.set.WriteTree(ctx)
+	if err != nil {
+		return err
+	}
+	options := measure.Options{
+		Root: c.repository.Root, DataDir: c.DataDirectory, UserEnvironment: true,
+		NoNamespaces: "a validation has the user's own rights, as it does in place",
+	}
+	if p.workspace, err = measure.OpenTree(ctx, options, tree); err != nil {
+		return err
+	}
+	// The copy takes a submodule as it is on disk.
+	_, staged := gitfiles.Sides(gitfiles.Compare(c.repository.Nested(disk.Entries), c.repository.Nested(files.Entries)))
+	p.submodules = map[string]patch.Image{}
+	for i, text := range c.repository.Texts(ctx, staged, maxSubmoduleFileBytes) {
+		if text.Omitted || text.Exists && !staged[i].IsRegular() {
+			return fmt.Errorf("%s differs from the one on disk; run `git submodule update` first", staged[i].Name)
+		}
+		p.submodules[staged[i].Name] = text.Image
+	}
+	p.dir, err = p.workspace.Claim()
+	return err
+}
+
+func (p *privateCopy) close() error {
+	if p.workspace == nil {
+		return nil
+	}
+	return p.workspace.Close()
+}
+
+// Rerun approves the commands that the staged files declare, or those of a commit, and runs the validations that the gate
+// would want of them. With again, it runs those that have failed too.
+func (j Judge) Rerun(ctx context.Context, revision string, again bool, options surface.RunOptions) (contract.RerunReport, error) {
+	report := contract.RerunReport{SessionID: j.Session, Passed: true, Validations: []contract.Attempt{}}
+	if err := j.admit(ctx); err != nil {
+		return report, err
+	}
+	c, err := j.open(ctx, revision)
+	if err != nil {
+		return report, err
+	}
+	surfaces, err := c.surfaces()
+	if err != nil {
+		return report, err
+	}
+	if report.Approved, err = c.repository.Approve(surfaces); err == nil && again {
+		err = c.repository.ForgetFailures()
+	}
+	if err != nil {
+		return report, err
+	}
+	validations, err := c.validations(ctx)
+	if err != nil {
+		return report, err
+	}
+	if err := c.run(ctx, validations, options); err != nil {
+		return report, err
+	}
+	for _, v := range validations {
+		listed := contract.Obligation{Kind: contract.Validation, Target: v.plan.Surface.ID, Explanation: v.result.Explanation}
+		if listed.Status = contract.StatusOf(v.result.Verdict); v.result.Waived {
+			listed.Status = contract.Waived
+		}
+		report.Passed = report.Passed && v.passed()
+		report.Validations = append(report.Validations, contract.Attempt{Obligation: listed, Ran: v.ran, Output: v.result.Output})
+	}
+	report.Uncovered = append([]string{}, c.uncovered()...)
+	return report, nil
+}
+
+// open returns a commit, or without a revision the staged files.
+func (j Judge) open(ctx context.Context, revision string) (*commit, error) {
+	if revision == "" {
+		return j.openStaged(ctx)
+	}
+	c, err := j.openTip(ctx, Tip{Local: revision})
+	if c == nil && err == nil {
+		return nil, fmt.Errorf("%s is not a commit", revision)
+	}
+	return c, err
+}
