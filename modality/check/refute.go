@@ -18,7 +18,8 @@ type refutation struct {
 	depth []int32 // by claim: the fewest edges that show it
 	via   []int32 // by claim: the reason that gave it its depth
 
-	unknown string // as in Result
+	violations map[[2]int32]violatingEdge // by box and set of labels
+	unknown    string                     // as in Result
 }
 
 // reason leads to a claim, across an edge of the model if it belongs to a box.
@@ -41,7 +42,7 @@ func (e *evaluation) refute(state int32) *refutation {
 	claims := 3*e.size() + 4
 	r := &refutation{
 		evaluation: e, claims: make([]position, 0, claims), first: make([]int32, 0, claims+1),
-		reasons: make([]reason, 0, claims+len(e.out.arcs)),
+		reasons: make([]reason, 0, claims+len(e.out.arcs)), violations: map[[2]int32]violatingEdge{},
 	}
 	numbers := make([][]int32, len(e.nodes)) // by node and state: the claim, plus one
 	add := func(node int, state, edge int32) {

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -101,7 +102,9 @@ type expansion struct {
 	spare     []string // the segments of one more stranger, which no variable takes
 	alike     [][]string
 	alikeFor  map[positions][][]string
-	left      int // of MaxExpansion
+	// inexact has the segments of the paths that hold too long a number. Even a write there keeps a diamond from counting.
+	inexact []string
+	left    int // of MaxExpansion
 }
 
 func newExpansion(g *Graph, rule []syntax.Label, data *commit.Data) *expansion {
@@ -289,11 +292,12 @@ func (x *expansion) instance(table *theory.Table, labels, others []syntax.Label,
 	for _, label := range holed {
 		written = append(written, theory.Substitute(label, names))
 	}
-	fillings := func(p theory.Placeholder) []string {
-		if inData {
-			return x.segments
-		}
+	everySegment := func(theory.Placeholder) []string { return x.segments }
+	nearSegments := func(p theory.Placeholder) []string {
 		segments := slices.Clone(x.spare)
+		if inData {
+			segments = append(segments, x.inexact...)
+		}
 		eachSegment(slices.Concat(written, others), func(segment string, at positions) {
 			if at == positionOf(p.Position) && !slices.Contains(segments, segment) {
 				segments = append(segments, segment)
@@ -302,6 +306,10 @@ func (x *expansion) instance(table *theory.Table, labels, others []syntax.Label,
 		return segments
 	}
 	for _, label := range holed {
+		fillings := nearSegments
+		if inData && !predicate.Of(label.Name.Text).Class.Writes() {
+			fillings = everySegment
+		}
 		theory.Instances(label, names, fillings, func(instance syntax.Label) bool {
 			own = append(own, table.Literal(instance))
 			x.left--
@@ -386,6 +394,10 @@ func (x *expansion) addStored(traits map[string][]string) {
 	keysDiffer := slices.ContainsFunc(slices.Concat(append(slices.Clip(x.graph.model.LabelSets), x.rule)...), tellsKeysApart)
 	for _, path := range x.data.Paths() {
 		value, _ := x.data.Read(path)
+		if number, isNumber := value.(json.Number); isNumber && !theory.IsExact(number.String()) {
+			isUnknown := func(segment string) bool { return !slices.Contains(x.segments, segment) }
+			x.inexact = append(x.inexact, slices.DeleteFunc(theory.Segments(path), isUnknown)...)
+		}
 		if key, isKey := x.data.Key(path); isKey && !keysDiffer && len(x.data.PathsOf(key)) == 1 {
 			value = map[string]any{"a key of its own": true}
 		}

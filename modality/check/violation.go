@@ -28,6 +28,11 @@ func (r *refutation) violatingEdge(box int32, edge int) violatingEdge {
 	first, _ := slices.BinarySearchFunc(arcs, edge, func(a arc, edge int) int { return int(a.edge) - edge })
 	taken := first + slices.IndexFunc(arcs[first:], func(a arc) bool { return e.counts[at.node][a.set] })
 	v := violatingEdge{evaluation: e, edge: &e.model.Edges[edge], forbidden: forbidden}
+	key := [2]int32{at.node, arcs[taken].set}
+	if alike, known := r.violations[key]; known {
+		v.own, v.free = alike.own, alike.free
+		return v
+	}
 	v.own, _ = e.premises(arcs[taken].set, forbidden)
 	e.spend(len(forbidden) * (len(forbidden) + len(v.own)))
 	for _, lit := range forbidden {
@@ -36,6 +41,7 @@ func (r *refutation) violatingEdge(box int32, edge int) violatingEdge {
 		}
 	}
 	slices.SortStableFunc(v.free, func(a, b theory.Lit) int { return int(e.harm(a) - e.harm(b)) })
+	r.violations[key] = v
 	return v
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math/big"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/synthls/synthls/modality/predicate"
@@ -71,6 +72,9 @@ const mostDigits = 1000
 func Decimal(text string) *big.Rat {
 	if len(text) > mostDigits || !predicate.IsDecimal(text) {
 		return nil
+	}
+	if whole, err := strconv.ParseInt(text, 10, 64); err == nil {
+		return new(big.Rat).SetInt64(whole)
 	}
 	value, _ := new(big.Rat).SetString(text)
 	return value

@@ -24,6 +24,10 @@ func (c *claims) numbersHold() bool {
 	if len(c.asserted[comparison])+len(c.asserted[inRange]) == 0 {
 		return true
 	}
+	if len(c.asserted[comparison]) == 1 && len(c.asserted[inRange])+len(c.denied[comparison])+len(c.denied[inRange]) == 0 {
+		m := c.asserted[comparison][0] // the commonest case needs no graph
+		return m.path != m.operands[0].path || m.entry.Order&predicate.Equal != 0
+	}
 	o := order{nodes: map[string]int{}, constants: map[int]*big.Rat{}}
 	for _, m := range c.asserted[comparison] {
 		o.relate(m.entry.Order, o.node(operand{path: m.path}), o.node(m.operands[0]))

@@ -15,7 +15,7 @@ func (t *Table) Implies(a, b Lit) bool { return t.Excludes(a, b.Not()) }
 
 // Consistent reports whether the literals can be true together.
 func (t *Table) Consistent(lits []Lit) bool {
-	var writes, made []Lit // denials alone never clash, and a hole expands to very many
+	writes, made := make([]Lit, 0, 16), make([]Lit, 0, 16) // denials alone never clash, and a hole expands to very many
 	readsState := false
 	sorted := append(make([]Lit, 0, 16), lits...) // most lists fit on the stack
 	slices.Sort(sorted)                           // opposites become neighbours
