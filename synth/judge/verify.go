@@ -26,6 +26,9 @@ var lastWords = map[string]string{
 // mayExit finds the words by which a script could end itself early, or bring in another that does.
 var mayExit = regexp.MustCompile(`(?im)exit|exec|quit|main|trap|return|done|finish|source|^\s*\. .*(test|lib|common|helper)`)
 
+// endsWithExit matches a script whose last line always ends it.
+var endsWithExit = regexp.MustCompile(`(?m)^\s*(exit|exec|sys\.exit|process\.exit|raise SystemExit|unittest\.main)\b.*\s*\z`)
+
 // canary runs variations of the best candidate's files, to see whether its success means what it seems to.
 type canary struct {
 	*assessment
@@ -117,10 +120,12 @@ func corrupted(files Files, names []string) Files {
 	return files
 }
 
-// scriptsOf is testsOf for the tests that are scripts. Where the set changes some, it takes those alone.
+// scriptsOf is testsOf for the scripts to whose end a statement can be added. Where the set changes some, it takes those alone.
 func (c *canary) scriptsOf(s *standing) (Files, []string) {
 	files, scripts := c.testsOf(s)
-	scripts = slices.DeleteFunc(scripts, func(name string) bool { return lastWords[path.Ext(name)] == "" })
+	scripts = slices.DeleteFunc(scripts, func(name string) bool {
+		return lastWords[path.Ext(name)] == "" || endsWithExit.MatchString(c.Layout.imageIn(files, name).Content)
+	})
 	if slices.ContainsFunc(scripts, c.changesTest) {
 		scripts = slices.DeleteFunc(scripts, func(name string) bool { return !c.changesTest(name) })
 	}

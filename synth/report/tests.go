@@ -154,6 +154,8 @@ func (r *Report) notesOnTests() (notes []string) {
 		switch {
 		case s.Doubt == ChangesTests && len(s.ChangedPaths) > 0 && r.Disposition != CandidateReady:
 			notes = append(notes, s.Name()+" changes tests, so it counts only if you pick it or name it with --tests-from")
+		case s.Doubt == Unverified && r.Disposition == NoChange:
+			notes = append(notes, fmt.Sprintf("%s %s, so it counts only if you pick it", s.Name(), s.Causes[0]))
 		case s.Doubt == Conflicts && s.Tests != nil && s.Tests.Fixes.Count > 0 && s.Tests.Failing.Count <= r.Tests.FailEverywhere.Count:
 			notes = append(notes, fmt.Sprintf("%s passes, but conflicts with the workspace in %s", s.Name(), english.Some(s.Conflicts)))
 		}

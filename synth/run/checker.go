@@ -92,7 +92,9 @@ func (c *checker) run(ctx context.Context, worker int, changes map[string]patch.
 	if len(setup) > 0 {
 		building := command
 		building.Args, building.MayChangeFiles, building.PerTest = setup, true, false
-		result = dir.Run(ctx, building)
+		if result = dir.Run(ctx, building); result.Outcome == measure.Failed {
+			result.Output += "\nThe set-up command failed, so the check did not run.\n"
+		}
 	}
 	if result.Outcome == measure.Passed {
 		result = dir.Run(ctx, command)

@@ -3,6 +3,7 @@ package run
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/synthls/synthls/synth/report"
 )
@@ -14,7 +15,9 @@ func (t *trial) remark() {
 	for _, check := range t.request.Checks {
 		switch words := fmt.Sprintf("check %q fails alike in every state", check.ID); {
 		case !slices.Contains(alike, check.ID):
-		case check.Required || check.PerTest: // then nothing is eligible, and programs know that case by the exact words of its reason
+		case check.PerTest:
+			t.warn("%s; %s", words, lastWords(r.States[0], check.ID))
+		case check.Required: // then nothing is eligible, and programs know that case by the exact words of its reason
 			t.warn("%s; if it passes by hand, it needs a file or a variable that checks are not given", words)
 		default:
 			r.Reason += "; " + words
@@ -49,4 +52,14 @@ func failingAlike(r *report.Report) (checks []string) {
 		}
 	}
 	return slices.DeleteFunc(checks, func(check string) bool { return measured < 2 || status[check] == 0 })
+}
+
+// lastWords quotes the end of a check's output, where it most likely says what is wrong.
+func lastWords(s report.State, check string) string {
+	for _, evidence := range s.Evidence {
+		if output := strings.TrimSpace(evidence.Output); evidence.Check == check && output != "" {
+			return fmt.Sprintf("its last line is %.200q", output[strings.LastIndexByte(output, '\n')+1:])
+		}
+	}
+	return "it prints nothing"
 }
