@@ -2,60 +2,84 @@ package measure
 
 import (
 	"bytes"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/synthls/synthls/internal/base/sandbox"
 )
 
 // complaints reads a command's output for signs that its isolation stood in its way.
 type complaints struct {
-	words  [][]byte
-	blames func(line string) bool
-	tail   []byte // the end of the last chunk, in case a line goes on
-	first  string // the first line that counts
+	denial sandbox.Denial
+	// unworkable is the first line which shows that the command cannot work under the means at all, and refused the first
+	// that tells of a path which was kept from it.
+	unworkable, refused string
+
+	unworkableWords, refusalWords [][]byte
+	tail                          []byte // the end of the last chunk, in case a line goes on
 }
 
 const longestComplaint = 1 << 10
 
+func words(list string) [][]byte { return bytes.Split([]byte(list), []byte("|")) }
+
 var (
-	mountErrors   = bytes.Split([]byte("EXDEV|ross-device link|EBUSY|resource busy|EOVERFLOW|too large for defined data type"), []byte("|"))
-	refusalErrors = bytes.Split([]byte("ermission denied|peration not permitted|EACCES|EPERM|no new privileges"), []byte("|"))
-	absolutePath  = regexp.MustCompile(`(?:^|[\s'"‘=(]|file://)(/[^\s'"’:,)]+)`)
+	// A file cannot be renamed from one mount to another, and a mounted folder cannot be removed.
+	mountErrors = words("EXDEV|ross-device link|EBUSY|resource busy|EOVERFLOW|too large for defined data type")
+	// A denial lets no program gain rights or set up a sandbox, as sudo, snaps, rootless containers and Swift's build do.
+	rightsErrors  = words(`"no new privileges" flag|snap-confine|newuidmap|sandbox_apply`)
+	refusalErrors = words("ermission denied|peration not permitted|EACCES|EPERM")
+
+	absolutePath = regexp.MustCompile(`(?:^|[\s'"‘=(]|file://)(/[^\s'"’:,)]+)`)
 )
 
 func (i *isolation) newComplaints() *complaints {
-	if i.Means == Namespaces {
-		return &complaints{words: mountErrors, blames: func(string) bool { return true }}
+	switch i.Means {
+	case Namespaces:
+		return &complaints{unworkableWords: mountErrors}
+	case Canary:
+		return &complaints{}
 	}
-	return &complaints{words: refusalErrors, blames: func(line string) bool {
-		for _, folder := range i.cell.Hidden {
-			if (moves{{folder, ""}}).inText(line) != line {
-				return true
-			}
-		}
-		for _, match := range absolutePath.FindAllStringSubmatch(line, -1) {
-			if i.cell.Refuses(match[1]) {
-				return true
-			}
-		}
-		return i.Means != Canary && (strings.Contains(line, "no new privileges") || strings.Contains(line, "sandbox_apply"))
-	}}
+	return &complaints{denial: i.cell.Denial, unworkableWords: rightsErrors, refusalWords: refusalErrors}
 }
 
 func (c *complaints) Write(chunk []byte) (int, error) {
-	if c.first != "" {
-		return len(chunk), nil
+	c.tail = append(c.tail, chunk...)
+	if c.unworkable == "" {
+		c.unworkable = firstLine(c.tail, c.unworkableWords, func(string) bool { return true })
 	}
-	text := append(c.tail, chunk...)
-	if slices.ContainsFunc(c.words, func(word []byte) bool { return bytes.Contains(text, word) }) {
-		for line := range bytes.Lines(text) {
-			if slices.ContainsFunc(c.words, func(word []byte) bool { return bytes.Contains(line, word) }) && c.blames(string(line)) {
-				c.first = strings.ToValidUTF8(string(bytes.TrimSpace(line[:min(len(line), longestComplaint)])), "")
-				break
-			}
+	if c.refused == "" {
+		c.refused = firstLine(c.tail, c.refusalWords, c.namesDeniedPath)
+	}
+	start := max(bytes.LastIndexByte(c.tail, '\n')+1, len(c.tail)-longestComplaint)
+	c.tail = append(c.tail[:0], c.tail[start:]...)
+	return len(chunk), nil
+}
+
+func firstLine(output []byte, words [][]byte, counts func(line string) bool) string {
+	hasWord := func(part []byte) bool {
+		return slices.ContainsFunc(words, func(word []byte) bool { return bytes.Contains(part, word) })
+	}
+	if !hasWord(output) {
+		return ""
+	}
+	for line := range bytes.Lines(output) {
+		if hasWord(line) && counts(string(line)) {
+			return strings.ToValidUTF8(string(bytes.TrimSpace(line[:min(len(line), longestComplaint)])), "")
 		}
 	}
-	start := max(bytes.LastIndexByte(text, '\n')+1, len(text)-longestComplaint)
-	c.tail = append(text[:0], text[start:]...)
-	return len(chunk), nil
+	return ""
+}
+
+func (c *complaints) namesDeniedPath(line string) bool {
+	for _, folder := range c.denial.Hidden { // its path may have spaces, at which the pattern stops
+		if (moves{{folder, "?"}}).inText(line) != line {
+			return true
+		}
+	}
+	return slices.ContainsFunc(absolutePath.FindAllStringSubmatch(line, -1), func(match []string) bool {
+		return c.denial.Refuses(filepath.Clean(match[1]))
+	})
 }

@@ -121,3 +121,18 @@ func BenchmarkLargeDependencyWithoutNamespaces(b *testing.B) {
 	}
 	b.ReportMetric(first/copying, "first/cp")
 }
+
+func TestACopyThatCannotFitIsRefusedAtOnce(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, measure.Landlock, "touch a; mkdir data; truncate -s 15T data/sparse", "data")
+	f.open()
+	if err := f.dir.Lay(t.Context(), nil); err == nil || !strings.Contains(err.Error(), "real/data, which has") {
+		t.Error(err)
+	}
+}
+
+func TestOtherWorktreesAreLeftOutOfADependency(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, measure.Landlock, "touch a;"+commit+"git worktree add -q agents/one; touch agents/notes", "agents")
+	f.expect(f.run(nil, shell("ls agents")), "notes\n")
+}

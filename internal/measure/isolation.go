@@ -145,12 +145,41 @@ func (w *Workspace) withoutNamespaces(ctx context.Context, why string) (*isolati
 	if err := w.installPythonRedirect(); err != nil {
 		return nil, err
 	}
+	// Landlock would not let these be created in the home folder, where a new machine has neither yet.
+	for _, cache := range []string{"GOCACHE", "GOMODCACHE"} {
+		if folder := lookup(goEnvironment(), cache); w.hasGoTests && filepath.IsAbs(folder) && pathset.Inside(w.top, folder) == "" {
+			_ = os.MkdirAll(folder, 0o755) // go will say what it lacks
+		}
+	}
 	i.cell.Denial = w.denial()
 	if err := w.probeDenial(ctx, i.cell.Denial); err != nil {
-		i.Means, i.Reason, i.cell.Denial = Canary, fmt.Sprintf("%s; and nothing keeps a check from the real files: %v", why, err), sandbox.Denial{}
-		i.watch = w.watchRealFiles()
+		return w.withoutDenial(i, err.Error()), nil
 	}
 	return i, nil
+}
+
+func (w *Workspace) withoutDenial(denying *isolation, why string) *isolation {
+	reason := denying.Reason + "; and nothing keeps a check from the real files: " + why
+	return &isolation{Isolation: Isolation{Canary, reason}, overrides: denying.overrides, watch: w.watchRealFiles()}
+}
+
+// giveUp moves every work directory on to the next means, because a command cannot work under this one.
+func (w *Workspace) giveUp(ctx context.Context, failed *isolation, complaint string) (err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	var next *isolation
+	switch {
+	case w.isolation.Load() != failed: // another worker came first
+		return nil
+	case failed.Means == Namespaces:
+		next, err = w.withoutNamespaces(ctx, fmt.Sprintf("a mount may have made a check fail: %q", complaint))
+	default:
+		next = w.withoutDenial(failed, fmt.Sprintf("a check could not start under %s: %q", failed.Means, complaint))
+	}
+	if err == nil {
+		w.isolation.Store(next)
+	}
+	return err
 }
 
 func (w *Workspace) denial() sandbox.Denial {
@@ -165,8 +194,14 @@ func (w *Workspace) denial() sandbox.Denial {
 		}
 	}
 	// Installing the project into an environment that lies elsewhere would leave that pointing at a copy.
-	for _, variable := range []string{"VIRTUAL_ENV", "CONDA_PREFIX"} {
-		if folder := lookup(w.environment, variable); filepath.IsAbs(folder) && pathset.Inside(w.top, folder)+pathset.Inside(folder, w.top) == "" {
+	environments := []string{lookup(w.environment, "VIRTUAL_ENV"), lookup(w.environment, "CONDA_PREFIX")}
+	for _, programs := range filepath.SplitList(lookup(w.environment, "PATH")) {
+		if _, err := os.Stat(filepath.Join(programs, "../pyvenv.cfg")); err == nil {
+			environments = append(environments, filepath.Dir(programs))
+		}
+	}
+	for _, folder := range environments {
+		if filepath.IsAbs(folder) && pathset.Inside(w.top, folder)+pathset.Inside(folder, w.top) == "" {
 			denial.ReadOnly = append(denial.ReadOnly, pathset.Real(folder))
 		}
 	}

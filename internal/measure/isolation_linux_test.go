@@ -186,3 +186,21 @@ func TestTheFingerprintFollowsDependenciesAndVariables(t *testing.T) {
 		t.Error("it missed a change")
 	}
 }
+
+func TestACommandThatCannotGainRightsRunsUndenied(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, measure.Landlock, "echo a >a; pwd >real")
+	const likeSudo = `cat "$(cat real)/a" 2>&- || { echo 'sudo: The "no new privileges" flag is set'; exit 1; }`
+	if f.expect(f.run(nil, shell(likeSudo)), "a\n"); f.workspace.Isolation().Means != measure.Canary {
+		t.Errorf("%+v", f.workspace.Isolation())
+	}
+}
+
+func TestAnEnvironmentElsewhereIsNotInstalledInto(t *testing.T) {
+	f := newFixture(t, measure.Landlock, "touch a; mkdir -p ../env/bin; touch ../env/pyvenv.cfg")
+	environment := filepath.Join(f.Root, "../env")
+	t.Setenv("PATH", environment+"/bin:"+os.Getenv("PATH"))
+	if result := f.run(nil, shell("pwd >"+environment+"/app.pth")); result.Cause != measure.Isolated {
+		t.Errorf("%+v", result)
+	}
+}

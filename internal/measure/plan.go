@@ -4,15 +4,17 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/synthls/synthls/internal/base/disk"
 	"github.com/synthls/synthls/internal/base/git"
 	"github.com/synthls/synthls/internal/base/manifest"
 	"github.com/synthls/synthls/internal/base/pathset"
@@ -105,7 +107,7 @@ func (w *Workspace) neighbours(ctx context.Context) (names []string, err error) 
 		}
 		for _, entry := range entries {
 			name := path.Join(path.Dir(way), entry.Name())
-			if name != way && name != ".git" && !(entry.Type().IsRegular() && ignores.Has(name)) {
+			if name != way && name != ".git" && (!entry.Type().IsRegular() || !ignores.Has(name)) {
 				names = append(names, name)
 			}
 		}
@@ -127,7 +129,7 @@ func (w *Workspace) planDependencies(ctx context.Context, names []string) error 
 			continue // it has gone since it was listed
 		}
 		walk := dependencyWalk{plan: w.plan, dependency: d, start: info, passOver: func(folder string, entries []fs.DirEntry) bool {
-			return ctx.Err() != nil || folder == data || w.isOtherCheckout(folder, entries)
+			return ctx.Err() != nil || folder == data || isOtherCheckout(folder, entries)
 		}}
 		if walk.add(d.name, d.source, info, false); len(d.names) > 0 {
 			w.plan.dependencies = append(w.plan.dependencies, d)
@@ -136,14 +138,17 @@ func (w *Workspace) planDependencies(ctx context.Context, names []string) error 
 	return context.Cause(ctx)
 }
 
-// isOtherCheckout reports whether a folder is another worktree of the repository. Agents keep theirs in ignored folders.
-func (w *Workspace) isOtherCheckout(folder string, entries []fs.DirEntry) bool {
-	if w.repository == nil || !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".git" && !e.IsDir() }) {
+// isOtherCheckout reports whether a folder is a linked worktree. Agents keep theirs in ignored folders.
+func isOtherCheckout(folder string, entries []fs.DirEntry) bool {
+	if !slices.ContainsFunc(entries, isGitPointer) {
 		return false
 	}
 	pointer, _ := os.ReadFile(filepath.Join(folder, ".git"))
-	return strings.Contains(string(pointer), "/worktrees/")
+	return path.Base(path.Dir(string(pointer))) == "worktrees"
 }
+
+// isGitPointer reports whether a file leads git to records elsewhere, as that of a submodule does. A copy has none of those.
+func isGitPointer(entry fs.DirEntry) bool { return entry.Name() == ".git" && !entry.IsDir() }
 
 type dependencyWalk struct {
 	*plan
@@ -182,7 +187,7 @@ func (w dependencyWalk) add(name, source string, info fs.FileInfo, inBuildFolder
 		inBuildFolder, w.configured = true, true
 	}
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil {
+		if info, err := entry.Info(); err == nil && !isGitPointer(entry) {
 			w.add(name+"/"+entry.Name(), source+string(filepath.Separator)+entry.Name(), info, inBuildFolder)
 		}
 	}
@@ -226,4 +231,18 @@ func (p *plan) sizeWithout(layered []*dependency) (size int64) {
 		}
 	}
 	return size
+}
+
+// checkRoom refuses at once a copy that would fill the disk. On macOS a copy shares the blocks of its original.
+func (p *plan) checkRoom(folder string, layered []*dependency) error {
+	size := p.sizeWithout(layered)
+	if runtime.GOOS == "darwin" || !disk.Lacks(folder, uint64(size)) {
+		return nil
+	}
+	remedy := "make room, or choose another --data-dir"
+	if len(p.dependencies) > 0 {
+		largest := slices.MaxFunc(p.dependencies, func(a, b *dependency) int { return cmp.Compare(a.size, b.size) })
+		remedy += fmt.Sprintf("; if no check needs %s, which has %d MiB, list it in exclude_paths", largest.source, largest.size>>20)
+	}
+	return fmt.Errorf("%w: a copy of the workspace needs %d MiB in %s; %s", disk.ErrFull, size>>20, folder, remedy)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,9 +35,8 @@ type WorkDir struct {
 // Lay makes the copy hold the workspace's files with some changes, and undoes all that earlier commands wrote. An image
 // that does not exist deletes its file.
 func (d *WorkDir) Lay(ctx context.Context, changes map[string]patch.Image) error {
-	w := d.workspace
 	if err := d.renew(); err != nil {
-		return disk.ExplainAt(w.DataDir, err)
+		return err
 	}
 	d.changes, d.ran, d.excused = changes, nil, map[string]bool{}
 	err := errors.Join(removeAll(d.slot.temp()), removeAll(d.slot.home()), removeAll(d.layers()), d.copy.bringTo(ctx, changes))
@@ -52,7 +52,7 @@ func (d *WorkDir) renew() error {
 	if d.slot.inUse() { // a process has got away, and may yet write here
 		fresh, err := claimSlot(w.DataDir)
 		if err != nil {
-			return err
+			return disk.ExplainAt(w.DataDir, err)
 		}
 		if d.slot != w.shared {
 			_ = d.slot.release() // what is written later is for a sweep
@@ -61,7 +61,11 @@ func (d *WorkDir) renew() error {
 	}
 	if current := w.isolation.Load(); d.isolation != current {
 		d.copy.close()
-		holder := filepath.Join(d.slot.store(w.top), "work")
+		store := d.slot.store(w.top)
+		if err := w.plan.checkRoom(store, current.layered); err != nil {
+			return err
+		}
+		holder := filepath.Join(store, "work")
 		if d.isolation, d.moves = current, nil; current.Means != Namespaces {
 			d.moves = w.movesTo(holder)
 		}
@@ -77,42 +81,32 @@ func (d *WorkDir) Dir() string { return filepath.Join(d.copy.holder, d.workspace
 
 // Run runs a command in the copy, as Lay and any commands since have left it.
 func (d *WorkDir) Run(ctx context.Context, command Command) Result {
-	result, complaint := d.attempt(ctx, command)
+	complaints := d.isolation.newComplaints()
+	result := d.attempt(ctx, command, complaints)
 	d.ran = append(d.ran, command)
-	troubled := result.hasFailures() || result.Cause == StartFailure
 	switch {
-	case !troubled:
+	case !result.hasFailures() && result.Cause != StartFailure:
 	case disk.IsFull(d.copy.holder) || disk.IsFull(d.slot.private()):
 		result.doubt(StartFailure, disk.ErrFull.Error()+", so the check may have failed for that")
-	case d.isolation.Means == Namespaces && complaint != "":
-		return d.retryWithoutNamespaces(ctx, complaint)
+	case complaints.unworkable != "":
+		return d.retryByOtherMeans(ctx, complaints.unworkable)
 	case result.refused != "":
 		result.doubt(Isolated, refusal(result.refused))
-	case complaint != "":
-		result.doubt(Isolated, refusal(fmt.Sprintf("what it needed (%q)", complaint)))
+	case complaints.refused != "":
+		result.doubt(Isolated, refusal(fmt.Sprintf("what it needed (%q)", complaints.refused)))
 	}
 	return result
 }
 
 func refusal(what string) string {
-	return "the check was refused " + what + "; without namespaces it can use neither the real workspace nor sudo, and can " +
-		"create nothing directly in a folder above the workspace, so have it use paths from its own folder or under TMPDIR"
+	return "the check was refused " + what + "; without namespaces it cannot use the real workspace, change a Python environment " +
+		"outside it, or create anything directly in a folder above it, so have it use paths from its own folder or under TMPDIR"
 }
 
-// retryWithoutNamespaces gives up namespaces for every work directory. A file cannot be renamed from one mount to another,
-// and a mounted folder cannot be removed, so the command may have failed where it would not by hand.
-func (d *WorkDir) retryWithoutNamespaces(ctx context.Context, complaint string) (result Result) {
-	w, commands := d.workspace, d.ran
-	w.mu.Lock()
-	var err error
-	if w.Isolation().Means == Namespaces {
-		var next *isolation
-		if next, err = w.withoutNamespaces(ctx, fmt.Sprintf("a mount may have made a check fail: %q", complaint)); err == nil {
-			w.isolation.Store(next)
-		}
-	}
-	w.mu.Unlock()
-	if err = cmp.Or(err, d.Lay(ctx, d.changes)); err != nil {
+// retryByOtherMeans repeats all that has run since the files were laid.
+func (d *WorkDir) retryByOtherMeans(ctx context.Context, complaint string) (result Result) {
+	commands := d.ran
+	if err := cmp.Or(d.workspace.giveUp(ctx, d.isolation, complaint), d.Lay(ctx, d.changes)); err != nil {
 		return unknown(StartFailure, err)
 	}
 	for _, command := range commands {
@@ -121,16 +115,14 @@ func (d *WorkDir) retryWithoutNamespaces(ctx context.Context, complaint string) 
 	return result
 }
 
-// attempt also returns a line of the output that blames the isolation, if there is one.
-func (d *WorkDir) attempt(ctx context.Context, command Command) (Result, string) {
+func (d *WorkDir) attempt(ctx context.Context, command Command, output io.Writer) Result {
 	ctx, done := context.WithCancel(ctx) // it ends the decoys
 	defer done()
-	complaints := d.isolation.newComplaints()
 	at, err := d.siteFor(ctx, command)
 	if err != nil {
-		return unknown(StartFailure, disk.ExplainAt(d.slot.private(), err)), ""
+		return unknown(StartFailure, disk.ExplainAt(d.slot.private(), err))
 	}
-	at.listener, command.Args = complaints, slices.Clone(command.Args)
+	at.listener, command.Args = output, slices.Clone(command.Args)
 	for index, argument := range command.Args {
 		command.Args[index] = d.moves.inText(argument)
 	}
@@ -143,7 +135,7 @@ func (d *WorkDir) attempt(ctx context.Context, command Command) (Result, string)
 		result.doubt(Isolated, complaint)
 	}
 	if result.Outcome == Unknown {
-		return result, complaints.first
+		return result
 	}
 	altered := slices.DeleteFunc(d.copy.altered(), func(name string) bool { return d.excused[name] })
 	for _, name := range altered {
@@ -152,7 +144,7 @@ func (d *WorkDir) attempt(ctx context.Context, command Command) (Result, string)
 	if len(altered) > 0 && !command.MayChangeFiles {
 		result.doubt(InputsChanged, "the checker changed captured inputs: "+english.Some(altered)+"; if that is build output, list it in exclude_paths")
 	}
-	return result, complaints.first
+	return result
 }
 
 func (d *WorkDir) siteFor(ctx context.Context, command Command) (at site, err error) {

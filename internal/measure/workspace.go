@@ -130,7 +130,7 @@ func (w *Workspace) prepare(ctx context.Context, treeish string) (err error) {
 	return err
 }
 
-// Isolation says how commands are kept from the real files now. Namespaces are given up if their mounts make one fail.
+// Isolation says how commands are kept from the real files now. A means is given up if a command cannot work under it.
 func (w *Workspace) Isolation() Isolation { return w.isolation.Load().Isolation }
 
 // Fingerprint identifies all that a result rests on besides the files and the command: the environment, the programs on

@@ -27,7 +27,7 @@ type Options struct {
 	DataDir string // never captured: every run changes it, so no proposal could be applied
 	Request *spec.Spec
 	Limits  spec.Limits // of which the sizes count
-	// IgnoredFolders makes a dependency of every folder that git ignores, unless the request lists its dependencies.
+	// IgnoredFolders makes a dependency of every folder that git ignores, unless the request asks for no dependencies.
 	IgnoredFolders bool
 }
 
@@ -81,9 +81,9 @@ func Read(ctx context.Context, options Options) (*Capture, error) {
 	listed, err := request.Capture(root.FS(), ignores.Has)
 	if err == nil && request.DependencyPaths == nil {
 		listed.Dependencies = listed.UsualDependencies(options.Root, ignores.Folders())
-		if options.IgnoredFolders {
-			listed.Dependencies = withGenerated(listed, ignores, pathset.NewSet(request.ExcludePaths))
-		}
+	}
+	if wantsNone := request.DependencyPaths != nil && len(request.DependencyPaths) == 0; options.IgnoredFolders && !wantsNone {
+		listed.Dependencies = withGenerated(listed, ignores, pathset.NewSet(request.ExcludePaths))
 	}
 	if err = cmp.Or(ignores.Err(), err); err != nil {
 		return nil, err
@@ -98,7 +98,9 @@ func withGenerated(listed spec.Files, ignores *git.Ignores, excluded *pathset.Se
 	for _, name := range listed.All() {
 		holdsCaptured[pathset.Holder(generated, name)] = true
 	}
-	generated = slices.DeleteFunc(generated, func(name string) bool { return holdsCaptured[name] || excluded.Covers(name) })
+	generated = slices.DeleteFunc(generated, func(name string) bool {
+		return holdsCaptured[name] || excluded.Covers(name)
+	})
 	return pathset.Outermost(append(generated, listed.Dependencies...))
 }
 

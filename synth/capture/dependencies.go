@@ -7,17 +7,19 @@ import (
 	"slices"
 
 	"github.com/synthls/synthls/internal/base/manifest"
+	"github.com/synthls/synthls/internal/base/pathset"
 	"github.com/synthls/synthls/internal/base/tree"
 	"github.com/synthls/synthls/synth/spec"
 	"github.com/synthls/synthls/synth/spec/scope"
 )
 
-// Installed returns the manifest of the dependencies that a result rests on: those that the request names, or else
+// Installed returns the manifest of the dependencies that a result rests on: those that the request names, and
 // the folders of installed packages. The others are build output and caches, which change whenever the user builds.
 func (c *Capture) Installed(request *spec.Spec) manifest.Manifest {
+	named := pathset.NewSet(request.DependencyPaths)
 	names := slices.DeleteFunc(slices.Clone(c.Dependencies), func(name string) bool {
 		isEnvironment := holdsAny(filepath.Join(c.root, name), "pyvenv.cfg", "conda-meta")
-		return request.DependencyPaths == nil && !scope.IsToolFolder(path.Base(name)) && !isEnvironment
+		return !named.Covers(name) && !scope.IsToolFolder(path.Base(name)) && !isEnvironment
 	})
 	return Summarize(c.root, names)
 }

@@ -66,7 +66,7 @@ func (j *job) doubt(cause report.Cause, detail string) {
 
 // taskOf returns the next run of a job.
 func (t *trial) taskOf(ctx context.Context, j *job) (task, error) {
-	next := task{check: j.check, scenario: j.scenario, changes: map[string]patch.Image{}, audit: j.failures > 0,
+	next := task{check: j.check, scenario: j.scenario, changes: map[string]patch.Image{}, audit: j.failures == 1,
 		key: fmt.Sprint(j.state.Digest, t.commonTestsDigest, j.ownTests, j.runs)}
 	paths := j.state.ChangedPaths
 	if j.ownTests {

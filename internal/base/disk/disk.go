@@ -46,8 +46,13 @@ func ExplainAt(path string, err error) error {
 // IsFull reports whether the disk that holds a path has next to no room left for this user.
 func IsFull(path string) bool {
 	const little = 256 << 10 // a write that failed may have been taken back since
+	return Lacks(path, little)
+}
+
+// Lacks reports whether the disk that holds a path is known to have less room than some bytes for this user.
+func Lacks(path string, bytes uint64) bool {
 	free, err := freeBytes(path)
-	return err == nil && free < little
+	return err == nil && free < bytes
 }
 
 // KeepsModes reports whether the disk of a folder remembers that a file is executable. Those of Windows, and FAT
