@@ -14,13 +14,13 @@ import (
 	"github.com/synthls/synthls/internal/workspace"
 )
 
-// surveyPause lets the start, and each edit, be answered before the files that are not open are looked at.
-const surveyPause = 400 * time.Millisecond
+// backgroundPause lets the start, and each edit, be answered before the files that are not open are looked at.
+const backgroundPause = 400 * time.Millisecond
 
-// closedFiles is what the survey of the files that are not open has yet to hear of.
+// closedFiles is what the background check of the files that are not open has yet to hear of.
 type closedFiles struct {
 	wake     chan struct{} // of capacity one
-	activity *activity     // counts a survey from the moment that it is due
+	activity *activity     // counts a background check from the moment that it is due
 
 	mu        sync.Mutex
 	changes   map[ide.Change]bool
@@ -37,7 +37,7 @@ func newClosedFiles(activity *activity) *closedFiles {
 	}
 }
 
-// note has the survey consider changes. An edit also interrupts it, so that typing never waits for it.
+// note has the background check consider changes. An edit also interrupts it, so that typing never waits for it.
 func (c *closedFiles) note(changes ...ide.Change) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -62,9 +62,9 @@ func (c *closedFiles) take(interrupt context.CancelFunc) (changes map[ide.Change
 	return changes
 }
 
-// surveyClosedFiles keeps their findings in the editor's list, for as long as the server lives.
-func (s *server) surveyClosedFiles() {
-	survey := ide.Survey{Diagnose: s.diagnose, Report: s.publishClosed}
+// checkClosedFiles keeps their findings in the editor's list, for as long as the server lives.
+func (s *server) checkClosedFiles() {
+	check := ide.BackgroundCheck{Diagnose: s.diagnose, Report: s.publishClosed}
 	for {
 		select {
 		case <-s.lifetime.Done():
@@ -72,10 +72,10 @@ func (s *server) surveyClosedFiles() {
 		case <-s.closed.wake:
 		}
 		ctx, interrupt := context.WithCancel(s.lifetime)
-		if s.activity.pause(ctx, surveyPause) {
+		if s.activity.pause(ctx, backgroundPause) {
 			changes := s.closed.take(interrupt)
-			survey.Update(ctx, s.workspace.Snapshot(), changes)
-			s.closed.reads.Store(new(survey.Reads()))
+			check.Update(ctx, s.workspace.Snapshot(), changes)
+			s.closed.reads.Store(new(check.Reads()))
 		}
 		interrupt()
 		s.activity.end()

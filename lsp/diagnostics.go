@@ -38,8 +38,8 @@ func (s *server) publish(path string, address uri.URI) {
 	defer s.publishing.Unlock()
 	params := &protocol.PublishDiagnosticsParams{URI: address, Diagnostics: []protocol.Diagnostic{}}
 	a, open := s.latest(path)
-	surveyed := s.closed.shown[path]
-	if open && !a.valid || !open && surveyed || s.editor.pullsDiagnostics && !surveyed {
+	shownClosed := s.closed.shown[path]
+	if open && !a.valid || !open && shownClosed || s.editor.pullsDiagnostics && !shownClosed {
 		return
 	}
 	delete(s.closed.shown, path)

@@ -64,7 +64,7 @@ func initialFolders(params *protocol.InitializeParams) []string {
 func (s *server) Initialized(context.Context, *protocol.InitializedParams) error {
 	s.background(s.watchFiles)
 	s.closed.note()
-	s.daemon(s.surveyClosedFiles)
+	s.daemon(s.checkClosedFiles)
 	s.daemon(s.pollDisk)
 	s.background(s.openFolders)
 	return nil

@@ -67,7 +67,8 @@ func holdsInOrder(name, query string) bool {
 	rest := strings.ToLower(name)
 	for _, letter := range strings.ToLower(query) {
 		var ok bool
-		if _, rest, ok = strings.Cut(rest, string(letter)); !ok {
+		_, rest, ok = strings.Cut(rest, string(letter))
+		if !ok {
 			return false
 		}
 	}

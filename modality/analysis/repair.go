@@ -157,7 +157,8 @@ func (a *Analysis) failuresOn(ctx context.Context, model *syntax.Model) (failure
 			continue // the additions have stopped the log, which Breaks finds
 		}
 		if v.binding == nil {
-			if v.binding = a.plainBinding(ctx, v); v.binding == nil {
+			v.binding = a.plainBinding(ctx, v)
+			if v.binding == nil {
 				return nil, errors.New(v.Rule.Title + " cannot be checked")
 			}
 		}

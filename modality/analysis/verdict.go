@@ -47,7 +47,8 @@ func rulesOf(files []*File) []*Rule {
 		}
 	}
 	for _, rule := range rules {
-		if rule.Title = rule.Name; uses[rule.Name] > 1 {
+		rule.Title = rule.Name
+		if uses[rule.Name] > 1 {
 			rule.Title += fmt.Sprintf(" (%s:%d)", rule.File.Name, rule.File.Lines().Index(rule.Formula.Head().Start)+1)
 		}
 	}
@@ -148,7 +149,8 @@ func stepsOf(result check.Result) []Step {
 func shareSteps(verdicts []*Verdict) {
 	left := mostSteps
 	for _, v := range verdicts {
-		if left -= len(v.Steps); left < 0 && len(v.Steps) > 0 {
+		left -= len(v.Steps)
+		if left < 0 && len(v.Steps) > 0 {
 			v.Steps = v.Steps[len(v.Steps)-1:]
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/synthls/synthls/internal/base/manifest"
@@ -72,7 +73,8 @@ func (l loader) log() *Log {
 			}
 			return text.Content, err
 		}))
-		log.read = append(files, manifest.Entry{Path: LogFolder + "/commits", Mode: manifest.Regular, Digest: manifest.New(commits...).Digest()})
+		all := manifest.Entry{Path: LogFolder + "/commits", Mode: manifest.Regular, Digest: manifest.New(commits...).Digest()}
+		log.read = slices.Concat(files, []manifest.Entry{all})
 		return log
 	})
 }

@@ -104,7 +104,8 @@ func (b *bundle) sourceAssumptions() {
 func eachLine[L any](b *bundle, linesOf func(notes) []L, write func(notes, L)) (found bool) {
 	for _, n := range b.notes {
 		for index, line := range linesOf(n) {
-			if found = true; index == 0 {
+			found = true
+			if index == 0 {
 				b.origin(n.file)
 			}
 			write(n, line)

@@ -57,7 +57,8 @@ func draw(model *syntax.Model, atFault map[Range]bool, captionOf func(*syntax.Ed
 	out.WriteString("stateDiagram-v2\n")
 	ids := make([]string, len(model.States))
 	for index, name := range model.States {
-		if ids[index] = name; mermaidReserved.MatchString(name) {
+		ids[index] = name
+		if mermaidReserved.MatchString(name) {
 			ids[index] = fmt.Sprintf("s.%d", index) // no state's name has a dot
 			fmt.Fprintf(&out, "    state \"%s\" as %s\n", mermaidText(name), ids[index])
 		}

@@ -39,7 +39,8 @@ func cursorAt(doc feature.Document, offset int) *assist.Cursor {
 	var prose diag.Range
 	if isModality(doc.File) {
 		var cursor *assist.Cursor
-		if cursor, prose = assist.At(doc.Text, offset); cursor != nil {
+		cursor, prose = assist.At(doc.Text, offset)
+		if cursor != nil {
 			return cursor
 		}
 	} else {

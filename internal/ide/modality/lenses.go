@@ -61,7 +61,7 @@ func (*Language) Lenses(ctx context.Context, doc feature.Document) []feature.Len
 		if rules[model] > 0 {
 			title := fmt.Sprintf("rules satisfied: %d of %d", satisfied[model], rules[model])
 			if late[model] > 0 {
-				title += "; the first commits are free of " + english.Count(late[model], "rule")
+				title += "; " + english.Count(late[model], "rule") + " will bind later than the next commit, leaving the commits before that free"
 			}
 			lenses = append(lenses, feature.Lens{Range: model.Head(), Title: title})
 		}

@@ -14,7 +14,8 @@ import (
 func (c *Cursor) Complete(files []*syntax.File) []feature.Completion {
 	offers := c.offers(vocabulary{cursor: c, files: files})
 	for i := range offers {
-		if offers[i].Replace = c.word; offers[i].Kind == feature.Keyword && c.isFollowedBy(offers[i]) {
+		offers[i].Replace = c.word
+		if offers[i].Kind == feature.Keyword && c.isFollowedBy(offers[i]) {
 			offers[i].Snippet = ""
 		}
 	}

@@ -183,12 +183,14 @@ func (c *Cursor) push(t token) {
 	case scan.Colon, scan.Semicolon:
 		top.labelling = t.kind == scan.Colon
 	case scan.Name:
-		if t.label = c.afterSign(); !t.label {
+		t.label = c.afterSign()
+		if !t.label {
 			top.labelling = t.text == "do" && top.scope == inCommit
 		}
 	}
 	const remembered = 3
-	if c.history = append(c.history, t); len(c.history) > remembered {
+	c.history = append(c.history, t)
+	if len(c.history) > remembered {
 		c.history = slices.Delete(c.history, 0, 1)
 	}
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/synthls/synthls/modality/project"
 )
 
-// maxSearchedBytes spares the survey from reading logs and data dumps to learn that no language serves them.
+// maxSearchedBytes spares the background check from reading logs and data dumps to learn that no language serves them.
 const maxSearchedBytes = 1 << 20
 
 // Change is an edit of a buffer, its opening or closing, or a change on disk to a file or folder.
@@ -35,26 +35,26 @@ func (c Change) Outdates(reads *workspace.Reads) bool {
 // Phase is feature.Language.Diagnostics or feature.Language.SlowDiagnostics.
 type Phase func(feature.Language, context.Context, feature.Document) []diag.Diagnostic
 
-// Survey checks the served files in an editor's folders that are not open. It works a folder at a time, and checks one
+// BackgroundCheck checks the served files in an editor's folders that are not open. It works a folder at a time, and checks one
 // again only after a change to something that it read. It is not safe for concurrent use.
-type Survey struct {
+type BackgroundCheck struct {
 	Diagnose func(context.Context, feature.Document, Phase) []diag.Diagnostic
 	// Report is given all the findings of a file, and none once the file has gone.
 	Report func(feature.Document, []diag.Diagnostic)
 
 	roots   []string
-	folders map[string]*surveyed
+	folders map[string]*checkedFolder
 }
 
-// surveyed is one folder, without its subfolders.
-type surveyed struct {
+// checkedFolder is one folder, without its subfolders.
+type checkedFolder struct {
 	progress int
 	read     *workspace.Reads
 	served   []string
 	open     []string // left out, as they were open
 }
 
-// How far the survey of a folder has come.
+// How far the background check of a folder has come.
 const (
 	unchecked = iota
 	checked
@@ -62,21 +62,21 @@ const (
 )
 
 // Update reports on every file that the changes may concern, at first on all. If ctx ends, the next call goes on.
-func (s *Survey) Update(ctx context.Context, now *workspace.Snapshot, changes map[Change]bool) {
-	s.outdate(now, changes)
+func (b *BackgroundCheck) Update(ctx context.Context, now *workspace.Snapshot, changes map[Change]bool) {
+	b.outdate(now, changes)
 	for _, progress := range []int{unchecked, checked} {
-		queue := slices.Sorted(maps.Keys(s.folders))
+		queue := slices.Sorted(maps.Keys(b.folders))
 		for ; len(queue) > 0 && ctx.Err() == nil; queue = queue[1:] {
-			if s.folders[queue[0]].progress == progress {
-				queue = append(queue, s.advance(ctx, now.Fresh(), queue[0])...)
+			if b.folders[queue[0]].progress == progress {
+				queue = append(queue, b.advance(ctx, now.Fresh(), queue[0])...)
 			}
 		}
 	}
 }
 
 // Reads returns what the findings that have been reported rest on.
-func (s *Survey) Reads() (all []*workspace.Reads) {
-	for _, folder := range s.folders {
+func (b *BackgroundCheck) Reads() (all []*workspace.Reads) {
+	for _, folder := range b.folders {
 		if folder.read != nil && folder.progress != unchecked {
 			all = append(all, folder.read)
 		}
@@ -84,23 +84,23 @@ func (s *Survey) Reads() (all []*workspace.Reads) {
 	return all
 }
 
-func (s *Survey) outdate(now *workspace.Snapshot, changes map[Change]bool) {
-	if s.folders == nil {
-		s.folders = map[string]*surveyed{}
+func (b *BackgroundCheck) outdate(now *workspace.Snapshot, changes map[Change]bool) {
+	if b.folders == nil {
+		b.folders = map[string]*checkedFolder{}
 	}
-	moved := !slices.Equal(s.roots, now.Folders())
-	s.roots = now.Folders()
-	for _, root := range s.roots {
-		s.discover(root)
+	moved := !slices.Equal(b.roots, now.Folders())
+	b.roots = now.Folders()
+	for _, root := range b.roots {
+		b.discover(root)
 	}
 	for change := range changes {
 		if name := filepath.Base(change.Path); change.OnDisk && name == workspace.ConfigName {
 			moved = true // it marks a root
 		} else if change.OnDisk && !project.IsPassedOver(name) {
-			s.noteEntry(change.Path)
+			b.noteEntry(change.Path)
 		}
 	}
-	for _, folder := range s.folders {
+	for _, folder := range b.folders {
 		if moved || folder.progress != unchecked && folder.isOutdated(now, changes) {
 			folder.progress = unchecked
 		}
@@ -108,9 +108,9 @@ func (s *Survey) outdate(now *workspace.Snapshot, changes map[Change]bool) {
 }
 
 // noteEntry has a folder listed again if path may be a new file or subfolder of it, at any depth.
-func (s *Survey) noteEntry(path string) {
+func (b *BackgroundCheck) noteEntry(path string) {
 	for child := path; child != filepath.Dir(child) && !project.IsPassedOver(filepath.Base(child)); child = filepath.Dir(child) {
-		if folder := s.folders[filepath.Dir(child)]; folder != nil {
+		if folder := b.folders[filepath.Dir(child)]; folder != nil {
 			if info, err := os.Lstat(child); err == nil && (mayBeServed(child) || info.IsDir()) {
 				folder.progress = unchecked
 			}
@@ -119,7 +119,7 @@ func (s *Survey) noteEntry(path string) {
 	}
 }
 
-func (f *surveyed) isOutdated(now *workspace.Snapshot, changes map[Change]bool) bool {
+func (f *checkedFolder) isOutdated(now *workspace.Snapshot, changes map[Change]bool) bool {
 	for change := range changes {
 		closed := slices.Contains(f.open, change.Path) && now.Buffer(change.Path) == nil
 		if closed || f.read != nil && change.Outdates(f.read) {
@@ -129,37 +129,38 @@ func (f *surveyed) isOutdated(now *workspace.Snapshot, changes map[Change]bool) 
 	return false
 }
 
-func (s *Survey) discover(path string) (isNew bool) {
-	if isNew = s.folders[path] == nil; isNew {
-		s.folders[path] = &surveyed{}
+func (b *BackgroundCheck) discover(path string) (isNew bool) {
+	isNew = b.folders[path] == nil
+	if isNew {
+		b.folders[path] = &checkedFolder{}
 	}
 	return isNew
 }
 
 // advance takes a folder one step further, and returns the subfolders that are new.
-func (s *Survey) advance(ctx context.Context, snapshot *workspace.Snapshot, path string) (found []string) {
-	folder := s.folders[path]
-	files, subfolders := s.list(path)
-	found = slices.DeleteFunc(subfolders, func(subfolder string) bool { return !s.discover(subfolder) })
-	next := surveyed{progress: folder.progress + 1}
+func (b *BackgroundCheck) advance(ctx context.Context, snapshot *workspace.Snapshot, path string) (found []string) {
+	folder := b.folders[path]
+	files, subfolders := b.list(path)
+	found = slices.DeleteFunc(subfolders, func(subfolder string) bool { return !b.discover(subfolder) })
+	next := checkedFolder{progress: folder.progress + 1}
 	for _, path := range files {
 		if snapshot.Buffer(path) != nil {
 			next.open = append(next.open, path)
 			continue
 		}
-		doc, findings, served := s.check(ctx, snapshot, path, next.progress)
+		doc, findings, served := b.check(ctx, snapshot, path, next.progress)
 		if ctx.Err() != nil {
 			folder.served = union(folder.served, next.served)
 			return nil
 		}
 		if served {
 			next.served = append(next.served, path)
-			s.Report(doc, findings)
+			b.Report(doc, findings)
 		}
 	}
 	for _, path := range folder.served {
 		if _, still := slices.BinarySearch(next.served, path); !still {
-			s.Report(feature.Document{File: &workspace.File{Path: path}, Snapshot: snapshot}, nil)
+			b.Report(feature.Document{File: &workspace.File{Path: path}, Snapshot: snapshot}, nil)
 		}
 	}
 	if next.served == nil {
@@ -176,8 +177,8 @@ func union(a, b []string) []string {
 }
 
 // list returns, in order, the files of a folder that may be served, and its subfolders.
-func (s *Survey) list(folder string) (files, subfolders []string) {
-	if !slices.ContainsFunc(s.roots, func(root string) bool { return workspace.Contains(root, folder) }) {
+func (b *BackgroundCheck) list(folder string) (files, subfolders []string) {
+	if !slices.ContainsFunc(b.roots, func(root string) bool { return workspace.Contains(root, folder) }) {
 		return nil, nil
 	}
 	entries, _ := os.ReadDir(folder) // one that has gone, or is another user's, holds nothing to show
@@ -193,7 +194,7 @@ func (s *Survey) list(folder string) (files, subfolders []string) {
 	return files, subfolders
 }
 
-func (s *Survey) check(ctx context.Context, snapshot *workspace.Snapshot, path string, progress int,
+func (b *BackgroundCheck) check(ctx context.Context, snapshot *workspace.Snapshot, path string, progress int,
 ) (doc feature.Document, findings []diag.Diagnostic, served bool) {
 	doc = feature.Document{File: &workspace.File{Path: path}, Snapshot: snapshot}
 	if !isServed(doc) && !hasTelltale(snapshot.Fresh(), path) {
@@ -204,9 +205,9 @@ func (s *Survey) check(ctx context.Context, snapshot *workspace.Snapshot, path s
 		return doc, []diag.Diagnostic{diag.New(diag.Error, analysis.CodeUnreadable, diag.Range{}, "%v", err)}, true
 	}
 	doc.File = file
-	findings = s.Diagnose(ctx, doc, feature.Language.Diagnostics)
+	findings = b.Diagnose(ctx, doc, feature.Language.Diagnostics)
 	if progress == searched {
-		findings = slices.Concat(findings, s.Diagnose(ctx, doc, feature.Language.SlowDiagnostics))
+		findings = slices.Concat(findings, b.Diagnose(ctx, doc, feature.Language.SlowDiagnostics))
 		diag.Sort(findings)
 	}
 	return doc, findings, true
