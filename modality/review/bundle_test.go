@@ -177,10 +177,10 @@ func TestBundleOfAPersonsModel(t *testing.T) {
 func TestBundleStatesTheLimitsOfAPass(t *testing.T) {
 	const model = "model M { a -> b  b -> b [-POST] }\nrule later { starting_at $PARENT formula { always([+POST] false) } }\ncontract c { }"
 	made, bundle := checked(t, review.Request{}, model, "")
-	if made.Outcome != review.Passed || !strings.Contains(bundle, "but some only after the first commit") {
+	if made.Outcome != review.Passed || !strings.Contains(bundle, "**The model satisfies every rule.**") {
 		t.Errorf("outcome %s:\n%s", made.Outcome, bundle)
 	}
-	wantIn(t, bundle, "Verifier Result", "`later` **holds only after the first commit**")
+	wantIn(t, bundle, "Verifier Result", "`later` holds. It binds at `b`.")
 	wantIn(t, bundle, "Known Gaps", "does not bind that commit", "take no part")
 
 	_, bundle = checked(t, review.Request{}, model, "b")
