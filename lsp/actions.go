@@ -25,7 +25,8 @@ func (s *server) CodeAction(ctx context.Context, params *protocol.CodeActionPara
 		doc = analysed // a fix may edit another file, as the analysis saw it
 	}
 
-	actions := doc.quickFixes(ctx, findings, doc.fromRange(params.Range))
+	selection := doc.fromRange(params.Range)
+	actions := append(doc.quickFixes(ctx, findings, selection), doc.saveTestActions(ctx, selection)...)
 	// The change contract's many commands concern no line. They must not bury a fix that does.
 	withContract := len(params.Context.Only) > 0 || s.editor.wantsContractActions && len(actions) == 0
 	for _, o := range s.offers(ctx, doc) {

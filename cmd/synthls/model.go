@@ -15,7 +15,7 @@ import (
 
 func modelCommand(g *globals) *cobra.Command {
 	return group("model", "Check, test, repair, synthesize and draw Modality models",
-		modelCheckCommand(g), modelTestCommand(g), modelRepairCommand(g), modelSynthesizeCommand(g), modelMermaidCommand(g))
+		modelCheckCommand(g), modelTestCommand(g), modelReachCommand(g), modelRepairCommand(g), modelSynthesizeCommand(g), modelMermaidCommand(g))
 }
 
 // reviewFlags are those that checking and synthesis share.

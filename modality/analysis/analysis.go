@@ -94,13 +94,10 @@ type Analysis struct {
 	report    memo[Report]
 	repairs   memo[repairs]
 	conflict  memo[[]*Rule]
+	defeats   memo[[]Defeat]
 
 	home            func() *File
 	supersededRules func() map[*File][]syntax.Diagnostic
-
-	ruleKeys    func() []string
-	writeGuards func() []syntax.Label
-	takeover    func() takeover
 }
 
 // fileIndex is what concerns one file.
@@ -175,7 +172,6 @@ func index(contract *Contract, options Options) *Analysis {
 		withoutLog.Log = nil
 		a.Timeline = withoutLog.Timeline()
 	}
-	a.writeGuards, a.ruleKeys, a.takeover = sync.OnceValue(a.guardsOfWrites), sync.OnceValue(a.keysOfRules), sync.OnceValue(a.findTakeover)
 	a.home, a.supersededRules = sync.OnceValue(a.findHome), sync.OnceValue(a.findSuperseded)
 	a.testing.vocabulary = sync.OnceValue(a.testVocabulary)
 	a.Rules = rulesOf(a.Files())

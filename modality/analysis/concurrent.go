@@ -61,6 +61,13 @@ func (m *memo[T]) get(ctx context.Context, compute func() T) (value T) {
 	}
 }
 
+// ifKnown returns the value if it has been computed, and else the zero value.
+func (m *memo[T]) ifKnown() T {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.value
+}
+
 func (m *memo[T]) compute(ctx context.Context, compute func() T) (value T) {
 	whole := false // it stays so after a panic
 	defer func() {

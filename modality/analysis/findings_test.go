@@ -57,7 +57,7 @@ func TestWhatAContractIsToldByDefault(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			findings := slices.DeleteFunc(allFindings(t, a), func(d diag.Diagnostic) bool { return d.Severity > diag.Warning })
+			findings := slices.DeleteFunc(append(allFindings(t, a), defeatsOf(t, a)...), func(d diag.Diagnostic) bool { return d.Severity > diag.Warning })
 			has := func(code string) bool {
 				return slices.ContainsFunc(findings, func(d diag.Diagnostic) bool { return strings.TrimPrefix(d.Code, "modality/") == code })
 			}
@@ -66,4 +66,11 @@ func TestWhatAContractIsToldByDefault(t *testing.T) {
 			}
 		})
 	}
+}
+
+func defeatsOf(t *testing.T, a *analysis.Analysis) (findings []diag.Diagnostic) {
+	for _, defeat := range a.Defeats(t.Context()) {
+		findings = append(findings, defeat.Diagnostic)
+	}
+	return findings
 }

@@ -36,8 +36,10 @@ func passes() []Pass {
 		{Topic: Coverage, File: (*Analysis).uncheckedParts},
 		{Topic: Verdicts, File: (*Analysis).verdictFindings},
 		{Topic: Tests, File: (*Analysis).testFindings},
+		{Topic: Tests, Stage: AfterPause, File: (*Analysis).questionFindings},
+		{Topic: Lints, Stage: AfterPause, Advisory: true, Contract: (*Analysis).defeatFindings},
 		{Topic: Conflicts, Stage: AfterPause, Advisory: true, Contract: (*Analysis).conflictFindings},
-		{Topic: Lints, Stage: InReports, Advisory: true, Contract: (*Analysis).takeoverFindings},
+		{Topic: Lints, Stage: InReports, Advisory: true, Contract: (*Analysis).acceptedDefeats},
 		{Topic: Remarks, Stage: InReports, Advisory: true, Contract: (*Analysis).remarks},
 	}
 }

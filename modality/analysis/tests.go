@@ -32,7 +32,8 @@ type testing struct {
 // testFile is the tests of one file.
 type testFile struct {
 	parsed func() *scenario.File // nil for a Modality file
-	runs   memo[[]scenario.Run]
+	// played are the runs of their commits alone, and runs have the answers to their questions too.
+	played, runs memo[[]scenario.Run]
 }
 
 func parseLater(file *File) func() *scenario.File {
@@ -49,15 +50,32 @@ func (a *Analysis) TestErrors(file *File) []diag.Diagnostic {
 
 // Runs returns what comes of the tests of one of the contract's files: a test file, or a Modality file with test blocks.
 func (a *Analysis) Runs(ctx context.Context, file *File) []scenario.Run {
+	if a.byFile[file].tests.parsed == nil {
+		return a.played(ctx, file)
+	}
+	return a.byFile[file].tests.runs.get(ctx, func() []scenario.Run { return a.answered(ctx, file, a.played(ctx, file)) })
+}
+
+// answered adds to the runs of a file's tests what takes a search.
+func (a *Analysis) answered(ctx context.Context, file *File, played []scenario.Run) []scenario.Run {
+	runs := slices.Clone(played)
+	for i, run := range played {
+		runs[i] = a.byFile[file].tests.parsed().Tests[i].Ask(ctx, run, a.searchFrom)
+	}
+	return runs
+}
+
+// played is Runs as far as it is quick enough for every keystroke.
+func (a *Analysis) played(ctx context.Context, file *File) []scenario.Run {
 	isTestFile := a.byFile[file].tests.parsed != nil
 	if !isTestFile && (len(file.Tree.Tests) == 0 || a.Synthesized) {
 		return nil
 	}
-	return a.byFile[file].tests.runs.get(ctx, func() []scenario.Run {
+	return a.byFile[file].tests.played.get(ctx, func() []scenario.Run {
 		// A test is about all the rules, also where only some are under review.
 		if a.Whole != nil && a.Whole.FileAt(file.Path) != nil {
 			if whole := a.whole(ctx); whole != nil {
-				return whole.Runs(ctx, a.Whole.FileAt(file.Path))
+				return whole.played(ctx, a.Whole.FileAt(file.Path))
 			}
 			return nil
 		}
@@ -86,8 +104,19 @@ func (a *Analysis) AllRuns(ctx context.Context) (runs []scenario.Run) {
 
 func (a *Analysis) testFindings(ctx context.Context, file *File) []diag.Diagnostic {
 	findings := slices.Clone(a.TestErrors(file))
-	for i, run := range a.Runs(ctx, file) {
+	for i, run := range a.played(ctx, file) {
 		if i >= len(file.Tree.Tests) || !file.Tree.Tests[i].Broken { // a syntax error has said why
+			findings = append(findings, run.Findings...)
+		}
+	}
+	return findings
+}
+
+// questionFindings are about the tests that fail only for their "never" or "can".
+func (a *Analysis) questionFindings(ctx context.Context, file *File) (findings []diag.Diagnostic) {
+	played := a.played(ctx, file)
+	for i, run := range a.Runs(ctx, file) {
+		if i < len(played) && played[i].Passed {
 			findings = append(findings, run.Findings...)
 		}
 	}
@@ -160,7 +189,7 @@ func (a *Analysis) runsOnModel(ctx context.Context) (runs []scenario.Run) {
 		runs = append(runs, a.runBlocks(ctx, file)...)
 	}
 	for _, file := range a.Tests {
-		runs = append(runs, a.runTests(ctx, file, "")...)
+		runs = append(runs, a.answered(ctx, file, a.runTests(ctx, file, ""))...)
 	}
 	return runs
 }

@@ -18,9 +18,8 @@ import (
 
 // The codes of the findings that make a pass mean little, whichever package makes them.
 const (
-	codeVacuous      = "modality/vacuous-rule"
-	codeUnreachable  = "modality/unreachable-state"
-	codeKeyOverwrite = "modality/key-overwrite"
+	codeVacuous     = "modality/vacuous-rule"
+	codeUnreachable = "modality/unreachable-state"
 )
 
 // Vacuity returns the findings that say that a rule, or a part of a model, is idle.
@@ -28,22 +27,22 @@ func (a *Analysis) Vacuity(ctx context.Context) []Finding {
 	return a.withCodes(ctx, codeVacuous, codeUnreachable)
 }
 
-// reach is the part of a model that a verdict is about.
-type reach struct {
+// reachedPart is the part of a model that a verdict is about.
+type reachedPart struct {
 	graph     *check.Graph
 	states    []bool
 	spellings []bool
 }
 
-func (a *Analysis) reachOf(v *Verdict) reach {
+func (a *Analysis) reachOf(v *Verdict) reachedPart {
 	s := a.models[v.Model]
 	key := fmt.Sprint(v.BindsAt)
 	known, ok := s.reaches.Load(key)
 	if !ok {
 		states := s.graph().ReachableFrom(v.BindsAt)
-		known, _ = s.reaches.LoadOrStore(key, reach{s.graph(), states, s.graph().ReachedLabelSets(states)})
+		known, _ = s.reaches.LoadOrStore(key, reachedPart{s.graph(), states, s.graph().ReachedLabelSets(states)})
 	}
-	return known.(reach)
+	return known.(reachedPart)
 }
 
 // noModelAllows reports whether a file's rules are checked on models, none of which has a commit with some labels.
@@ -63,7 +62,6 @@ func (a *Analysis) noModelAllows(file *File, labels []syntax.Label) (none bool) 
 }
 
 func (a *Analysis) vacuityFindings(ctx context.Context, file *File) (findings []diag.Diagnostic) {
-	keys := map[string]bool{}
 	for _, rule := range a.RulesIn(file) {
 		for _, v := range rule.Verdicts {
 			if v.Verdict == check.Undecided || rule.Query || len(findings) >= mostOfAKind {
@@ -71,12 +69,10 @@ func (a *Analysis) vacuityFindings(ctx context.Context, file *File) (findings []
 			}
 			if finding := v.answer.vacuity.get(ctx, func() *diag.Diagnostic { return a.vacuity(v) }); finding != nil {
 				findings = append(findings, v.inBlock(*finding))
-			} else if v.Passes() {
-				findings = append(findings, a.keyOverwrites(v, keys)...)
 			}
 		}
 	}
-	return append(findings, a.modelOnlyGuards(file)...)
+	return findings
 }
 
 // inBlock takes a finding whose ranges count from the start of the rule's block to where that is now.

@@ -12,32 +12,31 @@ import (
 	"github.com/synthls/synthls/modality/syntax"
 )
 
-// findStolenKeys looks for groups that cannot give a signature which a rule asks for, and can come to.
+// findStolenKeys looks for groups that cannot give a signature which the contract asks for, and can come to. An edge's
+// signature counts where a rule guards the model, and no rule asks for the same.
 func (a *audit) findStolenKeys() {
-	safe := map[string]bool{} // by the signatures of a ban
+	weaker, ruled := map[string][]headcount{}, map[lit]bool{}
 	for i := range a.demands {
 		d := &a.demands[i]
-		if d.formula == nil || d.signatures == nil || d.variable && !a.standsForItsClass(d) {
-			continue
-		}
-		key := fmt.Sprint(d.signatures)
 		for _, sig := range d.signatures {
-			about := a.atom(sig).path
-			var weaker []headcount
-			a.probe(CodeEscalation, about, d.site(sig), func() Answer {
-				if _, known := safe[key]; !known {
-					safe[key] = a.keysNeedTheirHolders(d) && a.err == nil
+			switch {
+			case d.formula != nil && (!d.variable || a.standsForItsClass(d)):
+				ruled[sig] = true
+				a.findStolenKey(d, sig, a.move(d), func() []headcount {
+					key := fmt.Sprint(d.signatures)
+					groups, known := weaker[key]
+					if !known {
+						groups = a.mayGainKeys(d.signatures)
+					}
+					if a.err == nil {
+						weaker[key] = groups
+					}
+					return groups
+				})
+			case d.formula == nil && !ruled[sig] && a.isMethodGuarded("MODEL"):
+				for _, move := range a.movesOf(d, sig) {
+					a.findStolenKey(d, sig, move, func() []headcount { return a.needKeysFor(sig, move) })
 				}
-				if !safe[key] {
-					weaker = a.unableToSign(d.signatures)
-				}
-				return a.escalation(d, sig, weaker)
-			})
-			if weaker == nil && !safe[key] && a.has(CodeEscalation, about) {
-				weaker = a.loners()[:1]
-			}
-			if !a.has(CodeReplaceableModel, about) {
-				a.probe(CodeKeyOverwrite, about, d.site(sig), func() Answer { return a.overwrite(d, sig, weaker) })
 			}
 		}
 	}
@@ -46,6 +45,28 @@ func (a *audit) findStolenKeys() {
 		return f.Code == CodeEscalation && isKeyPath(f.About) && a.has(CodeKeyOverwrite, f.About)
 	}
 	a.findings = slices.DeleteFunc(slices.Clone(a.findings), overwritten)
+}
+
+func (a *audit) findStolenKey(d *demand, sig lit, move []syntax.Label, weaker func() []headcount) {
+	about := a.atom(sig).path
+	a.probe(CodeEscalation, about, d.site(sig), func() Answer { return a.escalation(d, sig, move, weaker()) })
+	if !a.has(CodeReplaceableModel, about) {
+		a.probe(CodeKeyOverwrite, about, d.site(sig), func() Answer { return a.overwrite(d, sig, move, weaker()) })
+	}
+}
+
+// needKeysFor returns groups that lack an edge's signature, and that no other edge lets make its move.
+func (a *audit) needKeysFor(sig lit, move []syntax.Label) []headcount {
+	groups := a.mayGainKeys([]lit{sig})
+	if groups == nil {
+		return nil
+	}
+	aim := a.goal(move)
+	return slices.DeleteFunc(append(a.loners(), groups...), func(h headcount) bool {
+		g := a.people.group(h)
+		a.world = newWorld(a.stock, g)
+		return a.can(sig) || a.allows(a.prove(g, a.unlicensed(noKey)), aim)
+	})
 }
 
 // standsForItsClass reports whether one naming of a ban's variables is worth a look. Groups take the first keys of a
@@ -58,14 +79,20 @@ func (a *audit) standsForItsClass(d *demand) bool {
 	})
 }
 
-// keysNeedTheirHolders reports whether nobody can be the first to change the keys of a ban's signatures without giving one
-// of them. It spares a contract that is sound the look at each group.
-func (a *audit) keysNeedTheirHolders(d *demand) bool {
+// mayGainKeys is unableToSign, or nil if nobody can be the first to change those keys without giving one of the signatures.
+// That spares a sound contract the look at each group.
+func (a *audit) mayGainKeys(signatures []lit) []headcount {
 	p := a.prove(a.people.group(a.people.everyone()), means{gains: noKey})
-	unsigned := a.labels(d.lits, func(l lit, at *atom) bool { return at.kind == signature && l.Negative() })
-	return !slices.ContainsFunc(d.signatures, func(sig lit) bool {
-		return a.allows(p, a.goal(append(slices.Clip(unsigned), call("modifies", a.atom(sig).path))))
-	})
+	var unsigned []syntax.Label
+	for _, sig := range signatures {
+		unsigned = append(unsigned, a.label(sig.Not()))
+	}
+	for _, sig := range signatures {
+		if a.allows(p, a.goal(append(slices.Clip(unsigned), call("modifies", a.atom(sig).path)))) {
+			return a.unableToSign(signatures)
+		}
+	}
+	return nil
 }
 
 // unableToSign returns the largest groups that can give none of some signatures with today's keys.
@@ -132,15 +159,15 @@ func (a *audit) fewestOf(groups []headcount, m means, aim *goal) (fewest headcou
 }
 
 // escalation looks for a group that is smaller than the rules ask for, and makes a ban's move all the same.
-func (a *audit) escalation(d *demand, sig lit, weaker []headcount) Answer {
-	if weaker == nil {
+func (a *audit) escalation(d *demand, sig lit, labels []syntax.Label, weaker []headcount) Answer {
+	if len(weaker) == 0 {
 		return ruledOut
 	}
 	asked := a.atom(sig).count
 	if asked == allKeys {
 		asked = a.stock.KeyCount(a.atom(sig).path)
 	}
-	move := a.goal(append(a.move(d), a.label(sig)))
+	move := a.goal(append(slices.Clip(labels), a.label(sig)))
 	byRules, known := a.smallest(a.people.everyone(), func(h headcount) bool {
 		a.world = newWorld(a.stock, a.people.group(h))
 		return a.possible(a.bansOf(a.now()), move.cases[0]...)
@@ -202,13 +229,13 @@ func (a *audit) keyWritten(run history.Run, sig lit) (written commit.Action, ung
 }
 
 // overwrite looks for a group that can put its own key where a signature reads it, with no rule's leave.
-func (a *audit) overwrite(d *demand, sig lit, weaker []headcount) Answer {
+func (a *audit) overwrite(d *demand, sig lit, move []syntax.Label, weaker []headcount) Answer {
 	about := a.atom(sig).path
-	if a.has(CodeEscalation, about) && !isKeyPath(about) {
-		weaker = a.loners()[:1] // any insider's way in has been told
-	}
-	if weaker == nil || a.isGuarded(about, false) && a.isGuarded(about, true) {
+	if len(weaker) == 0 || a.isGuarded(about, false) && a.isGuarded(about, true) {
 		return ruledOut
+	}
+	if a.has(CodeEscalation, about) && a.atom(sig).countsKeys() {
+		weaker = a.loners()[:1] // any insider's way in has been told
 	}
 	m := a.unlicensed(unguardedKey)
 	ways := []means{{sameModel: true, gains: unguardedKey, attested: true}}
@@ -220,7 +247,7 @@ func (a *audit) overwrite(d *demand, sig lit, weaker []headcount) Answer {
 		if answer.Result != Reachable {
 			return answer
 		}
-		if used := a.ask(a.people.group(h), m, a.goal(append(a.move(d), a.label(sig))), DefaultDepth); used.Result == Reachable {
+		if used := a.ask(a.people.group(h), m, a.goal(append(slices.Clip(move), a.label(sig))), DefaultDepth); used.Result == Reachable {
 			answer = used
 		}
 		written, unguarded := a.keyWritten(answer.Run, sig)

@@ -15,7 +15,7 @@ func (a *audit) findFreeze() {
 		return
 	}
 	a.probe(CodeFreeze, "", a.modelSite(), func() Answer {
-		return anyOf([]func() Answer{a.freezeByRule, a.freezeByData}, func(look func() Answer) Answer { return look() })
+		return anyOf([]func() Answer{a.freezeByRule, a.freezeByData, a.freezeByKeys}, func(look func() Answer) Answer { return look() })
 	})
 }
 
@@ -90,6 +90,45 @@ func (a *audit) freezeByData() Answer {
 	})
 }
 
+// freezeByKeys looks for someone who can put a key that nobody has in the place of every key.
+func (a *audit) freezeByKeys() Answer {
+	everyone := a.people.keys(a.people.everyone())
+	var writes []write
+	for _, key := range everyone {
+		for _, name := range a.stock.PathsOf(key) {
+			writes = append(writes, write{path: name, value: "nobody"})
+		}
+	}
+	// Where keys can be stolen, that has been told.
+	if writes == nil || a.findings != nil || slices.ContainsFunc(writes, func(w write) bool { return a.isGuarded(w.path, false) }) {
+		return ruledOut
+	}
+	aim := a.goal(nil, writes...)
+	return anyOf(a.loners(), func(h headcount) Answer {
+		if a.hasVeto(h) {
+			return ruledOut
+		}
+		answer := a.ask(a.people.group(h), means{sameModel: true, gains: noKey, attested: true}, aim, freezeDepth)
+		if answer.Result != Reachable {
+			return answer
+		}
+		end := a.root()
+		for i := 0; i < len(answer.Run.Moves) && end != nil; i++ {
+			end = a.then(end, &answer.Run.Moves[i].Commit, false)
+		}
+		if end == nil || !a.isStuck(end, groupOf(everyone)) {
+			return ruledOut
+		}
+		f := Finding{Code: CodeFreeze, Site: a.modelSite(), Run: answer.Run, Unfinished: true,
+			Message: a.who(h) + " can freeze the contract for good, by replacing every key with one that nobody has"}
+		if governor, found := a.governor(h); found {
+			f.Remedy = a.remedy([]syntax.Label{call("modifies", subjectOf(governor)), not(governor)})
+		}
+		a.report(f)
+		return answer
+	})
+}
+
 // isStuck reports whether it is certain that a group can make no commit after a node.
 func (a *audit) isStuck(n *node, g group) bool {
 	a.enter(n, g)
@@ -129,7 +168,7 @@ func (a *audit) namesWrite(name string, bansOnly bool) bool {
 
 // findModelOnlyGuards looks for a signature that only an edge asks for, where a new model can do without it.
 func (a *audit) findModelOnlyGuards() {
-	if a.sketch || len(a.ahead) == 0 || a.isMethodGuarded("MODEL") {
+	if a.sketch || len(a.book.formulas) == 0 || a.isMethodGuarded("MODEL") {
 		return
 	}
 	for i := range a.demands {

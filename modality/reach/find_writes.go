@@ -11,10 +11,18 @@ import (
 	"github.com/synthls/synthls/modality/syntax"
 )
 
-// isLimit reports whether an atom bounds a number, or an amount that is sent, by way of a stored number.
-func isLimit(a *atom) bool {
-	isOrder := a.class == predicate.Comparison && predicate.Of(a.label.Name.Text).Order != predicate.Equal
-	return a.reads != nil && (isOrder || a.class == predicate.InRange || a.class == predicate.Sent)
+// isLimit reports whether a literal holds someone back by way of a stored value: a bound, a payee, or a switch that a rule
+// waives for others. Any other test of the data is likely to be about a phase.
+func (a *audit) isLimit(d *demand, l lit) bool {
+	switch at := a.atom(l); at.class {
+	case predicate.Comparison:
+		return predicate.Of(at.label.Name.Text).Order != predicate.Equal
+	case predicate.Flag:
+		isOff := !a.meets(&commit.Commit{}, []lit{d.asks(l)}, a.stock.Data)
+		return isOff && d.formula != nil && d.signatures != nil && !a.namesWrite(at.path, false)
+	default:
+		return at.class == predicate.InRange || at.kind == sent && at.reads != nil
+	}
 }
 
 // findOwnLimits looks for limits that do not hold back those whom they are for.
@@ -22,7 +30,7 @@ func (a *audit) findOwnLimits() {
 	for i := range a.demands {
 		d := &a.demands[i]
 		for _, l := range d.lits {
-			if !isLimit(a.atom(l)) || d.variable && !a.readsStored(a.atom(l)) {
+			if !a.isLimit(d, l) || d.variable && !a.readsStored(a.atom(l)) {
 				continue
 			}
 			for _, name := range a.atom(l).reads {
@@ -46,7 +54,7 @@ func (a *audit) readsStored(at *atom) bool {
 
 func (a *audit) boundsItsOwnWrite(d *demand, limit lit, name string) bool {
 	spelt := slices.ContainsFunc(d.lits, func(l lit) bool { return a.atom(l).kind == assign && a.atom(l).path == name && !d.asks(l).Negative() })
-	return a.atom(limit).path == name && !spelt && slices.ContainsFunc(d.lits, func(l lit) bool {
+	return a.atom(limit).path == name && a.atom(limit).class != predicate.Flag && !spelt && slices.ContainsFunc(d.lits, func(l lit) bool {
 		return !l.Negative() && a.atom(l).kind == touch && theory.Under(name, a.atom(l).path)
 	})
 }
@@ -110,18 +118,12 @@ func (a *audit) raisedLimit(d *demand, limit lit, name string) Answer {
 		unlimited := a.goal(append(a.labels(d.lits, isDeed), a.label(limit.Not())))
 		groups = slices.DeleteFunc(groups, func(h headcount) bool { return a.allows(a.prove(a.people.group(h), m), unlimited) })
 	}
-	changed := call("state_exists", name)
-	if old, isNumber := valueAt[json.Number](a.stock.Data, name); isNumber && at.kind == sent {
-		changed = not(call(at.label.Name.Text, at.label.Args[0].Text, old.String()))
-	} else if isNumber {
-		changed = not(call("num_eq", name, old.String()))
-	}
-	h, answer := a.fewestFor(groups, m, a.goal(append(a.within(d, limit), changed)))
+	h, answer := a.fewestFor(groups, m, a.goal(append(a.within(d, limit), a.changed(at, name)...)))
 	if answer.Result != Reachable {
 		return answer
 	}
 	f := Finding{Code: CodeOwnLimit, About: name, Site: d.site(limit), Run: answer.Run, Unfinished: postsModel(answer.Run) >= 0,
-		Message: fmt.Sprintf("%s can write %s, the very number that limits them here", a.who(h), name)}
+		Message: fmt.Sprintf("%s can write %s, the very value that limits them here", a.who(h), name)}
 	if d.formula != nil && d.signatures != nil {
 		f.Remedy = a.remedy(append([]syntax.Label{call("modifies", name)}, a.labels(d.lits, func(l lit, at *atom) bool { return at.kind == signature && l.Negative() })...))
 	} else if governor, found := a.governor(h); found {
@@ -129,6 +131,20 @@ func (a *audit) raisedLimit(d *demand, limit lit, name string) Answer {
 	}
 	a.report(f)
 	return answer
+}
+
+// changed returns labels that are true only once the value that a limit reads is no longer today's.
+func (a *audit) changed(limit *atom, name string) []syntax.Label {
+	old, present := a.stock.Read(name)
+	switch {
+	case limit.class == predicate.Flag:
+		return nil // it is off today
+	case !present:
+		return []syntax.Label{call("state_exists", name)}
+	case limit.kind == sent:
+		return []syntax.Label{not(call(limit.label.Name.Text, limit.label.Args[0].Text, fmt.Sprint(old)))}
+	}
+	return []syntax.Label{not(call("num_eq", name, fmt.Sprint(old)))}
 }
 
 func valueAt[T any](data *commit.Data, name string) (T, bool) {

@@ -30,6 +30,11 @@ const (
 	CodeUndecided = "modality/search-undecided"
 )
 
+// IsCode reports whether a code is one of those.
+func IsCode(code string) bool {
+	return questions[code] != "" || code == CodeReplaceableModel || code == CodeUndecided
+}
+
 // Finding is a way in which a contract can be defeated, or is stuck.
 type Finding struct {
 	Code string
@@ -67,19 +72,24 @@ type audit struct {
 }
 
 // Findings asks, for a stranger and for each smallest kind of group, whether they can get round what the contract asks of
-// them. A draft has only made-up keys and no values, so nothing is concluded from what its data lacks.
+// them. In a sketch it asks only for a stranger. A draft has only made-up keys and no values, so nothing is concluded from what its data lacks.
 func (c *Contract) Findings(ctx context.Context, draft bool) []Finding {
 	a := &audit{space: c.open(newMeter(ctx, probeBudget), nil), workLeft: findingsBudget}
 	if a.problem != nil {
 		return []Finding{{Code: CodeUndecided, Site: a.modelSite(), Message: "no search for a defeat was made, as " + a.problem.Error()}}
 	}
-	a.people, a.demands = a.parties(), a.listDemands()
+	people := a.parties()
+	a.demands = a.listDemands()
+	if !c.sketch { // whose edges seldom say what else a party's move may write
+		a.people = people
+	}
 	a.findStolenKeys()
 	a.findFreeze()
 	a.findModelOnlyGuards()
 	a.findOwnLimits()
 	a.findSlippedWrites()
 	if !draft {
+		a.people = people
 		a.findDuplicateKeys()
 		a.findLockouts()
 	}

@@ -100,6 +100,13 @@ func findingCases() map[string]findingCase {
 		"an agent cannot write its limit":         {governed.with(one(spends+" -modifies(/limit.num)"), capped), ""},
 		"a rule lets the agent set its limit":     {governed.with(one(spends), capped, "+modifies(/limit.num) -any_signed(/keys)"), ""},
 		"an agent refills its budget":             {governed.with(one(byAgent+" +SEND +num_gt(/limit.num, 0)"+confined), "+SEND -num_gt(/limit.num, 0)"+ownerOnly), "own-limit"},
+		"an agent picks its payee":                {governed.storing("/payee.text", "shop").with(one(byAgent+` +SEND +sent_to("usd", /payee.text)`+confined), `+SEND -sent_to("usd", /payee.text)`+ownerOnly), "own-limit"},
+		"an agent grants itself the shell":        {governed.with([]string{byAgent + " -modifies(/shell)" + confined, byAgent + " +bool_true(/may.bool)" + confined}, "+modifies(/shell) -bool_true(/may.bool)"+ownerOnly), "own-limit"},
+		"an agent may pause itself":               {governed.with(one(byAgent+" -bool_true(/paused.bool)"+confined), "+bool_true(/paused.bool)"+ownerOnly), ""},
+		"only the model counts the members":       {terms{keys: members(3), rules: one(noNewTerms), edges: []string{"+any_signed(/members) -SEND" + frozenTerms, "+threshold(3, /members)" + frozenTerms}}, "escalation"},
+		"only the model knows the owner":          {terms{keys: "/owner.id /agent.id", rules: one(noNewTerms), edges: []string{"+signed_by(/agent.id) -SEND" + frozenTerms, byOwner + frozenTerms}}, "key-overwrite"},
+		"the model keeps the agent from the keys": {terms{keys: "/owner.id /agent.id", rules: []string{noNewTerms, "+modifies(/owner.id) -signed_by(/owner.id)"}, edges: []string{"+signed_by(/agent.id) -SEND -modifies(/owner.id)" + frozenTerms, byOwner + frozenTerms}}, ""},
+		"a member throws all the keys away":       {terms{keys: members(3), rules: []string{"-any_signed(/members)", noNewTerms}, edges: one("+any_signed(/members)" + frozenTerms)}, "freeze"},
 		"a bound reads the old value":             {governed.with(one(byAgent + " +post_to_path(/limit.num) +amount_in_range(/limit.num, 1, 99)" + confined)), "own-limit"},
 		"a counter moves in steps":                {governed.with(one(byAgent + ` +sets(/limit.num, "51") +num_lt(/limit.num, 51) -REPOST` + confined)), ""},
 		"a repost gets past post_to_path":         {governed.with(one(byAgent+" -post_to_path(/prices)"+confined), "+post_to_path(/prices)"+ownerOnly), "path-guard"},
@@ -183,7 +190,12 @@ func TestAFreezeRefusesEveryoneAfterIt(t *testing.T) {
 			if f.Code != CodeFreeze {
 				continue
 			}
-			answer, _ := New(f.Run.End()).Reach(t.Context(), Question{Signers: strings.Fields(c.keys)})
+			var signers []string
+			for name := range strings.FieldsSeq(c.keys) {
+				key, _ := f.Run.From.Data.Key(name)
+				signers = append(signers, f.Run.End().Data.PathsOf(key)...)
+			}
+			answer, _ := New(f.Run.End()).Reach(t.Context(), Question{Signers: signers})
 			if answer.Result != Impossible {
 				t.Errorf("%s: after %s, a further commit is %v", name, Outline(f.Run), answer.Result)
 			}

@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"github.com/synthls/synthls/internal/base/diag"
+	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/internal/base/text"
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/commit"
@@ -88,7 +89,7 @@ func (c *Contract) Reach(ctx context.Context, q Question) (Answer, error) {
 	if answer.Reason != errNotFound.Error() {
 		return answer, nil
 	}
-	answer.Reason = fmt.Sprintf("no run of up to %d commits was found, and none was ruled out", depth)
+	answer.Reason = fmt.Sprintf("no run of up to %s was found, and none was ruled out", english.Count(depth, "commit"))
 	if slices.ContainsFunc(s.atoms, func(a *atom) bool { return a.class == predicate.Attests }) {
 		if attested := s.ask(g, means{attested: true}, aim, depth); attested.Result == Reachable {
 			answer.Reason = "it takes an oracle's attestation; to count on that, name the oracle's key among the signers"

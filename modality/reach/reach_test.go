@@ -73,6 +73,9 @@ func TestWhatSignersCanReach(t *testing.T) {
 			edges: []string{"+signed_by(/members/$k.id) -modifies(/data/!$k) -modifies(/members)"}}, "/members/a.id", "+modifies(/data/b)", Impossible, 0},
 		{"one's own folder, under a new model", terms{keys: "/members/a.id /members/b.id", rules: []string{"+modifies(/data/$k) -signed_by(/members/$k.id)"},
 			edges: []string{"-modifies(/data)"}}, "/members/a.id", "+modifies(/data/a)", Reachable, 1},
+		{"a repost leaves a value of the wrong type", terms{edges: one("-SEND")}, "", "+state_exists(/f.bool) -bool_true(/f.bool) -bool_false(/f.bool)", Reachable, 2},
+		{"a repost leaves no number", terms{edges: one("-SEND")}, "", "+state_exists(/n.num) -num_gt(/n.num, 5) -num_lte(/n.num, 5)", Reachable, 2},
+		{"a repost leaves no key", terms{keys: "/m/a.id /m/b.id", edges: one("-SEND")}, "/m/b.id", "+all_signed(/m) +state_exists(/m/a.id) -signed_by(/m/a.id)", Reachable, 2},
 		{"an oracle must attest", terms{keys: "/oracles/o.id", rules: []string{noNewTerms}, edges: []string{
 			`+oracle_attests(/oracles/o.id, "rain", "yes") -POST` + frozenTerms}}, "", "+SEND", Unknown, 0},
 		{"an oracle is among the signers", terms{keys: "/oracles/o.id", rules: []string{noNewTerms}, edges: []string{

@@ -202,7 +202,11 @@ func (s *space) outlook(readers []lit, name string, value any, data *commit.Data
 			if letters[i] = 'f'; new(commit.Commit).Satisfies(a.label, data) {
 				letters[i] = 't'
 			}
-		case a.kind != signature:
+		case a.kind == signature:
+			if _, isKey := value.(string); !isKey && value != nil && s.deniesSignature {
+				spelt = "no key"
+			}
+		default:
 			spelt = commit.Canonical(value)
 		}
 	}

@@ -11,7 +11,9 @@ import (
 	"github.com/synthls/synthls/modality/analysis"
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/project"
+	"github.com/synthls/synthls/modality/reach"
 	"github.com/synthls/synthls/modality/source"
+	"github.com/synthls/synthls/modality/syntax"
 )
 
 // Bundle returns the review as a Markdown page. The same review always gives the same page.
@@ -57,7 +59,8 @@ func (r *Review) Bundle(ctx context.Context) (string, error) {
 type bundle struct {
 	page
 	*Review
-	notes []notes
+	notes     []notes
+	fewestNow func(*syntax.Model, syntax.Label) reach.Quorum
 }
 
 // notes are the structured lines and the lints of one file.
@@ -71,6 +74,9 @@ type notes struct {
 
 func newBundle(ctx context.Context, r *Review) *bundle {
 	b := &bundle{Review: r}
+	b.fewestNow = func(model *syntax.Model, move syntax.Label) reach.Quorum {
+		return r.analysis.FewestNow(ctx, model, move)
+	}
 	lints := map[*project.File][]diag.Diagnostic{}
 	for _, finding := range r.analysis.About(ctx, analysis.Lints, analysis.Validator, analysis.Posting) {
 		lints[finding.File] = append(lints[finding.File], finding.Diagnostic)

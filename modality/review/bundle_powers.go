@@ -7,9 +7,9 @@ import (
 
 	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/internal/base/markdown"
-	"github.com/synthls/synthls/modality/analysis"
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/internal/theory"
+	"github.com/synthls/synthls/modality/reach"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
@@ -75,23 +75,26 @@ func (b *bundle) movesOf(model *syntax.Model) (moves []syntax.Label) {
 	return moves
 }
 
-// rowsOfNewModel is for +MODEL, on which the edges of the model that it replaces have no say.
+// rowsOfNewModel is for +MODEL and +RULE, on which today's edges have no say when a new model comes with them.
 func (b *bundle) rowsOfNewModel(model *syntax.Model, move syntax.Label) [][2]string {
-	if move.Name.Text != "MODEL" {
+	name := move.Name.Text
+	if !b.analysis.Validated || name != "MODEL" && name != "RULE" {
 		return nil
 	}
-	const why = ", since a new model judges its own commit"
-	switch guards, replaceable := b.analysis.ModelGuards(model); {
-	case !replaceable:
-		return nil
-	case guards == nil:
-		return [][2]string{{"every state" + why, "**none**"}}
+	const where = "wherever the rules allow, since a new model judges its own commit"
+	switch quorum := b.fewestNow(model, move); {
+	case quorum.Result == reach.Impossible:
+		return [][2]string{{"not now, whoever signs", "no signatures are enough"}}
+	case quorum.Result == reach.Unknown || !quorum.Exact:
+		return [][2]string{{where, "only those that a rule asks for"}}
+	case quorum.Signers == nil:
+		return [][2]string{{where, "**none**"}}
 	default:
-		titles := analysis.Titles(guards)
-		for i, title := range titles {
-			titles[i] = markdown.Code(title)
+		paths := make([]string, len(quorum.Signers))
+		for i, path := range quorum.Signers {
+			paths[i] = markdown.Code(path)
 		}
-		return [][2]string{{"wherever the rules allow" + why, "only those asked for by " + english.And(abridged(titles))}}
+		return [][2]string{{where, fmt.Sprintf("%d, such as %s", len(paths), english.And(abridged(paths)))}}
 	}
 }
 

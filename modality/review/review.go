@@ -15,6 +15,7 @@ import (
 	"github.com/synthls/synthls/modality/analysis"
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/project"
+	"github.com/synthls/synthls/modality/reach"
 	"github.com/synthls/synthls/modality/scenario"
 	"github.com/synthls/synthls/modality/syntax"
 	"github.com/synthls/synthls/modality/witness"
@@ -197,16 +198,11 @@ func (r *Review) verify(ctx context.Context, contract *project.Contract) error {
 		}
 	}
 	for _, finding := range r.analysis.About(ctx, analysis.Lints, analysis.Validator, analysis.Posting) {
-		if isWarning(finding) {
+		if finding.Severity == diag.Warning || finding.Severity == diag.Info && reach.IsCode(finding.Code) {
 			r.Findings = append(r.Findings, finding)
 		}
 	}
 	return ctx.Err()
-}
-
-// isWarning also takes the signs of a takeover that are only hints while one types.
-func isWarning(finding analysis.Finding) bool {
-	return finding.Severity == diag.Warning || finding.Code == "modality/key-overwrite" || finding.Code == "modality/replaceable-model"
 }
 
 // Sketch returns why no network could run the contract, or "".

@@ -20,17 +20,20 @@ const (
 // File is a parsed *.test.json.
 type File struct {
 	Tests []Test
+	// Accepted are the findings that the author means.
+	Accepted []Acceptance
 	// Errors keep all of its tests from running.
 	Errors []diag.Diagnostic
 }
 
-// Test is a series of commits.
+// Test is a series of commits, a question about what can be reached after them, or both.
 type Test struct {
 	ID        string
 	Range     diag.Range // of the id
 	FromEmpty bool
 
-	commits []written
+	commits  []written
+	question *question
 }
 
 // written is a commit of a test. The keys at its paths are only known once the commits before it have run.
@@ -58,7 +61,14 @@ func Parse(document *jsondoc.Document) *File {
 		for item := range value.Get("commits").Items() {
 			test.commits = append(test.commits, f.commit(item))
 		}
+		test.question = f.question(value)
 		f.Tests, taken[test.ID] = append(f.Tests, test), true
+	}
+	for item := range document.Root().Get("accepted").Items() {
+		f.Accepted = append(f.Accepted, f.acceptance(item))
+	}
+	if f.Tests == nil && f.Accepted == nil {
+		f.refuse(document.Root().Get("schema"), `a tests file needs "tests" or "accepted"`)
 	}
 	return f
 }
@@ -118,6 +128,13 @@ func (t Test) SignerPaths() (paths []string) {
 	for _, w := range t.commits {
 		posted = posted.After(&w.Commit)
 		for _, path := range w.signedBy {
+			if _, own := posted.Get(path.Text()); !own {
+				paths = append(paths, path.Text())
+			}
+		}
+	}
+	if t.question != nil {
+		for _, path := range t.question.signedBy {
 			if _, own := posted.Get(path.Text()); !own {
 				paths = append(paths, path.Text())
 			}

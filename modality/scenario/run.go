@@ -21,12 +21,16 @@ type Run struct {
 	Unreached string `json:"unreached,omitempty"`
 	// Undecided says that it stopped at something that could be neither proved nor refuted.
 	Undecided bool `json:"undecided,omitempty"`
+	// Result is what came of its "never" or "can": reachable, impossible or unknown.
+	Result string `json:"result,omitempty"`
 	// Findings say why it did not pass.
 	Findings []diag.Diagnostic `json:"-"`
 	Range    diag.Range        `json:"-"`
 	// Model and Edges say where its commits went, on the model that it began with.
 	Model *syntax.Model `json:"-"`
 	Edges []int         `json:"-"`
+
+	end *history.State
 }
 
 // Step is the verdict on one commit.
@@ -81,6 +85,7 @@ func (t Test) Run(ctx context.Context, state *history.State, stop string) Run {
 			run.fail(CodeFailed, w.at, "commit %d of test %s is refused: %s", i+1, t.ID, step.Cause)
 		}
 	}
+	run.end = state
 	return run
 }
 

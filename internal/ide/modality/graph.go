@@ -46,6 +46,8 @@ type Graph struct {
 	// Current has the states that the commit log has reached, and Runs the way that each test takes.
 	Current []string         `json:"current,omitempty"`
 	Runs    []Counterexample `json:"runs,omitempty"`
+	// Findings has the runs that defeat the contract.
+	Findings []GraphFinding `json:"findings,omitempty"`
 }
 
 // GraphRule is how the model fares under one rule.
@@ -94,7 +96,7 @@ func PictureOf(ctx context.Context, doc feature.Document) (picture Picture) {
 	runs := a.runs(ctx)
 	for _, file := range files {
 		if file.Logged == nil {
-			picture.Models = append(picture.Models, a.graphsIn(file, runs)...)
+			picture.Models = append(picture.Models, a.graphsIn(ctx, file, runs)...)
 		}
 	}
 	report := a.Report(ctx)
@@ -153,7 +155,7 @@ func (a *analysed) runs(ctx context.Context) map[*syntax.Model][]Counterexample 
 	return runs
 }
 
-func (a *analysed) graphsIn(file *analysis.File, runs map[*syntax.Model][]Counterexample) []Graph {
+func (a *analysed) graphsIn(ctx context.Context, file *analysis.File, runs map[*syntax.Model][]Counterexample) []Graph {
 	counterexamples, rules := map[*syntax.Model][]Counterexample{}, map[*syntax.Model][]GraphRule{}
 	for _, v := range a.VerdictsOn(file) {
 		if file != a.file && v.Rule.File != a.file {
@@ -181,7 +183,7 @@ func (a *analysed) graphsIn(file *analysis.File, runs map[*syntax.Model][]Counte
 			Edges:           make([]GraphEdge, len(model.Edges)),
 			Counterexamples: append([]Counterexample{}, counterexamples[model]...),
 			Rules:           append([]GraphRule{}, rules[model]...),
-			Current:         a.Current(model), Runs: runs[model],
+			Current:         a.Current(model), Runs: runs[model], Findings: a.graphFindings(ctx, model),
 		}
 		if start := a.Graph(model).Start(); start >= 0 {
 			graph.Initial = model.States[start]

@@ -21,6 +21,10 @@ func (*Language) Hover(ctx context.Context, doc feature.Document, offset int) *f
 	if hover := hoverLine(ctx, doc, offset); hover != nil || !isModality(doc.File) {
 		return hover
 	}
+	return withDefeats(ctx, doc, offset, hoverCode(ctx, doc, offset))
+}
+
+func hoverCode(ctx context.Context, doc feature.Document, offset int) *feature.Hover {
 	if mention, found := Mentions(doc.File).At(offset); found {
 		if about := aboutName(ctx, doc, mention); about != nil {
 			return newHover(mention.Range, about)

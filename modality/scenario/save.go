@@ -1,0 +1,62 @@
+package scenario
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/synthls/synthls/internal/base/diag"
+	"github.com/synthls/synthls/internal/base/text"
+	"github.com/synthls/synthls/modality/history"
+	"github.com/synthls/synthls/modality/reach"
+	"github.com/synthls/synthls/schema/jsondoc"
+)
+
+const emptyFile = "{\n  \"schema\": \"synthls-tests/v1\",\n  \"tests\": [\n    %s\n  ]\n}\n"
+
+// WithRun returns the text of a tests file with one more test, which has the commits of a run. The file may be empty. The
+// test gets a number after its id if that is taken.
+func WithRun(content, id string, run history.Run) (string, error) {
+	body, marked := strings.CutPrefix(content, text.BOM)
+	if strings.TrimSpace(body) == "" {
+		return fmt.Sprintf(emptyFile, testText(id, run)), nil
+	}
+	document := jsondoc.Parse(body)
+	file := Parse(document)
+	if diag.HasErrors(file.Errors) {
+		return "", errors.New("it cannot be read as tests: " + file.Errors[0].Message)
+	}
+	unused := id
+	for i := 2; slices.ContainsFunc(file.Tests, func(t Test) bool { return t.ID == unused }); i++ {
+		unused = fmt.Sprint(id, "-", i)
+	}
+	added, into := testText(unused, run), document.Root().Get("tests")
+	if !into.Exists() {
+		added, into = "\"tests\": ["+added+"]", document.Root()
+	}
+	edited := text.Apply(body, []diag.Edit{into.Append(strings.ReplaceAll(added, "\n", text.Newline(body)))})
+	if marked {
+		edited = text.BOM + edited
+	}
+	return edited, nil
+}
+
+// testText has one commit on each line.
+func testText(id string, run history.Run) string {
+	var commits []string
+	for _, c := range reach.TestCommits(run) {
+		commits = append(commits, compact(c))
+	}
+	return fmt.Sprintf("{\"id\": %s, \"commits\": [\n      %s\n    ]}", compact(cmp.Or(id, "run")), strings.Join(commits, ",\n      "))
+}
+
+func compact(value any) string {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // it holds only what was JSON before
+	return strings.TrimSpace(out.String())
+}
