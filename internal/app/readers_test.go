@@ -88,7 +88,7 @@ func TestAllReadersAgreeHoweverRulesAreFiled(t *testing.T) {
 			snapshot := a.savedFiles()
 			doc := feature.Document{File: must(snapshot.File(a.Absolute(name))), Snapshot: snapshot}
 			for _, lens := range modality.New().Lenses(t.Context(), doc) {
-				got["editor"].from(`^(r\d) . (\w+)`, lens.Range.In(doc.Text)+" "+lens.Title)
+				got["editor"].from(`^(r\d) . (\w+) on `, lens.Range.In(doc.Text)+" "+lens.Title)
 			}
 		}
 		got["check"] = maps.Clone(allHold).from(complaint, fmt.Sprint(must(ide.Check(t.Context(), a.savedFiles(), []string{a.Root}))))
