@@ -238,9 +238,15 @@ func (p *privateCopy) open(ctx context.Context, c *commit, files, disk history.F
 	if err != nil {
 		return err
 	}
-	options := measure.Options{
-		Root: c.repository.Root, DataDir: c.DataDirectory, UserEnvironment: true,
-		NoNamespaces: "a validation has the user's own rights, as it does in place",
+	// These are the user's own commands, so they see what they would in place, such as a .env file.
+	ignored, err := c.repository.Ignored(ctx)
+	if err != nil {
+		return err
+	}
+	options := measure.Options{Root: c.repository.Root, DataDir: c.DataDirectory, UserEnvironment: true, Dependencies: slices.DeleteFunc(ignored, c.has)}
+	surfaces, _ := c.surfaces() // as validations read them
+	for _, s := range surfaces {
+		options.Commands = append(options.Commands, s.Commands...)
 	}
 	if p.workspace, err = measure.OpenTree(ctx, options, tree); err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/synthls/synthls/internal/base/manifest"
+	"github.com/synthls/synthls/internal/base/pathset"
 	"github.com/synthls/synthls/internal/base/process"
 )
 
@@ -101,6 +102,12 @@ func (d *WorkDir) environmentFor(command Command, dir string) ([]string, error) 
 			return nil, err
 		}
 		environment = append(environment, home...)
+	} else if d.isolation.Means == Landlock && pathset.Inside(pathset.Real(os.TempDir()), w.top) != "" {
+		// Nothing can be created in a folder above the workspace.
+		if err := os.MkdirAll(d.slot.temp(), 0o700); err != nil {
+			return nil, err
+		}
+		environment = append(environment, "TMPDIR="+d.slot.temp())
 	}
 	if w.cargoShares {
 		target := filepath.Join(d.slot.home(), "target")

@@ -13,7 +13,7 @@ import (
 )
 
 // OpenTree is Open for the files of a git tree or commit, in the place of the options' Files. They are as a checkout
-// would write them, which runs the repository's filters. The dependencies are the folders that git ignores.
+// would write them, which runs the repository's filters. The folders that git ignores are dependencies too.
 func OpenTree(ctx context.Context, options Options, treeish string) (*Workspace, error) {
 	return open(ctx, options, treeish)
 }
@@ -34,9 +34,13 @@ func (w *Workspace) planTree(ctx context.Context, treeish string) error {
 			return err
 		}
 	}
+	var dependencies []string
+	for _, name := range w.Dependencies {
+		dependencies = append(dependencies, path.Join(w.prefix, name))
+	}
 	within := pathset.Inside(w.repository.Top, w.top) // git writes paths from its own top, and lists them from ours
 	ignores := git.NewIgnores(ctx, w.top)
-	dependencies := ignores.Generated()
+	dependencies = append(dependencies, ignores.Generated()...)
 	if err := ignores.Err(); err != nil {
 		return err
 	}

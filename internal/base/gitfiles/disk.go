@@ -285,6 +285,12 @@ func (d Disk) byRepository(entries []Entry, indexes []int) (parts []part) {
 	return parts
 }
 
+// Ignored returns the files that git ignores, other than those in a folder that it ignores whole.
+func (d Disk) Ignored(ctx context.Context) ([]string, error) {
+	output, err := git.Run(ctx, d.Root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	return slices.DeleteFunc(git.Split(output), func(name string) bool { return strings.HasSuffix(name, "/") }), err
+}
+
 // Nested returns those of the entries that lie in a submodule, or in another repository within this one.
 func (d Disk) Nested(entries []Entry) []Entry {
 	homes := newHomes(d.Root)
