@@ -1,8 +1,12 @@
 package lsp_test
 
 import (
+	"errors"
+	"os/exec"
+	"slices"
 	"testing"
 
+	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
 	"github.com/synthls/synthls/contract"
@@ -26,12 +30,62 @@ func TestAReviewIsShownAndSettledInTheEditor(t *testing.T) {
 	shown := e.status().Revision
 	e.save("a.txt", "newer\n")
 	e.awaitReadiness(func(r contract.Readiness) bool { return r.Revision > shown })
-	e.says(e.Execute("synthls.contract.review", ".", object{"id": diff.ID}, nil), "earlier text", "ob-3")
+	refusal, _ := errors.AsType[*jsonrpc2.Error](e.Execute("synthls.contract.review", ".", object{"id": diff.ID}, nil))
+	e.says(refusal, "earlier text", "ob-3")
+	e.says(string(refusal.Data), `"outdated":true`, `"current_id":"ob-3"`)
 	e.do("review", object{"id": "ob-3"}, nil)
 
-	var clearance gate.Result
-	if e.do("gate", nil, &clearance); clearance.Passed || len(clearance.Owed) != 1 || clearance.Owed[0].Target != "b.txt" {
-		t.Errorf("%+v", clearance)
+	var result gate.Result
+	e.do("gate", nil, &result)
+	if result.Passed || len(result.Owed) != 1 || result.Owed[0].Target != "b.txt" {
+		t.Errorf("%+v", result)
+	}
+}
+
+func TestEachBlockerOfACommitHasAButtonThatSettlesIt(t *testing.T) {
+	t.Parallel()
+	e := startSaver(t, lsptest.Setup{Config: ledgerMode})
+	sh := func(script string) { e.run(exec.Command("sh", "-ec", script)) }
+	awaitStatus := func(holds func(app.ContractStatus) bool) (last app.ContractStatus) {
+		e.Until("the status", func() bool {
+			all := lsptest.Received[app.ContractStatus](e.Editor, "synthls/readiness")
+			last = all[len(all)-1]
+			return holds(last)
+		})
+		return last
+	}
+	sh("git init -q; git add -A; git -c user.name=t -c user.email=t@example.invalid commit -qm first")
+	awaitStatus(func(s app.ContractStatus) bool { return s.Gated == "no" })
+	e.must(e.Execute("synthls.init", ".", object{"hook": true}, nil))
+	before := awaitStatus(func(s app.ContractStatus) bool { return s.Gated == "yes" })
+	sh("echo good staged > main.go; git add main.go; echo good on disk > main.go")
+	awaitStatus(func(s app.ContractStatus) bool { return s.StagedRevision != before.StagedRevision })
+
+	type button struct {
+		Command   string
+		Arguments object
+	}
+	var listed struct {
+		Passed bool
+		Owed   []struct {
+			Kind, ID     string
+			Remedy, View button
+		}
+	}
+	e.do("gate", object{"quiet": true}, &listed)
+	var kinds []string
+	for _, blocker := range listed.Owed {
+		kinds = append(kinds, blocker.Kind)
+		if blocker.Kind == gate.StagedText {
+			var diff contract.Diff
+			e.must(e.Execute(blocker.View.Command, ".", blocker.View.Arguments, &diff))
+			e.says(diff.Diff, "+good staged")
+		}
+		e.must(e.Execute(blocker.Remedy.Command, ".", blocker.Remedy.Arguments, nil))
+	}
+	e.do("gate", object{"quiet": true}, &listed)
+	if want := []string{"unreserved_write", "validation", "staged", "validation"}; !slices.Equal(kinds, want) || !listed.Passed {
+		t.Errorf("listed %q, and then %+v", kinds, listed)
 	}
 }
 

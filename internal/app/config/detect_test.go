@@ -22,6 +22,9 @@ func TestDetectedSurfacesLoadAsTheyWereFound(t *testing.T) {
 		"python3 -B -m unittest discover -s tests":             {"tests/test_a.py": "class A(unittest.TestCase): pass"},
 		".venv/bin/python -B -m pytest -q -p no:cacheprovider": {"test_a.py": "def test(): pass", ".venv/pyvenv.cfg": "home = x"},
 		"make": {"Makefile": "all:", "a.c": ""},
+		shell.Join([]string{"sh", "-c", buildApart, "sh", "ctest", "--output-on-failure"}): {
+			"Makefile": "test:", "a.c": "", "CMakeLists.txt": "add_subdirectory(t)", "t/CMakeLists.txt": "include(CTest)",
+		},
 	} {
 		root := t.TempDir()
 		for name, content := range project {

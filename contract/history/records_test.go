@@ -1,0 +1,85 @@
+package history
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/synthls/synthls/contract/surface"
+	"github.com/synthls/synthls/internal/base/gitfiles"
+	"github.com/synthls/synthls/internal/measure"
+)
+
+var writeFixture = flag.Bool("write-fixture", false, "write the fixture of the present format")
+
+var (
+	plan   = surface.Plan{Surface: surface.Surface{ID: "go", Paths: []string{"*.go"}, Commands: [][]string{{"go", "test"}}}}
+	change = gitfiles.Change{Name: "caf\xe9.go", New: gitfiles.Blob{Mode: gitfiles.Plain, ID: "1"}}
+	passed = Result{Verdict: surface.Verdict{Outcome: measure.Passed}}
+)
+
+func filesOf(untracked []string, names ...string) Files {
+	files := Files{Untracked: untracked}
+	for _, name := range names {
+		files.Entries = append(files.Entries, gitfiles.Entry{Name: name, Blob: change.New})
+	}
+	return files
+}
+
+func must(t *testing.T, errs ...error) {
+	t.Helper()
+	for _, err := range errs {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+// TestReleasedRecordsOpen reads what an earlier version wrote. Never regenerate the fixture: add the next.
+func TestReleasedRecordsOpen(t *testing.T) {
+	r := Records{filepath.Join("testdata", "v1")}
+	if *writeFixture {
+		_, approveErr := r.Approve([]surface.Surface{plan.Surface})
+		id, err := r.Identify([]gitfiles.Change{change})
+		must(t, approveErr, err, r.Start(), r.SawConfig("# seen"), r.NoteShown(id), r.AddReviewed([]gitfiles.Change{change}),
+			r.Keep(plan, filesOf(nil, "a.go"), passed))
+	}
+	config, _ := r.Config()
+	_, kept := r.Result(plan, filesOf(nil, "a.go"))
+	if !r.Started() || config != "# seen" || len(r.Unapproved(plan.Surface)) > 0 || !kept ||
+		!slices.Equal(r.Shown(), []gitfiles.Change{change}) || !r.Reviewed(r.Shown())[change.Name] {
+		t.Error("something was lost")
+	}
+}
+
+func TestWhatAResultHoldsFor(t *testing.T) {
+	r := Records{t.TempDir()}
+	holds := func(want bool, files Files) {
+		t.Helper()
+		if _, got := r.Result(plan, files); got != want {
+			t.Errorf("%+v: got %t", files, got)
+		}
+	}
+	must(t, r.Keep(plan, filesOf([]string{"data"}, "a.go", "data", "notes"), passed))
+	holds(true, filesOf(nil, "a.go", "data"))
+	holds(false, filesOf(nil, "a.go", "notes"))
+	holds(false, filesOf(nil, "a.go", "b.go", "data"))
+
+	must(t, r.Keep(plan, filesOf(nil, "b.go"), Result{Verdict: surface.Verdict{Outcome: measure.Failed}}))
+	holds(true, filesOf(nil, "b.go"))
+	holds(false, filesOf(nil, "b.go", "data"))
+	must(t, r.ForgetFailures())
+	holds(false, filesOf(nil, "b.go"))
+	holds(true, filesOf(nil, "a.go", "data"))
+}
+
+func TestAReviewCutShortByACrashSpoilsNoLaterOne(t *testing.T) {
+	r := Records{t.TempDir()}
+	must(t, os.WriteFile(filepath.Join(r.folder, reviewedFile), []byte("torn"), 0o600), r.AddReviewed([]gitfiles.Change{change}))
+	undone := gitfiles.Change{Name: change.Name, Old: change.New}
+	if !r.Reviewed([]gitfiles.Change{change})[change.Name] || r.Reviewed([]gitfiles.Change{undone})[change.Name] {
+		t.Error("the wrong change is reviewed")
+	}
+}
