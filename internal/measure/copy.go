@@ -89,21 +89,20 @@ func (c *fileCopy) setChanges(images map[string]patch.Image) {
 		now = c.newest.Add(time.Microsecond)
 	}
 	c.changes = map[string]*item{}
-	for _, creating := range []bool{false, true} { // a file may take the place of a folder
-		for name, image := range images {
-			if name = path.Join(c.plan.root, name); image.Exists != creating {
-				continue
-			}
-			if !creating {
-				c.delete(name)
-				continue
-			}
-			mode := fs.FileMode(0o644)
-			if before := c.base(name); before != nil && before.Mode.IsRegular() {
-				mode = before.Mode
-			}
-			c.create(name, &item{File: File{Mode: image.Mode.Applied(mode), Modified: now, Content: image.Content}})
+	for name, image := range images { // first, since a file may take the place of a folder
+		if !image.Exists {
+			c.delete(path.Join(c.plan.root, name))
 		}
+	}
+	for name, image := range images {
+		if !image.Exists {
+			continue
+		}
+		name, mode := path.Join(c.plan.root, name), fs.FileMode(0o644)
+		if before := c.base(name); before != nil && before.Mode.IsRegular() {
+			mode = before.Mode
+		}
+		c.create(name, &item{File: File{Mode: image.Mode.Applied(mode), Modified: now, Content: image.Content}})
 	}
 }
 
@@ -190,7 +189,8 @@ func (c *fileCopy) walk(names []string, visit func(name string, it *item)) {
 		if it == nil {
 			return
 		}
-		if visit(name, it); !it.Mode.IsDir() {
+		visit(name, it)
+		if !it.Mode.IsDir() {
 			return
 		}
 		children := added[name]
@@ -227,7 +227,8 @@ func (c *fileCopy) makeFolders(names []string) error {
 		if err != nil {
 			return err
 		}
-		if c.folders[name] = (&laidFolder{info, map[string]laidEntry{}}); name != "." {
+		c.folders[name] = &laidFolder{info, map[string]laidEntry{}}
+		if name != "." {
 			c.folders[path.Dir(name)].entries[path.Base(name)] = laidEntry{}
 		}
 	}

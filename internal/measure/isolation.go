@@ -211,9 +211,9 @@ func (w *Workspace) denial() sandbox.Denial {
 
 func (w *Workspace) probeDenial(ctx context.Context, denial sandbox.Denial) error {
 	for _, name := range w.plan.given {
-		real := w.plan.realPath(name)
-		if info, err := os.Lstat(real); err == nil && info.Mode().IsRegular() {
-			return sandbox.ProbeDenial(ctx, denial, real, w.shared.private())
+		file := w.plan.realPath(name)
+		if info, err := os.Lstat(file); err == nil && info.Mode().IsRegular() {
+			return sandbox.ProbeDenial(ctx, denial, file, w.shared.private())
 		}
 	}
 	return errors.New("the workspace has no file with which to try it")

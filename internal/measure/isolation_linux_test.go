@@ -81,6 +81,13 @@ func TestWhatAMountWouldRefuseWorksForAnOrdinaryUser(t *testing.T) {
 }
 
 func renameAndRemove(t *testing.T, means measure.Means) {
+	renameAndRemoveQuietly(t, means, false)
+	if means == measure.Namespaces {
+		renameAndRemoveQuietly(t, means, true)
+	}
+}
+
+func renameAndRemoveQuietly(t *testing.T, means measure.Means, quiet bool) {
 	const rename = `perl -e 'rename $ARGV[0], $ARGV[1] or die "$!"' ` // unlike mv, it does not fall back on copying
 	for script, staysMounted := range map[string]bool{
 		rename + "small/p small/q && " + rename + "small/q q && rm -r small": true,
@@ -90,7 +97,12 @@ func renameAndRemove(t *testing.T, means measure.Means) {
 	} {
 		f := newFixture(t, means, "touch a; mkdir -p small/p;"+manyFiles("large/p"), "small", "large")
 		f.expect(f.run(nil, shell("touch built")), "")
-		f.expect(f.dir.Run(t.Context(), shell("test -e built && "+script)), "")
+		command := shell("test -e built && " + script)
+		if quiet {
+			command = shell("exec 2>&-; " + command.Args[2])
+			command.Audit = true
+		}
+		f.expect(f.dir.Run(t.Context(), command), "")
 		if got := f.workspace.Isolation(); (got.Means == measure.Namespaces) != (staysMounted && means == measure.Namespaces) {
 			t.Errorf("%s: %+v", script, got)
 		}
@@ -177,12 +189,14 @@ func TestTheFingerprintFollowsDependenciesAndVariables(t *testing.T) {
 		return f.workspace.Fingerprint()
 	}
 	first := take()
-	if f.byHand("git branch other; echo more >a"); take() != first {
+	f.byHand("git branch other; echo more >a")
+	if take() != first {
 		t.Error("a branch or a measured file changed it")
 	}
 	f.byHand("echo 22 >deps/x")
 	second := take()
-	if t.Setenv("CFLAGS", "-O0 -DOTHER"); second == first || take() == second {
+	t.Setenv("CFLAGS", "-O0 -DOTHER")
+	if second == first || take() == second {
 		t.Error("it missed a change")
 	}
 }
@@ -191,7 +205,8 @@ func TestACommandThatCannotGainRightsRunsUndenied(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, measure.Landlock, "echo a >a; pwd >real")
 	const likeSudo = `cat "$(cat real)/a" 2>&- || { echo 'sudo: The "no new privileges" flag is set'; exit 1; }`
-	if f.expect(f.run(nil, shell(likeSudo)), "a\n"); f.workspace.Isolation().Means != measure.Canary {
+	f.expect(f.run(nil, shell(likeSudo)), "a\n")
+	if f.workspace.Isolation().Means != measure.Canary {
 		t.Errorf("%+v", f.workspace.Isolation())
 	}
 }

@@ -131,7 +131,8 @@ func (w *Workspace) planDependencies(ctx context.Context, names []string) error 
 		walk := dependencyWalk{plan: w.plan, dependency: d, start: info, passOver: func(folder string, entries []fs.DirEntry) bool {
 			return ctx.Err() != nil || folder == data || isOtherCheckout(folder, entries)
 		}}
-		if walk.add(d.name, d.source, info, false); len(d.names) > 0 {
+		walk.add(d.name, d.source, info, false)
+		if len(d.names) > 0 {
 			w.plan.dependencies = append(w.plan.dependencies, d)
 		}
 	}
@@ -171,7 +172,8 @@ func (w dependencyWalk) add(name, source string, info fs.FileInfo, inBuildFolder
 		}
 		it.Mode, it.Content = fs.ModeSymlink, target
 	case fs.ModeDir:
-		if entries, _ = os.ReadDir(source); w.passOver(source, entries) {
+		entries, _ = os.ReadDir(source)
+		if w.passOver(source, entries) {
 			return
 		}
 	default:

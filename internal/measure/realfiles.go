@@ -47,7 +47,8 @@ func (r *realFiles) check() error {
 		if now == r.before[index] || file.Source == "" && holds(r.tree.Path(name), file, file.Mode.Perm()) {
 			continue
 		}
-		if changed = append(changed, name); file.Source == "" {
+		changed = append(changed, name)
+		if file.Source == "" {
 			earlier := filepath.Join(r.keepIn, name)
 			keeping = errors.Join(keeping, os.MkdirAll(filepath.Dir(earlier), 0o700), os.WriteFile(earlier, []byte(file.Content), 0o600))
 			kept = append(kept, earlier)

@@ -66,7 +66,8 @@ func (d *WorkDir) renew() error {
 			return err
 		}
 		holder := filepath.Join(store, "work")
-		if d.isolation, d.moves = current, nil; current.Means != Namespaces {
+		d.isolation, d.moves = current, nil
+		if current.Means != Namespaces {
 			d.moves = w.movesTo(holder)
 		}
 		d.copy = newFileCopy(holder, w.plan, current.overrides, d.moves)
@@ -90,6 +91,8 @@ func (d *WorkDir) Run(ctx context.Context, command Command) Result {
 		result.doubt(StartFailure, disk.ErrFull.Error()+", so the check may have failed for that")
 	case complaints.unworkable != "":
 		return d.retryByOtherMeans(ctx, complaints.unworkable)
+	case result.refused != "" && d.isolation.Means == Namespaces:
+		return d.retryByOtherMeans(ctx, "it moved or removed "+result.refused)
 	case result.refused != "":
 		result.doubt(Isolated, refusal(result.refused))
 	case complaints.refused != "":

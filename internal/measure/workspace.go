@@ -99,7 +99,8 @@ func open(ctx context.Context, options Options, treeish string) (_ *Workspace, e
 // folder, as one for dotfiles does.
 func (w *Workspace) findRepository(ctx context.Context) {
 	root := w.top
-	if w.repository, _ = git.Open(ctx, root); w.repository == nil || w.repository.Top == root {
+	w.repository, _ = git.Open(ctx, root)
+	if w.repository == nil || w.repository.Top == root {
 		return // one that git will not use is of no use to a command either
 	}
 	if home, _ := os.UserHomeDir(); pathset.Inside(w.repository.Top, home)+pathset.Inside(w.repository.Top, os.TempDir()) != "" {
@@ -175,7 +176,8 @@ func (w *Workspace) Claim() (*WorkDir, error) {
 func (w *Workspace) Close() error {
 	var group errgroup.Group
 	for _, d := range w.dirs {
-		if d.copy.close(); d.slot != w.shared {
+		d.copy.close()
+		if d.slot != w.shared {
 			group.Go(d.slot.release)
 		}
 	}

@@ -13,6 +13,10 @@ var olderCalls = map[int32]call{
 	unix.SYS_UTIMES:    {effect: setsMetadata},
 	unix.SYS_FUTIMESAT: {effect: setsMetadata, at: true},
 	unix.SYS_OPEN:      {effect: opens},
-	unix.SYS_MKDIR:     {effect: changesEntry, link: true},
-	unix.SYS_UNLINK:    {effect: changesEntry, link: true},
+	unix.SYS_MKDIR:     {effect: creates, link: true},
+	unix.SYS_RENAME:    {effect: moves, link: true},
+	unix.SYS_RENAMEAT:  {effect: moves, at: true, link: true},
+	unix.SYS_LINK:      {effect: moves, link: true},
+	unix.SYS_RMDIR:     {effect: removes, link: true},
+	unix.SYS_UNLINK:    {effect: removes, link: true},
 }

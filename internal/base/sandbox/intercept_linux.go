@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -22,7 +23,9 @@ type effect int
 const (
 	setsMetadata effect = iota // the supervisor itself refuses it
 	opens                      // its flags follow the path
-	changesEntry               // it creates, removes or renames
+	moves                      // it renames or links, and the new path follows the old
+	creates
+	removes
 	connects
 )
 
@@ -46,8 +49,10 @@ var commonCalls = map[int32]call{
 	unix.SYS_REMOVEXATTR:  {effect: setsMetadata},
 	unix.SYS_LREMOVEXATTR: {effect: setsMetadata, link: true},
 	unix.SYS_OPENAT:       {effect: opens, at: true},
-	unix.SYS_MKDIRAT:      {effect: changesEntry, at: true, link: true},
-	unix.SYS_UNLINKAT:     {effect: changesEntry, at: true, link: true},
+	unix.SYS_MKDIRAT:      {effect: creates, at: true, link: true},
+	unix.SYS_UNLINKAT:     {effect: removes, at: true, link: true},
+	unix.SYS_RENAMEAT2:    {effect: moves, at: true, link: true},
+	unix.SYS_LINKAT:       {effect: moves, at: true, link: true},
 	unix.SYS_CONNECT:      {effect: connects},
 }
 
@@ -69,7 +74,8 @@ type reply struct {
 }
 
 type interceptor struct {
-	Denial
+	Cell
+	started   time.Time
 	calls     map[int32]call
 	listening map[string]bool
 	found     *findings
@@ -77,10 +83,10 @@ type interceptor struct {
 
 // intercept does nothing where the kernel will not, as under another supervisor, since a process can have only one.
 func intercept(cell Cell, found *findings) {
-	i := &interceptor{Denial: cell.Denial, calls: map[int32]call{}, found: found}
+	i := &interceptor{Cell: cell, started: time.Now(), calls: map[int32]call{}, found: found}
 	for _, calls := range []map[int32]call{commonCalls, olderCalls} {
 		for number, c := range calls {
-			if cell.isSet() && (c.effect == setsMetadata || cell.Audit) || cell.Audit && c.effect == connects {
+			if cell.mustStopAt(c.effect) {
 				i.calls[number] = c
 			}
 		}
@@ -101,6 +107,16 @@ func intercept(cell Cell, found *findings) {
 		found.audited = cell.Audit
 		listener <- descriptor
 	}
+}
+
+func (c Cell) mustStopAt(e effect) bool {
+	switch e {
+	case setsMetadata:
+		return c.isSet()
+	case opens:
+		return c.isSet() && c.Audit
+	}
+	return c.Audit
 }
 
 func (i *interceptor) install() (listener uintptr, err error) {
@@ -148,7 +164,7 @@ func (i *interceptor) allows(n notice) bool {
 		}
 		return true
 	}
-	path, rest, err := n.path(c)
+	path, rest, err := n.path(c, n.arguments[:])
 	var refused bool
 	switch {
 	case err != nil: // the call will fail by itself
@@ -156,8 +172,11 @@ func (i *interceptor) allows(n notice) bool {
 		refused = i.protects(path)
 	case c.effect == opens && rest[0]&(unix.O_ACCMODE|unix.O_CREAT) == 0:
 		refused = rest[0]&unix.O_PATH == 0 && i.refusesToRead(path)
+	case c.effect == moves:
+		to, _, err := n.path(c, rest)
+		refused = err == nil && (i.Refuses(path) || i.Refuses(to) || i.mountRefusesMove(path, to))
 	default:
-		refused = i.Refuses(path)
+		refused = i.Refuses(path) || c.effect == removes && i.isMounted(path)
 	}
 	// Programs try to keep caches up to date in what is read-only, and go on if they cannot.
 	if refused && !holds(i.ReadOnly, path) {
@@ -184,9 +203,9 @@ func (n notice) read(address, size uint64) []byte {
 	return content[:max(read, 0)]
 }
 
-// path returns the path without links that a call names, and the arguments that follow it.
-func (n notice) path(c call) (path string, rest []uint64, err error) {
-	start, arguments := "cwd", n.arguments[:]
+// path returns the path without links that the first of some arguments name, and those that follow it.
+func (n notice) path(c call, arguments []uint64) (path string, rest []uint64, err error) {
+	start := "cwd"
 	if c.at {
 		if folder := int32(arguments[0]); folder != unix.AT_FDCWD {
 			start = fmt.Sprint("fd/", folder)
@@ -194,7 +213,8 @@ func (n notice) path(c call) (path string, rest []uint64, err error) {
 		arguments = arguments[1:]
 	}
 	name, _, _ := bytes.Cut(n.read(arguments[0], unix.PathMax), []byte{0})
-	if path = string(name); !filepath.IsAbs(path) {
+	path = string(name)
+	if !filepath.IsAbs(path) {
 		folder, err := os.Readlink(fmt.Sprintf("/proc/%d/%s", n.pid, start))
 		if err != nil || !filepath.IsAbs(folder) {
 			return "", nil, errors.New("it starts from no folder")

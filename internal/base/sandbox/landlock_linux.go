@@ -56,7 +56,8 @@ func (d Denial) landlock() error {
 func (d Denial) ways() (ways []string) {
 	for _, folder := range slices.Concat(d.Hidden, d.ReadOnly) {
 		for folder != "/" {
-			if folder = filepath.Dir(folder); !d.protects(folder) && !slices.Contains(ways, folder) {
+			folder = filepath.Dir(folder)
+			if !d.protects(folder) && !slices.Contains(ways, folder) {
 				ways = append(ways, folder)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -72,4 +73,32 @@ func mount(source, target, kind string, flags uintptr, options string) error {
 		return &os.PathError{Op: "mount", Path: target, Err: err}
 	}
 	return nil
+}
+
+// mountRefusesMove reports whether a rename or a link fails only because of the cell's mounts.
+func (i *interceptor) mountRefusesMove(from, to string) bool {
+	if i.Namespaces == "" {
+		return false
+	}
+	source, target := statMount(from), statMount(filepath.Dir(to))
+	if source.Mnt_id == 0 || target.Mnt_id == 0 { // one does not exist
+		return false
+	}
+	// Without redirects, an overlay can rename only a folder that was made in it.
+	var disk unix.Statfs_t
+	isOldFolder := source.Mode&unix.S_IFMT == unix.S_IFDIR && time.Unix(source.Ctime.Sec, int64(source.Ctime.Nsec)).Before(i.started)
+	return source.Mnt_id != target.Mnt_id ||
+		i.Namespaces == Unprivileged && isOldFolder && unix.Statfs(from, &disk) == nil && disk.Type == unix.OVERLAYFS_SUPER_MAGIC
+}
+
+// isMounted reports whether a path is an overlay's top, which cannot be removed.
+func (i *interceptor) isMounted(path string) bool {
+	var disk unix.Statfs_t
+	return i.Namespaces != "" && path != "/" && statMount(path).Attributes&unix.STATX_ATTR_MOUNT_ROOT != 0 &&
+		unix.Statfs(path, &disk) == nil && disk.Type == unix.OVERLAYFS_SUPER_MAGIC
+}
+
+func statMount(path string) (stat unix.Statx_t) {
+	_ = unix.Statx(unix.AT_FDCWD, path, unix.AT_SYMLINK_NOFOLLOW, unix.STATX_BASIC_STATS|unix.STATX_MNT_ID, &stat) // it stays zero
+	return stat
 }

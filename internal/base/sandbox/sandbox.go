@@ -82,7 +82,7 @@ func (d Denial) protects(path string) bool {
 type Result struct {
 	process.Result
 	Signal syscall.Signal // the one that ended it, if any
-	// Refused is the first path that the supervisor saw the Denial keep from the command.
+	// Refused is the first path that the supervisor saw the Denial or a mount keep from the command.
 	Refused string
 	// Server is the first address that the command connected to at which a server on this machine already listened.
 	Server string
