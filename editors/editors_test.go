@@ -22,7 +22,7 @@ func require(t *testing.T, programs ...string) {
 			if os.Getenv("CI") != "" {
 				t.Fatalf("%s is not on PATH, and CI is set", program)
 			}
-			t.Skipf("%s is not on PATH: docs/editors.md says how to install it", program)
+			t.Skipf("%s is not on PATH: .ci/run installs it", program)
 		}
 	}
 }

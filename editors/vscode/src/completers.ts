@@ -1,21 +1,27 @@
 // Finds or asks for what a command needs. A lens or a row brings its argument; the palette brings none.
 import * as vscode from 'vscode';
+import type { Blockers } from './blockers';
+import { askWhatToCompare } from './compare';
 import { shownSubject } from './diff';
 import { activeProject, nameOf, projectsOf } from './projects';
-import type { CommandArgument, Ref } from './protocol';
-import { type RowSource, allRows, obligationRows, proposalRows } from './rows';
+import type { CommandArgument } from './protocol';
+import { type RowSource, allRows, blockerRows, proposalRows } from './rows';
 import type { Server } from './server';
 
 /** Fills in what an argument lacks. Undefined means that the user backed out. */
 export type Completer = (given: CommandArgument) => Promise<CommandArgument | undefined> | CommandArgument;
 
-const reviewStates = /^pending (?!validation)/;
+const reviewable = /contract\.review/;
 
 export class Completers {
   /** The file of the last command that took one. */
   private lastFile: string | undefined;
 
-  constructor(private readonly server: Server) {}
+  private readonly owed: RowSource;
+
+  constructor(private readonly server: Server, blockers: Blockers) {
+    this.owed = blockerRows(blockers);
+  }
 
   /** Takes the active file or, if a command's result is in front, the file that it came from. */
   readonly activeFile = (given: CommandArgument): CommandArgument => {
@@ -27,11 +33,13 @@ export class Completers {
     return { ...given, uri: (this.lastFile = uri) };
   };
 
-  /** Takes the active file's project, or the only one, or asks. */
+  /** Takes the active file, which stands for its project, or else the only project, or asks. */
   readonly workspace: Completer = async (given) => {
     await this.server.start();
     const projects = projectsOf(this.server);
-    const known = given.uri ?? activeProject(this.server)?.root;
+    const active = vscode.window.activeTextEditor?.document.uri;
+    const inFolder = active && vscode.workspace.getWorkspaceFolder(active) && active.toString();
+    const known = given.uri ?? inFolder ?? activeProject(this.server)?.root;
     if (known !== undefined || projects.length < 2) {
       const uri = known ?? projects[0]?.root ?? vscode.workspace.workspaceFolders?.[0]?.uri.toString();
       return uri ? { ...given, uri } : this.activeFile(given);
@@ -44,20 +52,20 @@ export class Completers {
   proposal(states: RegExp): Completer {
     return (given) => {
       const known = given.uri ? given : shownSubject();
-      return known?.uri && !known.id ? known : this.pick('proposal', proposalRows, states);
+      return known?.uri && !known.id ? known : this.pick('proposal', proposalRows(this.server), states);
     };
   }
 
-  readonly change: Completer = (given) => (given.id ? given : this.pick('change', obligationRows, reviewStates));
+  readonly change: Completer = (given) => (given.id ? given : this.pick('change', this.owed, reviewable));
 
   readonly reviewable: Completer = (given) => {
     const known = given.uri ? given : shownSubject();
-    return known?.id || known?.all ? known : this.pick('change to review', obligationRows, reviewStates);
+    return known?.id || known?.all ? known : this.pick('change to review', this.owed, reviewable);
   };
 
   readonly waivable: Completer = async (given) => {
     const known = given.uri ? given : shownSubject();
-    const argument = known?.id ? known : await this.pick('obligation', obligationRows, /./);
+    const argument = known?.id ? known : await this.pick('obligation', this.owed, /contract\.waive/);
     if (!argument || argument.reason) {
       return argument;
     }
@@ -82,22 +90,8 @@ export class Completers {
   };
 
   readonly branches: Completer = async (given) => {
-    const argument = this.activeFile(given);
-    if (argument.refs) {
-      return argument;
-    }
-    const { refs } = await this.server.query<{ refs: Ref[] }>('synthls.refs', { uri: argument.uri });
-    if (refs.length === 0) {
-      throw new Error('No branch has a commit that this one lacks, so there is nothing to compare.');
-    }
-    const items = refs.map(({ name, subject }) => ({ label: name, description: subject }));
-    const picked = await vscode.window.showQuickPick(items, { canPickMany: true, matchOnDescription: true, placeHolder: 'Which branches?' });
-    if (!picked?.length) {
-      return undefined;
-    }
-    const own = { label: 'This workspace', description: 'as it stands' };
-    const tests = await vscode.window.showQuickPick([own, ...picked], { placeHolder: 'Whose tests judge them all?' });
-    return tests && { ...argument, refs: picked.map(({ label }) => label), tests_from: tests === own ? undefined : tests.label };
+    const argument = await this.workspace(given);
+    return !argument || argument.refs ? argument : askWhatToCompare(this.server, argument);
   };
 
   private async pick(what: string, source: RowSource, states: RegExp): Promise<CommandArgument | undefined> {

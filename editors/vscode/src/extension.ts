@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
+import { Blockers } from './blockers';
 import { registerCommands } from './commands';
 import { trackSourceLines } from './facts';
 import { configName, isGuarded, isServed, servedByName } from './files';
@@ -9,6 +10,7 @@ import { registerPicture } from './picture';
 import { registerProjects } from './projects';
 import { Server } from './server';
 import { registerStatus } from './status';
+import { Testing } from './testing';
 import { registerViews } from './views';
 import { idle, track } from './work';
 
@@ -53,12 +55,15 @@ export interface Api {
 
 export function activate({ subscriptions, extensionUri, workspaceState }: vscode.ExtensionContext): Api {
   const server = (running = new Server(extensionUri));
+  const blockers = new Blockers(server);
   subscriptions.push(
+    blockers.register(),
     ...new Guard(server, workspaceState).register(),
-    ...registerCommands(server),
+    ...registerCommands(server, blockers),
     registerProjects(server, workspaceState),
-    registerStatus(server),
-    registerViews(server),
+    registerStatus(server, blockers),
+    registerViews(server, blockers),
+    new Testing(server).register(),
     trackSourceLines(),
     registerPicture(server, extensionUri),
     vscode.commands.registerCommand('synthls.restart', () => server.restart()),

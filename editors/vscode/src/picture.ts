@@ -1,11 +1,12 @@
 // The live picture of a model. This side fetches the graph; webview/picture.ts draws it.
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
+import { isServed } from './files';
 import type { PictureContent, PictureRequest, PictureState } from './protocol';
 import { type Server, messageOf } from './server';
+import { track } from './work';
 
 const viewType = 'synthls.model';
-const typingPauseMs = 200;
 
 function page(webview: vscode.Webview, assets: vscode.Uri): string {
   const asset = (name: string) => webview.asWebviewUri(vscode.Uri.joinPath(assets, name)).toString();
@@ -21,41 +22,28 @@ function page(webview: vscode.Webview, assets: vscode.Uri): string {
 </html>`;
 }
 
-/** One panel, which follows whichever Modality file is active. */
+/** One panel, which follows whichever file of a contract is active. The server says when it is out of date. */
 class Picture {
-  private timer: NodeJS.Timeout | undefined;
-  private requests = 0;
+  private isDisposed = false;
+  private drawings = Promise.resolve();
+  private isDue = false;
   /** What the webview was last given, so that it is not laid out again for nothing. */
   private posted = '';
 
   constructor(private readonly server: Server, readonly panel: vscode.WebviewPanel, assets: vscode.Uri, private subject: vscode.Uri) {
-    const drawSoon = () => {
-      clearTimeout(this.timer);
-      this.timer = setTimeout(() => void this.draw(), typingPauseMs);
-    };
-    const contractFiles = vscode.workspace.createFileSystemWatcher('**/*.{modality,MODALITY,json}');
+    let { state } = server;
     const listeners = [
       panel.webview.onDidReceiveMessage((request: PictureRequest) => this.answer(request)),
-      vscode.window.onDidChangeActiveTextEditor((editor) => {
-        if (editor?.document.languageId === 'modality' && ['file', 'untitled'].includes(editor.document.uri.scheme)) {
-          this.subject = editor.document.uri;
-          drawSoon();
-        }
+      vscode.window.onDidChangeActiveTextEditor((editor) => editor && track(this.follow(editor.document))),
+      server.onDidChangeContract((uris) => uris.includes(this.subject.toString()) && this.redraw()),
+      server.onDidChange(() => {
+        const before = state;
+        state = server.state;
+        return state !== before && this.redraw();
       }),
-      vscode.workspace.onDidChangeTextDocument(({ document }) => {
-        if (['modality', 'json'].includes(document.languageId)) {
-          drawSoon();
-        }
-      }),
-      server.onDidChange(drawSoon),
-      contractFiles,
-      contractFiles.onDidCreate(drawSoon),
-      contractFiles.onDidChange(drawSoon),
-      contractFiles.onDidDelete(drawSoon),
     ];
     panel.onDidDispose(() => {
-      clearTimeout(this.timer);
-      this.requests++;
+      this.isDisposed = true;
       vscode.Disposable.from(...listeners).dispose();
     });
     panel.webview.options = { enableScripts: true, localResourceRoots: [assets] };
@@ -67,20 +55,43 @@ class Picture {
       return reveal(vscode.Uri.parse(request.uri), request.line);
     }
     this.posted = '';
-    return this.draw();
+    return this.redraw();
+  }
+
+  /** Turns to a Modality file, and to another file, such as one of tests, if it has a model to show. */
+  private async follow(document: vscode.TextDocument): Promise<void> {
+    const hasPicture = isServed(document) && (document.languageId === 'modality' || (await this.fetch(document.uri)).models.length > 0);
+    if (hasPicture && vscode.window.activeTextEditor?.document === document) {
+      this.subject = document.uri;
+      await this.redraw();
+    }
+  }
+
+  private async fetch(uri: vscode.Uri): Promise<PictureContent> {
+    const subject = uri.toString();
+    try {
+      return { ...(await this.server.request<PictureContent>('synthls/modelGraph', { uri: subject })), subject };
+    } catch (error) {
+      return { models: [], failure: messageOf(error), subject };
+    }
+  }
+
+  /** Draws after the drawing under way, once for all the calls until then. */
+  private redraw(): Promise<void> {
+    if (!this.isDue) {
+      this.isDue = true;
+      this.drawings = track(this.drawings.then(() => this.draw()));
+    }
+    return this.drawings;
   }
 
   private async draw(): Promise<void> {
-    const request = ++this.requests;
-    const subject = this.subject.toString();
-    const answer = await this.server
-      .request<Omit<PictureContent, 'subject'>>('synthls/modelGraph', { uri: subject })
-      .catch((error: unknown) => ({ models: [], failure: messageOf(error) }));
-    const content: PictureContent = { ...answer, subject };
-    if (request === this.requests && JSON.stringify(content) !== this.posted) {
+    this.isDue = false;
+    const content = await this.fetch(this.subject);
+    if (!this.isDisposed && JSON.stringify(content) !== this.posted) {
       this.posted = JSON.stringify(content);
       this.panel.title = `Model: ${posix.basename(this.subject.path)}`;
-      await this.panel.webview.postMessage(content);
+      void this.panel.webview.postMessage(content);
     }
   }
 }

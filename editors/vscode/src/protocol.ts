@@ -1,5 +1,7 @@
 // The shapes of the server's own messages and command results.
 
+type Range = Record<'start' | 'end', { line: number; character: number }>;
+
 /** The notification synthls/readiness, and the result of synthls.contract.status. */
 export interface Readiness {
   root: string;
@@ -14,6 +16,8 @@ export interface Readiness {
   kept: boolean;
   guards: 'all' | 'served';
   can_init: boolean;
+  /** Whether a hook has git run the gate. It is empty outside a repository. */
+  gated: 'yes' | 'no' | '';
 }
 
 /** The result of synthls/reserve. An admission with a message is a save that goes through unguarded. */
@@ -32,7 +36,11 @@ export interface CommandArgument {
   again?: boolean;
   hook?: boolean;
   refs?: string[];
-  tests_from?: string;
+  command_line?: string;
+  candidate?: string;
+  report_path?: string;
+  staged?: boolean;
+  new_ledger?: boolean;
   quiet?: boolean;
 }
 
@@ -53,19 +61,51 @@ export interface Diff {
   output?: string;
 }
 
-/** A branch in the result of synthls.refs. */
-export interface Ref {
-  name: string;
-  subject: string;
+/** The result of synthls.refs, with the command that seems to run the project's tests. */
+export interface Branches {
+  refs: { name: string; subject: string }[];
+  command_line?: string;
 }
 
-export interface Obligation {
-  id: string;
-  kind: 'review' | 'validation' | 'unreserved_write';
-  status: 'pending' | 'satisfied' | 'failed' | 'waived';
+/** The result of synthls.compare or synthls.pick. */
+export interface Comparison {
+  selected?: string;
+  proposal_id?: string;
+  report_path: string;
+  /** The candidates that can be picked, the best first. */
+  choices?: { candidate: string; result: string; why?: string }[];
+}
+
+/** A command of the server, with all of its argument but the URI. */
+export interface Remedy {
+  title: string;
+  command: string;
+  arguments?: CommandArgument;
+}
+
+/** Something that would stop a commit, in the result of synthls.contract.gate. */
+export interface Blocker {
+  kind: 'review' | 'validation' | 'unreserved_write' | 'staged' | 'ticket' | 'contract';
+  id?: string;
   target: string;
   explanation: string;
-  replaced_by?: string;
+  failed?: boolean;
+  /** Marks a validation of the staged files. */
+  staged?: boolean;
+  /** What settles it, and what shows it. */
+  remedy: Remedy;
+  view?: Remedy;
+}
+
+export interface PlacedMessage {
+  message: string;
+  range: Range;
+}
+
+/** The result of synthls/tests. Its errors are faults of the file, which may hide tests. */
+export interface TestsOfFile {
+  tests: { id: string; range: Range; outcome: 'passed' | 'failed' | 'undecided'; problems: PlacedMessage[] }[];
+  errors: PlacedMessage[];
 }
 
 export type Verdict = 'holds' | 'holds_after_first_commit' | 'fails' | 'undecided';
@@ -96,16 +136,22 @@ export interface ModelGraph {
   current?: string[];
   edges: Edge[];
   /** A query is a formula that only asks about the model. */
-  rules: { rule: string; verdict: Verdict; message?: string; query?: boolean }[];
+  rules: { rule: string; verdict: Verdict; message?: string; note?: string; binds_at?: string[]; query?: boolean }[];
   counterexamples: Run[];
   /** One for each test. */
   runs?: (Run & { passed?: boolean })[];
+  /** The runs that defeat the contract. The rule of each is the code of its finding. */
+  findings?: (Run & { commits: string[] })[];
 }
 
 /** What the extension gives the picture's webview to show: the result of synthls/modelGraph, or why there is none. */
 export interface PictureContent {
   subject: string;
   models: ModelGraph[];
+  /** That of the whole contract, if the file is in one, with the reasons why it does not pass. */
+  outcome?: 'passed' | 'failed' | 'undecided';
+  summary?: string;
+  problems?: { message: string; uri?: string; line?: number }[];
   errors?: string[];
   failure?: string;
 }

@@ -1,10 +1,11 @@
 // Proposals and obligations, as rows of a view or a quick pick.
 import * as vscode from 'vscode';
+import type { Blockers } from './blockers';
 import { nameOf, projectsOf } from './projects';
-import type { CommandArgument, Obligation, Proposal } from './protocol';
-import { type Server, messageOf } from './server';
+import type { Blocker, CommandArgument, Proposal, Readiness } from './protocol';
+import type { Server } from './server';
 
-/** A row, with what a command needs to act on it. Its contextValue is its state. */
+/** A row, with what a command needs to act on it. Its contextValue names its state or its buttons. */
 export class Row extends vscode.TreeItem {
   declare label: string;
   declare description: string;
@@ -14,6 +15,9 @@ export class Row extends vscode.TreeItem {
     super(label);
   }
 }
+
+/** Returns the rows of one workspace. */
+export type RowSource = (workspace: Readiness) => Promise<Row[]> | Row[];
 
 const proposalIcons: Record<Proposal['status'], string> = {
   ready_for_human: 'git-pull-request',
@@ -25,10 +29,13 @@ const proposalIcons: Record<Proposal['status'], string> = {
   conflicted: 'warning',
 };
 
-const obligationIcons: Record<Obligation['kind'], string> = {
-  review: 'eye',
-  validation: 'beaker',
-  unreserved_write: 'question',
+const blockerLooks: Record<Blocker['kind'], { words: string; icon: string }> = {
+  review: { words: 'review', icon: 'eye' },
+  validation: { words: 'validation', icon: 'beaker' },
+  unreserved_write: { words: 'unreserved write', icon: 'question' },
+  staged: { words: 'review of the staged text', icon: 'git-commit' },
+  ticket: { words: 'pending ticket', icon: 'lock' },
+  contract: { words: 'change contract', icon: 'warning' },
 };
 
 const inWords = (name: string) => name.replaceAll('_', ' ');
@@ -39,7 +46,7 @@ function when(timestamp: string): string {
   return time.toLocaleString(vscode.env.language, isToday ? { timeStyle: 'medium' } : { dateStyle: 'short', timeStyle: 'short' });
 }
 
-export async function proposalRows(server: Server, uri: string): Promise<Row[]> {
+export const proposalRows = (server: Server): RowSource => async ({ root: uri }) => {
   const { proposals } = await server.query<{ proposals: Proposal[] }>('synthls.proposal.list', { uri });
   return proposals.map(({ id, status, spec_id, selected, summary, created_at }) => {
     const row = new Row(selected || spec_id, { uri, proposal_id: id });
@@ -50,40 +57,34 @@ export async function proposalRows(server: Server, uri: string): Promise<Row[]> 
     row.command = { title: 'Open Diff', command: 'synthls.proposal.diff', arguments: [row.argument] };
     return row;
   });
+};
+
+function blockerRow(uri: string, { kind, id, target, explanation, failed, staged, remedy, view }: Blocker): Row {
+  const { words, icon } = blockerLooks[kind];
+  const isObligation = !staged && ['review', 'validation', 'unreserved_write'].includes(kind);
+  const row = new Row(['.', ''].includes(target) ? 'The whole workspace' : target, isObligation ? { uri, id } : { ...remedy.arguments, uri });
+  row.description = words + (staged && kind === 'validation' ? ' of the staged files' : '') + (failed ? ' failed' : '');
+  row.tooltip = explanation;
+  row.contextValue = [remedy.arguments?.new_ledger ? 'synthls.newLedger' : remedy.command, ...(isObligation ? ['synthls.contract.waive'] : [])].join(' ');
+  row.iconPath = new vscode.ThemeIcon(failed ? 'error' : icon);
+  row.command = view && { title: view.title, command: view.command, arguments: [{ ...view.arguments, uri }] };
+  return row;
 }
 
-/** Returns the obligations that are pending or have failed. */
-export async function obligationRows(server: Server, uri: string): Promise<Row[]> {
-  const { obligations } = await server
-    .query<{ obligations: Obligation[] }>('synthls.contract.obligations', { uri })
-    .catch((error: unknown) => {
-      if (messageOf(error).includes('no active change contract')) {
-        return { obligations: [] }; // The view says so, and offers to start one.
-      }
-      throw error;
-    });
-  return obligations
-    .filter(({ status, replaced_by }) => (status === 'pending' || status === 'failed') && !replaced_by)
-    .map(({ id, kind, status, target, explanation }) => {
-      const row = new Row(target === '.' ? 'The whole workspace' : target, { uri, id });
-      row.description = status === 'failed' ? `${inWords(kind)} failed` : inWords(kind);
-      row.tooltip = `${id}\n${explanation}`;
-      row.contextValue = `${status} ${kind}`;
-      row.iconPath = new vscode.ThemeIcon(status === 'failed' ? 'error' : obligationIcons[kind]);
-      if (kind !== 'validation' || status === 'failed') {
-        row.command = { title: 'Open', command: 'synthls.contract.diff', arguments: [row.argument] };
-      }
-      return row;
-    });
-}
-
-export type RowSource = typeof proposalRows;
+/** Lists all that would stop a commit. Each row has a button that settles it. */
+export const blockerRows = (blockers: Blockers): RowSource => (workspace) => {
+  const { blockers: found = [], failure } = blockers.of(workspace) ?? {};
+  if (failure !== undefined) {
+    throw new Error(failure);
+  }
+  return found.map((blocker) => blockerRow(workspace.root, blocker));
+};
 
 /** Returns the rows of every workspace. Where there are several projects, each row begins by naming its own. */
 export async function allRows(server: Server, source: RowSource): Promise<Row[]> {
   const projects = projectsOf(server);
   const lists = server.workspaces.map(async (workspace) => {
-    const rows = await source(server, workspace.root);
+    const rows = await source(workspace);
     for (const row of projects.length > 1 || !projects.includes(workspace) ? rows : []) {
       row.description = `${nameOf(workspace, server.workspaces)} · ${row.description}`;
     }

@@ -10,6 +10,7 @@ export class Server {
   private readonly log = vscode.window.createOutputChannel('synthls', { log: true });
   private readonly changed = new vscode.EventEmitter<void>();
   private readonly started = new vscode.EventEmitter<void>();
+  private readonly contractChanged = new vscode.EventEmitter<string[]>();
   private readonly readinessByRoot = new Map<string, Readiness>();
   private client: Client | undefined;
   private starting: Promise<void> | undefined;
@@ -18,6 +19,8 @@ export class Server {
   readonly onDidChange = this.changed.event;
   /** Fires when a server is ready for requests, also after a crash. */
   readonly onDidStart = this.started.event;
+  /** Fires with the files whose contract has changed since the server was last asked about them. */
+  readonly onDidChangeContract = this.contractChanged.event;
 
   constructor(private readonly extensionUri: vscode.Uri) {
     vscode.workspace.onDidChangeWorkspaceFolders(() => {
@@ -32,6 +35,11 @@ export class Server {
 
   get state(): State {
     return this.client?.state ?? State.Stopped;
+  }
+
+  /** The commands that the running server has. */
+  get commands(): string[] {
+    return this.client?.initializeResult?.capabilities.executeCommandProvider?.commands ?? [];
   }
 
   /** The state of each workspace that the window has a folder or a file of. The server keeps one that has left it. */
@@ -74,8 +82,8 @@ export class Server {
 
   /** Resolves once the server has heard of every change so far, and has nothing left to do. */
   async flush(): Promise<void> {
-    if (this.state === State.Running) {
-      await this.client?.flush();
+    if (this.state === State.Running || this.state === State.Starting) {
+      await this.client?.flush().catch(() => undefined); // A server that ends meanwhile has nothing left to do either.
     }
   }
 
@@ -92,9 +100,9 @@ export class Server {
     return this.request(ExecuteCommandRequest.method, { command, arguments: [{ ...argument, quiet: true }] });
   }
 
-  async execute(command: string, argument: CommandArgument): Promise<unknown> {
+  async execute<Result>(command: string, argument: CommandArgument): Promise<Result> {
     try {
-      return await this.request(ExecuteCommandRequest.method, { command, arguments: [argument] });
+      return await this.request<Result>(ExecuteCommandRequest.method, { command, arguments: [argument] });
     } finally {
       this.changed.fire();
     }
@@ -116,6 +124,9 @@ export class Server {
     this.client.onNotification('synthls/readiness', (readiness: Readiness) => {
       this.readinessByRoot.set(readiness.root, readiness);
       this.changed.fire();
+    });
+    this.client.onNotification('synthls/contractChanged', ({ uris }: { uris: string[] }) => {
+      this.contractChanged.fire(uris.map((uri) => vscode.Uri.parse(uri).toString()));
     });
     this.client.onDidChangeState(({ newState }) => {
       if (newState === State.Running) {

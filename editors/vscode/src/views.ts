@@ -1,8 +1,9 @@
 // The Proposals and Obligations views, and the buttons above a diff, which follow its row.
 import * as vscode from 'vscode';
 import { State } from 'vscode-languageclient/node';
+import type { Blockers } from './blockers';
 import { shownSubject } from './diff';
-import { type Row, type RowSource, allRows, obligationRows, proposalRows } from './rows';
+import { type Row, type RowSource, allRows, blockerRows, proposalRows } from './rows';
 import { type Server, messageOf } from './server';
 import { track } from './work';
 
@@ -51,17 +52,17 @@ class View implements vscode.TreeDataProvider<Row> {
   }
 }
 
-export function registerViews(server: Server): vscode.Disposable {
-  const proposals = new View(server, 'synthls.proposals', proposalRows);
-  const obligations = new View(server, 'synthls.obligations', obligationRows);
+export function registerViews(server: Server, blockers: Blockers): vscode.Disposable {
+  const proposals = new View(server, 'synthls.proposals', proposalRows(server));
+  const obligations = new View(server, 'synthls.obligations', blockerRows(blockers));
 
   const refreshProposals = async () => {
     const rows = proposals.tree.visible || shownSubject()?.proposal_id ? await proposals.refresh() : [];
     const shown = shownSubject();
-    const state = shown?.id ? 'review' : rows.find(({ argument }) => argument.proposal_id === shown?.proposal_id)?.contextValue;
+    const review = shown?.id && (shown.id.startsWith('staged-') ? 'staged' : 'review');
+    const state = review ?? rows.find(({ argument }) => argument.proposal_id === shown?.proposal_id)?.contextValue;
     await vscode.commands.executeCommand('setContext', 'synthls.shownDiff', state);
   };
-  const refresh = () => Promise.all([refreshProposals(), obligations.tree.visible && obligations.refresh()]);
   const poll = setTimeout(() => {
     const isWatched = vscode.window.state.focused && (proposals.tree.visible || shownSubject());
     void (isWatched ? refreshProposals() : Promise.resolve()).finally(() => poll.refresh());
@@ -73,12 +74,12 @@ export function registerViews(server: Server): vscode.Disposable {
     new vscode.Disposable(() => {
       clearTimeout(poll);
     }),
-    proposals.tree.onDidChangeVisibility(refresh),
-    obligations.tree.onDidChangeVisibility(refresh),
-    server.onDidChange(refresh),
-    vscode.window.onDidChangeWindowState(refresh),
+    blockers.onDidChange(() => obligations.refresh()),
+    proposals.tree.onDidChangeVisibility(refreshProposals),
+    server.onDidChange(refreshProposals),
+    vscode.window.onDidChangeWindowState(refreshProposals),
     vscode.window.tabGroups.onDidChangeTabs(refreshProposals),
     vscode.window.tabGroups.onDidChangeTabGroups(refreshProposals),
-    vscode.commands.registerCommand('synthls.refresh', refresh),
+    vscode.commands.registerCommand('synthls.refresh', () => Promise.all([refreshProposals(), blockers.update({ all: true })])),
   );
 }

@@ -2,6 +2,7 @@
 import './scenes/trust';
 import './scenes/typing';
 import './scenes/picture';
+import './scenes/testing';
 import './scenes/proposals';
 import './scenes/guard';
 import './scenes/aftercare';

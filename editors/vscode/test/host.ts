@@ -43,7 +43,8 @@ const driverManifest = {
   capabilities: { untrustedWorkspaces: { supported: true } },
 };
 
-const patience = () => ({ signal: AbortSignal.timeout(patienceMs) });
+/** A window takes far longer to load than anything else takes to happen. */
+const loadingMs = 5 * patienceMs;
 
 async function addressOf(server: ChildProcess): Promise<string> {
   assert(server.stdout);
@@ -93,7 +94,7 @@ export class Host {
     this.page = await this.browser.newPage({ viewport: { width: 1280, height: 720 } });
     this.page.setDefaultTimeout(patienceMs);
     const address = `${await addressOf(this.server)}?workspace=${encodeURIComponent(workspace)}`;
-    await this.awaitNewDriver(() => this.page.goto(address));
+    await this.awaitNewDriver(() => this.page.goto(address, { timeout: loadingMs }));
   }
 
   async stop(): Promise<void> {
@@ -108,7 +109,7 @@ export class Host {
 
   /** Does something that starts the extensions anew, and waits until they run. */
   async awaitNewDriver(act: () => Promise<unknown>): Promise<void> {
-    const [[socket]] = await Promise.all([once(this.listener, 'connection', patience()) as Promise<[Socket]>, act()]);
+    const [[socket]] = await Promise.all([once(this.listener, 'connection', { signal: AbortSignal.timeout(loadingMs) }) as Promise<[Socket]>, act()]);
     this.driver?.destroy();
     this.driver = socket;
     createInterface(socket)
@@ -124,7 +125,7 @@ export class Host {
     const call: Call = { id: ++this.calls, source: run.toString(), args };
     assert(this.driver, 'the window is not open');
     this.driver.write(`${JSON.stringify(call)}\n`);
-    const [reply] = (await once(this.replies, String(call.id), patience()).catch(() => {
+    const [reply] = (await once(this.replies, String(call.id), { signal: AbortSignal.timeout(patienceMs) }).catch(() => {
       throw new Error(`no answer to ${call.source} with ${JSON.stringify(args)}`);
     })) as [Reply];
     assert.equal(reply.error, undefined);

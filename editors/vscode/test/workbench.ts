@@ -6,7 +6,7 @@ import { basename, join, resolve } from 'node:path';
 import type { FrameLocator, Locator } from 'playwright-core';
 import type { Api } from '../src/extension';
 import { Host } from './host';
-import { eventually, write } from './world';
+import { eventually } from './world';
 
 export class Workbench extends Host {
   /** The settings that the scene has changed, with the user's values before. */
@@ -99,6 +99,7 @@ export class Workbench extends Host {
 
   /** Undoes what a scene has left in the window, unsaved text included. */
   async tidy(): Promise<void> {
+    await this.idle();
     await this.evaluate(async (vscode) => {
       for (const id of ['workbench.action.closeQuickOpen', 'notifications.clearAll', 'notifications.hideList']) {
         await vscode.commands.executeCommand(id);
@@ -145,8 +146,12 @@ export class Workbench extends Host {
 
   /** Waits for a notification in their list, since a toast goes away by itself, and a quick run of them is cut short. */
   async notification(text: string | RegExp): Promise<Locator> {
-    await this.command('notifications.showList');
-    return this.see('.notifications-center .notification-list-item', text);
+    const found = this.page.locator('.notifications-center .notification-list-item', { hasText: text }).first();
+    await eventually(async () => {
+      await this.command('notifications.showList'); // The list closes whenever it becomes empty.
+      assert(await found.isVisible(), `no notification says ${String(text)}`);
+    });
+    return found;
   }
 
   /** Returns the texts of the notifications, once no more will come. */
@@ -194,7 +199,7 @@ export class Workbench extends Host {
   }
 
   pick(text: string): Promise<void> {
-    return this.click('.quick-input-list .monaco-list-row', text);
+    return this.click('.quick-input-list .label-name:not(.quick-input-list-label-meta *)', text);
   }
 
   /** Waits for a question in a box, and returns that box. */
@@ -247,10 +252,18 @@ export class Workbench extends Host {
     await this.see(`.editor-group-container.active .monaco-editor.focused[data-uri$="${basename(path)}"]`);
   }
 
-  /** Writes a file and opens it. */
-  async openNew(path: string, text: string, line = 1): Promise<void> {
-    write(path, text);
-    await this.open(path, line);
+  /** Opens a file, with the cursor in its first warning. */
+  async goToWarning(path: string): Promise<void> {
+    await this.open(path);
+    await this.see('.editor-group-container.active .squiggly-warning');
+    await this.evaluate((vscode) => {
+      const editor = vscode.window.activeTextEditor;
+      const warning = editor && vscode.languages.getDiagnostics(editor.document.uri).find(({ severity }) => severity === vscode.DiagnosticSeverity.Warning);
+      if (!warning) {
+        throw new Error('the active editor has no warning');
+      }
+      editor.selection = new vscode.Selection(warning.range.start, warning.range.start);
+    });
   }
 
   /** Returns the text of the active editor. */

@@ -4,7 +4,6 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import type { Obligation } from '../src/protocol';
 
 /** This only turns a hang into a failure: no scene that passes waits it out. */
 export const patienceMs = Number(process.env.SYNTHLS_PATIENCE_MS ?? 120_000);
@@ -45,7 +44,7 @@ export function locate(program: string): string {
 
 /** Asks the command line for the open reviews and unreserved writes, as "kind target". */
 export function changes(): string[] {
-  const { obligations } = JSON.parse(shell('synthls', 'contract', 'obligations', '--json')) as { obligations: Obligation[] };
+  const { obligations } = JSON.parse(shell('synthls', 'contract', 'obligations', '--json')) as { obligations: Record<'kind' | 'status' | 'target', string>[] };
   const open = obligations.filter(({ kind, status }) => kind !== 'validation' && status === 'pending');
   return open.map(({ kind, target }) => `${kind} ${target}`).sort();
 }

@@ -3,7 +3,7 @@ import { type Viz, instance } from '@viz-js/viz';
 import type { ModelGraph, PictureContent, PictureRequest, PictureState } from '../src/protocol';
 import { Canvas } from './canvas';
 import { draw } from './graph';
-import { type Entry, type Step, entriesOf, headline, marks } from './verdicts';
+import { type Entry, type Step, entriesOf, headline, marks, needsAttention } from './verdicts';
 
 /** Past this, layout takes seconds and the picture says nothing. */
 const maxEdges = 200;
@@ -34,13 +34,27 @@ function whatFits(model: ModelGraph, trace: Step[]): { shown: number[]; note?: s
   return { shown: [...new Set(steps.map(({ edge }) => edge))], note };
 }
 
+/** Returns a reason why the contract does not pass, which leads to its place if it has one. */
+function problemLine({ message, uri, line = 1 }: NonNullable<PictureContent['problems']>[number]): HTMLElement {
+  const paragraph = element('p', '', message);
+  if (uri) {
+    const place = `${decodeURIComponent(uri.replace(/.*\//, ''))}:${line}`;
+    paragraph.prepend(
+      button(place, `Go to ${place}`, () => {
+        ask({ kind: 'reveal', uri, line });
+      }),
+    );
+  }
+  return paragraph;
+}
+
 class Page {
   private readonly models = Object.assign(element('select'), { ariaLabel: 'Model' });
   private readonly verdict = element('strong');
   private readonly notes = element('div', 'notes');
   private readonly frame = Object.assign(element('div', 'canvas'), { tabIndex: 0 });
   private readonly whole = element('pre', 'whole');
-  private readonly message = element('p', 'message');
+  private readonly message = element('div', 'message');
   private readonly list = element('div', 'rules');
   private readonly canvas = new Canvas(this.frame);
 
@@ -48,6 +62,8 @@ class Page {
   private state = host.getState() ?? { subject: '' };
   /** Which model the canvas holds. */
   private drawn = '';
+  /** The entries that needed attention when the model was last shown. */
+  private failing: Set<string> | undefined;
 
   constructor(private readonly viz: Viz) {
     const zoom = (factor: number) => () => {
@@ -70,33 +86,61 @@ class Page {
     };
   }
 
+  /** Shows new content. A failure that is new takes the place of whatever was chosen. */
   show(content: PictureContent): void {
     this.content = content;
-    this.choose({ subject: content.subject });
+    const model = this.model();
+    const failing = model ? entriesOf(model).filter(needsAttention) : [];
+    const fresh = failing.find(({ key }) => this.failing?.has(key) === false);
+    if (model && !content.errors?.length) {
+      this.failing = new Set(failing.map(({ key }) => key)); // In the middle of a word, nothing is known to fail or not to.
+    }
+    this.choose({ subject: content.subject, entry: fresh?.key ?? this.state.entry });
+    if (fresh) {
+      this.list.querySelector('[aria-pressed="true"]')?.scrollIntoView({ block: 'nearest' });
+      this.scrollToEnd(fresh, 'nearest');
+    }
+  }
+
+  private model(): ModelGraph | undefined {
+    return this.content.models[this.state.model ?? 0] ?? this.content.models[0];
   }
 
   private choose(choice: Partial<PictureState>): void {
     this.state = host.setState({ ...this.state, ...choice });
-    const { models, errors = [], failure } = this.content;
-    const model = models[this.state.model ?? 0] ?? models[0];
+    const { models, errors = [], problems = [], failure } = this.content;
+    const model = this.model();
     const entries = model ? entriesOf(model) : [];
-    const chosen = entries.find(({ key }) => key === this.state.entry) ?? entries.find(({ tone }) => tone === 'fails' || tone === 'undecided');
+    const chosen = entries.find(({ key }) => key === this.state.entry) ?? entries.find(needsAttention);
 
     this.models.replaceChildren(...models.map((each) => new Option(each.name, '', false, each === model)));
     this.models.disabled = models.length < 2;
-    const { tone, text } = headline(model, failure ? [failure] : errors);
+    const { tone, text } = headline(this.content);
     document.body.dataset.tone = tone;
     this.verdict.textContent = `${marks[tone]} ${text}`;
-    this.message.textContent = this.message.title = chosen?.message ?? '';
-    this.frame.dataset.tone = this.message.dataset.tone = chosen?.tone ?? '';
+    this.verdict.title = this.content.summary ?? '';
+    this.showMessage(chosen);
     this.showEntries(entries, chosen);
 
     const absence = failure ? `No picture: ${failure}.` : 'No model to draw: this file neither holds one nor is paired with one.';
     const note = model ? this.showModel(model, chosen?.trace ?? []) : absence;
-    this.notes.replaceChildren(...[...errors, ...(note ? [note] : [])].map((line) => element('p', '', line)));
+    const told = [...errors, ...entries.filter(needsAttention).map(({ message }) => message.replace(/\n.*/s, ''))].filter(Boolean);
+    const untold = problems.filter(({ message }) => !told.some((each) => each.includes(message) || message.includes(each)));
+    this.notes.replaceChildren(...errors.map((line) => element('p', '', line)), ...untold.map(problemLine), ...(note ? [element('p', '', note)] : []));
     if (!model) {
       this.canvas.show(undefined, false);
     }
+  }
+
+  private showMessage(entry: Entry | undefined): void {
+    const commits = element('ol');
+    commits.append(...(entry?.commits ?? []).map((commit) => element('li', '', commit)));
+    this.message.replaceChildren(...(entry?.message ? [element('p', '', entry.message), commits] : []));
+    this.frame.dataset.tone = this.message.dataset.tone = entry?.tone ?? '';
+  }
+
+  private scrollToEnd({ trace }: Entry, place: ScrollLogicalPosition): void {
+    this.frame.querySelector(`#edge-${trace.at(-1)?.edge ?? 'none'}`)?.scrollIntoView({ block: place, inline: place });
   }
 
   private showEntries(entries: Entry[], chosen: Entry | undefined): void {
@@ -105,7 +149,7 @@ class Page {
     const rows = entries.map((entry) => {
       const row = button(entry.title, entry.title, () => {
         this.choose({ entry: entry.key });
-        this.frame.querySelector(`#edge-${entry.trace.at(-1)?.edge ?? 'none'}`)?.scrollIntoView({ block: 'center', inline: 'center' });
+        this.scrollToEnd(entry, 'center');
       });
       row.prepend(element('span', 'mark', marks[entry.tone]));
       row.dataset.tone = entry.tone;

@@ -1,5 +1,5 @@
-// What the picture says of a model's rules and tests.
-import type { ModelGraph, Run, Verdict } from '../src/protocol';
+// What the picture says of a contract, its rules, its tests and what defeats it.
+import type { ModelGraph, PictureContent, Run, Verdict } from '../src/protocol';
 
 export type Tone = 'error' | 'fails' | 'undecided' | 'holds' | 'neutral';
 
@@ -10,6 +10,8 @@ export interface Entry {
   tone: Tone;
   message: string;
   trace: Step[];
+  /** The commits of a run that defeats the contract, in words. */
+  commits?: string[];
 }
 
 export interface Step {
@@ -22,45 +24,47 @@ const traceOf = (run: Run | undefined): Step[] => run?.edges.map((edge, i) => ({
 export const marks: Record<Tone, string> = { error: '⚠', fails: '✗', undecided: '?', holds: '✓', neutral: '▸' };
 
 const tones: Record<Verdict, Tone> = { fails: 'fails', undecided: 'undecided', holds: 'holds', holds_after_first_commit: 'holds' };
+const words: Record<Verdict, string> = { fails: 'fails', undecided: 'is undecided', holds: 'holds', holds_after_first_commit: 'holds' };
 const order: Tone[] = ['fails', 'undecided', 'holds', 'neutral'];
 
+export const needsAttention = ({ tone }: Entry) => tone === 'fails' || tone === 'undecided';
+
 /** Lists what needs attention first. */
-export function entriesOf({ rules, counterexamples, runs = [] }: ModelGraph): Entry[] {
+export function entriesOf({ rules, counterexamples, runs = [], findings = [] }: ModelGraph): Entry[] {
   const failures = new Map(counterexamples.map((run) => [run.rule, run]));
   const entries = [
-    ...rules.map(({ rule, verdict, message = '', query }): Entry => {
-      const title = `${query ? 'formula: ' : ''}${rule} ${verdict.replaceAll('_', ' ')}`;
-      return { key: `rule ${rule}`, title, tone: query ? 'neutral' : tones[verdict], message, trace: traceOf(failures.get(rule)) };
+    ...rules.map(({ rule, verdict, message, note, binds_at = [], query }): Entry => {
+      const title = `${query ? 'formula: ' : ''}${rule} ${words[verdict]}`;
+      const binding = binds_at.length > 0 && `It binds at ${binds_at.join(', ')}.`;
+      const said = [message, note, binding].filter(Boolean).join('\n');
+      return { key: `rule ${rule}`, title, tone: query ? 'neutral' : tones[verdict], message: said, trace: traceOf(failures.get(rule)) };
     }),
     ...runs.map((run): Entry => {
       const title = `test: ${run.rule} ${run.passed ? 'passes' : 'fails'}`;
       return { key: `test ${run.rule}`, title, tone: run.passed ? 'holds' : 'fails', message: run.message, trace: traceOf(run) };
     }),
+    ...findings.map((run): Entry => {
+      const title = `${run.rule}: ${run.message}`;
+      return { key: `finding ${title}`, title, tone: 'fails', message: run.message, trace: traceOf(run), commits: run.commits };
+    }),
   ];
   return entries.toSorted((a, b) => order.indexOf(a.tone) - order.indexOf(b.tone));
 }
 
-/** Says in a few words how things stand. An error comes first, as it may hide a rule that fails. */
-export function headline(model: ModelGraph | undefined, errors: string[]): { tone: Tone; text: string } {
-  const rules = model?.rules.filter(({ query }) => !query) ?? [];
-  const count = (verdict: Verdict) => rules.filter((rule) => rule.verdict === verdict).length;
-  const share = (n: number, one: string, many: string) =>
-    rules.length === 1 ? `The rule ${one}` : `${n} of ${rules.length} rules ${n === 1 ? one : many}`;
-  if (errors.length > 0) {
+/** Says how the whole contract stands, as the server judges it. It is green only if it passes and nothing defeats it. */
+export function headline({ models, outcome, errors = [], failure }: PictureContent): { tone: Tone; text: string } {
+  const isDefeated = models.some(({ findings }) => findings?.length);
+  if (failure !== undefined || errors.length > 0) {
     return { tone: 'error', text: 'Error: not fully checked' };
   }
-  if (count('fails') > 0) {
-    return { tone: 'fails', text: share(count('fails'), 'fails', 'fail') };
+  switch (outcome) {
+    case undefined:
+      return { tone: 'neutral', text: 'No contract' };
+    case 'passed':
+      return isDefeated ? { tone: 'fails', text: 'The rules hold, but see the findings' } : { tone: 'holds', text: 'The contract passes' };
+    case 'failed':
+      return { tone: 'fails', text: 'The contract does not pass' };
+    case 'undecided':
+      return { tone: 'undecided', text: 'The contract is undecided' };
   }
-  const failedTests = model?.runs?.filter(({ passed }) => !passed).length ?? 0;
-  if (failedTests > 0) {
-    return { tone: 'fails', text: failedTests === 1 ? 'A test fails' : `${failedTests} tests fail` };
-  }
-  if (count('undecided') > 0) {
-    return { tone: 'undecided', text: share(count('undecided'), 'is undecided', 'are undecided') };
-  }
-  if (rules.length === 0) {
-    return { tone: 'neutral', text: model ? 'No rules' : 'No model' };
-  }
-  return { tone: 'holds', text: rules.length === 1 ? 'The rule holds' : `All ${rules.length} rules hold` };
 }

@@ -1,6 +1,8 @@
 // What a save leaves to be done, and settling it.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
 import { code, scene } from '../session';
 import { changes, disk, expectOnDisk, shell, write } from '../world';
 
@@ -13,9 +15,10 @@ function surfaces(...ids: string[]): string {
 
 const setUp = { files: { '.synthls.toml': surfaces('unit', 'go') }, prepare: () => shell('synthls', 'init', '--hook') };
 
-async function saveLine(path: string, line: string): Promise<void> {
-  await code.prepend(path, line);
-  await code.save();
+/** Puts a new first line into a project's retry.go, under a ticket. Unlike a save's, that one has no deadline to miss. */
+function change(line: string, project = '.'): void {
+  write(join(homedir(), 'changed'), `${line}\n${disk(join(project, 'retry.go'))}`);
+  shell('synthls', '--cwd', project, 'contract', 'exec', '--', 'cp', join(homedir(), 'changed'), 'retry.go');
 }
 
 scene('aftercare: format-on-save and Save All', setUp, async () => {
@@ -60,7 +63,7 @@ function forgetSetUp(): void {
 
 scene('aftercare: setting up, from the palette', { prepare: forgetSetUp }, async () => {
   await code.open('escrow.modality');
-  await code.status('own files only');
+  await code.status(/own files only.*commits not gated/);
   await code.palette('Synthls: Set Up This Workspace');
   await code.pick('with a pre-commit hook');
   await code.status(/ready[^(]*$/);
@@ -69,7 +72,7 @@ scene('aftercare: setting up, from the palette', { prepare: forgetSetUp }, async
 
 scene('aftercare: a review in its diff, validations one by one, a waiver, and the hook', setUp, async () => {
   await code.showViews();
-  await saveLine('retry.go', '// A unit-breaker.');
+  change('// A unit-breaker.');
   await code.clickRow(/^\s*unit\s*validation/, 'Run This Validation');
   await code.status('1 failed');
   await code.row(/go\s*validation\s*$/);
@@ -95,13 +98,41 @@ scene('aftercare: a review in its diff, validations one by one, a waiver, and th
 
 scene('aftercare: Run Pending Validations runs them all, whichever row is selected', setUp, async () => {
   await code.showViews();
-  await saveLine('retry.go', '// Harmless.');
+  change('// Harmless.');
   await code.status('3 pending');
   await code.clickRow(/retry.go\s*review/);
   await code.see('.monaco-diff-editor');
   await code.viewAction('Obligations', 'Run Pending Validations');
   await code.status('1 pending');
   await code.expectNoAlarm();
+});
+
+scene('aftercare: marking an outdated review opens the new diff', setUp, async () => {
+  await code.showViews();
+  change('// Read.');
+  await code.clickRow(/retry.go\s*review/);
+  await code.see('.monaco-diff-editor .modified .view-line', 'Read.');
+  write('retry.go', `// Unread.\n${disk('retry.go')}`);
+  await code.editorAction('Mark as Reviewed');
+  await code.see('.monaco-diff-editor .modified .view-line', 'Unread.');
+  assert.doesNotMatch((await code.notifications()).join(), /--|synthls contract/);
+  assert.notDeepEqual(changes(), []);
+});
+
+scene('aftercare: a stale staged text shows in the status and the list, with a button that settles it', setUp, async () => {
+  const committed = disk('notes.md');
+  await code.showViews();
+  await code.status(/ready\s*$/);
+  await code.notice();
+  const blob = spawnSync('git', ['hash-object', '-w', '--stdin'], { input: `${committed}Only in the index.\n`, encoding: 'utf8' }).stdout.trim();
+  shell('git', 'update-index', '--cacheinfo', `100644,${blob},notes.md`);
+  await code.status('1 pending');
+  await code.clickRow(/notes.md\s*review of the staged text/);
+  await code.see('.monaco-diff-editor .modified .view-line', 'Only in the index.');
+  await code.screenshot('staged');
+  await code.clickRow(/notes.md\s*review of the staged text/, 'Mark as Reviewed');
+  await (await code.status(/ready\s*$/)).locator('.codicon-check').waitFor();
+  shell('git', 'commit', '--message=Staged');
 });
 
 /** Makes a folder that holds two projects, and is none itself. */
@@ -115,8 +146,8 @@ function makeTwoProjects(): void {
 
 scene('aftercare: rows, status and buttons cover several projects, and a reload forgets nothing', { ...setUp, prepare: makeTwoProjects }, async () => {
   await code.showViews();
-  await saveLine('web/retry.go', '// A unit-breaker.');
-  await saveLine('api/retry.go', '// Harmless.');
+  change('// A unit-breaker.', 'web');
+  change('// Harmless.', 'api');
   await code.status('6 pending');
   await code.viewAction('Obligations', 'Run Pending Validations');
   await code.status('2 pending, 1 failed');
@@ -126,9 +157,9 @@ scene('aftercare: rows, status and buttons cover several projects, and a reload 
 
   await code.open('api/escrow.modality');
   await code.command('synthls.showModel');
-  await code.webview().getByText('1 of 2 rules fails').waitFor();
+  await code.webview().getByText('The contract does not pass').waitFor();
   await code.reload();
-  await code.webview().getByText('1 of 2 rules fails').waitFor();
+  await code.webview().getByText('The contract does not pass').waitFor();
   await (await code.status('2 pending, 1 failed')).locator('.codicon-error').waitFor();
   await code.showViews();
   await code.row(/retry.go\s*api · review/);

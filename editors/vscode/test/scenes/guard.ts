@@ -153,5 +153,5 @@ scene('guard: a server that dies', setUp, async () => {
 
   await code.set('synthls.server.path', undefined);
   await code.status('ready');
-  await code.webview().getByText('1 of 2 rules fails').waitFor();
+  await code.webview().getByText('The contract does not pass').waitFor();
 });

@@ -1,8 +1,9 @@
 // The picture of a model.
 import assert from 'node:assert/strict';
-import type { Locator } from 'playwright-core';
+import type { FrameLocator, Locator } from 'playwright-core';
+import { shop } from '../contracts';
 import { code, scene } from '../session';
-import { eventually } from '../world';
+import { disk, eventually, write } from '../world';
 
 /** A chain of states with loops at its start. Its last edge, one more, is the only one that can STOP. */
 function bigModel(chain: number, loops: number, formula: string, more = ''): string {
@@ -30,7 +31,7 @@ async function showPicture(path: string) {
 
 scene('picture: it follows the text, and a click on an edge goes to its line', {}, async () => {
   const picture = await showPicture('escrow.modality');
-  await picture.getByText('1 of 2 rules fails').waitFor();
+  await picture.getByText('The contract does not pass').waitFor();
   assert.deepEqual(await ends(picture.locator('.trace')), ['funded → shipped', 'open → funded', 'shipped → closed']);
   await code.see('.codelens-decoration', 'fails');
   await code.screenshot('picture');
@@ -44,7 +45,7 @@ scene('picture: it follows the text, and a click on an edge goes to its line', {
   await code.see('.statusbar-item', 'Ln 8, Col 1');
   await code.open('escrow.modality', 8);
   await code.insert(' +signed_by(/buyer.id)');
-  await picture.getByText('All 2 rules hold').waitFor();
+  await picture.getByText('The contract passes').waitFor();
 
   const label = String.raw`+a("<b>&amp;\N</b>")`;
   await code.insert(`\nopen --> open: -RELEASE ${label}`);
@@ -84,23 +85,58 @@ scene('picture: a large drawing is legible, and zooms, pans and shows whole labe
   });
 });
 
-const tests = [
-  { id: 'pays', commits: [{ do: ['PAY'] }, { do: ['SHIP'] }] },
-  { id: 'ships-first', commits: [{ do: ['SHIP'] }] },
-];
-const shop = {
-  'shop/rules/r.modality': 'rule paid_first { formula { gfp(X, [+SHIP] false & [-PAY] X) } }\n',
-  'shop/model/default.modality': 'model Shop {\n  a --> b: +PAY -SHIP\n  b --> b: +SHIP\n}\n',
-  'shop/tests/shop.test.json': JSON.stringify({ schema: 'synthls-tests/v1', tests }, null, 2),
-};
+/** Reports whether the mark of a rule or a test that holds has the colour of a passed test. */
+const isGreen = (picture: FrameLocator) =>
+  picture.locator('.rules [data-tone="holds"] .mark').first().evaluate((mark: { computedStyleMap(): Map<string, { toString(): string }> }) => {
+    const style = mark.computedStyleMap();
+    return style.get('--tone')?.toString() === style.get('--vscode-testing-iconPassed')?.toString();
+  });
 
-scene('picture: a test can be shown, and its file is served', { files: shop }, async () => {
-  await code.open('shop/tests/shop.test.json');
-  await code.see('.squiggly-error');
-  const picture = await showPicture('shop/model/default.modality');
-  await picture.getByText('A test fails').waitFor();
+scene('picture: it shows the whole contract from any of its files, and a new failure unasked', { files: shop }, async () => {
+  const picture = await showPicture('shop/rules/r.modality');
+  const tone = (name: string) => picture.locator(`body[data-tone="${name}"]`).waitFor();
+  await picture.getByRole('button', { name: 'paid_first holds' }).waitFor();
+  await tone('fails'); // The rule of this file holds, but a test fails.
+  assert(!(await isGreen(picture)));
   await picture.getByRole('button', { name: 'test: pays passes' }).click();
   assert.deepEqual(await ends(picture.locator('.trace')), ['a → b', 'b → b']);
+  await code.screenshot('whole-contract');
+
+  await code.notice();
+  write('shop/tests/shop.test.json', disk('shop/tests/shop.test.json').replace('[{"do": ["SHIP"]}]', '[{"do": ["SHIP"], "expect": "refused"}]'));
+  await tone('holds');
+  assert(await isGreen(picture));
+
+  await code.open('shop/model/default.modality', 3);
+  await code.insert('\na --> b: +SHIP');
+  await picture.getByRole('button', { name: 'paid_first fails', pressed: true }).waitFor();
+  await code.open('shop/tests/shop.test.json');
+  await code.see('.tab', 'Model: shop.test.json');
+  await tone('fails');
+});
+
+scene('picture: a finding shows its run there, in the hover and as a test, and its fix ends it', {}, async () => {
+  const picture = await showPicture('club/rules/club.modality');
+  await picture.getByText('The rules hold, but see the findings').waitFor();
+  const commits = await picture.locator('.message li').allInnerTexts();
+  assert.match(commits.join('\n'), /^post \/wardens\/new1.id.*signed by ann\nSEND.*signed by ann, new1$/);
+  assert.deepEqual(await ends(picture.locator('.trace')), ['open → open', 'open → open']);
+  assert(!(await isGreen(picture)));
+
+  await code.goToWarning('club/rules/club.modality');
+  await code.command('editor.action.showHover');
+  await code.see('.monaco-hover li', 'signed by ann, new1');
+  await code.screenshot('finding');
+  await code.press('Escape');
+  await code.codeAction('Save as a test');
+  await code.see('.tab.active', '.test.json');
+  await code.see('.codelens-decoration', 'passes');
+  assert.match(await code.text(), /wardens\/new1.id/);
+
+  await code.goToWarning('club/rules/club.modality');
+  await code.codeAction('Add the rule');
+  await picture.getByRole('button', { name: /^escalation/ }).waitFor({ state: 'detached' });
+  await picture.getByRole('button', { name: /^test: .* fails/, pressed: true }).waitFor(); // Its commits are now refused.
 });
 
 const tooLarge = {

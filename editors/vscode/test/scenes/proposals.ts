@@ -69,26 +69,60 @@ scene('proposals: a double click runs once; diff, accept, apply', {}, async () =
   await code.see('.view-line', 'return 3');
 });
 
+/** Makes two branches that mend the delay, and one that does not. */
 function makeBranches(): void {
-  for (const delay of ['60', '80']) {
-    shell('git', 'switch', '--create', `delay-${delay}`, 'main');
+  for (const [name, delay] of Object.entries({ 'too-short': '60', bare: '80', explained: '80 // The server asks for this.' })) {
+    shell('git', 'switch', '--create', name, 'main');
     write('backoff.go', disk('backoff.go').replace('50', delay));
-    shell('git', 'commit', '--all', `--message=Wait ${delay} ms`);
+    shell('git', 'commit', '--all', '--message=Wait longer');
   }
   shell('git', 'switch', 'main');
-  write('fixes.synth.json', shell('synthls', 'synthesize', 'init', '--ref', 'delay-60', '--ref', 'delay-80', '--', 'grep', '-q', '80', 'backoff.go'));
 }
 
-scene('proposals: compare branches', { prepare: makeBranches }, async () => {
-  await code.showViews();
+async function tickBranches(...names: string[]): Promise<void> {
+  for (const name of names) {
+    await code.pick(name);
+  }
+  await code.see('.quick-input-count', `${names.length} Selected`);
+  await code.click('.quick-input-action .monaco-button', 'OK');
+}
+
+const testedByMake = { files: { '.synthls.toml': '[[surfaces]]\nid = "go"\npaths = ["**/*.go"]\ncommands = [["make", "test"]]\n' }, prepare: makeBranches };
+
+scene('compare: from any file, tick branches, confirm the command, read the report, pick another, apply', testedByMake, async () => {
+  await code.open('retry.go');
+  await code.palette('Synthls: Compare Branches');
+  await tickBranches('too-short', 'bare', 'explained');
+  assert.equal(await (await code.question('The command that runs the tests')).inputValue(), 'make test');
+  await code.screenshot('command');
+  await code.answer('The command that runs the tests', 'grep -q 80 backoff.go');
+  await code.webview().locator('table', { hasText: 'too-short' }).first().waitFor();
+  const winner = await code.notification('Apply bare to your files?');
+  await code.screenshot('comparison');
+  await winner.getByRole('button', { name: 'Pick Another' }).click();
+  await code.pick('explained');
+  await (await code.notification('Apply explained to your files?')).getByRole('button', { name: 'Apply' }).click();
+  await expectOnDisk('backoff.go', '= 80 // The server asks');
+});
+
+function writeEvaluation(): void {
+  makeBranches();
+  write('fixes.synth.json', shell('synthls', 'synthesize', 'init', '--ref', 'bare', '--', 'grep', '-q', '80', 'backoff.go'));
+}
+
+scene('compare: the play button of an evaluation compares by its checks', { prepare: writeEvaluation }, async () => {
   await code.open('fixes.synth.json');
-  await code.click('.codelens-decoration a', 'Compare branches');
-  await code.pick('Wait 60 ms');
-  await code.pick('Wait 80 ms');
-  await code.press('Enter');
-  await code.pick('This workspace');
-  await code.webview().locator('table', { hasText: 'delay-60' }).first().waitFor();
-  await code.clickRow(/delay-80\s*ready for human/, 'Accept Proposal');
-  await code.clickRow(/delay-80\s*accepted/, 'Apply Proposal');
-  await expectOnDisk('backoff.go', '= 80');
+  await code.editorAction('Run Spec');
+  await tickBranches('too-short', 'bare');
+  await code.row(/bare\s*ready for human/);
+  await code.webview().locator('table').first().waitFor(); // The report takes the keyboard as it loads.
+  await code.idle();
+
+  // The question soon leaves the screen, so all that it offers can be had later too.
+  await code.command('notifications.clearAll');
+  const picking = code.command('synthls.pick');
+  await code.pick('too-short');
+  await picking;
+  await (await code.notification('Apply too-short to your files?')).getByRole('button', { name: 'Show Diff' }).click();
+  await code.see('.monaco-diff-editor .modified .view-line', '= 60');
 });

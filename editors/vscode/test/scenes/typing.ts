@@ -68,6 +68,24 @@ scene('typing: a completion inside the spec snippet keeps the snippet going', { 
   assert.deepEqual([spec.mutation_paths, spec.programs[0]?.id, spec.programs[0]?.operations[0]?.path], [['retry.go'], 'tweak', 'retry.go']);
 });
 
+scene('typing: in a spec the first suggestion is ours, and fills in a template', {}, async () => {
+  await code.open('retry.synth.json', 19);
+  await code.insert(',');
+  await code.press('Enter');
+  await code.command('editor.action.triggerSuggest');
+  await code.accept('"command"');
+  await code.type('third');
+  const spec = JSON.parse(await code.text()) as { checks: { id: string }[] };
+  assert.deepEqual(spec.checks.map(({ id }) => id), ['is-go', 'recovers', 'third']);
+
+  await code.open('retry.synth.json', 13);
+  await code.press('ArrowLeft', 'ArrowLeft');
+  await code.type(', ');
+  await code.command('editor.action.triggerSuggest');
+  await code.suggested('', '.monaco-list-row.focused');
+  assert.doesNotMatch(await code.page.locator('.suggest-widget .monaco-list').innerText(), /\$schema|\bid\b/);
+});
+
 scene('typing: a malformed fact has a short menu, and its bundle', {}, async () => {
   await code.open('source/post.txt', 2);
   await code.insert('Source fact: +signed_by /u/a.id');
