@@ -39,7 +39,9 @@ return {
   end,
 
   commands = vim.tbl_extend('force', require('synthls.execute').lsp_commands(), {
-    ['synthls.compare'] = require('synthls.compare').pick,
+    ['synthls.compare'] = function()
+      require('synthls.command').run('compare')
+    end,
   }),
 
   handlers = {

@@ -62,19 +62,30 @@ function T.a_diff_settles_only_the_text_that_it_shows()
   end, 1)
   equal(editor.obligations(), { 'review retry.go' })
 
-  editor.type(':Synthls changes<CR>')
-  expect(editor.text, '+// Two.')
-  expect(function()
-    editor.type(':Synthls review<CR>')
-    return editor.obligations()
-  end, {})
+  expect(editor.text, '+// Two.') -- The new diff has opened by itself.
+  editor.idle()
+  editor.type(':Synthls review<CR>')
+  expect(editor.obligations, {})
+end
+
+function T.a_stale_staged_text_is_listed_and_settled()
+  editor.shell('synthls', 'init', '--hook')
+  local blob = vim.system({ 'git', 'hash-object', '-w', '--stdin' }, { stdin = 'Only in the index.\n' }):wait().stdout
+  editor.shell('git', 'update-index', '--cacheinfo', ('100644,%s,notes.md'):format(vim.trim(blob)))
+  editor.start('retry.go')
+  editor.type(':Synthls obligations<CR><CR>')
+  expect(editor.text, '+Only in the index.')
+  expect(editor.observe('&readonly'), 1)
+  editor.type(':Synthls review<CR>')
+  expect(editor.messages, 'Marked as reviewed')
+  editor.shell('git', 'commit', '--message=Staged')
 end
 
 function T.init_is_offered()
   editor.shell('git', 'rm', '.synthls.toml')
   equal(commit().code, 0)
   editor.start('escrow.modality')
-  expect(editor.status, 'own files only, :Synthls init')
+  expect(editor.status, 'own files only, commits not gated, :Synthls init --hook')
   editor.type(':Synthls init --hook<CR>')
   expect(function()
     return { editor.status() }

@@ -106,9 +106,21 @@ function M.annotations()
   end)
 end
 
+---Gives the answers to the next questions: a Vim pattern for a list, and text for a prompt.
+function M.will_answer(...)
+  vim.rpcrequest(channel, 'nvim_set_var', 'picks', { ... })
+end
+
+---Waits until the server has nothing left to do.
+function M.idle()
+  M.eval(function(patience)
+    assert(vim.lsp.get_clients({ name = 'synthls' })[1]:request_sync('synthls/idle', nil, patience))
+  end, patience_ms)
+end
+
 ---Runs the code action at the cursor whose title matches a Vim pattern. Further patterns answer its questions.
 function M.act(...)
-  vim.rpcrequest(channel, 'nvim_set_var', 'picks', { ... })
+  M.will_answer(...)
   M.type('gra')
 end
 

@@ -17,6 +17,13 @@ vim.ui.select = function(items, options, on_choice)
   error(('%s is not among: %s'):format(pattern, table.concat(titles, '; ')))
 end
 
+-- A prompt that notes what it proposed, and is answered with the next of g:picks.
+vim.ui.input = function(options, on_confirm)
+  local answer = vim.g.picks[1]
+  vim.g.proposed, vim.g.picks = options.default, vim.list_slice(vim.g.picks, 2)
+  on_confirm(answer)
+end
+
 -- Every warning and error, to tell whether the user was nagged.
 _G.complaints = {}
 local notify = vim.notify

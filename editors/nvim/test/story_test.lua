@@ -23,6 +23,36 @@ function T.fact_quick_fix_bundle()
   equal(editor.complaints(), {})
 end
 
+function T.finding_hover_test_fix()
+  editor.start('club/rules/club.modality')
+  local function codes()
+    return table.concat(editor.diagnostics(), '\n')
+  end
+  expect(codes, 'WARN modality/escalation')
+  editor.eval(function()
+    local warning = vim.diagnostic.get(0, { severity = vim.diagnostic.severity.WARN })[1]
+    vim.api.nvim_win_set_cursor(0, { warning.lnum + 1, warning.col })
+  end)
+  editor.type('K')
+  expect(editor.observe([[join(getbufline(winbufnr(get(b:, 'lsp_floating_preview', -1)), 1, '$'), "\n")]]), 'signed by ann, new1')
+
+  editor.act('Save as a test')
+  expect(editor.text, '/wardens/new1.id')
+  equal(editor.observe('&readonly')(), 0)
+  expect(editor.annotations, 'passes')
+
+  editor.type('<C-^>')
+  editor.act('^Add the rule')
+  expect(editor.modified, 1)
+  editor.idle()
+  expect(function()
+    return codes():find('escalation') == nil
+  end, true)
+  editor.type('<C-^>')
+  expect(codes, 'ERROR modality/test-failed') -- The saved commits are now refused.
+  equal(editor.complaints(), {})
+end
+
 function T.broken_spec()
   editor.start('retry.synth.json')
   editor.type(':%s/"programs": \\["one"/"programs": ["onw"/<CR>')
@@ -83,22 +113,67 @@ function T.proposal_under_the_cursor()
   equal(diffs, { 'return 3', 'return 33' })
 end
 
-function T.compare_branches()
-  for _, delay in ipairs({ '60', '80' }) do
-    editor.shell('git', 'switch', '--create', 'delay-' .. delay, 'main')
+---Makes two branches that mend the delay, and one that does not.
+local function make_branches()
+  vim.fn.writefile({ '[[surfaces]]', 'id = "go"', 'paths = ["**/*.go"]', 'commands = [["make", "test"]]' }, '.synthls.toml')
+  editor.shell('git', 'commit', '--all', '--message=Test with make')
+  for name, delay in pairs({ ['too-short'] = '60', bare = '80', explained = '80 // The server asks for this.' }) do
+    editor.shell('git', 'switch', '--create', name, 'main')
     vim.fn.writefile({ 'package retry', '', 'const firstDelayMillis = ' .. delay }, 'backoff.go')
-    editor.shell('git', 'commit', '--all', '--message=Wait ' .. delay)
+    editor.shell('git', 'commit', '--all', '--message=Wait longer')
   end
   editor.shell('git', 'switch', 'main')
-  local evaluation = editor.shell('synthls', 'synthesize', 'init', '--ref', 'delay-60', '--', 'grep', '-q', '80', 'backoff.go')
-  vim.fn.writefile(vim.split(evaluation, '\n'), 'fixes.synth.json')
+end
 
-  editor.start('fixes.synth.json')
-  editor.act('Compare branches', 'Wait 60', 'Wait 80', '^Compare delay-60, delay-80$', 'This workspace')
-  expect(editor.observe('&filetype'), 'markdown')
-  expect(editor.text, 'delay-60')
+function T.compare_from_any_file_pick_apply()
+  make_branches()
+  editor.start('retry.go')
+  editor.will_answer('too-short', 'bare', 'explained', '^Compare ', 'grep -q 80 backoff.go')
+  editor.type(':Synthls compare<CR>')
+  expect(editor.text, 'too-short')
+  equal(editor.observe('g:proposed')(), 'make test')
+  expect(editor.observe('&readonly'), 1)
   editor.type(':Synthls diff<CR>')
   expect(editor.text, '+const firstDelayMillis = 80')
+  assert(not editor.text():find('asks'))
+
+  editor.will_answer('^explained')
+  editor.type(':Synthls pick<CR>')
+  expect(editor.text, '+const firstDelayMillis = 80 // The server asks')
+  expect(editor.observe('&readonly'), 1)
+  editor.type(':Synthls accept<CR>')
+  expect(editor.messages, 'ccepted')
+  editor.type(':Synthls apply<CR>')
+  expect(function()
+    return editor.disk('backoff.go')
+  end, 'The server asks')
+  equal(editor.complaints(), {})
+end
+
+function T.compare_with_the_command_as_typed()
+  make_branches()
+  editor.start('retry.go')
+  editor.type([[:Synthls compare bare explained -- grep -q '80 // The' backoff.go && true<CR>]])
+  expect(editor.observe('&readonly'), 1)
+  editor.type(':Synthls diff<CR>')
+  expect(editor.text, 'The server asks')
+end
+
+function T.compare_by_an_evaluation()
+  make_branches()
+  local evaluation = editor.shell('synthls', 'synthesize', 'init', '--ref', 'bare', '--', 'grep', '-q', '80', 'backoff.go')
+  vim.fn.writefile(vim.split(evaluation, '\n'), 'fixes.synth.json')
+  editor.start('fixes.synth.json')
+  editor.act('Compare branches', 'too-short', 'bare', '^Compare too-short, bare$')
+  expect(editor.observe('&readonly'), 1)
+  editor.type(':Synthls diff<CR>')
+  expect(editor.text, '+const firstDelayMillis = 80')
+end
+
+function T.a_numbered_fact_makes_a_text_served()
+  editor.start('notes.md')
+  editor.type('o(a) Source facts: +sets(/posts/body<Esc>')
+  expect(editor.diagnostics, { 'WARN source/malformed-fact: (/posts/body' })
 end
 
 function T.bundle_follows_its_source()

@@ -90,9 +90,10 @@ local actions = {
       end, compare.refs()), { '--tests-from' })
     end,
     run = function(first, rest)
-      compare.run(vim.split((first or '') .. ' ' .. rest, ' ', { trimempty = true }))
+      compare.run((first or '') .. ' ' .. rest)
     end,
   },
+  pick = { choices = compare.candidates, run = compare.pick },
   bundle = forward('synthls.reviewBundle'),
   ['contract-bundle'] = forward('synthls.contractBundle'),
   cancel = { run = execute.cancel },
@@ -156,14 +157,15 @@ local actions = {
   restart = { run = require('synthls.server').restart },
 }
 
----@param words string[] What follows :Synthls.
-function M.run(words)
-  local action = actions[words[1] or 'status']
+---@param line string What follows :Synthls.
+function M.run(line)
+  local name, first, rest = line:match('^%s*(%S*)%s*(%S*)%s*(.-)%s*$') -- The rest stays as typed, as it may be a command.
+  local action = actions[name ~= '' and name or 'status']
   if not action then
-    vim.notify(('Synthls has no action %q: see :help :Synthls'):format(words[1]), vim.log.levels.ERROR)
+    vim.notify(('Synthls has no action %q: see :help :Synthls'):format(name), vim.log.levels.ERROR)
     return
   end
-  local ok, failure = pcall(action.run, words[2], table.concat(words, ' ', 3))
+  local ok, failure = pcall(action.run, first ~= '' and first or nil, rest)
   if not ok then
     vim.notify(tostring(failure), vim.log.levels.ERROR)
   end

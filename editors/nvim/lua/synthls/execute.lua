@@ -7,7 +7,7 @@ local subject = require('synthls.subject')
 local M = {}
 
 ---A user who asks for something will wait longer than one who saves.
-local function patience_ms()
+function M.patience_ms()
   return 5 * config.reserve_timeout_ms
 end
 
@@ -67,7 +67,8 @@ end
 ---@param client vim.lsp.Client
 ---@param command string
 ---@param arguments table[]
-local function send(client, command, arguments)
+---@param on_success? fun(result: table)
+local function send(client, command, arguments, on_success)
   local calls = calls_by_client[client.id]
   lend_buffers(client)
   local params = { command = command, arguments = arguments }
@@ -75,12 +76,19 @@ local function send(client, command, arguments)
     if err then
       vim.notify(err.message, vim.log.levels.ERROR)
     end
+    local newer_review = err and type(err.data) == 'table' and err.data.current_id
+    if newer_review then -- The file has changed since the diff that the user has read.
+      send(client, 'synthls.contract.diff', { { uri = arguments[1].uri, id = newer_review } })
+    end
     result = type(result) == 'table' and result or {}
     subject.claim_result({
       path = vim.uri_to_fname(arguments[1].uri),
       proposal_id = result.proposal_id,
       obligation_ids = command == 'synthls.contract.diff' and (result.ids or { result.id }) or nil,
     })
+    if on_success and not err then
+      on_success(result)
+    end
   end)
   if id then
     calls.requests[id] = command
@@ -113,7 +121,7 @@ vim.api.nvim_create_autocmd('LspRequest', {
 ---@return vim.lsp.Client, table[]
 local function address(command, argument)
   local about = argument and argument.uri and { path = vim.uri_to_fname(argument.uri) } or subject.of(0)
-  local client = server.await(about.path, patience_ms())
+  local client = server.await(about.path, M.patience_ms())
   if not client then
     error('synthls is not running: see :checkhealth synthls, or try :Synthls restart', 0)
   end
@@ -127,9 +135,10 @@ end
 ---Runs a command on the current file without waiting for it.
 ---@param command string
 ---@param argument? table
-function M.run(command, argument)
+---@param on_success? fun(result: table)
+function M.run(command, argument, on_success)
   local client, arguments = address(command, argument)
-  send(client, command, arguments)
+  send(client, command, arguments, on_success)
 end
 
 ---Returns the result of a command that only reads, and has the server show nothing.
@@ -138,7 +147,7 @@ end
 function M.query(command)
   local client, arguments = address(command, { quiet = true })
   local params = { command = command, arguments = arguments }
-  local reply, failure = client:request_sync('workspace/executeCommand', params, patience_ms())
+  local reply, failure = client:request_sync('workspace/executeCommand', params, M.patience_ms())
   if not reply or reply.err then
     error(reply and reply.err.message or ('synthls did not answer: %s'):format(failure), 0)
   end

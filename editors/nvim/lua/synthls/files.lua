@@ -6,8 +6,9 @@ M.filetypes = { 'modality', 'json', 'jsonc', 'text', 'markdown' }
 M.config_name = '.synthls.toml'
 
 local schema_key = vim.regex([[\v"schema"\s*:\s*"(bmo-change-|synthls-(desired-state|evidence|tests))]])
--- Wider than the server's rule, which decides: any bullet, checkbox or emphasis may come first.
-local source_line = vim.regex([[\v\c^[^a-wyz]*(source\A+fact|external\A+assumption)[^a-z:]*:]])
+-- Wider than the server's rule, which decides: any bullet, number, letter, checkbox or emphasis may come first.
+local lead = [[\v\c^(\A|(\a|[ivxl]{2,}|clause|requirement|rule|article|section|item|strong|em)\a@!)*]]
+local source_line = vim.regex(lead .. [[(source\A+facts?|external\A+assumptions?)(\</\a+|[^a-z:])*:]])
 local bundle_title = '# Modality Synthesis Review Bundle'
 
 ---The search repeats at every edit, so it leaves out logs and data dumps.

@@ -37,6 +37,9 @@ local function check_workspace(root)
   if state then
     vim.health.info(state.kept and 'What is owed is kept when Neovim closes' or 'What is owed ends with the server')
   end
+  if state and state.gated == 'no' then
+    vim.health.warn('Commits are not gated: no hook stops one while something is owed', ':Synthls init --hook')
+  end
   if vim.uv.fs_stat(config_path) then
     vim.health.info('Every file under the root is guarded')
   else

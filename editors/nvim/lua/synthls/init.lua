@@ -88,7 +88,7 @@ function M.setup(options)
   require('synthls.guard').setup(group)
 
   vim.api.nvim_create_user_command('Synthls', function(command)
-    require('synthls.command').run(command.fargs)
+    require('synthls.command').run(command.args)
   end, {
     nargs = '*',
     desc = 'Run a synthls action',
@@ -98,7 +98,7 @@ function M.setup(options)
   })
 end
 
----Says where the contract covers less than every file for good.
+---Says where the contract covers less than every file and commit for good.
 ---@param state synthls.Readiness
 ---@return string
 local function limits(state)
@@ -108,7 +108,8 @@ local function limits(state)
     not state.active and 'no contract yet',
     state.guards == 'served' and 'own files only',
     not state.kept and 'in memory',
-    state.can_init == true and ':Synthls init',
+    state.gated == 'no' and 'commits not gated',
+    state.gated == 'no' and ':Synthls init --hook' or state.can_init == true and ':Synthls init',
   })
   return #found > 0 and (' (%s)'):format(table.concat(found, ', ')) or ''
 end

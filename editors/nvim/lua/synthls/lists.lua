@@ -75,13 +75,15 @@ local function show(root, what, items)
   end
 end
 
+---Lists all that would stop a commit, a staged text that nobody has reviewed included.
 function M.show_obligations()
-  local root = workspace_root()
+  local root, owed = workspace_root(), execute.query('synthls.contract.gate').owed
   show(root, 'open obligations', vim.tbl_map(function(o)
-    local entry = item(root, o.target, ('%s %s %s: %s'):format(o.id, o.status, o.kind, o.explanation))
-    entry.user_data = { obligation_ids = { o.id }, opens_as_diff = o.kind ~= 'validation' or o.status == 'failed' }
+    local state = vim.trim(('%s %s'):format(o.id or '', o.failed and 'failed' or 'pending'))
+    local entry = item(root, o.target, ('%s %s: %s'):format(state, o.kind, o.explanation))
+    entry.user_data = { obligation_ids = { o.id }, opens_as_diff = o.view ~= nil }
     return entry
-  end, M.open_obligations()))
+  end, owed))
 end
 
 function M.show_proposals()

@@ -12,6 +12,7 @@ local M = {}
 ---@field kept boolean Whether the contract outlives the server.
 ---@field guards 'all'|'served'
 ---@field can_init boolean
+---@field gated 'yes'|'no'|'' Whether a hook has git run the gate. It is empty outside a repository.
 ---@field client_id integer
 
 ---@type table<string, synthls.Readiness>
