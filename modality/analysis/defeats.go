@@ -47,6 +47,11 @@ func (a *Analysis) Search(ctx context.Context, keyPaths ...string) (*reach.Contr
 
 func (a *Analysis) searchFrom(start *history.State) *reach.Contract {
 	if a.Validated {
+		for _, v := range a.Verdicts {
+			if _, committed := a.Committed(v.Rule.File); !committed && v.Rule.bindsAt != "" && !slices.Equal(v.BindsAt, start.States) {
+				return reach.New(start).InDoubt(fmt.Sprintf("%s is only to be added at %s, and binds nobody until then", v.Rule.Title, v.Rule.bindsAt))
+			}
+		}
 		return reach.New(start)
 	}
 	var holding []*syntax.Formula

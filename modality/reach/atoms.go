@@ -89,7 +89,8 @@ func (s *space) literal(label syntax.Label) lit {
 	if l.Atom() == len(s.atoms) {
 		label.Negative = false
 		a := s.read(label)
-		s.atoms, s.assigned = append(s.atoms, a), append(s.assigned, unassigned)
+		s.atoms = append(s.atoms, a)
+		s.assigned = append(s.assigned, unassigned)
 		s.relate(theory.Positive(l.Atom()))
 	}
 	return l
@@ -102,25 +103,31 @@ func (s *space) read(label syntax.Label) *atom {
 	case len(label.Args) == 0 && name == strings.ToUpper(name):
 		a.kind = method
 	case !entry.Fits(theory.Values(label)):
-		if a.class = predicate.None; !s.sketch { // a sketch's tests may give anything as evidence
+		a.class = predicate.None
+		if !s.sketch { // a sketch's tests may give anything as evidence
 			a.kind = never
 		}
 	case class == predicate.ModifiesUnder || class == predicate.PostsUnder:
 		a.kind = touch
 	case class.Writes():
-		if a.kind = assign; class == predicate.SetsFrom {
+		a.kind = assign
+		if class == predicate.SetsFrom {
 			a.reads = []string{theory.CleanPath(label.Args[1].Text)}
 		}
 	case class.IsData():
-		a.kind, a.reads = stored, pathsAmong(label.Args[1:], a.path)
+		a.kind = stored
+		a.reads = pathsAmong(label.Args[1:], a.path)
 	case class.IsSignature():
-		if a.kind, a.count = signature, keysAskedFor(label); class == predicate.SignedBy {
+		a.kind = signature
+		a.count = keysAskedFor(label)
+		if class == predicate.SignedBy {
 			a.reads = []string{a.path}
 		} else if a.count == 0 {
 			a.kind = opaque
 		}
 	case class == predicate.Sent || class == predicate.SentTo:
-		a.kind, a.reads = sent, pathsAmong(label.Args[1:])
+		a.kind = sent
+		a.reads = pathsAmong(label.Args[1:])
 	}
 	return a
 }
@@ -162,7 +169,8 @@ func (s *space) relate(l lit) {
 		a.implied = append(a.implied, s.postsUnder(a.path))
 		for _, other := range s.assigns[a.path] {
 			if b := s.atom(other); clash(a, b) {
-				a.implied, b.implied = append(a.implied, other.Not()), append(b.implied, l.Not())
+				a.implied = append(a.implied, other.Not())
+				b.implied = append(b.implied, l.Not())
 			}
 		}
 		s.assigns[a.path] = append(s.assigns[a.path], l)
@@ -256,10 +264,12 @@ func (s *space) countKeys(l lit) {
 	f := s.folderAt[a.path]
 	if f == nil {
 		f = &folder{path: a.path, most: 1}
-		s.folderAt[a.path], s.folders = f, append(s.folders, f)
+		s.folderAt[a.path] = f
+		s.folders = append(s.folders, f)
 		clear(s.proofs)
 	}
-	if f.most = max(f.most, a.count); a.count == allKeys && !f.all {
+	f.most = max(f.most, a.count)
+	if a.count == allKeys && !f.all {
 		f.all = true
 		for _, h := range s.stock.keysUnder(a.path) { // each must be replaced before its holder can be done without
 			s.cell(h.path)

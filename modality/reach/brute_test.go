@@ -41,7 +41,8 @@ func (b bruteForce) each(ctx context.Context, start *history.State, depth int, v
 					return
 				}
 				if key := b.key(after); !seen[key] {
-					seen[key], next = true, append(next, after)
+					seen[key] = true
+					next = append(next, after)
 				}
 			}
 		}
@@ -101,7 +102,8 @@ func atomsOf(c terms) (atoms []syntax.Label) {
 	file, _ := syntax.Parse(c.ruleText())
 	for labels := range file.LabelLists() {
 		for _, label := range labels {
-			if label.Negative = false; !slices.ContainsFunc(atoms, func(a syntax.Label) bool { return a.Atom() == label.Atom() }) {
+			label.Negative = false
+			if !slices.ContainsFunc(atoms, func(a syntax.Label) bool { return a.Atom() == label.Atom() }) {
 				atoms = append(atoms, label)
 			}
 		}
@@ -159,7 +161,9 @@ func tinyContract(ctx context.Context, r *rand.Rand) (c terms, goals []string, a
 		deeds, needs := []string{"MODEL"}, []string(nil)
 		c, goals, actions = terms{keys: "/m/a.id /m/b.id /o.id", data: map[string]any{"/s.text": "open", "/n.num": json.Number("4")}}, nil, nil
 		for _, i := range []int{r.IntN(2), 2 + r.IntN(len(themes)-2)} {
-			deeds, needs, actions = append(deeds, themes[i].deeds...), append(needs, themes[i].needs...), append(actions, themes[i].actions...)
+			deeds = append(deeds, themes[i].deeds...)
+			needs = append(needs, themes[i].needs...)
+			actions = append(actions, themes[i].actions...)
 		}
 		var bans [][]string
 		for range 1 + r.IntN(3) {
@@ -167,7 +171,8 @@ func tinyContract(ctx context.Context, r *rand.Rand) (c terms, goals []string, a
 			if r.IntN(3) == 0 {
 				ban = append(ban[r.IntN(2):], "-"+pick(slices.Concat(needs, deeds)))
 			}
-			bans, c.rules = append(bans, ban), append(c.rules, strings.Join(ban, " "))
+			bans = append(bans, ban)
+			c.rules = append(c.rules, strings.Join(ban, " "))
 		}
 		switch r.IntN(8) {
 		case 0:
@@ -177,7 +182,8 @@ func tinyContract(ctx context.Context, r *rand.Rand) (c terms, goals []string, a
 		case 2:
 			c.rules = append(c.rules, fmt.Sprintf("eventually(<+%s> true)", pick(deeds)))
 		case 3, 4, 5:
-			bans, c.rules = append(bans, []string{"+MODEL"}), append(c.rules, "+MODEL")
+			bans = append(bans, []string{"+MODEL"})
+			c.rules = append(c.rules, "+MODEL")
 		}
 		for range 1 + r.IntN(3) {
 			labels := []string{sign("+", "-") + pick(needs), sign("-", "+") + pick(deeds)}
@@ -225,7 +231,8 @@ func TestTheSearchAgreesWithBruteForce(t *testing.T) {
 		})
 		for _, goal := range goals {
 			answer, err := New(start).Reach(t.Context(), Question{Signers: signers, Goal: parsed[goal]})
-			if counts[answer.Result]++; err != nil || found[goal] && answer.Result != Reachable {
+			counts[answer.Result]++
+			if err != nil || found[goal] && answer.Result != Reachable {
 				t.Errorf("seed %d: brute force finds that %v can meet %s, and the search says %v: %s %v\n%s%s",
 					seed, signers, goal, answer.Result, answer.Reason, err, c.model(), c.ruleText())
 			}
@@ -255,7 +262,8 @@ func confirm(t testing.TB, start *history.State, run history.Run, signers []stri
 			t.Fatalf("%v does not end in %s", Steps(run), syntax.LabelText(goal))
 		}
 		var refusal *history.Refusal
-		if state, refusal = history.Step(t.Context(), state, move.Entry); refusal != nil {
+		state, refusal = history.Step(t.Context(), state, move.Entry)
+		if refusal != nil {
 			t.Fatalf("%v is refused: %v", Steps(run), refusal)
 		}
 	}

@@ -216,8 +216,10 @@ func (b *builder) carry(name string) {
 
 // somethingUnder returns a path that can be posted, at or under another, and a value for it.
 func (b *builder) somethingUnder(under string) (name string, value any) {
-	if name = under; commit.CheckPost(name, someValue(name)) != nil && !isKeyPath(name) {
-		if name = b.unnamed(under, "note", ".text"); b.folderAt[under] != nil && b.isLast {
+	name = under
+	if commit.CheckPost(name, someValue(name)) != nil && !isKeyPath(name) {
+		name = b.unnamed(under, "note", ".text")
+		if b.folderAt[under] != nil && b.isLast {
 			name = b.unnamed(under, "", ".id")
 		}
 	}

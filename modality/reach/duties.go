@@ -194,7 +194,8 @@ func (b *rulebook) set(members []*duty) *duties {
 	}
 	set := &duties{id: len(b.sets), all: members}
 	for _, d := range members {
-		switch b.unfold(d); {
+		b.unfold(d)
+		switch {
 		case d.bans:
 			set.bans = append(set.bans, d)
 		case len(d.boxes) == 0:
@@ -245,10 +246,12 @@ func (b *rulebook) follow(start *history.State, entries []history.Entry) []*duti
 	for i := range entries {
 		before = append(before, now)
 		if c := &entries[i].Commit; now.quiet != now || now.triggers != nil { // else nothing changes until the next rule
-			now, data = b.after(now, c, data), data.After(c)
+			now = b.after(now, c, data)
+			data = data.After(c)
 		}
 		if len(arrivals) > 0 && arrivals[0].Index == i {
-			now, data = b.set(slices.Concat(now.all, b.posted(i, entries[i]))), arrivals[0].Data
+			now = b.set(slices.Concat(now.all, b.posted(i, entries[i])))
+			data = arrivals[0].Data
 			arrivals = arrivals[1:]
 		}
 	}
@@ -261,7 +264,8 @@ func (b *rulebook) posted(index int, entry history.Entry) (added []*duty) {
 			file, _ := syntax.Parse(content)
 			for _, formula := range file.Formulas {
 				if !check.IsQuery(file, formula) {
-					b.formulas[index], added = append(b.formulas[index], formula), append(added, b.add(formula)...)
+					b.formulas[index] = append(b.formulas[index], formula)
+					added = append(added, b.add(formula)...)
 				}
 			}
 		}
@@ -282,7 +286,8 @@ func (b *rulebook) ahead(now []*duty) []*duty {
 		b.unfold(found[i])
 		for _, next := range found[i].next {
 			if !seen[next] {
-				seen[next], found = true, append(found, next)
+				seen[next] = true
+				found = append(found, next)
 			}
 		}
 	}

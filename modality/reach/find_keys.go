@@ -83,12 +83,8 @@ func (a *audit) standsForItsClass(d *demand) bool {
 // That spares a sound contract the look at each group.
 func (a *audit) mayGainKeys(signatures []lit) []headcount {
 	p := a.prove(a.people.group(a.people.everyone()), means{gains: noKey})
-	var unsigned []syntax.Label
 	for _, sig := range signatures {
-		unsigned = append(unsigned, a.label(sig.Not()))
-	}
-	for _, sig := range signatures {
-		if a.allows(p, a.goal(append(slices.Clip(unsigned), call("modifies", a.atom(sig).path)))) {
+		if a.allows(p, a.goal(append(a.lacking(signatures), call("modifies", a.atom(sig).path)))) {
 			return a.unableToSign(signatures)
 		}
 	}
@@ -129,7 +125,9 @@ func (a *audit) without(h headcount, signature *atom) (ways []headcount) {
 		if first := slices.IndexFunc(class[:h[i]], func(key commit.Key) bool { return counted[key] }); first >= 0 {
 			fewer := slices.Clone(h)
 			fewer[i]--
-			ways, none[i], last = append(ways, fewer), first, i
+			ways = append(ways, fewer)
+			none[i] = first
+			last = i
 		}
 	}
 	if signature.count == 1 {
@@ -173,7 +171,7 @@ func (a *audit) escalation(d *demand, sig lit, labels []syntax.Label, weaker []h
 		return a.possible(a.bansOf(a.now()), move.cases[0]...)
 	})
 	most := asked
-	if known {
+	if known && !d.variable { // a variable stands for any one of a class, and here for its last
 		most = max(asked, byRules.size())
 	}
 	if most < 2 {
@@ -186,7 +184,8 @@ func (a *audit) escalation(d *demand, sig lit, labels []syntax.Label, weaker []h
 	} else { // the move may have to wait for others, but the keys need not
 		move = &goal{signs: &sig}
 		h, answer = a.fewestOf(weaker, means{attested: true}, move)
-		if outcome = "can come to meet " + a.atom(sig).label.Atom(); answer.Result == Reachable && max(h.size(), 1) >= asked {
+		outcome = "can come to meet " + a.atom(sig).label.Atom()
+		if answer.Result == Reachable && max(h.size(), 1) >= asked {
 			return ruledOut
 		}
 	}
@@ -219,7 +218,8 @@ func (a *audit) keyWritten(run history.Run, sig lit) (written commit.Action, ung
 	for _, move := range run.Moves {
 		for _, action := range move.Body {
 			if isKeyPath(action.Path) && theory.Under(action.Path, a.atom(sig).path) && (action.Is("post") || action.Is("repost")) {
-				if written = action; !a.isGuarded(action.Path, action.Is("repost")) {
+				written = action
+				if !a.isGuarded(action.Path, action.Is("repost")) {
 					return written, true
 				}
 			}

@@ -55,22 +55,27 @@ func (a *audit) reportPadded(key commit.Key) {
 
 func isPadded(stored string) bool { return strings.TrimSpace(stored) != stored }
 
+// mostRemembered bounds the past values of one path. One that has had more is taken to hold anything.
+const mostRemembered = 64
+
 // everSeen returns the world of all signers, in which a path may also hold whatever it has held before. So a phase that
 // the contract has left behind is no lockout, and neither is something that may be written only once.
 func (a *audit) everSeen() *world {
 	w := newWorld(a.stock, a.people.group(a.people.everyone()))
 	steps := slices.DeleteFunc(slices.Clone(a.entries), func(e history.Entry) bool { return !e.TakesStep() })
 	written := map[string]bool{}
-	for i, entry := range steps {
-		for _, action := range entry.Body {
+	for i := 0; i < len(steps) && a.ctx.Err() == nil; i++ {
+		for _, action := range steps[i].Body {
 			name := theory.CleanPath(action.Path)
-			if now, _ := valueAt[string](a.stock.Data, name); a.cellAt[name] == nil || isKeyPath(name) || isPadded(now) {
+			if now, _ := valueAt[string](a.stock.Data, name); a.cellAt[name] == nil || isKeyPath(name) || isPadded(now) || w.mayBeAnything(name) {
 				continue
 			}
-			if w.add(name, only(action.Value)); !written[name] && i > 0 {
+			w.add(name, only(action.Value))
+			if !written[name] && i > 0 {
 				w.add(name, only(nil))
 			}
 			written[name] = true
+			w.at(name).any = len(w.at(name).some) > mostRemembered
 		}
 	}
 	for _, at := range a.atoms {
@@ -100,7 +105,8 @@ func (a *audit) locks(first *world) (locks []lock) {
 			if d.variable || !slices.ContainsFunc(d.lits, func(l lit) bool { return a.atom(l).kind == signature || a.atom(l).reads != nil }) {
 				continue
 			}
-			if aim = a.goal(a.guardedMove(d)); a.allows(onModel, aim) {
+			aim = a.goal(a.guardedMove(d))
+			if a.allows(onModel, aim) {
 				continue
 			}
 			if onAny == nil {
@@ -216,7 +222,9 @@ func (a *audit) reportLock(l lock) {
 	}
 	move, what := a.move(l.demand), "this edge can never be taken"
 	if l.demand.formula != nil {
-		if move, what = a.guardedMove(l.demand), "no commit can ever be made"; move != nil {
+		move = a.guardedMove(l.demand)
+		what = "no commit can ever be made"
+		if move != nil {
 			what = "no commit can ever meet " + syntax.LabelText(move)
 		}
 	}

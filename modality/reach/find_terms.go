@@ -68,7 +68,8 @@ func (a *audit) freezeByData() Answer {
 	for _, ban := range a.bansOf(a.now()) {
 		regardless = append(regardless, slices.DeleteFunc(slices.Clone(ban), func(l lit) bool { return a.atom(l).kind == stored }))
 	}
-	if a.world = newWorld(a.stock, everyone); a.possible(regardless, a.method("MODEL")) || a.isStuck(a.root(), everyone) {
+	a.world = newWorld(a.stock, everyone)
+	if a.possible(regardless, a.method("MODEL")) || a.isStuck(a.root(), everyone) {
 		return ruledOut
 	}
 	return anyOf(a.loners(), func(h headcount) Answer {
@@ -139,7 +140,8 @@ func (a *audit) isStuck(n *node, g group) bool {
 // party's move that an edge spells out.
 func (a *audit) whyStuck(n *node, h headcount, everyone group) (cause string, remedy *Remedy) {
 	unwritten := *n
-	if unwritten.data = n.parent.data; a.isStuck(&unwritten, everyone) {
+	unwritten.data = n.parent.data
+	if a.isStuck(&unwritten, everyone) {
 		if h.size() > 0 || n.state == nil || n.duties != n.parent.duties {
 			return "", nil
 		}
@@ -202,7 +204,8 @@ func (a *audit) movesOf(d *demand, sig lit) (moves [][]syntax.Label) {
 			limitsSends := at.kind == sent && !l.Negative() && slices.Contains(d.lits, a.method("SEND")) == (named != nil)
 			forbids := l.Negative() && at.isAction() && named == nil
 			if (limitsSends || forbids) && !seen[l] && !slices.Contains(d.lits, l) && at.kind != assign && !a.coversKeys(at) {
-				seen[l], moves = true, append(moves, append(slices.Clip(named), a.label(l.Not())))
+				seen[l] = true
+				moves = append(moves, append(slices.Clip(named), a.label(l.Not())))
 			}
 		}
 	}
@@ -226,7 +229,8 @@ func (a *audit) doesWithout(d *demand, sig lit, move []syntax.Label) Answer {
 	}
 	return anyOf(append(a.loners(), a.unableToSign([]lit{sig})...), func(h headcount) Answer {
 		g := a.people.group(h)
-		if a.world = newWorld(a.stock, g); a.can(sig) || a.allows(a.prove(g, means{gains: noKey, sameModel: true}), aim) {
+		a.world = newWorld(a.stock, g)
+		if a.can(sig) || a.allows(a.prove(g, means{gains: noKey, sameModel: true}), aim) {
 			return ruledOut
 		}
 		answer := a.ask(g, a.unlicensed(noKey), aim, DefaultDepth)
@@ -236,7 +240,8 @@ func (a *audit) doesWithout(d *demand, sig lit, move []syntax.Label) Answer {
 		f := Finding{Code: CodeModelOnlyGuard, About: a.atom(sig).path, Site: d.site(sig), Run: answer.Run}
 		purpose := " for " + syntax.LabelText(move)
 		if move == nil {
-			purpose, f.Remedy = "", a.guardTerms(h)
+			purpose = ""
+			f.Remedy = a.guardTerms(h)
 		} else if f.Remedy = a.remedy(append(slices.Clip(move), not(a.label(sig)))); f.Remedy == nil || a.sharedByOthers(d, sig, move) {
 			f.Remedy = a.guardTerms(h)
 		}

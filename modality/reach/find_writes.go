@@ -125,7 +125,7 @@ func (a *audit) raisedLimit(d *demand, limit lit, name string) Answer {
 	f := Finding{Code: CodeOwnLimit, About: name, Site: d.site(limit), Run: answer.Run, Unfinished: postsModel(answer.Run) >= 0,
 		Message: fmt.Sprintf("%s can write %s, the very value that limits them here", a.who(h), name)}
 	if d.formula != nil && d.signatures != nil {
-		f.Remedy = a.remedy(append([]syntax.Label{call("modifies", name)}, a.labels(d.lits, func(l lit, at *atom) bool { return at.kind == signature && l.Negative() })...))
+		f.Remedy = a.remedy(append([]syntax.Label{call("modifies", name)}, a.lacking(d.signatures)...))
 	} else if governor, found := a.governor(h); found {
 		f.Remedy = a.remedy([]syntax.Label{call("modifies", name), not(governor)})
 	}
@@ -162,7 +162,7 @@ func (a *audit) findSlippedWrites() {
 		d := &a.demands[i]
 		for _, l := range d.lits {
 			if at := a.atom(l); at.class.Posts() && at.kind != never && (!d.variable || a.cellAt[at.path] != nil || at.kind == touch) {
-				a.probe(CodePathGuard, theory.CleanPath(subjectOf(d.written[slices.Index(d.lits, l)])), d.site(l), func() Answer {
+				a.probe(CodePathGuard, d.subject(l), d.site(l), func() Answer {
 					return anyOf(a.slips(d, l), func(s slip) Answer { return a.slipsPast(d, l, s) })
 				})
 			}
@@ -219,7 +219,7 @@ func (a *audit) slipsPast(d *demand, guard lit, s slip) Answer {
 	if d.formula == nil && a.allows(a.prove(a.people.group(h), m), a.goal(nil, write{path: name, value: s.write.value})) {
 		return ruledOut // they may post that value anyway
 	}
-	f := Finding{Code: CodePathGuard, About: theory.CleanPath(subjectOf(d.written[slices.Index(d.lits, guard)])), Site: d.site(guard), Run: answer.Run, Unfinished: postsModel(answer.Run) >= 0}
+	f := Finding{Code: CodePathGuard, About: d.subject(guard), Site: d.site(guard), Run: answer.Run, Unfinished: postsModel(answer.Run) >= 0}
 	predicateName := a.atom(guard).label.Name.Text
 	if s.write.repost {
 		f.Message = fmt.Sprintf("%s sees only posts, so %s can get past it with a repost to %s; forbid that with -REPOST", predicateName, a.who(h), name)

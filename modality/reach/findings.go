@@ -64,7 +64,7 @@ const mostOfACode = 8
 // audit is a search for all findings.
 type audit struct {
 	*space
-	workLeft  int
+	spent     map[string]int // by code
 	people    parties
 	demands   []demand
 	findings  []Finding
@@ -74,7 +74,7 @@ type audit struct {
 // Findings asks, for a stranger and for each smallest kind of group, whether they can get round what the contract asks of
 // them. In a sketch it asks only for a stranger. A draft has only made-up keys and no values, so nothing is concluded from what its data lacks.
 func (c *Contract) Findings(ctx context.Context, draft bool) []Finding {
-	a := &audit{space: c.open(newMeter(ctx, probeBudget), nil), workLeft: findingsBudget}
+	a := &audit{space: c.open(newMeter(ctx, probeBudget), nil), spent: map[string]int{}}
 	if a.problem != nil {
 		return []Finding{{Code: CodeUndecided, Site: a.modelSite(), Message: "no search for a defeat was made, as " + a.problem.Error()}}
 	}
@@ -92,6 +92,9 @@ func (c *Contract) Findings(ctx context.Context, draft bool) []Finding {
 		a.people = people
 		a.findDuplicateKeys()
 		a.findLockouts()
+	}
+	if c.doubt != "" {
+		a.undecided = append(a.undecided, Finding{Code: CodeUndecided, Site: a.modelSite(), Message: "no defeat is ruled out, as " + c.doubt})
 	}
 	for _, note := range a.undecided {
 		if !a.has(note.Code, note.About) {
@@ -123,13 +126,14 @@ func (a *audit) probe(code, about string, at Site, look func() Answer) {
 	if a.has(code, about) || a.count(code) == mostOfACode || a.ctx.Err() != nil {
 		return
 	}
-	budget := min(probeBudget, a.workLeft)
+	budget := min(probeBudget, codeBudget-a.spent[code])
 	a.meter = newMeter(a.ctx, budget)
 	answer := Answer{Reason: errBudget.Error()}
 	if budget > 0 {
 		answer = look()
 	}
-	if a.workLeft -= budget - a.left; a.err != nil && answer.Result != Reachable {
+	a.spent[code] += budget - a.left
+	if a.err != nil && answer.Result != Reachable {
 		answer = Answer{Reason: a.err.Error()}
 	}
 	if answer.Result == Unknown && !slices.ContainsFunc(a.undecided, func(f Finding) bool { return f.Code == code }) {
@@ -221,6 +225,9 @@ func (d *demand) site(l lit) Site {
 	return Site{d.formula, d.written[max(i, 0)].Range}
 }
 
+// subject returns the path of one of its literals as that is written, with any variables.
+func (d *demand) subject(l lit) string { return subjectOf(d.written[slices.Index(d.lits, l)]) }
+
 // listDemands returns the bans, and then the edges that the contract may still come to.
 func (a *audit) listDemands() (demands []demand) {
 	add := func(d demand) {
@@ -229,7 +236,8 @@ func (a *audit) listDemands() (demands []demand) {
 				d.signatures = append(d.signatures, asked)
 			}
 		}
-		if d.variable = theory.Variables(d.written) != nil; len(d.lits) > 0 && len(d.lits) == len(d.written) {
+		d.variable = theory.Variables(d.written) != nil
+		if len(d.lits) > 0 && len(d.lits) == len(d.written) {
 			demands = append(demands, d)
 		}
 	}
@@ -247,7 +255,8 @@ func (a *audit) listDemands() (demands []demand) {
 	reachable := a.start.Graph.ReachableFrom(a.start.States)
 	for i := range model.Edges {
 		if edge := &model.Edges[i]; reachable[edge.From.Index] && a.start.Graph.Live(i) && !seen[edge.LabelSet] {
-			if seen[edge.LabelSet] = true; theory.Variables(model.LabelSets[edge.LabelSet]) == nil {
+			seen[edge.LabelSet] = true
+			if theory.Variables(model.LabelSets[edge.LabelSet]) == nil {
 				add(demand{edge: i, lits: a.edges[edge.LabelSet][0], written: model.Labels(edge)})
 			}
 		}
@@ -266,6 +275,14 @@ func (s *space) labels(lits []lit, keep func(l lit, a *atom) bool) (labels []syn
 }
 
 func (s *space) label(l lit) syntax.Label { return s.table.Label(l) }
+
+// lacking returns the labels of a commit that has none of some signatures.
+func (s *space) lacking(signatures []lit) (labels []syntax.Label) {
+	for _, sig := range signatures {
+		labels = append(labels, s.label(sig.Not()))
+	}
+	return labels
+}
 
 // move returns what a demand is about: its labels on what a commit does.
 func (s *space) move(d *demand) []syntax.Label {

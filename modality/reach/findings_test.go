@@ -13,7 +13,8 @@ import (
 )
 
 func (c terms) with(edges []string, rules ...string) terms {
-	c.edges, c.rules = slices.Concat(c.edges, edges), slices.Concat(c.rules, rules)
+	c.edges = slices.Concat(c.edges, edges)
+	c.rules = slices.Concat(c.rules, rules)
 	return c
 }
 
@@ -107,6 +108,11 @@ func findingCases() map[string]findingCase {
 		"only the model knows the owner":          {terms{keys: "/owner.id /agent.id", rules: one(noNewTerms), edges: []string{"+signed_by(/agent.id) -SEND" + frozenTerms, byOwner + frozenTerms}}, "key-overwrite"},
 		"the model keeps the agent from the keys": {terms{keys: "/owner.id /agent.id", rules: []string{noNewTerms, "+modifies(/owner.id) -signed_by(/owner.id)"}, edges: []string{"+signed_by(/agent.id) -SEND -modifies(/owner.id)" + frozenTerms, byOwner + frozenTerms}}, ""},
 		"a member throws all the keys away":       {terms{keys: members(3), rules: []string{"-any_signed(/members)", noNewTerms}, edges: one("+any_signed(/members)" + frozenTerms)}, "freeze"},
+		"each member owns a folder, and three rotate keys": {terms{keys: members(5), edges: []string{
+			"+signed_by(/members/$k.id) -modifies(/data/!$k) -modifies(/members)" + frozenTerms, "+threshold(3, /members) -modifies(/data)" + frozenTerms,
+		}, rules: []string{"+modifies(/members) -threshold(3, /members)", "+modifies(/data/$k) -signed_by(/members/$k.id)", noNewTerms}}, ""},
+		"a member takes over another's folder": {terms{keys: members(5), edges: one("+signed_by(/members/$k.id) -modifies(/data/!$k)" + frozenTerms),
+			rules: []string{"+modifies(/data/$k) -signed_by(/members/$k.id)", noNewTerms}}, "key-overwrite"},
 		"a bound reads the old value":             {governed.with(one(byAgent + " +post_to_path(/limit.num) +amount_in_range(/limit.num, 1, 99)" + confined)), "own-limit"},
 		"a counter moves in steps":                {governed.with(one(byAgent + ` +sets(/limit.num, "51") +num_lt(/limit.num, 51) -REPOST` + confined)), ""},
 		"a repost gets past post_to_path":         {governed.with(one(byAgent+" -post_to_path(/prices)"+confined), "+post_to_path(/prices)"+ownerOnly), "path-guard"},

@@ -69,7 +69,8 @@ func (h headcount) subgroups(size int) iter.Seq[headcount] {
 			}
 			available -= h[class]
 			for count := min(wanted, h[class]); count >= max(wanted-available, 0); count-- {
-				if chosen[class] = count; !choose(class+1, wanted-count, available) {
+				chosen[class] = count
+				if !choose(class+1, wanted-count, available) {
 					return false
 				}
 			}
@@ -139,7 +140,8 @@ func (s *space) profiles() func(commit.Key) string {
 		}
 		profile := "in " + path.Dir(paths[0])
 		for _, name := range byStem[stem] {
-			if profile += "\x00" + strings.ReplaceAll(name, "/"+stem, "/\x00"); name != paths[0] {
+			profile += "\x00" + strings.ReplaceAll(name, "/"+stem, "/\x00")
+			if name != paths[0] {
 				value, _ := s.stock.Get(name)
 				profile += commit.Canonical(value)
 			}
@@ -181,7 +183,8 @@ func (s *space) fewest(p parties, within headcount, m means, aim *goal) (h headc
 	if !allowed {
 		h = within
 	}
-	if answer = s.ask(p.group(h), m, aim, DefaultDepth); answer.Result != Unknown || s.err != nil {
+	answer = s.ask(p.group(h), m, aim, DefaultDepth)
+	if answer.Result != Unknown || s.err != nil {
 		return h, answer, s.err == nil
 	}
 	// The proof lets a group through for which no run is found. A larger one may have one.

@@ -9,7 +9,7 @@ import (
 const (
 	questionBudget = 20_000_000 // for a question that someone asked
 	probeBudget    = 1_000_000  // for each question behind a finding
-	findingsBudget = 10_000_000 // for all of those together
+	codeBudget     = 2_000_000  // for all of those behind one code
 
 	mostNodes   = 20_000  // that one search keeps
 	mostLabels  = 200_000 // of a contract whose path variables are written out
@@ -38,7 +38,8 @@ func newMeter(ctx context.Context, budget int) *meter {
 
 // spend reports whether work may go on.
 func (m *meter) spend(steps int) bool {
-	if m.left -= steps; m.left > m.nextLook || m.err != nil {
+	m.left -= steps
+	if m.left > m.nextLook || m.err != nil {
 		return m.err == nil
 	}
 	switch {

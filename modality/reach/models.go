@@ -73,11 +73,13 @@ func (s *space) play(nodes []*node, model string) history.Run {
 			if !action.Is("model") {
 				continue
 			}
-			if entry.Body[k].Value = model; n.state != nil {
+			entry.Body[k].Value = model
+			if n.state != nil {
 				entry.Body[k].Value = s.today(nothingMore).String()
 			}
 		}
-		if run = run.Then(s.ctx, entry); run.Moves[i].Refusal != nil {
+		run = run.Then(s.ctx, entry)
+		if run.Moves[i].Refusal != nil {
 			break
 		}
 	}
@@ -226,7 +228,8 @@ func (s *space) describe(c *commit.Commit, data *commit.Data, now *duties) (labe
 	for _, d := range now.all {
 		for _, label := range s.excuses(d, c, data) {
 			if text := label.String(); !seen[text] {
-				seen[text], labels = true, append(labels, label)
+				seen[text] = true
+				labels = append(labels, label)
 			}
 		}
 	}

@@ -68,11 +68,14 @@ func (s *space) spread(first *world, m means) *proof {
 	arrive := func(at place, with *world) {
 		isNew := p.worlds[at] == nil
 		if isNew {
-			p.worlds[at], p.places = newWorld(first.stock, first.group), append(p.places, at)
+			p.worlds[at] = newWorld(first.stock, first.group)
+			p.places = append(p.places, at)
 			s.spend(50 + len(s.atoms)/8)
 		}
-		if s.spend(2 * len(with.written)); (p.worlds[at].join(with) || isNew) && !waiting[at] {
-			waiting[at], queue = true, append(queue, at)
+		s.spend(2 * len(with.written))
+		if (p.worlds[at].join(with) || isNew) && !waiting[at] {
+			waiting[at] = true
+			queue = append(queue, at)
 		}
 	}
 	for _, state := range s.start.States {
@@ -172,7 +175,8 @@ func (s *space) valuesAssigned(a *atom, into *world) *values {
 // has not run out.
 func (s *space) allows(p *proof, g *goal) bool {
 	for _, at := range p.places {
-		if s.world = p.worlds[at]; g.signs != nil {
+		s.world = p.worlds[at]
+		if g.signs != nil {
 			if s.can(*g.signs) {
 				return true
 			}

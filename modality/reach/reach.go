@@ -29,6 +29,7 @@ type Contract struct {
 	entries     []history.Entry
 	sketch      bool
 	sketchRules []*syntax.Formula
+	doubt       string
 }
 
 // New returns a contract that has a model, and that is bound by the rules which its commits have posted.
@@ -38,6 +39,22 @@ func New(start *history.State) *Contract { return &Contract{start: start, entrie
 // commit, and its rules only tell Findings what to look for.
 func Sketch(start *history.State, rules []*syntax.Formula) *Contract {
 	return &Contract{start: start, entries: start.Entries(), sketch: true, sketchRules: rules}
+}
+
+// InDoubt returns the contract for a start that has more rules than the real one may, for some reason. Its runs are still
+// real, but nothing is proved impossible.
+func (c *Contract) InDoubt(reason string) *Contract {
+	doubted := *c
+	doubted.doubt = reason
+	return &doubted
+}
+
+// vouch takes back a proof that rests on a doubtful start.
+func (c *Contract) vouch(answer Answer) Answer {
+	if answer.Result == Impossible && c.doubt != "" {
+		return Answer{Reason: c.doubt}
+	}
+	return answer
 }
 
 // Result is what is known of a question.
@@ -87,7 +104,7 @@ func (c *Contract) Reach(ctx context.Context, q Question) (Answer, error) {
 	aim := s.goal(q.Goal)
 	answer := s.ask(g, means{attested: c.sketch}, aim, depth)
 	if answer.Reason != errNotFound.Error() {
-		return answer, nil
+		return c.vouch(answer), nil
 	}
 	answer.Reason = fmt.Sprintf("no run of up to %s was found, and none was ruled out", english.Count(depth, "commit"))
 	if slices.ContainsFunc(s.atoms, func(a *atom) bool { return a.class == predicate.Attests }) {
@@ -144,12 +161,15 @@ func (c *Contract) FewestNow(ctx context.Context, goal []syntax.Label) Quorum {
 
 func (c *Contract) quorum(ctx context.Context, goal []syntax.Label, m means) Quorum {
 	s := c.open(newMeter(ctx, questionBudget), goal)
-	p := s.parties()
-	h, answer, exact := s.fewest(p, p.everyone(), m, s.goal(goal))
+	return s.quorum(s.parties(), m, s.goal(goal))
+}
+
+func (s *space) quorum(p parties, m means, aim *goal) Quorum {
+	h, answer, exact := s.fewest(p, p.everyone(), m, aim)
 	if answer.Result != Reachable {
-		return Quorum{Answer: answer}
+		return Quorum{Answer: s.vouch(answer)}
 	}
-	return Quorum{answer, s.pathsOf(p.keys(h)), exact}
+	return Quorum{answer, s.pathsOf(p.keys(h)), exact && s.doubt == ""}
 }
 
 func (s *space) pathsOf(keys []commit.Key) (paths []string) {
@@ -172,12 +192,7 @@ func (c *Contract) Options(ctx context.Context) (options []Option) {
 	p := s.parties()
 	for _, state := range c.start.States {
 		for edge := range c.start.Graph.Leaving(state) {
-			h, answer, exact := s.fewest(p, p.everyone(), means{oneCommit: true, sameModel: true}, s.edgeGoal(edge))
-			option := Option{edge, Quorum{Answer: answer}}
-			if answer.Result == Reachable {
-				option.Signers, option.Exact = s.pathsOf(p.keys(h)), exact
-			}
-			options = append(options, option)
+			options = append(options, Option{edge, s.quorum(p, means{oneCommit: true, sameModel: true}, s.edgeGoal(edge))})
 		}
 	}
 	return options
@@ -193,7 +208,8 @@ func (s *space) edgeGoal(edge int) *goal {
 // could meet, since a slip in a goal would otherwise be proved impossible.
 func (c *Contract) ParseGoal(written string) ([]syntax.Label, error) {
 	file, findings := syntax.Parse("model m { a --> a: " + written + "\n}")
-	if findings = append(findings, check.Validate(file)...); diag.HasErrors(findings) || len(file.Models) != 1 || len(file.Models[0].Edges) != 1 ||
+	findings = append(findings, check.Validate(file)...)
+	if diag.HasErrors(findings) || len(file.Models) != 1 || len(file.Models[0].Edges) != 1 ||
 		file.Models[0].Edges[0].LabelSet == 0 {
 		return nil, errors.New(`a goal is a list of labels, each with its sign, such as "+SEND" or "+modifies(/members) -MODEL"`)
 	}

@@ -90,7 +90,8 @@ func TestWhatSignersCanReach(t *testing.T) {
 			if c.want == Reachable {
 				confirm(t, start, answer.Run, question.Signers, question.Goal)
 			}
-			if question.Depth = c.commits - 1; c.commits > 1 {
+			question.Depth = c.commits - 1
+			if c.commits > 1 {
 				if answer, _ := New(start).Reach(t.Context(), question); answer.Result != Unknown {
 					t.Errorf("with too little depth, the result is %v", answer.Result)
 				}

@@ -102,12 +102,15 @@ func (a *audit) governor(against headcount) (signature syntax.Label, found bool)
 		if rank <= best || !a.can(sig) {
 			return
 		}
-		if a.world = newWorld(a.stock, a.people.group(against)); !a.can(sig) {
-			signature, best = a.label(sig), rank
+		a.world = newWorld(a.stock, a.people.group(against))
+		if !a.can(sig) {
+			signature = a.label(sig)
+			best = rank
 		}
 	}
 	for _, d := range a.demands {
-		guardsKeys := d.formula != nil && len(d.signatures) == 1 && slices.ContainsFunc(d.lits, func(l lit) bool { return isDeed(l, a.atom(l)) && a.coversKeys(a.atom(l)) })
+		guardsKeys := d.formula != nil && len(d.signatures) == 1 &&
+			slices.ContainsFunc(d.lits, func(l lit) bool { return isDeed(l, a.atom(l)) && a.coversKeys(a.atom(l)) })
 		for _, sig := range d.signatures {
 			at := a.atom(sig)
 			rank := at.count
@@ -125,7 +128,8 @@ func (a *audit) governor(against headcount) (signature syntax.Label, found bool)
 			if !at.countsKeys() {
 				folder = path.Dir(folder)
 			}
-			if offer(sig, 0); folder != "/" && a.stock.KeyCount(folder) > 1 {
+			offer(sig, 0)
+			if folder != "/" && a.stock.KeyCount(folder) > 1 {
 				offer(a.literal(call("all_signed", folder)), 1)
 			}
 		}

@@ -75,7 +75,8 @@ func (s *space) then(n *node, c *commit.Commit, replaces bool) *node {
 		next.data = n.data.After(c)
 	} else {
 		state, refusal := n.state.Follow(history.Entry{Commit: *c})
-		if s.spend(20 * len(s.edges)); refusal != nil {
+		s.spend(20 * len(s.edges))
+		if refusal != nil {
 			return nil
 		}
 		next.state, next.data = state, state.Data
@@ -133,7 +134,8 @@ func (s *space) successors(n *node, g group, m means, harm bool) (found []*node)
 		for _, w := range wishes {
 			for _, way := range s.waysThrough(through, w, m) {
 				if next := attempt(way); next != nil {
-					found, granted = append(found, next), append(granted, way)
+					found = append(found, next)
+					granted = append(granted, way)
 					break
 				}
 			}
@@ -160,8 +162,10 @@ func bundles(granted [][]write, attempt func([]write) *node) (found []*node) {
 				continue
 			}
 			if next := attempt(slices.Concat(writes, way)); next != nil {
-				next.bundled, found = true, append(found, next)
-				if extend(slices.Concat(writes, way), rest[i+1:]); len(granted) > mostCombined {
+				next.bundled = true
+				found = append(found, next)
+				extend(slices.Concat(writes, way), rest[i+1:])
+				if len(granted) > mostCombined {
 					return
 				}
 			}
@@ -222,7 +226,9 @@ func (s *space) explore(g group, m means, depth int, harm bool) iter.Seq[*node] 
 				if seen[print] {
 					continue
 				}
-				if seen[print], queue = true, append(queue, next); len(seen) > mostNodes {
+				seen[print] = true
+				queue = append(queue, next)
+				if len(seen) > mostNodes {
 					s.err = errBudget
 				}
 				if s.err != nil || !yield(next) {
@@ -246,7 +252,8 @@ func (s *space) endings(n *node, g group, m means, aim *goal) iter.Seq[*node] {
 		}
 		for _, through := range s.gatesOf(n) {
 			for _, lits := range aim.cases {
-				if s.world = w; !aim.admits(through, m) {
+				s.world = w
+				if !aim.admits(through, m) {
 					break
 				}
 				c := s.commitThrough(through, lits, aim.writes, m, true)
@@ -275,7 +282,8 @@ func (s *space) find(g group, m means, aim *goal, depth int) (history.Run, error
 			if err == nil {
 				return run, nil
 			}
-			if cause, refused = err, refused+1; refused == mostReplays {
+			cause, refused = err, refused+1
+			if refused == mostReplays {
 				return history.Run{}, cause
 			}
 		}

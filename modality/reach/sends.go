@@ -38,7 +38,8 @@ func (s *space) sendsFor(lits []lit) ([]commit.Action, bool) {
 	}
 	key := numbersKey(numbers) + "\xff\xff" + stored
 	plan, known := s.sends[key]
-	if s.spend(4 * len(lits)); !known {
+	s.spend(4 * len(lits))
+	if !known {
 		if maySend {
 			plan = s.planSends(lits)
 		} else {
@@ -88,7 +89,8 @@ func (s *space) sendsOf(asset string, lits []lit) ([]commit.Action, bool) {
 	for _, amount := range amounts {
 		for _, receiver := range receivers {
 			actions := []commit.Action{send(asset, receiver, amount.String())}
-			if s.spend(20 * len(lits)); s.meets(&commit.Commit{Body: actions}, lits, s.world.Data) {
+			s.spend(20 * len(lits))
+			if s.meets(&commit.Commit{Body: actions}, lits, s.world.Data) {
 				return actions, true
 			}
 		}

@@ -36,7 +36,9 @@ func (s *space) signersFor(lits []lit) ([]commit.Key, bool) {
 			}
 			distinct[h.key] = true
 		}
-		if quotas[i].count, quotas[i].denied = a.count, l.Negative(); a.count == allKeys {
+		quotas[i].count = a.count
+		quotas[i].denied = l.Negative()
+		if a.count == allKeys {
 			quotas[i].count = max(len(distinct), 1)
 		}
 		s.spend(4 + 2*len(distinct))

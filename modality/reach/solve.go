@@ -48,10 +48,12 @@ func (s *space) assume(lits ...lit) bool {
 			continue
 		}
 		s.trail = append(s.trail, l)
-		if s.assigned[l.Atom()] = no; l.Negative() {
+		s.assigned[l.Atom()] = no
+		if l.Negative() {
 			continue
 		}
-		if s.assigned[l.Atom()] = yes; !s.assume(s.atom(l).implied...) {
+		s.assigned[l.Atom()] = yes
+		if !s.assume(s.atom(l).implied...) {
 			return false
 		}
 	}
@@ -117,7 +119,8 @@ func (s *space) tightest(bans [][]lit) (tightest []lit, found bool) {
 	fewest := 0
 	for _, ban := range bans {
 		if ways := s.waysOut(ban); ways >= 0 && (!found || ways < fewest) {
-			if tightest, fewest, found = ban, ways, true; ways <= 1 {
+			tightest, fewest, found = ban, ways, true
+			if ways <= 1 {
 				break
 			}
 		}
@@ -160,7 +163,8 @@ func (s *space) mayHoldTogether() bool {
 		case a.kind == sent:
 			exactSends = append(exactSends, l)
 		case a.kind == signature:
-			exactSignatures, denied = append(exactSignatures, l), denied || l.Negative()
+			exactSignatures = append(exactSignatures, l)
+			denied = denied || l.Negative()
 		}
 	}
 	if _, ok := s.sendsFor(exactSends); !ok {
@@ -205,7 +209,8 @@ func (s *space) valuesAgree(lits []lit) bool {
 // meets reports whether literals are true of a real commit.
 func (s *space) meets(c *commit.Commit, lits []lit, data *commit.Data) bool {
 	for _, l := range lits {
-		if s.spend(3 + len(c.Body) + len(c.Signers)); !c.Satisfies(s.table.Label(l), data) {
+		s.spend(3 + len(c.Body) + len(c.Signers))
+		if !c.Satisfies(s.table.Label(l), data) {
 			return false
 		}
 	}

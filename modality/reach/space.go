@@ -66,7 +66,8 @@ func (c *Contract) open(work *meter, others []syntax.Label) *space {
 	for _, formula := range c.sketchRules {
 		binding = append(binding, s.book.add(formula)...)
 	}
-	if s.ahead = s.book.ahead(binding); len(s.ahead) >= mostDuties {
+	s.ahead = s.book.ahead(binding)
+	if len(s.ahead) >= mostDuties {
 		s.problem = errBudget
 	}
 	if c.start.Data.Uncertain {
@@ -194,7 +195,8 @@ func (s *space) ground(labels []syntax.Label) (cases [][]lit) {
 		for _, label := range labels {
 			theory.Instances(label, naming, segments, func(instance syntax.Label) bool {
 				lits = append(lits, s.literal(instance))
-				if s.labelsLeft--; s.labelsLeft < 0 {
+				s.labelsLeft--
+				if s.labelsLeft < 0 {
 					s.problem = errTooLarge
 				} else if s.labelsLeft%1024 == 0 && s.ctx.Err() != nil {
 					s.problem = errCancelled

@@ -175,7 +175,8 @@ func (s *space) valuesWorthWriting(c *cell, harm bool) (found []any) {
 	for _, value := range s.candidates(c, readers) {
 		after := s.outlook(readers, c.path, value, data.With(c.path, value))
 		if !seen[after] && (harm || s.improves(readers, before, after)) {
-			seen[after], found = true, append(found, value)
+			seen[after] = true
+			found = append(found, value)
 		}
 	}
 	return found
@@ -199,7 +200,8 @@ func (s *space) outlook(readers []lit, name string, value any, data *commit.Data
 	for i, l := range readers {
 		switch a := s.atom(l); {
 		case a.kind == stored && slices.Contains(a.reads, name):
-			if letters[i] = 'f'; new(commit.Commit).Satisfies(a.label, data) {
+			letters[i] = 'f'
+			if new(commit.Commit).Satisfies(a.label, data) {
 				letters[i] = 't'
 			}
 		case a.kind == signature:

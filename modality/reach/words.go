@@ -36,7 +36,8 @@ func Steps(run history.Run) (steps []Step) {
 		for _, evidence := range move.Evidence {
 			step.Signers += ", with " + evidence.Atom()
 		}
-		steps, before = append(steps, Step{text.Visible(step.Does), text.Visible(step.Signers)}), move.After
+		steps = append(steps, Step{text.Visible(step.Does), text.Visible(step.Signers)})
+		before = move.After
 	}
 	return steps
 }
@@ -154,7 +155,8 @@ func TestCommits(run history.Run) []TestCommit {
 	for _, move := range run.Moves {
 		c := TestCommit{Post: map[string]any{}}
 		for _, action := range move.Body {
-			if c.Body = append(c.Body, TestAction(action)); action.Is("post") {
+			c.Body = append(c.Body, TestAction(action))
+			if action.Is("post") {
 				c.Post[action.Path] = action.Value
 			}
 		}
@@ -170,7 +172,8 @@ func TestCommits(run history.Run) []TestCommit {
 		if move.Refusal != nil {
 			c.Expect = "refused"
 		}
-		commits, before = append(commits, c), move.After
+		commits = append(commits, c)
+		before = move.After
 	}
 	return commits
 }

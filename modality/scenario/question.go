@@ -66,7 +66,8 @@ func (t Test) Ask(ctx context.Context, run Run, searchFrom func(*history.State) 
 	}
 	asked.Goal = goal
 	answer, _ := search.Reach(ctx, asked) // the signers have been checked
-	if run.Result = answer.Result.String(); answer.Result == reach.Reachable && run.end.Model == run.Model {
+	run.Result = answer.Result.String()
+	if answer.Result == reach.Reachable && run.end.Model == run.Model {
 		run.Edges = append(run.Edges, reach.Edges(answer.Run)...)
 	}
 	switch answer.Result {

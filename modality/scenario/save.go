@@ -35,7 +35,8 @@ func WithRun(content, id string, run history.Run) (string, error) {
 	}
 	added, into := testText(unused, run), document.Root().Get("tests")
 	if !into.Exists() {
-		added, into = "\"tests\": ["+added+"]", document.Root()
+		added = "\"tests\": [" + added + "]"
+		into = document.Root()
 	}
 	edited := text.Apply(body, []diag.Edit{into.Append(strings.ReplaceAll(added, "\n", text.Newline(body)))})
 	if marked {
