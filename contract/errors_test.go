@@ -7,6 +7,7 @@ import (
 
 	"github.com/synthls/synthls/contract/ledger"
 	"github.com/synthls/synthls/internal/base/database"
+	"github.com/synthls/synthls/internal/base/disk"
 )
 
 func TestEveryRefusalIsInTheManual(t *testing.T) {
@@ -18,7 +19,7 @@ func TestEveryRefusalIsInTheManual(t *testing.T) {
 		ErrAdmission, ErrPendingTicket, ErrPendingIntent, ErrBusy, ErrAftercare, ErrEvidence, ErrNotIngested, ErrStale,
 		ErrEffect, ErrNotHolder, ErrNoTicket, ErrIntentMissing, ErrDuplicateID, ErrPersistence, ErrNoContract, ErrOutdated,
 		ledger.ErrGone,
-		database.ErrDamaged, database.ErrFull, database.ErrNewer, database.ErrUnwritable,
+		database.ErrDamaged, disk.ErrFull, database.ErrNewer, database.ErrUnwritable,
 	} {
 		if start := refusal.Error()[:strings.IndexAny(refusal.Error()+",", ",:")]; !strings.Contains(string(page), "`"+start) {
 			t.Errorf("docs/refusals.md lacks %q", start)

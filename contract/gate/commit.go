@@ -13,6 +13,7 @@ import (
 	"github.com/synthls/synthls/contract/surface"
 	"github.com/synthls/synthls/internal/base/gitfiles"
 	"github.com/synthls/synthls/internal/base/pathset"
+	"github.com/synthls/synthls/internal/base/tree"
 )
 
 // A commit is a set of files to judge: the staged ones, or those of a commit that is being pushed.
@@ -179,8 +180,16 @@ func (c *commit) beyondDisk(ctx context.Context, open contract.Owed) (owed []Blo
 func (c *commit) splitByDisk(ctx context.Context, changes []gitfiles.Change) (onDisk, stale []gitfiles.Change, err error) {
 	_, staged := gitfiles.Sides(changes)
 	blobs, err := c.repository.Blobs(ctx, staged)
+	// On a disk that ignores case, a deleted name may still open the file that it was renamed to.
+	var lingering []string
 	for i, blob := range blobs {
-		if blob == changes[i].New {
+		if blob != changes[i].New && changes[i].New == (gitfiles.Blob{}) {
+			lingering = append(lingering, changes[i].Name)
+		}
+	}
+	digests := c.repository.Digests(lingering)
+	for i, blob := range blobs {
+		if blob == changes[i].New || digests[changes[i].Name] == tree.Absent {
 			onDisk = append(onDisk, changes[i])
 		} else {
 			stale = append(stale, changes[i])

@@ -87,10 +87,13 @@ func Disk(ctx context.Context, files tree.Tree, known Known, covers func(name st
 	slices.Sort(names)
 	found := Found{States: files.States(names)}
 	if len(listed) > 0 {
-		found.Renamed = files.Aliases(slices.DeleteFunc(unlisted, func(name string) bool { return known.Of(name).Digest == tree.Absent }), listed)
+		isGone := func(name string) bool { return known.Of(name).Digest == tree.Absent && written[name] == 0 }
+		found.Renamed = files.Aliases(slices.DeleteFunc(unlisted, isGone), listed)
 	}
 	for name := range found.Renamed {
-		found.States[name] = tree.FileState{Digest: tree.Absent}
+		if known.Of(name).Digest != tree.Absent {
+			found.States[name] = tree.FileState{Digest: tree.Absent}
+		}
 	}
 	return found, nil
 }

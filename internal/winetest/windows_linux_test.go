@@ -91,6 +91,12 @@ func walk(u user) {
 	u.synthls(0, "contract", "review", "--all")
 	u.synthls(0, "contract", "rerun")
 	u.synthls(0, "contract", "gate")
+
+	// The staged files now differ from those on disk, so they are validated in a private copy.
+	u.sh(`echo staged >> notes.md; echo > more.txt; git add -A; echo fail > state.txt`)
+	u.synthls(1, "contract", "gate", "--staged", "--run")
+	u.synthls(0, "contract", "review", "--all")
+	u.synthls(0, "contract", "gate", "--staged", "--run")
 }
 
 // A user works in one workspace.

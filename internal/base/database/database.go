@@ -19,11 +19,11 @@ import (
 	"github.com/synthls/synthls/internal/base/disk"
 )
 
-// The causes that a user can act on. Errors from Open, Transact and Explain wrap one where it applies.
+// The causes that a user can act on. Errors from Open, Transact and Explain wrap one of these, or
+// [disk.ErrFull], where it applies.
 var (
 	ErrNewer      = errors.New("it was written by a newer version of synthls")
 	ErrDamaged    = errors.New("it is damaged")
-	ErrFull       = disk.ErrFull
 	ErrUnwritable = errors.New("it cannot be written")
 )
 

@@ -95,8 +95,11 @@ func listedName(folder, name string) string {
 // holds, and says no for an empty one.
 func IgnoresCase(folder string) bool {
 	entries, _ := os.ReadDir(folder)
-	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
-		other := strings.Map(swapASCIICase, entry.Name())
-		return other != entry.Name() && SameName(filepath.Join(folder, other), filepath.Join(folder, entry.Name()))
-	})
+	for _, entry := range entries {
+		if other := strings.Map(swapASCIICase, entry.Name()); other != entry.Name() {
+			_, err := os.Lstat(filepath.Join(folder, other))
+			return err == nil && !slices.ContainsFunc(entries, func(listed os.DirEntry) bool { return listed.Name() == other })
+		}
+	}
+	return false
 }

@@ -75,9 +75,12 @@ func (c Command) Output(ctx context.Context) (string, error) {
 	case cmd.ProcessState == nil:
 		return "", fmt.Errorf("git %s: %w", c.Args[0], err)
 	}
-	// What writes does so to a scratch folder. Its failure on a full disk must not pass for git's answer.
-	if !c.isInert() && stderr.Len() > 0 && disk.IsFull(os.TempDir()) {
-		return "", fmt.Errorf("%w at %s: git %s: %s", disk.ErrFull, os.TempDir(), c.Args[0], strings.TrimSpace(stderr.String()))
+	// A failure to write, in the repository or in a scratch folder, must not pass for git's answer.
+	mayWrite := !c.isInert() || c.Args[0] == "config"
+	for _, folder := range []string{c.Dir, os.TempDir()} {
+		if mayWrite && stderr.Len() > 0 && disk.IsFull(folder) {
+			return "", fmt.Errorf("%w at %s: git %s: %s", disk.ErrFull, folder, c.Args[0], strings.TrimSpace(stderr.String()))
+		}
 	}
 	return stdout.String(), &Error{c.Args[0], cmd.ProcessState.ExitCode(), strings.TrimSpace(stderr.String())}
 }

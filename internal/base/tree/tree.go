@@ -64,11 +64,17 @@ func (t Tree) HasFolder(name string) bool {
 	return err == nil && info.IsDir()
 }
 
-// Digests looks at each of the named files.
+// Digests looks at each of the named files. A name that is only one of the [Tree.Aliases] is absent.
 func (t Tree) Digests(names []string) map[string]Digest {
 	digests := make(map[string]Digest, len(names))
 	for _, name := range names {
 		digests[name] = t.Digest(name)
+	}
+	// A save of one file, by its name on the disk, is the common case, and does not wait for git.
+	if len(names) > 0 && disk.IgnoresCase(t.Root) && (len(names) > 1 || t.Name(disk.Spelling(t.Path(names[0]))) != names[0]) {
+		for name := range t.Aliases(names, t.filesOrAll()) {
+			digests[name] = Absent
+		}
 	}
 	return digests
 }
