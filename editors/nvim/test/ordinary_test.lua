@@ -108,15 +108,13 @@ function T.checkout_of_another_branch()
     return os.execute('git switch --quiet other')
   end), 0)
   expect(editor.status, 'pending')
-  equal(#editor.obligations(), 1)
-  assert(editor.obligations()[1]:find('^unreserved_write'))
+  assert(vim.list_contains(editor.obligations(true), 'validation go'), vim.inspect(editor.obligations(true)))
+  equal(editor.obligations(), {}) -- Text that is committed is owed no review.
 
   editor.type(':checktime<CR>O// An edit.<Esc>:w<CR>')
   assert(editor.disk('retry.go'):find('An edit.*On the other branch'))
   editor.type(':edit .git/COMMIT_EDITMSG<CR>OA message<Esc>:w<CR>')
-  expect(function()
-    return #editor.obligations()
-  end, 2)
+  expect(editor.obligations, { 'review retry.go' })
   assert_undisturbed()
 end
 

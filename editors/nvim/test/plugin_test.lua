@@ -115,11 +115,19 @@ function T.completes_actions()
   editor.type(':Synthls recncile<CR>')
   expect(editor.messages, 'no action "recncile"')
   editor.type(':Synthls obligations<CR>')
-  expect(editor.messages, 'no active change contract')
+  expect(editor.text, 'no active change contract')
 end
 
 function T.health()
   editor.start('escrow.modality')
+  editor.type(':checkhealth synthls<CR>')
+  expect(editor.text, 'Every file under the root is guarded')
+  expect(editor.text, 'Commits are not gated')
+
+  editor.type(':bwipeout<CR>:Synthls init --hook<CR>')
+  expect(function()
+    return { editor.status() }
+  end, { 'synthls: ready' })
   editor.type(':checkhealth synthls<CR>')
   expect(editor.text, 'Every file under the root is guarded')
   assert(not editor.text():find('ERROR') and not editor.text():find('WARNING'))

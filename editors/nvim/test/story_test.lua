@@ -42,6 +42,7 @@ function T.finding_hover_test_fix()
   expect(editor.annotations, 'passes')
 
   editor.type('<C-^>')
+  editor.idle() -- The new test has the search run again.
   editor.act('^Add the rule')
   expect(editor.modified, 1)
   editor.idle()
