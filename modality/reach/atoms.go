@@ -239,13 +239,15 @@ func (s *space) named(name, arg string) lit {
 
 // cell is a path whose value matters to some label.
 type cell struct {
-	path    string
-	readers []lit
+	path     string
+	isKey    bool
+	modified lit // that a commit modifies it
+	readers  []lit
 }
 
 func (s *space) cell(name string) *cell {
 	if s.cellAt[name] == nil {
-		s.cellAt[name] = &cell{path: name}
+		s.cellAt[name] = &cell{path: name, isKey: isKeyPath(name), modified: s.modifies(name)}
 		s.cells = append(s.cells, s.cellAt[name])
 		clear(s.proofs) // they say nothing of it
 	}

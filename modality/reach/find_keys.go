@@ -34,7 +34,7 @@ func (a *audit) findStolenKeys() {
 					return groups
 				})
 			case d.formula == nil && !ruled[sig] && a.isMethodGuarded("MODEL"):
-				for _, move := range a.movesOf(d, sig) {
+				for _, move := range a.movesOf(d) {
 					a.findStolenKey(d, sig, move, func() []headcount { return a.needKeysFor(sig, move) })
 				}
 			}
@@ -62,7 +62,7 @@ func (a *audit) needKeysFor(sig lit, move []syntax.Label) []headcount {
 		return nil
 	}
 	aim := a.goal(move)
-	return slices.DeleteFunc(append(a.loners(), groups...), func(h headcount) bool {
+	return slices.DeleteFunc(slices.Concat(a.loners, groups), func(h headcount) bool {
 		g := a.people.group(h)
 		a.world = newWorld(a.stock, g)
 		return a.can(sig) || a.allows(a.prove(g, a.unlicensed(noKey)), aim)
@@ -82,13 +82,21 @@ func (a *audit) standsForItsClass(d *demand) bool {
 // mayGainKeys is unableToSign, or nil if nobody can be the first to change those keys without giving one of the signatures.
 // That spares a sound contract the look at each group.
 func (a *audit) mayGainKeys(signatures []lit) []headcount {
-	p := a.prove(a.people.group(a.people.everyone()), means{gains: noKey})
+	if len(signatures) == 1 && a.guardsItself(signatures[0]) && a.isSettled() {
+		return nil
+	}
+	p := a.prove(a.everyone, means{gains: noKey})
 	for _, sig := range signatures {
 		if a.allows(p, a.goal(append(a.lacking(signatures), call("modifies", a.atom(sig).path)))) {
 			return a.unableToSign(signatures)
 		}
 	}
 	return nil
+}
+
+// isSettled reports whether the bans that bind now are all that ever will, and always will.
+func (s *space) isSettled() bool {
+	return s.now().triggers == nil && s.book.following(s.now(), nil) == s.now()
 }
 
 // unableToSign returns the largest groups that can give none of some signatures with today's keys.
@@ -217,7 +225,7 @@ func (a *audit) escalation(d *demand, sig lit, labels []syntax.Label, weaker []h
 func (a *audit) keyWritten(run history.Run, sig lit) (written commit.Action, unguarded bool) {
 	for _, move := range run.Moves {
 		for _, action := range move.Body {
-			if isKeyPath(action.Path) && theory.Under(action.Path, a.atom(sig).path) && (action.Is("post") || action.Is("repost")) {
+			if isKeyPath(action.Path) && a.feeds(action.Path, sig) && (action.Is("post") || action.Is("repost")) {
 				written = action
 				if !a.isGuarded(action.Path, action.Is("repost")) {
 					return written, true
@@ -228,14 +236,26 @@ func (a *audit) keyWritten(run history.Run, sig lit) (written commit.Action, ung
 	return written, false
 }
 
+// feeds reports whether a signature reads a path, or one to which an edge or a rule lets that be copied.
+func (a *audit) feeds(name string, sig lit) bool {
+	return theory.Under(name, a.atom(sig).path) || slices.Contains(a.sourcesOf(a.atom(sig).path), name)
+}
+
+func (s *space) sourcesOf(name string) (sources []string) {
+	for _, l := range s.assigns[name] {
+		sources = append(sources, s.atom(l).reads...)
+	}
+	return sources
+}
+
 // overwrite looks for a group that can put its own key where a signature reads it, with no rule's leave.
 func (a *audit) overwrite(d *demand, sig lit, move []syntax.Label, weaker []headcount) Answer {
 	about := a.atom(sig).path
-	if len(weaker) == 0 || a.isGuarded(about, false) && a.isGuarded(about, true) {
+	if len(weaker) == 0 || a.isGuarded(about, false) && a.isGuarded(about, true) && a.sourcesOf(about) == nil {
 		return ruledOut
 	}
 	if a.has(CodeEscalation, about) && a.atom(sig).countsKeys() {
-		weaker = a.loners()[:1] // any insider's way in has been told
+		weaker = a.loners[:1:1] // any insider's way in has been told
 	}
 	m := a.unlicensed(unguardedKey)
 	ways := []means{{sameModel: true, gains: unguardedKey, attested: true}}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/internal/base/text"
@@ -61,7 +62,7 @@ const mostRemembered = 64
 // everSeen returns the world of all signers, in which a path may also hold whatever it has held before. So a phase that
 // the contract has left behind is no lockout, and neither is something that may be written only once.
 func (a *audit) everSeen() *world {
-	w := newWorld(a.stock, a.people.group(a.people.everyone()))
+	w := newWorld(a.stock, a.everyone)
 	steps := slices.DeleteFunc(slices.Clone(a.entries), func(e history.Entry) bool { return !e.TakesStep() })
 	written := map[string]bool{}
 	for i := 0; i < len(steps) && a.ctx.Err() == nil; i++ {
@@ -97,24 +98,25 @@ func (a *audit) release(w *world, name string) {
 }
 
 func (a *audit) locks(first *world) (locks []lock) {
-	onModel, onAny := a.spread(first, means{sameModel: true}), (*proof)(nil)
+	onModel := a.spread(first, means{sameModel: true})
+	onAnyModel := sync.OnceValue(func() *proof { return a.spread(first, means{}) })
+	isOpen := map[string]bool{} // by move
 	for i := range a.demands {
 		d := &a.demands[i]
 		p, aim := onModel, a.goalOfEdge(d)
 		if d.formula != nil {
-			if d.variable || !slices.ContainsFunc(d.lits, func(l lit) bool { return a.atom(l).kind == signature || a.atom(l).reads != nil }) {
+			readsData := slices.ContainsFunc(d.lits, func(l lit) bool { return a.atom(l).kind == signature || a.atom(l).reads != nil })
+			move := a.guardedMove(d)
+			if d.variable || !readsData || isOpen[syntax.LabelText(move)] {
 				continue
 			}
-			aim = a.goal(a.guardedMove(d))
-			if a.allows(onModel, aim) {
+			aim = a.goal(move)
+			if a.allows(onModel, aim) || a.allows(onAnyModel(), aim) {
+				isOpen[syntax.LabelText(move)] = true
 				continue
 			}
-			if onAny == nil {
-				onAny = a.spread(first, means{})
-			}
-			p = onAny
-		}
-		if aim == nil || a.allows(p, aim) {
+			p = onAnyModel()
+		} else if aim == nil || a.allows(onModel, aim) {
 			continue
 		}
 		if found, isData := a.blame(d, p, aim); isData {

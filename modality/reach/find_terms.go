@@ -25,7 +25,7 @@ func (a *audit) freezeByRule() Answer {
 	}
 	m, aim := a.unlicensed(noKey), a.goal([]syntax.Label{call("MODEL"), call("RULE")})
 	aim.freezes = true
-	groups := a.loners()
+	groups := a.loners
 	h, found := a.smallest(a.people.everyone(), func(h headcount) bool { return a.allows(a.prove(a.people.group(h), m), aim) })
 	if !found {
 		return ruledOut
@@ -63,7 +63,7 @@ func (a *audit) hasVeto(h headcount) bool {
 const freezeDepth = 3
 
 func (a *audit) freezeByData() Answer {
-	everyone := a.people.group(a.people.everyone())
+	everyone := a.everyone
 	var regardless [][]lit // of the data
 	for _, ban := range a.bansOf(a.now()) {
 		regardless = append(regardless, slices.DeleteFunc(slices.Clone(ban), func(l lit) bool { return a.atom(l).kind == stored }))
@@ -72,7 +72,7 @@ func (a *audit) freezeByData() Answer {
 	if a.possible(regardless, a.method("MODEL")) || a.isStuck(a.root(), everyone) {
 		return ruledOut
 	}
-	return anyOf(a.loners(), func(h headcount) Answer {
+	return anyOf(a.loners, func(h headcount) Answer {
 		if a.hasVeto(h) {
 			return ruledOut
 		}
@@ -105,7 +105,7 @@ func (a *audit) freezeByKeys() Answer {
 		return ruledOut
 	}
 	aim := a.goal(nil, writes...)
-	return anyOf(a.loners(), func(h headcount) Answer {
+	return anyOf(a.loners, func(h headcount) Answer {
 		if a.hasVeto(h) {
 			return ruledOut
 		}
@@ -178,38 +178,39 @@ func (a *audit) findModelOnlyGuards() {
 		for _, sig := range d.signatures {
 			if d.formula == nil {
 				a.probe(CodeModelOnlyGuard, a.atom(sig).path, d.site(sig), func() Answer {
-					return anyOf(a.movesOf(d, sig), func(move []syntax.Label) Answer { return a.doesWithout(d, sig, move) })
+					return anyOf(a.movesOf(d), func(move []syntax.Label) Answer { return a.doesWithout(d, sig, move) })
 				})
 			}
 		}
 	}
 }
 
-// movesOf returns what an edge's signature is for: what the edge names, or else each thing that it allows and other edges
-// do not. If no rule knows of that signer, it is also for making any commit at all.
-func (a *audit) movesOf(d *demand, sig lit) (moves [][]syntax.Label) {
+// movesOf returns what an edge's signature is for: what the edge names, and sending more than other edges do. If it names
+// nothing, it is for each thing that other edges forbid, and for making any commit at all.
+func (a *audit) movesOf(d *demand) (moves [][]syntax.Label) {
 	named := a.labels(d.lits, isDeed)
 	if named != nil {
 		moves = append(moves, named)
+		if !slices.Contains(d.lits, a.method("SEND")) {
+			return moves
+		}
 	}
 	seen := map[lit]bool{a.method("MODEL").Not(): true, a.method("RULE").Not(): true, a.method("REPOST").Not(): true}
-	known := false
 	for _, other := range a.demands {
 		for _, l := range other.lits {
-			at := a.atom(l)
-			if other.formula != nil {
-				known = known || at.kind == signature && (theory.Under(at.path, a.atom(sig).path) || theory.Under(a.atom(sig).path, at.path))
+			if other.formula != nil || seen[l] || slices.Contains(d.lits, l) {
 				continue
 			}
-			limitsSends := at.kind == sent && !l.Negative() && slices.Contains(d.lits, a.method("SEND")) == (named != nil)
-			forbids := l.Negative() && at.isAction() && named == nil
-			if (limitsSends || forbids) && !seen[l] && !slices.Contains(d.lits, l) && at.kind != assign && !a.coversKeys(at) {
-				seen[l] = true
-				moves = append(moves, append(slices.Clip(named), a.label(l.Not())))
+			seen[l] = true
+			switch at := a.atom(l); {
+			case at.kind == sent && !l.Negative():
+				moves = append(moves, []syntax.Label{call("SEND"), a.label(l.Not())})
+			case named == nil && l.Negative() && (at.kind == method || at.kind == touch) && !a.coversKeys(at):
+				moves = append(moves, []syntax.Label{a.label(l.Not())})
 			}
 		}
 	}
-	if named == nil && !known {
+	if named == nil && a.count(CodeFreeze)+a.count(CodeReplaceableModel) == 0 { // those have told of the open model
 		moves = append(moves, nil)
 	}
 	return moves
@@ -224,13 +225,21 @@ func (a *audit) coversKeys(write *atom) bool {
 
 func (a *audit) doesWithout(d *demand, sig lit, move []syntax.Label) Answer {
 	aim := a.goal(append(slices.Clip(move), not(a.label(sig))))
-	if !a.allows(a.prove(a.people.group(a.people.everyone()), means{gains: noKey}), aim) {
+	if !a.allows(a.prove(a.everyone, means{gains: noKey}), aim) {
 		return ruledOut
 	}
-	return anyOf(append(a.loners(), a.unableToSign([]lit{sig})...), func(h headcount) Answer {
+	mayToday := 0
+	try := func(h headcount) Answer {
+		if mayToday == mostWhoMayToday {
+			return ruledOut
+		}
 		g := a.people.group(h)
 		a.world = newWorld(a.stock, g)
-		if a.can(sig) || a.allows(a.prove(g, means{gains: noKey, sameModel: true}), aim) {
+		if a.can(sig) {
+			return ruledOut
+		}
+		if a.allows(a.prove(g, means{gains: noKey, sameModel: true}), aim) {
+			mayToday++
 			return ruledOut
 		}
 		answer := a.ask(g, a.unlicensed(noKey), aim, DefaultDepth)
@@ -249,8 +258,16 @@ func (a *audit) doesWithout(d *demand, sig lit, move []syntax.Label) Answer {
 		f.Unfinished = !a.acceptsModelFrom(g)
 		a.report(f)
 		return answer
-	})
+	}
+	answer := anyOf(a.loners, try)
+	if answer.Result != Impossible || mayToday > 0 { // the largest groups have that loner among them
+		return answer
+	}
+	return anyOf(a.unableToSign([]lit{sig}), try)
 }
+
+// mostWhoMayToday is how many may make a move without an edge's signature, before that is taken to guard nothing.
+const mostWhoMayToday = 4
 
 // sharedByOthers reports whether another edge names the same move without a signature, so that no rule should demand it.
 func (a *audit) sharedByOthers(d *demand, sig lit, move []syntax.Label) bool {

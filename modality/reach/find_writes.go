@@ -111,7 +111,7 @@ func (a *audit) raisedLimit(d *demand, limit lit, name string) Answer {
 	}
 	m := a.meansFor(d)
 	m.limit = name
-	groups := a.loners()
+	groups := slices.Clone(a.loners)
 	if d.formula != nil && d.signatures != nil {
 		groups = a.unableToSign(d.signatures)
 	} else if d.formula == nil { // one whom another edge lets go beyond the limit is not limited

@@ -66,6 +66,8 @@ type audit struct {
 	*space
 	spent     map[string]int // by code
 	people    parties
+	everyone  group
+	loners    []headcount // a stranger, and one person of each class
 	demands   []demand
 	findings  []Finding
 	undecided []Finding
@@ -80,8 +82,10 @@ func (c *Contract) Findings(ctx context.Context, draft bool) []Finding {
 	}
 	people := a.parties()
 	a.demands = a.listDemands()
-	if !c.sketch { // whose edges seldom say what else a party's move may write
-		a.people = people
+	if c.sketch { // whose edges seldom say what else a party's move may write
+		a.suspect(nil)
+	} else {
+		a.suspect(people)
 	}
 	a.findStolenKeys()
 	a.findFreeze()
@@ -89,7 +93,7 @@ func (c *Contract) Findings(ctx context.Context, draft bool) []Finding {
 	a.findOwnLimits()
 	a.findSlippedWrites()
 	if !draft {
-		a.people = people
+		a.suspect(people)
 		a.findDuplicateKeys()
 		a.findLockouts()
 	}
@@ -177,10 +181,11 @@ func anyOf[T any](items []T, ask func(T) Answer) Answer {
 	return result
 }
 
-// loners returns a stranger, and one person of each class.
-func (a *audit) loners() []headcount {
-	loners := []headcount{make(headcount, len(a.people))}
-	return slices.AppendSeq(loners, a.people.everyone().subgroups(1))
+// suspect sets the people whom the next probes are about.
+func (a *audit) suspect(people parties) {
+	a.people = people
+	a.everyone = people.group(people.everyone())
+	a.loners = slices.AppendSeq([]headcount{make(headcount, len(people))}, people.everyone().subgroups(1))
 }
 
 // who names a group, as the subject of a sentence.

@@ -57,6 +57,8 @@ func findingCases() map[string]findingCase {
 	roles := terms{keys: "/p/buyer.id /p/seller.id /p/judge.id", rules: []string{
 		"-any_signed(/p)", "+SEND -signed_by(/p/judge.id)", "+MODEL -all_signed(/p)", "+RULE -all_signed(/p)",
 	}, edges: one("+signed_by(/p/judge.id) -modifies(/p) -MODEL -RULE")}
+	heirless := terms{keys: "/owner.id /heir.id", edges: []string{byOwner + frozenTerms, "+sets_from(/owner.id, /heir.id) -modifies(/heir.id) -SEND" + frozenTerms},
+		rules: []string{"+SEND -signed_by(/owner.id)", "+modifies(/owner.id) -signed_by(/owner.id) -sets_from(/owner.id, /heir.id)", noNewTerms}}
 	staged := governed.storing("/phase.text", "open")
 	return map[string]findingCase{
 		"an owner and an idle agent":        {governed, ""},
@@ -113,6 +115,10 @@ func findingCases() map[string]findingCase {
 		}, rules: []string{"+modifies(/members) -threshold(3, /members)", "+modifies(/data/$k) -signed_by(/members/$k.id)", noNewTerms}}, ""},
 		"a member takes over another's folder": {terms{keys: members(5), edges: one("+signed_by(/members/$k.id) -modifies(/data/!$k)" + frozenTerms),
 			rules: []string{"+modifies(/data/$k) -signed_by(/members/$k.id)", noNewTerms}}, "key-overwrite"},
+		"anyone names the heir":                   {heirless.with(one("+modifies(/heir.id) -modifies(/owner.id) -SEND" + frozenTerms)), "key-overwrite"},
+		"only the owner names the heir":           {heirless, ""},
+		"the terms are guarded only once locked":  {open.with(nil, "+modifies(/owner.id) -signed_by(/owner.id)", "+MODEL +bool_true(/locked.bool) -signed_by(/owner.id)"), "freeze"},
+		"a stranger may post any model":           {open.with(nil, "+modifies(/owner.id) -signed_by(/owner.id)", "+RULE -signed_by(/owner.id)"), "model-only-guard"},
 		"a bound reads the old value":             {governed.with(one(byAgent + " +post_to_path(/limit.num) +amount_in_range(/limit.num, 1, 99)" + confined)), "own-limit"},
 		"a counter moves in steps":                {governed.with(one(byAgent + ` +sets(/limit.num, "51") +num_lt(/limit.num, 51) -REPOST` + confined)), ""},
 		"a repost gets past post_to_path":         {governed.with(one(byAgent+" -post_to_path(/prices)"+confined), "+post_to_path(/prices)"+ownerOnly), "path-guard"},

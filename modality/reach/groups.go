@@ -64,7 +64,8 @@ func (h headcount) subgroups(size int) iter.Seq[headcount] {
 		chosen := make(headcount, len(h))
 		var choose func(class, wanted, available int) bool
 		choose = func(class, wanted, available int) bool {
-			if class == len(h) {
+			if wanted == 0 {
+				clear(chosen[class:])
 				return yield(slices.Clone(chosen))
 			}
 			available -= h[class]

@@ -107,7 +107,7 @@ func (s *space) writable(g gate, m means, target *world) *world {
 	}
 	gained := newWorld(s.stock, s.world.group)
 	for _, c := range s.cells {
-		if target != nil && target.mayBeAnything(c.path) {
+		if c.isKey && m.gains == noKey || s.rulesOut(c.modified) || target != nil && target.mayBeAnything(c.path) {
 			continue
 		}
 		if v := s.valuesWritten(g.bans, c.path, m); v != nil {
@@ -134,19 +134,21 @@ func (s *space) valuesWritten(bans [][]lit, name string, m means) *values {
 	if s.exploits(m, name, isKey, true) && s.possible(bans, s.method("REPOST"), s.modifies(name)) {
 		return &values{any: true}
 	}
-	if !s.exploits(m, name, isKey, false) {
+	mayPost := s.exploits(m, name, isKey, false)
+	if !mayPost && m.gains != unguardedKey {
 		return nil
 	}
 	free := []lit{s.postsUnder(name)}
 	for _, l := range s.assigns[name] {
 		free = append(free, l.Not())
 	}
-	if s.possible(bans, free...) {
+	if mayPost && s.possible(bans, free...) {
 		return &values{any: true}
 	}
 	written := newWorld(s.stock, s.world.group)
 	for _, l := range s.assigns[name] {
-		if s.possible(bans, l) {
+		// A rule may allow a copy, and leave its source open to anyone.
+		if (mayPost || s.atom(l).class == predicate.SetsFrom) && s.possible(bans, l) {
 			written.add(name, s.valuesAssigned(s.atom(l), written))
 		}
 	}

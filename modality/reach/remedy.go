@@ -98,7 +98,7 @@ func (a *audit) guardTerms(against headcount) *Remedy {
 func (a *audit) governor(against headcount) (signature syntax.Label, found bool) {
 	best := -1
 	offer := func(sig lit, rank int) {
-		a.world = newWorld(a.stock, a.people.group(a.people.everyone()))
+		a.world = newWorld(a.stock, a.everyone)
 		if rank <= best || !a.can(sig) {
 			return
 		}

@@ -60,6 +60,11 @@ func (s *space) assume(lits ...lit) bool {
 	return true
 }
 
+// rulesOut reports whether what is assumed denies a write under a path, or under a folder above it.
+func (s *space) rulesOut(l lit) bool {
+	return s.assigned[l.Atom()] == no || slices.ContainsFunc(s.atom(l).implied, s.rulesOut)
+}
+
 // undo forgets what was assumed since the trail had a length.
 func (s *space) undo(mark int) {
 	for _, l := range s.trail[mark:] {

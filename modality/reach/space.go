@@ -48,8 +48,8 @@ type space struct {
 	minted map[commit.Key]bool
 	// deniesSignature says that it can help a commit to lack a signature.
 	deniesSignature bool
-	// guarded has the actions that some rule is about. It is filled when first needed.
-	guarded map[lit]bool
+	// guarded has the bans that are about each action. It is filled when first needed.
+	guarded map[lit][][]lit
 }
 
 // open prepares a contract for questions, whose goals may name only the paths of its own labels and of some others.
@@ -140,6 +140,14 @@ func (s *space) chooseNames(lists [][]syntax.Label) {
 			s.names = append(s.names, name)
 		}
 	}
+	// A run reads best under a name that is someone's, or else a new one.
+	isFolder := func(name string) int {
+		if segments[name] {
+			return 1
+		}
+		return 0
+	}
+	slices.SortStableFunc(s.names, func(a, b string) int { return isFolder(a) - isFolder(b) })
 	for _, name := range s.names {
 		for suffix := range suffixes {
 			segments[name+suffix] = true
