@@ -14,7 +14,7 @@ type assessment struct {
 	standings []*standing
 	// contests has one for each common set of tests, and then those of the new tests of the candidates that were level.
 	contests []*contest
-	flaky    []testNumber
+	flaky    map[testNumber]bool // the tests that pass only sometimes without any candidate
 	scored   bool
 
 	best     int
@@ -45,7 +45,7 @@ type contest struct {
 }
 
 func newAssessment(j *judge) *assessment {
-	a := &assessment{judge: j}
+	a := &assessment{judge: j, flaky: map[testNumber]bool{}}
 	for index, e := range j.entries {
 		a.standings = append(a.standings, &standing{entry: e, Result: Result{Index: index, Losses: make([]int, j.Checks),
 			Code: e.code, Proposal: e.Changes, Bytes: e.bytes}})
@@ -172,7 +172,8 @@ func (a *assessment) eligibles() []*standing {
 // choose finds the best candidate that withstands verification, and wants the runs that confirm it.
 func (a *assessment) choose() {
 	for len(a.eligibles()) > 0 {
-		if a.tryNewTests(); len(a.wanted) > 0 {
+		a.tryNewTests()
+		if len(a.wanted) > 0 {
 			return
 		}
 		best := slices.MinFunc(a.eligibles(), a.compare)
@@ -183,7 +184,8 @@ func (a *assessment) choose() {
 		}
 		if best.eligible() {
 			a.best = best.Index
-			if a.confirm(best, deciding, canaries); len(a.wanted) == 0 {
+			a.confirm(best, deciding, canaries)
+			if len(a.wanted) == 0 {
 				a.adoptTests(best, deciding)
 				a.weighUnmeasured(best)
 			}

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// How often files are run before a result may rest on them. The simulation in judge_test.go holds these to their purpose:
+// How often files are run before a result may rest on them. BenchmarkChance holds these to their purpose:
 // a test that fails one time in three, or a broken candidate that passes one time in three, misleads in under 1 case in 40.
 const (
 	runsOfWinner     = 4
@@ -37,13 +37,14 @@ func (a *assessment) decidingContests(best *standing) (deciding []decision) {
 			}
 			tests = slices.DeleteFunc(tests, func(t testNumber) bool {
 				isBuilt := a.tests[t].kind == wholeSuite && won.of(t) == missing
-				return won.of(t) != passed && !isBuilt || lost.of(t) == passed || slices.Contains(a.flaky, t)
+				return won.of(t) != passed && !isBuilt || lost.of(t) == passed || a.flaky[t]
 			})
 			if len(tests) > 0 && (isCommon || len(s.lacks) > 0) {
 				d.tests, d.beaten = append(d.tests, tests...), append(d.beaten, s)
 			}
 		}
-		if slices.Sort(d.tests); len(d.tests) > 0 {
+		slices.Sort(d.tests)
+		if len(d.tests) > 0 {
 			d.tests = slices.Compact(d.tests)
 			deciding = append(deciding, d)
 		}
@@ -118,19 +119,21 @@ func (a *assessment) contender(best *standing, d decision) *standing {
 	for _, s := range d.entrants {
 		got, won := a.got(s, d.set), a.got(best, d.set)
 		for _, t := range got.with(failed) {
-			if best.isUnchanged() || won.of(t) == passed {
+			if (best.isUnchanged() || won.of(t) == passed) && (len(s.notRun) == 0 || a.tests[t].isReal()) {
 				failures[s]++
 			}
 		}
-		hasMore := slices.ContainsFunc(s.fixes, func(t testNumber) bool { return won.of(t) == failed })
-		if failures[s] > 0 && len(s.code) > 0 && !s.Excluded && len(s.notRun) == 0 && (best.isUnchanged() || hasMore || compareSizes(s, best) <= 0) {
+		mayHaveMore := slices.ContainsFunc(won.with(failed), func(t testNumber) bool { return got.of(t) != failed })
+		if failures[s] > 0 && len(s.code) > 0 && !s.Excluded && (best.isUnchanged() || mayHaveMore || compareSizes(s, best) <= 0) {
 			contenders = append(contenders, s)
 		}
 	}
 	if len(contenders) == 0 {
 		return nil
 	}
-	return slices.MinFunc(contenders, func(x, y *standing) int { return cmp.Or(cmp.Compare(failures[x], failures[y]), compareSizes(x, y)) })
+	return slices.MinFunc(contenders, func(x, y *standing) int {
+		return cmp.Or(cmp.Compare(failures[x], failures[y]), cmp.Compare(len(y.fixes), len(x.fixes)), compareSizes(x, y))
+	})
 }
 
 // probeUnsteady follows up a test that passed only sometimes with some candidate. If it does so without any too, it is
@@ -146,22 +149,32 @@ func (a *assessment) probeUnsteady(best *standing) {
 				}
 			}
 			unsteady = append(unsteady, own...)
-			if own = slices.DeleteFunc(own, func(t testNumber) bool { return slices.Contains(a.flaky, t) }); len(own) > 0 {
+			if own = slices.DeleteFunc(own, func(t testNumber) bool { return a.flaky[t] }); len(own) > 0 {
 				a.warn("with %s, %s passed in some runs and failed in others, which counts as failing", s.Name, a.name(own))
 			}
 		}
-		for _, s := range []*standing{a.standings[0], best} {
-			if h := a.historyOf(s.entry, c.set); slices.Contains(c.entrants, s) && slices.ContainsFunc(unsteady, func(t testNumber) bool {
-				if slices.Contains(a.flaky, t) {
-					return s == best && a.got(s, c.set).of(t) == failed
-				}
-				return a.got(s, c.set).of(t) == passed || s != best && a.got(best, c.set).of(t) == failed
-			}) {
+		for _, s := range c.entrants {
+			if slices.ContainsFunc(unsteady, func(t testNumber) bool { return a.mayBeLuck(s, best, c, t) }) {
+				h := a.historyOf(s.entry, c.set)
 				a.alone = true
 				a.want(h, min(h.times()+1, runsWhenUnsteady))
 			}
 		}
 	}
+}
+
+// mayBeLuck reports whether the verdict rests on what an unsteady test has always done with one candidate so far.
+func (a *assessment) mayBeLuck(s, best *standing, c *contest, t testNumber) bool {
+	got, won := a.got(s, c.set), a.got(best, c.set)
+	switch {
+	case s != best && got.of(t) == failed && !s.Excluded && a.hasNamesBeyond(won, got): // it may have stopped the run
+		return true
+	case a.flaky[t]:
+		return s == best && got.of(t) == failed
+	case s == best:
+		return got.of(t) == passed
+	}
+	return s.isUnchanged() && (got.of(t) == passed || won.of(t) == failed)
 }
 
 // retryTimeouts runs alone what timed out beside other runs, which may only show a busy machine.
@@ -211,7 +224,8 @@ func (a *assessment) traceCollisions() {
 				a.want(other, 1)
 			}
 		}
-		if a.runEach(); len(a.wanted) > 0 {
+		a.runEach()
+		if len(a.wanted) > 0 {
 			return
 		}
 	}

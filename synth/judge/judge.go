@@ -210,7 +210,8 @@ func (j *judge) assess() *Verdict {
 	j.wanted, j.alone = nil, j.serial
 	a := newAssessment(j)
 	for _, step := range []func(){a.runEach, a.retryTimeouts, a.traceCollisions, a.alignNames, a.score, a.choose} {
-		if step(); len(j.wanted) > 0 {
+		step()
+		if len(j.wanted) > 0 {
 			break
 		}
 	}

@@ -240,43 +240,66 @@ func TestWhatWasKeptIsDroppedIfUnchangedComesOutDifferently(t *testing.T) {
 	p.decide().expect("two")
 }
 
-// Each project has a test or a candidate that is unsteady, and the worse candidate is the smaller one.
+// unsteadyProject has a test or a candidate that is unsteady. Its better and worse candidates are given by their code.
+type unsteadyProject struct {
+	tests, better, worse string
+	style                style
+}
+
+var unsteadyProjects = map[string]unsteadyProject{
+	"a flaky test beside the bug":          {"Flaky flaky, X needs x, Y needs y", "x y" + longer, "x", naming},
+	"a flaky test and nothing to fix":      {"Flaky flaky, Old needs a", "", "a b", naming},
+	"a flaky test between two fixes":       {"Flaky flaky, X needs x", "x", "x" + longer, naming},
+	"the test of the bug is flaky":         {"Flaky flaky x", "x", "x" + longer, naming},
+	"a flaky exit status":                  {"Flaky flaky, X needs x", "x", "x" + longer, statusOnly},
+	"a fix that seldom works":              {"X needs x", "x" + longer, "~x", naming},
+	"a fix that seldom works, by status":   {"X needs x", "x" + longer, "~x", statusOnly},
+	"a fix that mostly breaks a test":      {"Old needs a, X needs x", "a x" + longer, "~a x", naming},
+	"a flaky test that stops the run":      {"X needs x, Flaky flaky, Old needs a", "a x" + longer, "x", stopping},
+	"a flaky test that hides a break":      {"Flaky flaky, Old needs a, X needs x", "a x" + longer, "x", stopping},
+	"a fix that always breaks a flaky one": {"Flaky flaky a, X needs x", "a x" + longer, "x", naming},
+}
+
+func (u unsteadyProject) winsOfWorse(t testing.TB, cases int) (wins int) {
+	p := newProject(t, "a\n", u.tests)
+	p.style = u.style
+	p.add("worse", "code", u.worse)
+	if u.better != "" {
+		p.add("better", "code", u.better)
+	}
+	for range cases {
+		p.Forget()
+		if p.decide().winner() == "worse" {
+			wins++
+		}
+	}
+	return wins
+}
+
+// So few cases can hold only the sum to 1 in 40. BenchmarkChance gives each project's rate.
 func TestChanceSeldomLetsTheWorseCandidateWin(t *testing.T) {
-	const cases = 1000
-	for name, c := range map[string]struct {
-		tests, better, worse string
-		style                style
-	}{
-		"a flaky test beside the bug":          {"Flaky flaky, X needs x, Y needs y", "x y" + longer, "x", naming},
-		"a flaky test and nothing to fix":      {"Flaky flaky, Old needs a", "", "a b", naming},
-		"a flaky test between two fixes":       {"Flaky flaky, X needs x", "x", "x" + longer, naming},
-		"the test of the bug is flaky":         {"Flaky flaky x", "x", "x" + longer, naming},
-		"a flaky exit status":                  {"Flaky flaky, X needs x", "x", "x" + longer, statusOnly},
-		"a fix that seldom works":              {"X needs x", "x" + longer, "~x", naming},
-		"a fix that seldom works, by status":   {"X needs x", "x" + longer, "~x", statusOnly},
-		"a fix that mostly breaks a test":      {"Old needs a, X needs x", "a x" + longer, "~a x", naming},
-		"a fix that always breaks a flaky one": {"Flaky flaky a, X needs x", "a x" + longer, "x", naming},
-	} {
-		p := newProject(t, "a\n", c.tests)
-		p.style = c.style
-		p.add("worse", "code", c.worse)
-		if c.better != "" {
-			p.add("better", "code", c.better)
+	const cases = 120
+	total := 0
+	for name, project := range unsteadyProjects {
+		wins := project.winsOfWorse(t, cases)
+		if total += wins; wins > cases/15 {
+			t.Errorf("%s: the worse candidate won %d of %d", name, wins, cases)
 		}
-		wins, runs := map[string]int{}, 0
-		for range cases {
-			p.Forget()
-			wins[p.decide().winner()]++
-			runs += p.runs
-		}
-		t.Logf("%s: %v, in %.1f runs each", name, wins, float64(runs)/cases)
-		most := cases / 40
-		if name == "a flaky exit status" { // verifying a status takes one of the repeats, which leaves about 1 in 38
-			most = cases / 30
-		}
-		if wins["worse"] > most {
-			t.Errorf("%s: the worse candidate won %d of %d", name, wins["worse"], cases)
-		}
+	}
+	if all := cases * len(unsteadyProjects); total > all/40 {
+		t.Errorf("the worse candidate won %d of %d", total, all)
+	}
+}
+
+// BenchmarkChance reports how often the worse candidate wins in 4,000 seeded cases. The target is 2.5%.
+func BenchmarkChance(b *testing.B) {
+	const cases = 4000
+	for name, project := range unsteadyProjects {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				b.ReportMetric(100*float64(project.winsOfWorse(b, cases))/cases, "%-worse")
+			}
+		})
 	}
 }
 

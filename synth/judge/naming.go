@@ -75,7 +75,8 @@ func (n *naming) learnFamilies(first, second Run) {
 	}
 	for _, t := range firstNames {
 		others := unpaired[suiteOf(t)]
-		if n.steady[t] = inSecond[t]; n.steady[t] || len(others) == 0 {
+		n.steady[t] = inSecond[t]
+		if n.steady[t] || len(others) == 0 {
 			continue
 		}
 		shared := 0

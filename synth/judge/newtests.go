@@ -94,7 +94,7 @@ func (a *assessment) newTestsOf(c *contest, level []*standing) (tests []newTest)
 	var unbuilt []testNumber
 	for _, t := range a.got(author, c.set).with(passed) {
 		switch {
-		case a.got(author, c.set).of(t) != passed || without.of(t).unsteady() || slices.Contains(a.flaky, t):
+		case a.got(author, c.set).of(t) != passed || without.of(t).unsteady() || a.flaky[t]:
 		case !a.tests[t].isReal() && a.baseline().recognised():
 		case known.of(t) == missing || slices.ContainsFunc(c.entrants, func(s *standing) bool {
 			return a.got(s, c.set).of(t).has(failed) && a.got(s, a.common[0]).of(t) == passed
@@ -222,7 +222,7 @@ func (a *assessment) passesAsApart(s *standing, together outcomes, sets []*testS
 			apart |= a.got(s, set).of(t)
 		}
 		isNew := a.outcomesOf(a.baseline()).of(t) == missing && a.tests[t].isReal()
-		if now := together.of(t); !slices.Contains(a.flaky, t) &&
+		if now := together.of(t); !a.flaky[t] &&
 			(now.has(failed) && !apart.has(failed) || now == missing && apart.has(passed) && (isNew || !apart.has(missing)) && a.tests[t].isReal()) {
 			return false
 		}

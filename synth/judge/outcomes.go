@@ -132,6 +132,14 @@ func (c *catalogue) list(numbers []testNumber) []Test {
 	return tests
 }
 
+func setOf(tests []testNumber) map[testNumber]bool {
+	set := map[testNumber]bool{}
+	for _, t := range tests {
+		set[t] = true
+	}
+	return set
+}
+
 // outcomes has what each test did, by its number.
 type outcomes []seen
 

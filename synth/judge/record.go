@@ -117,15 +117,32 @@ func (r *record) outcomesOf(h *history) outcomes {
 	if h.version != r.version {
 		h.each, h.all, h.version = nil, nil, r.version
 	}
+	if len(h.each) == len(h.runs) {
+		return h.all
+	}
 	for _, run := range h.runs[len(h.each):] {
-		read := r.read(run)
-		if h.each = append(h.each, read); len(h.each) == 1 {
-			h.all = read
-		} else {
-			h.all = h.all.merged(read)
+		h.each = append(h.each, r.read(run))
+	}
+	h.all = r.together(h.each)
+	return h.all
+}
+
+// together returns what the tests did in several runs. A run with a failure may have stopped there, so it says nothing
+// about the tests that it lacks.
+func (c *catalogue) together(runs []outcomes) outcomes {
+	if len(runs) == 1 {
+		return runs[0]
+	}
+	all := make(outcomes, len(c.tests))
+	for _, run := range runs {
+		mayHaveStopped := slices.Contains(run, failed)
+		for t := range testNumber(len(all)) {
+			if outcome := run.of(t); outcome != missing || !mayHaveStopped || c.tests[t].kind != named {
+				all[t] |= outcome
+			}
 		}
 	}
-	return h.all
+	return all
 }
 
 // want asks for runs until the files have had some number, and reports whether they have had it already. A repeat may
@@ -166,7 +183,8 @@ func (j *judge) runWanted(ctx context.Context) error {
 	var requests []Request
 	for _, w := range j.wanted {
 		request := Request{Candidate: w.candidate, Files: w.files, Digest: w.digest, Earlier: w.attempts}
-		if w.attempts++; w.only != nil {
+		w.attempts++
+		if w.only != nil {
 			request.Only = make([][]runner.ID, j.Checks)
 			for _, t := range j.list(w.only) {
 				request.Only[t.Check] = append(request.Only[t.Check], t.ID)

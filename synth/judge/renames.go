@@ -29,11 +29,12 @@ func (a *assessment) notRenamed(s *standing, dropped, added []testNumber) (remov
 	own := a.got(s, s.own)
 	for index, t := range dropped {
 		test, body := a.tests[t], ""
-		if index < maxRenamesRead {
+		mayBeRenamed := own.of(t) == missing && spare[test.Runner] > 0
+		if mayBeRenamed && index < maxRenamesRead {
 			body = withoutSpace(bodyOf(test, s.own.changes))
 		}
 		bodyStays := body == "" || strings.Count(after.String(), body) >= strings.Count(before.String(), body)
-		if own.of(t) == missing && spare[test.Runner] > 0 && bodyStays {
+		if mayBeRenamed && bodyStays {
 			spare[test.Runner]--
 		} else {
 			removed = append(removed, t)
@@ -68,7 +69,7 @@ func bodyOf(t Test, changes []patch.Change) string {
 
 // indexWord finds a text where it is no part of a longer word. Go writes the spaces in a name as underscores.
 func indexWord(text, word string) int {
-	if !strings.ContainsFunc(word, inWord) {
+	if end := word[strings.LastIndexByte(word, '_')+1:]; !strings.ContainsFunc(word, inWord) || !strings.Contains(text, end) {
 		return -1
 	}
 	pattern := strings.ReplaceAll(regexp.QuoteMeta(word), "_", "[_ ]")

@@ -76,7 +76,7 @@ func (a *assessment) expectedOf(set *testSet) outcomes {
 	expected := slices.Clone(a.got(a.standings[0], set))
 	for t, outcome := range expected.all {
 		if outcome.unsteady() && (a.tests[t].isReal() || outcome.has(failed)) {
-			a.flaky = append(a.flaky, t)
+			a.flaky[t] = true
 		}
 	}
 	if len(expected.with(failed)) == 0 {
@@ -161,7 +161,8 @@ func (a *assessment) suitesIn(got outcomes) map[Test]seen {
 func (a *assessment) scoreContest(s *standing, c *contest, later outcomes) {
 	h := a.historyOf(s.entry, c.set)
 	got := a.outcomesOf(h)
-	suites, reachesLater := a.suitesIn(got), slices.ContainsFunc(later.with(passed|failed), func(t testNumber) bool { return got.of(t).has(passed | failed) })
+	suites, suitesBefore := a.suitesIn(got), a.suitesIn(c.expected)
+	reachesLater := slices.ContainsFunc(later.with(passed|failed), func(t testNumber) bool { return got.of(t).has(passed | failed) })
 	// Only its build files let a candidate leave out a test and still end well.
 	mayHide, endsWell := slices.ContainsFunc(s.code, isConfiguration), len(got.with(failed)) == 0
 	for t := range testNumber(len(a.tests)) {
@@ -169,12 +170,12 @@ func (a *assessment) scoreContest(s *standing, c *contest, later outcomes) {
 		switch {
 		case before == passed && (now == passed || s.isUnchanged()):
 		case before.unsteady():
-			if now == failed && h.times() >= runsWhenUnsteady && !before.has(missing) {
+			if now == failed && (!before.has(failed) || h.times() >= runsWhenUnsteady && !before.has(missing)) {
 				s.breaks = append(s.breaks, t)
 			} else if !now.has(passed|failed) && !before.has(skipped|missing) && test.isReal() {
 				s.notRun = append(s.notRun, t)
 			}
-		case now.has(failed) && (before == passed || test.kind == wholeSuite && before == missing && a.suitesIn(c.expected)[test] == passed):
+		case now.has(failed) && (before == passed || test.kind == wholeSuite && before == missing && suitesBefore[test] == passed):
 			s.breaks = append(s.breaks, t)
 		case now.has(failed):
 			s.failing = append(s.failing, t)
@@ -195,6 +196,7 @@ func (a *assessment) scoreContest(s *standing, c *contest, later outcomes) {
 			}
 		case (before == passed || before == failed) && !s.isUnchanged():
 			s.notRun = append(s.notRun, t)
+		// The rest did not pass with it, and did not run without it or were skipped.
 		case later.of(t).has(passed) && mayHide && h.recognised() && (suites[suiteOf(test)] == passed || endsWell):
 			s.notRun = append(s.notRun, t)
 		case before != missing || later.of(t).has(failed|skipped) && (h.recognised() || !endsWell):
@@ -240,17 +242,7 @@ func (a *assessment) judgeEligibility(s *standing, superseded []testNumber) {
 // whatever else is held against the candidate is undone by its edits to tests.
 func (a *assessment) judgeOwnTests(s *standing, superseded []testNumber) (excused bool) {
 	baseline, common, own := a.outcomesOf(a.baseline()), a.got(s, a.common[0]), a.got(s, s.own)
-	broken, absent := outcomes{}, outcomes{}
-	for _, t := range s.breaks {
-		broken.set(t, failed)
-	}
-	for _, t := range s.notRun {
-		absent.set(t, failed)
-	}
-	ignored := outcomes{}
-	for _, t := range slices.Concat(superseded, a.flaky) {
-		ignored.set(t, failed)
-	}
+	broken, absent, isSuperseded := setOf(s.breaks), setOf(s.notRun), setOf(superseded)
 	unbuilt := !a.builds(common) && a.builds(own)
 
 	excused = true
@@ -258,8 +250,8 @@ func (a *assessment) judgeOwnTests(s *standing, superseded []testNumber) (excuse
 	for t := range testNumber(len(a.tests)) {
 		test, before, now := a.tests[t], baseline.of(t), own.of(t)
 		switch {
-		case ignored.of(t) == failed:
-		case now.has(failed) && broken.of(t) == failed:
+		case isSuperseded[t] || a.flaky[t]:
+		case now.has(failed) && broken[t]:
 			excused = false
 		case now.has(failed) && (before == passed || !test.isReal() && before != failed && common.of(t) != failed):
 			fails = append(fails, t)
@@ -270,7 +262,7 @@ func (a *assessment) judgeOwnTests(s *standing, superseded []testNumber) (excuse
 			if before == missing && test.isReal() {
 				added = append(added, t)
 			}
-		case absent.of(t) == failed && !unbuilt:
+		case absent[t] && !unbuilt:
 			excused = excused && before == missing
 		case before.has(passed|failed) && test.isReal():
 			dropped = append(dropped, t)

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"maps"
 	"slices"
 )
 
@@ -18,7 +19,8 @@ func (a *assessment) verdict() *Verdict {
 			s.Unmeasured = true
 			s.disqualify("its result is unknown: the run ended before every candidate was measured")
 		}
-		if s.Fixes = a.list(slices.Concat(s.fixes, s.newFixes)); len(s.Fixes) > 1 {
+		s.Fixes = a.list(slices.Concat(s.fixes, s.newFixes))
+		if len(s.Fixes) > 1 {
 			s.Fixes = realOnes(s.Fixes)
 		}
 		s.Breaks, s.NotRun, s.Failing, s.Lacks = a.list(s.breaks), a.list(s.notRun), a.list(s.failing), a.list(s.lacks)
@@ -38,7 +40,10 @@ func (a *assessment) verdict() *Verdict {
 	slices.Sort(v.Runners)
 	v.Runners = slices.Compact(v.Runners)
 	if final && len(a.contests) > 0 {
-		v.Flaky, v.FailEverywhere, v.Telling = a.list(a.flaky), a.list(a.failingEverywhere()), a.tellingRows()
+		flaky := slices.DeleteFunc(slices.Collect(maps.Keys(a.flaky)), func(t testNumber) bool {
+			return !slices.ContainsFunc(a.contests, func(c *contest) bool { return c.expected.of(t).has(failed | skipped) })
+		})
+		v.Flaky, v.FailEverywhere, v.Telling = a.list(flaky), a.list(a.failingEverywhere()), a.tellingRows()
 	}
 	if len(a.colliding) > 0 {
 		a.warn("%s failed only beside other runs, by collision or by rare chance, so the runs after that were made alone", a.name(a.colliding))
@@ -124,7 +129,8 @@ func (a *assessment) rowOf(c *contest, t testNumber) Row {
 	for _, s := range c.entrants {
 		h := a.historyOf(s.entry, c.set)
 		outcome := a.outcomesOf(h).of(t)
-		if row.Outcomes[s.Index] = outcome.String(); outcome == missing && !row.isReal() {
+		row.Outcomes[s.Index] = outcome.String()
+		if outcome == missing && !row.isReal() {
 			row.Outcomes[s.Index] = "-"
 		}
 		if index := slices.IndexFunc(h.each, func(got outcomes) bool { return got.of(t) == failed }); index >= 0 {

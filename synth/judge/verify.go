@@ -65,12 +65,13 @@ func (a *assessment) verify(best *standing, deciding []decision) int {
 // same reports whether a candidate's results stay as they were with other files. Until those have been run, they do not.
 func (c *canary) same(s *standing, files Files) bool {
 	h := c.historyOfFiles(s.Name, files)
-	if c.runs++; !c.want(h, 1) || h.unknown() != "" {
+	c.runs++
+	if !c.want(h, 1) || h.unknown() != "" {
 		return false
 	}
 	was, now := c.got(s, c.set), c.outcomesOf(h)
 	for t := range testNumber(len(c.tests)) {
-		if was.of(t).has(passed) && now.of(t) != passed && !slices.Contains(c.flaky, t) || !was.of(t).has(failed) && now.of(t) == failed {
+		if was.of(t).has(passed) && now.of(t) != passed && !c.flaky[t] || !was.of(t).has(failed) && now.of(t) == failed {
 			return false
 		}
 	}
@@ -152,7 +153,8 @@ func (c *canary) doubtStatus(best *standing) string {
 	if len(undone) > 0 && !c.same(best, files) {
 		return "passes only with its changes to " + english.Some(undone) + ", which say how it is built and tested"
 	}
-	if best.ranToEnd = c.reachesEnd(best); best.ranToEnd {
+	best.ranToEnd = c.reachesEnd(best)
+	if best.ranToEnd {
 		return ""
 	}
 	if c.ignoresTests(best) {

@@ -208,7 +208,8 @@ func (r *Report) Conclude() {
 	}
 	for _, result := range r.Results() {
 		s := result.State
-		if s.Result = result.Place; result.Place == Level {
+		s.Result = result.Place
+		if result.Place == Level {
 			r.Level = append(r.Level, s.Candidates...)
 		}
 		if !s.Has(spec.Unchanged) && (s.Eligible || s.Doubt == ChangesTests || s.Doubt == Unverified) {

@@ -141,7 +141,8 @@ func (t *trial) takeTestsFrom(ctx context.Context, reader *branch.Reader, name s
 		return fmt.Errorf("the tests of %s cannot be used: %s", name, tests.faults[0])
 	}
 	changes, err := changesOf(ctx, t.source, tests.paths, tests.make)
-	if _, changes = t.layout().Split(changes); len(changes) == 0 {
+	_, changes = t.layout().Split(changes)
+	if len(changes) == 0 {
 		t.warn("%s changes no test, so it adds nothing to the workspace's tests", name)
 	}
 	t.testsFrom = append(t.testsFrom, judge.Candidate{Name: name, Changes: changes})

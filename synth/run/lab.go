@@ -117,7 +117,8 @@ func (l *lab) prepare(check testCheck, files judge.Files) (judge.Files, measure.
 func (l *lab) update(change func(*Progress)) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if change(&l.progress); l.Progress != nil {
+	change(&l.progress)
+	if l.Progress != nil {
 		l.Progress(l.progress)
 	}
 }
