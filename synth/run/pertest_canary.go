@@ -27,6 +27,9 @@ func (l *lab) sendCanaries(ctx context.Context, verdict *judge.Verdict) error {
 		if slices.ContainsFunc(verdict.Telling, func(row judge.Row) bool { return row.Check == index }) || someRanFewer {
 			continue
 		}
+		if measured := subject.Measurements[0].Checks[index]; len(measured.Runners) == 0 && !measured.Passed() {
+			continue // it fails either way
+		}
 		result, err := l.canary(ctx, subject, index, changed)
 		switch {
 		case err != nil:
