@@ -302,6 +302,11 @@ func (o *Owner) Settled(base string, names []string) (settled []string, err erro
 	err = o.view(func(s *state) error {
 		d := s.draft(o, nil)
 		for _, name := range names {
+			f, _ := d.file(name)
+			// A file that a sparse checkout leaves off the disk was not seen to go, so nobody has read its deletion.
+			if d.recorded(name) == tree.Absent && (f.Epoch == 0 || f.Committed) {
+				continue
+			}
 			if s.Base == base && len(d.reviewsOf(name)) == 0 && d.recorded(name).Same(o.tree.Digest(name)) {
 				settled = append(settled, name)
 			}

@@ -56,7 +56,7 @@ func headline(result gate.Result) string {
 	}
 	switch {
 	case first.Failed:
-		return fmt.Sprintf("%s failed%s; mend that and try again, or run `%s`", first.Target, failureIn(first.Output), first.Command)
+		return fmt.Sprintf("%s failed (%s); mend that and try again, or run `%s`", first.Target, failureIn(first), first.Command)
 	case first.Remedy.Action == gate.Review:
 		subject := first.Target + " is"
 		if first.Target == contract.WholeWorkspace {
@@ -73,10 +73,10 @@ func headline(result gate.Result) string {
 var blame = regexp.MustCompile(`(?i)\b(fail(ed|ure|s)?|error|panic|not ok|assertion\w*)\b|Error\b|^\S+:\d+:`)
 
 // failureIn picks the line of a validation's output that best says what went wrong.
-func failureIn(output string) string {
-	lines := slices.DeleteFunc(strings.Split(output, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
+func failureIn(blocker gate.Blocker) string {
+	lines := slices.DeleteFunc(strings.Split(blocker.Output, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
 	if len(lines) == 0 {
-		return ""
+		lines = []string{blocker.Verdict}
 	}
 	line := []rune(oneLine(lines[len(lines)-1]))
 	if i := slices.IndexFunc(lines, blame.MatchString); i >= 0 {
@@ -86,7 +86,7 @@ func failureIn(output string) string {
 	if len(line) > limit {
 		line = append(line[:limit], '…')
 	}
-	return " (" + string(line) + ")"
+	return string(line)
 }
 
 // excerpt keeps the first lines that report a failure, and the end. --json has all of the output.

@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,17 +25,22 @@ type commit struct {
 	base       history.Base
 	changes    []gitfiles.Change // from base.Head
 	surfaces   func() ([]surface.Surface, error)
+	entries    func() ([]gitfiles.Entry, error)
 	files      func() (history.Files, error)
 }
 
 func (j Judge) newCommit(ctx context.Context, repository *history.Repository, set gitfiles.Set) *commit {
 	c := &commit{Judge: j, repository: repository, set: set}
 	c.surfaces = sync.OnceValues(func() ([]surface.Surface, error) {
-		if text, found := set.Text(ctx, surface.ConfigName); found {
-			return j.Surfaces(&text)
+		// Of a symbolic link, git has only the target's name.
+		if _, err := os.Readlink(repository.Path(surface.ConfigName)); err != nil {
+			if text, found := set.Text(ctx, surface.ConfigName); found {
+				return j.Surfaces(&text)
+			}
 		}
 		return j.Surfaces(nil)
 	})
+	c.entries = sync.OnceValues(func() ([]gitfiles.Entry, error) { return set.List(ctx) })
 	c.files = sync.OnceValues(func() (history.Files, error) { return c.list(ctx) })
 	return c
 }
@@ -48,12 +54,19 @@ func (c *commit) readChanges(ctx context.Context, from string) ([]gitfiles.Chang
 	return changes, err
 }
 
-func (j Judge) openStaged(ctx context.Context) (*commit, error) {
+// openStaged reads the staged changes. With ahead, it meanwhile reads what their validations will need, as the user waits.
+func (j Judge) openStaged(ctx context.Context, ahead bool) (*commit, error) {
 	repository, err := j.repository(ctx)
 	if err != nil {
 		return nil, err
 	}
 	c := j.newCommit(ctx, repository, gitfiles.Set{Dir: repository.Root, Index: j.Index})
+	var reading sync.WaitGroup
+	defer reading.Wait()
+	if ahead { // Whoever needs an answer gets its error too.
+		reading.Go(func() { _, _ = c.entries() })
+		reading.Go(func() { _, _ = c.surfaces() })
+	}
 	if c.base, err = repository.Base(ctx); err != nil {
 		return nil, err
 	}
@@ -63,7 +76,7 @@ func (j Judge) openStaged(ctx context.Context) (*commit, error) {
 
 // list leaves out what `git add -N` has only announced: an empty file that neither HEAD nor a change has.
 func (c *commit) list(ctx context.Context) (history.Files, error) {
-	entries, err := c.set.List(ctx)
+	entries, err := c.entries()
 	if err != nil || c.set.Tree != "" {
 		return history.Files{Entries: entries}, err
 	}
@@ -103,7 +116,7 @@ func (j Judge) Staged(ctx context.Context, run *surface.RunOptions) (Result, err
 	var ledgerErr error
 	var reading sync.WaitGroup
 	reading.Go(func() { owed, active, ledgerErr = j.stoppers(ctx) })
-	c, err := j.openStaged(ctx)
+	c, err := j.openStaged(ctx, true)
 	reading.Wait()
 	if err = cmp.Or(err, ledgerErr); err != nil {
 		return Result{}, err

@@ -47,7 +47,8 @@ type Blocker struct {
 	// Unapproved has the commands that the gate will not run until the user has.
 	Unapproved [][]string `json:"unapproved,omitempty"`
 
-	Remedy Remedy `json:"-"`
+	Remedy  Remedy `json:"-"`
+	Verdict string `json:"-"` // of a failure: which command exited, and how
 }
 
 // A Remedy is something that the user can do. Each front end has a command for it.
@@ -138,7 +139,7 @@ func (j Judge) Disk(ctx context.Context) (Result, error) {
 	}
 	opening := make(chan opened, 1)
 	go func() {
-		c, err := j.openStaged(ctx)
+		c, err := j.openStaged(ctx, false)
 		opening <- opened{c, err}
 	}()
 	open, err := j.Owner.Owed(ctx)
@@ -179,7 +180,7 @@ func obligationBlockers(open contract.Owed) (owed []Blocker) {
 			blocker.Remedy = Remedy{Action: Rerun, Again: blocker.Failed}
 		}
 		if blocker.Failed {
-			blocker.Explanation, blocker.Output = "failed: "+o.Explanation, open.Outputs[o.Target]
+			blocker.Explanation, blocker.Verdict, blocker.Output = "failed: "+o.Explanation, o.Explanation, open.Outputs[o.Target]
 		}
 		validations = append(validations, blocker)
 	}

@@ -11,7 +11,10 @@ import (
 )
 
 // A Tip is a commit that is being pushed, and the one that it replaces on the other side, if any.
-type Tip struct{ Local, Remote string }
+type Tip struct {
+	Local, Remote string
+	IsTag         bool
+}
 
 // ParseTips reads what git gives a pre-push hook: a line for each ref, "LOCAL-REF LOCAL-ID REMOTE-REF REMOTE-ID".
 func ParseTips(lines string) (tips []Tip, err error) {
@@ -22,7 +25,7 @@ func ParseTips(lines string) (tips []Tip, err error) {
 		case n < 4:
 			return nil, fmt.Errorf("%q is not a line that git gives a pre-push hook", strings.TrimSpace(line))
 		case strings.Trim(fields[n-3], "0") != "" && !strings.HasPrefix(fields[n-2], "refs/notes/"):
-			tips = append(tips, Tip{fields[n-3], fields[n-1]})
+			tips = append(tips, Tip{fields[n-3], fields[n-1], strings.HasPrefix(fields[n-2], "refs/tags/")})
 		}
 	}
 	return tips, nil
@@ -44,7 +47,8 @@ func (j Judge) Push(ctx context.Context, tips []Tip, run *surface.RunOptions) (R
 		if err != nil {
 			return Result{}, err
 		}
-		if c == nil || judged[c.set.Tree] {
+		// A tag of a commit that is already published adds no text, and there may be hundreds.
+		if c == nil || judged[c.set.Tree] || tip.IsTag && c.base.Head == c.set.Tree {
 			continue
 		}
 		judged[c.set.Tree] = true

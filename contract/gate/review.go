@@ -78,7 +78,7 @@ func IsStagedID(id string) bool { return strings.HasPrefix(id, history.StagedPre
 // changes returns the staged changes with an ID or, without one, all that are unreviewed now.
 func (j Judge) changes(ctx context.Context, id string) (*history.Repository, []gitfiles.Change, error) {
 	if id == "" {
-		c, err := j.openStaged(ctx)
+		c, err := j.openStaged(ctx, false)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -133,7 +133,7 @@ func (c *commit) validationBlocker(v validation) Blocker {
 	blocker.Remedy = Remedy{Action: Rerun, Again: v.failed(), Staged: c.set.Tree == "" && !c.hasOwnIndex(), Commit: short(c.set.Tree)}
 	switch {
 	case v.failed():
-		blocker.Explanation = "failed on " + c.describe() + ": " + v.result.Explanation
+		blocker.Explanation, blocker.Verdict = "failed on "+c.describe()+": "+v.result.Explanation, v.result.Explanation
 	case v.ran:
 		blocker.Explanation = v.result.Explanation
 	default:
@@ -314,7 +314,7 @@ func (j Judge) Rerun(ctx context.Context, revision string, again bool, options s
 // open returns a commit, or without a revision the staged files.
 func (j Judge) open(ctx context.Context, revision string) (*commit, error) {
 	if revision == "" {
-		return j.openStaged(ctx)
+		return j.openStaged(ctx, false)
 	}
 	c, err := j.openTip(ctx, Tip{Local: revision})
 	if c == nil && err == nil {

@@ -29,8 +29,9 @@ func Remember(ctx context.Context, top string) error {
 }
 
 // Follow notes where this program is, if the one that the hooks know has gone, as after an update.
-func Follow(ctx context.Context, top string) error {
-	known := settings(ctx, top)
+func Follow(ctx context.Context, top string) error { return follow(ctx, top, settings(ctx, top)) }
+
+func follow(ctx context.Context, top string, known map[string]string) error {
 	if _, err := os.Stat(known["synthls.program"]); known["synthls.program"] == "" || err == nil {
 		return nil
 	}
@@ -38,9 +39,11 @@ func Follow(ctx context.Context, top string) error {
 }
 
 // Restore gives this process the variables that it lacks, as when a graphical client started git. It reports whether any
-// but PATH was missing.
+// but PATH was missing. It also does Follow, for the sake of the next client.
 func Restore(ctx context.Context, top string) (changed bool) {
-	for key, value := range settings(ctx, top) {
+	known := settings(ctx, top)
+	_ = follow(ctx, top, known) // This hook has found the program without it.
+	for key, value := range known {
 		switch name := variables[key]; {
 		case name == "PATH":
 			folders := filepath.SplitList(os.Getenv(name))

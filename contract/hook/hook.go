@@ -46,7 +46,7 @@ func (h Hooks) gate(e event) string { return h.bareGate() + " " + e.mode + " --r
 // and asks git's configuration, where [Remember] keeps one.
 const ownScript = `#!/bin/sh
 # Written by "synthls init --hook". To go ahead all the same, give git "--no-verify".
-synthls=$(git config synthls.program)
+synthls=$(git config synthls.program) || :
 [ -x "$synthls" ] || synthls=$(command -v synthls) || {
 	echo 'synthls was not found, so nothing was checked. Run "synthls init --hook" in a terminal.' >&2
 	exit 1

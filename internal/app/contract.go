@@ -13,7 +13,6 @@ import (
 	"github.com/synthls/synthls/contract/gate"
 	"github.com/synthls/synthls/contract/ledger"
 	"github.com/synthls/synthls/internal/app/config"
-	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/internal/base/pathset"
 )
 
@@ -135,28 +134,32 @@ const (
 // that is staged. It returns how many were accepted, and how many were not.
 func (a *App) ReviewInTurn(ctx context.Context, stagedOnly bool, ask func(contract.Diff) Answer) (accepted, left int, err error) {
 	quit := false
-	put := func(diff contract.Diff, settle func() error) {
+	put := func(diff contract.Diff, settle func() error) bool {
 		answer := Quit
 		if !quit && err == nil {
 			answer = ask(diff)
 		}
-		if quit = answer == Quit; answer != Accept {
+		quit = answer == Quit
+		if answer != Accept {
 			left++
-		} else if err = settle(); err == nil {
-			accepted++
+			return false
 		}
+		accepted, err = accepted+1, settle()
+		return true
 	}
 	owner, err := a.Contract()
 	if err != nil {
 		return 0, 0, err
 	}
-	j, shown := a.judge(owner), map[patch.Change]bool{}
+	j, declined := a.judge(owner), map[[2]string]bool{} // by path and text, so that none is asked about twice
 	if !stagedOnly {
 		var all contract.Diff
 		all, err = a.DiffReviews(ctx, "", "", false)
 		for i, file := range all.Files {
-			shown[patch.Change{Path: file.Path, After: file.After}] = true
-			put(contract.Diff{Files: all.Files[i : i+1], Diff: contract.Unified(all.Files[i : i+1])}, func() error { return owner.ReviewFile(ctx, file) })
+			one := all.Files[i : i+1]
+			if !put(contract.Diff{Files: one, Diff: contract.Unified(one)}, func() error { return owner.ReviewFile(ctx, file) }) {
+				declined[[2]string{file.Path, file.After}] = true
+			}
 		}
 		// What is left then is a doubt, which no diff can show.
 		if rest, _ := owner.Diff(ctx, "", ""); len(rest.Notes) > 0 && left == 0 {
@@ -168,7 +171,7 @@ func (a *App) ReviewInTurn(ctx context.Context, stagedOnly bool, ask func(contra
 	}
 	diffs, err := j.Diffs(ctx)
 	for _, diff := range diffs {
-		if file := diff.Files[0]; !shown[patch.Change{Path: file.Path, After: file.After}] {
+		if file := diff.Files[0]; !declined[[2]string{file.Path, file.After}] {
 			put(diff, func() error { return second(j.Review(ctx, diff.ID)) })
 		}
 	}

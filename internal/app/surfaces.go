@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/synthls/synthls/contract"
 	"github.com/synthls/synthls/internal/app/config"
@@ -141,7 +142,6 @@ func (s savedFiles) check(ctx context.Context, names []string) (passed bool, out
 // It goes by names and folders, as the gate asks it and cannot wait for a check.
 func (s savedFiles) dependents(changed []string, known iter.Seq[string]) (dependents, causes []string) {
 	files, members := s.snapshot(), map[*project.Layout][]string{}
-	var lost []string
 	for _, name := range changed {
 		if c := s.contractReading(files, name); c != nil {
 			if _, met := members[c]; !met {
@@ -152,17 +152,16 @@ func (s savedFiles) dependents(changed []string, known iter.Seq[string]) (depend
 				causes = append(causes, name)
 			}
 		}
-		// What a captured file says can cost a spec only a warning.
-		if info, err := os.Lstat(s.path(name)); err != nil || !info.Mode().IsRegular() || info.Size() > spec.MaxFileBytes {
-			lost = append(lost, name)
-		}
 	}
-	if len(lost) == 0 {
-		return dependents, causes
-	}
+	lost := sync.OnceValue(func() []string {
+		return slices.DeleteFunc(slices.Clone(changed), func(name string) bool {
+			info, err := os.Lstat(s.path(name)) // What a captured file says can cost a spec only a warning.
+			return err == nil && info.Mode().IsRegular() && info.Size() <= spec.MaxFileBytes
+		})
+	})
 	for name := range known {
-		if strings.HasSuffix(name, ".synth.json") {
-			if named := s.namedBySpec(name, lost); len(named) > 0 {
+		if strings.HasSuffix(name, ".synth.json") && len(lost()) > 0 {
+			if named := s.namedBySpec(name, lost()); len(named) > 0 {
 				dependents, causes = append(dependents, name), append(causes, named...)
 			}
 		}
