@@ -27,10 +27,8 @@ func TestTheWindowsBuild(t *testing.T) {
 			m.goTool(t, "test", append([]string{"-exec=wine", "-vet=off", "-short", "-count=1"}, strings.Fields(args)...)...)
 		})
 	}
-	t.Run("from check to the gate", func(t *testing.T) {
-		t.Parallel()
-		walk(user{t, m, m.path("C:/My Work/Proj")})
-	})
+	// It runs alone, since one of its checks has a time limit.
+	t.Run("from check to the gate", func(t *testing.T) { walk(user{t, m, m.path("C:/My Work/Proj")}) })
 }
 
 const config = `[[surfaces]]
@@ -49,7 +47,8 @@ const spec = `{"schema": "bmo-change-synthesis/v1", "id": "s", "contract_ref": "
 	"checks": [{"id": "k", "command": ["tool", "state.txt"], "required": true, "timeout_seconds": 8}]}`
 
 func walk(u user) {
-	ok(u.T, os.CopyFS(filepath.Join(u.root, "notebook"), os.DirFS("../../examples/notebook")))
+	ok(u.T, os.CopyFS(filepath.Join(u.root, "../notebook"), os.DirFS("../../examples/notebook")))
+	ok(u.T, os.Mkdir(u.root, 0o755))
 	u.put(".synthls.toml", config)
 	u.put("s.synth.json", spec)
 	u.put("state.txt", "fail\r\n")
@@ -58,7 +57,7 @@ func walk(u user) {
 		git checkout -qb wrong; echo other > state.txt; git commit -qam wrong
 		git checkout -qb fix main; echo pass > state.txt; echo > new.sh; chmod +x new.sh; git mv Util.md util.md
 		git add -A; git commit -qm fix; git checkout -q main`)
-	u.synthls(0, "check", "notebook", "s.synth.json")
+	u.synthls(0, "check", `..\notebook`, "s.synth.json")
 	u.synthls(0, "init")
 
 	var run struct {
