@@ -19,7 +19,7 @@ const cpuBoundTests = `import unittest, lib
 class Suite(unittest.TestCase):
     def test_bug(self): self.assertEqual(lib.answer, 42)
 for n in range(9):
-    setattr(Suite, f"test_{n}", lambda self: sum(i * i for i in range(4_000_000)))
+    setattr(Suite, f"test_{n}", lambda self: sum(i * i for i in range(2_000_000)))
 `
 
 // BenchmarkCompareBesideWorktreeLoop compares eight branches, and then one more that loses, with every repeat counted. On

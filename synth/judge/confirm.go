@@ -8,8 +8,9 @@ import (
 // How often files are run before a result may rest on them. BenchmarkChance holds these to their purpose:
 // a test that fails one time in three, or a broken candidate that passes one time in three, misleads in under 1 case in 40.
 const (
-	runsOfWinner     = 4
-	repeatsOfLosers  = 3  // for all of them together
+	repeats          = 6  // in all, while no test is unsteady; canaries count among them
+	repeatsOfWinner  = 4  // one fewer if there are canaries
+	runsOfLoser      = 3  // for unchanged, or the likeliest runner-up
 	runsWhenUnsteady = 15 // once some test has both passed and failed
 	runsAlone        = 4  // to blame a failure on the runs beside it
 )
@@ -63,11 +64,12 @@ func (a *assessment) confirm(best *standing, deciding []decision, canaries int) 
 		// Where every run collides with another, all fail alike, and only a run alone shows it.
 		if s := a.contender(best, deciding[0]); s != nil {
 			a.alone = true
-			a.want(a.historyOf(s.entry, deciding[0].set), repeatsOfLosers)
+			a.want(a.historyOf(s.entry, deciding[0].set), runsOfLoser)
 		}
 	} else {
+		ofWinner := repeatsOfWinner - min(canaries, 1)
 		for index, d := range deciding {
-			h, runs := a.historyOf(best.entry, d.set), runsOfWinner
+			h, runs := a.historyOf(best.entry, d.set), 1+ofWinner
 			if a.serial { // what was taken for a collision may have been chance
 				runs = h.besideOthers() + 2*runsAlone
 			}
@@ -76,7 +78,7 @@ func (a *assessment) confirm(best *standing, deciding []decision, canaries int) 
 			} else if a.want(h, runs) {
 				a.wantFresh(h)
 			}
-			a.repeatLosers(best, d, max(repeatsOfLosers-canaries, 1))
+			a.repeatLosers(best, d, max(repeats-ofWinner-canaries, 1))
 		}
 	}
 	if len(a.wanted) == 0 {
@@ -86,29 +88,29 @@ func (a *assessment) confirm(best *standing, deciding []decision, canaries int) 
 
 // repeatLosers spends a few runs on unchanged and on the loser that is most likely to have been unlucky. Runs that
 // were recalled count, so that one more loser costs no more than its own run.
-func (a *assessment) repeatLosers(best *standing, d decision, repeats int) {
+func (a *assessment) repeatLosers(best *standing, d decision, left int) {
 	if a.wholeOnly || a.serial {
-		repeats *= 2
+		left *= 3
 	}
-	most := repeats
+	most := left
 	// The winner's failures are harmless only if they are failures without it too.
 	tests := slices.Concat(d.tests, a.got(best, d.set).with(failed))
 	without := a.historyOf(a.unchanged(), d.set)
 	counted := map[*history]bool{a.historyOf(best.entry, d.set): true}
 	for _, s := range d.entrants {
 		if h := a.historyOf(s.entry, d.set); !counted[h] {
-			counted[h], repeats = true, repeats-(h.times()-1)
+			counted[h], left = true, left-(h.times()-1)
 		}
 	}
 	if without.times() == 1 {
 		a.want(without, 2, tests...)
-		repeats--
+		left--
 	}
 	if s := a.contender(best, d); s != nil {
 		h := a.historyOf(s.entry, d.set)
-		a.want(h, h.times()+repeats, tests...)
-	} else if repeats > 0 {
-		a.want(without, min(without.times()+a.pending(without)+repeats, max(most, repeatsOfLosers)), tests...)
+		a.want(h, h.times()+left, tests...)
+	} else if left > 0 {
+		a.want(without, min(without.times()+a.pending(without)+left, max(most, runsOfLoser)), tests...)
 	}
 }
 
