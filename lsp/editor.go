@@ -21,6 +21,7 @@ type editor struct {
 	utf8           bool
 	watchesFiles   bool
 	versionedEdits bool
+	renamesFiles   bool
 	appliesEdits   bool
 	showsDocuments bool
 	showsProgress  bool
@@ -57,6 +58,8 @@ func (e *editor) readWorkspaceAbilities(declared protocol.ClientCapabilities) {
 	e.showsProgress = orZero(window.WorkDoneProgress)
 	e.watchesFiles = orZero(orZero(workspace.DidChangeWatchedFiles).DynamicRegistration)
 	e.versionedEdits = orZero(orZero(workspace.WorkspaceEdit).DocumentChanges)
+	e.renamesFiles = slices.Contains(orZero(workspace.WorkspaceEdit).ResourceOperations, protocol.ResourceOperationKindRename)
+	e.versionedEdits = e.versionedEdits || e.renamesFiles // Neovim declares only the one, which needs the other
 	e.appliesEdits = orZero(workspace.ApplyEdit)
 	e.workspaceSymbolKinds = orZero(orZero(workspace.Symbol).SymbolKind).ValueSet
 	for view, supported := range map[views]*bool{

@@ -3,11 +3,11 @@ package lsp
 import (
 	"context"
 	"errors"
+	"fmt"
+	"maps"
+	"slices"
 
 	"go.lsp.dev/protocol"
-
-	"github.com/synthls/synthls/internal/base/diag"
-	"github.com/synthls/synthls/internal/ide/feature"
 )
 
 func (s *server) PrepareRename(ctx context.Context, params *protocol.PrepareRenameParams) (protocol.PrepareRenameResult, error) {
@@ -23,11 +23,16 @@ func (s *server) Rename(ctx context.Context, params *protocol.RenameParams) (*pr
 	if occurrences.Rename == nil {
 		return nil, errors.New("there is nothing here that can be renamed")
 	}
-	replacement, err := occurrences.Rename(params.NewName)
+	renaming, err := occurrences.Rename(params.NewName)
 	if err != nil {
 		return nil, err
 	}
-	return doc.workspaceEdit(translate(occurrences.Places, func(place feature.Place) diag.Edit {
-		return diag.Edit{Path: place.Path, Range: place.Range, NewText: replacement}
-	})), nil
+	edit := doc.workspaceEdit(renaming.Edits)
+	for _, from := range slices.Sorted(maps.Keys(renaming.Moves)) {
+		if !s.editor.renamesFiles {
+			return nil, fmt.Errorf("%s would have to be renamed too, which this editor cannot do for a server", from)
+		}
+		edit.DocumentChanges = append(edit.DocumentChanges, &protocol.RenameFile{Kind: "rename", OldURI: s.uriOf(from), NewURI: s.uriOf(renaming.Moves[from])})
+	}
+	return edit, nil
 }

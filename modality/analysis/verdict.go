@@ -26,6 +26,15 @@ type Rule struct {
 
 var bindsAtComment = regexp.MustCompile(`(?i)^//\s*binds at\s+(\w+)\s*\.?\s*$`)
 
+// BindsAt returns where a "// binds at" comment names its state, and false for any other comment.
+func BindsAt(source string, comment syntax.Range) (syntax.Range, bool) {
+	found := bindsAtComment.FindStringSubmatchIndex(comment.In(source))
+	if found == nil {
+		return syntax.Range{}, false
+	}
+	return syntax.Range{Start: comment.Start + found[2], End: comment.Start + found[3]}, true
+}
+
 func rulesOf(files []*File) []*Rule {
 	var rules []*Rule
 	uses := map[string]int{}
@@ -37,8 +46,8 @@ func rulesOf(files []*File) []*Rule {
 				named, end = "", rule.block().End
 			}
 			for ; len(comments) > 0 && comments[0].Start < formula.Range.End; comments = comments[1:] {
-				if found := bindsAtComment.FindStringSubmatch(comments[0].In(file.Tree.Text)); found != nil {
-					named = found[1]
+				if state, binds := BindsAt(file.Tree.Text, comments[0]); binds {
+					named = state.In(file.Tree.Text)
 				}
 			}
 			rule.bindsAt = named

@@ -5,6 +5,8 @@ package jsondoc
 import (
 	"iter"
 	"math"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -120,6 +122,30 @@ func (v Value) Text() string {
 	}
 	return v.Inside().In(v.doc.text)
 }
+
+// Offsets returns where each byte of a string's Text stands in the document, and then where the text ends.
+func (v Value) Offsets() (offsets []int) {
+	inside := v.Inside()
+	for _, at := range stringPiece.FindAllStringIndex(inside.In(v.doc.text), -1) {
+		start := inside.Start + at[0]
+		piece := v.doc.text[start : inside.Start+at[1]]
+		if piece[0] == '\\' {
+			unquoted, _ := jsontext.AppendUnquote(nil, `"`+piece+`"`) // a bad escape gives no text
+			offsets = append(offsets, slices.Repeat([]int{start}, len(unquoted))...)
+			continue
+		}
+		for i := range len(piece) {
+			offsets = append(offsets, start+i)
+		}
+	}
+	for len(offsets) <= len(v.Text()) {
+		offsets = append(offsets, inside.End)
+	}
+	return offsets
+}
+
+// stringPiece matches plain text, or one escape with the second half of its surrogate pair.
+var stringPiece = regexp.MustCompile(`[^\\]+|\\u[dD][89abAB]..\\u....|\\u....|\\.`)
 
 // IsTrue reports whether the value is true.
 func (v Value) IsTrue() bool { return v.Kind() == Boolean && v.Raw() == "true" }

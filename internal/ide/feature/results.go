@@ -60,8 +60,15 @@ type Signature struct {
 type Occurrences struct {
 	Range  diag.Range
 	Places []Place
-	// Rename returns the text to put at each place, or why the name will not do. It is nil for a fixed name.
-	Rename func(newName string) (string, error)
+	// Rename returns what a new name changes, or why it will not do. It is nil for a fixed name.
+	Rename func(newName string) (Renaming, error)
+}
+
+// Renaming is all that a new name changes.
+type Renaming struct {
+	Edits []diag.Edit
+	// Moves has the new path of each file or folder that is named after it.
+	Moves map[string]string
 }
 
 // Place is one occurrence. An empty Path means the document in hand.

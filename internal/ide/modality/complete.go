@@ -18,9 +18,12 @@ func (*Language) Complete(_ context.Context, doc feature.Document, offset int) [
 		return nil
 	}
 	var trees []*syntax.File
-	for _, file := range family(doc) {
-		if isModality(file) {
-			trees = append(trees, Parse(file))
+	if isModality(doc.File) {
+		trees = append(trees, Parse(doc.File))
+	}
+	for _, file := range contractSpokenOf(doc).Files() {
+		if file.Path != doc.Path {
+			trees = append(trees, file.Tree)
 		}
 	}
 	return cursor.Complete(trees)

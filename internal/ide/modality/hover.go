@@ -7,9 +7,11 @@ import (
 	"strings"
 
 	"github.com/synthls/synthls/internal/base/diag"
+	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/internal/base/markdown"
 	"github.com/synthls/synthls/internal/ide/feature"
 	"github.com/synthls/synthls/internal/ide/modality/names"
+	"github.com/synthls/synthls/modality/analysis"
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/predicate"
 	"github.com/synthls/synthls/modality/readout"
@@ -196,17 +198,32 @@ func aboutFormula(ctx context.Context, doc feature.Document, formula *syntax.For
 
 // reading gives a formula of the document in English, with its verdicts.
 func reading(ctx context.Context, doc feature.Document, formula *syntax.Formula) []string {
-	about := []string{markdown.Code(formula.Title()) + ": " + readout.Rule(formula.Expr)}
-	verdicts := analysisOf(ctx, doc).verdictsOf(formula)
+	a, name := analysisOf(ctx, doc), formula.Title()
+	if a != nil && a.RuleOf(formula) != nil {
+		name = a.RuleOf(formula).Name
+	}
+	about := []string{markdown.Code(name) + ": " + readout.Rule(formula.Expr)}
+	verdicts := a.verdictsOf(formula)
 	for _, v := range verdicts {
 		line := "**" + markdown.Text(summary(v)) + "**"
 		if v.Message != "" {
 			line += ": " + markdown.Message(v.Explanation())
 		}
 		about = append(about, line)
+		if len(v.BindsAt) > 0 && !v.Rule.Query {
+			about = append(about, bindingOf(v))
+		}
 	}
 	if verdicts == nil && ctx.Err() == nil {
 		about = append(about, "Not checked: it has no model.")
 	}
 	return about
+}
+
+func bindingOf(v *analysis.Verdict) string {
+	var states []string
+	for _, state := range v.BindsAt {
+		states = append(states, markdown.Code(v.Model.States[state]))
+	}
+	return "It binds at " + english.Some(states) + ": it says nothing of the commits that lead there."
 }

@@ -4,6 +4,8 @@ package modality
 import (
 	"context"
 	"fmt"
+	"path/filepath"
+	"strings"
 
 	"github.com/synthls/synthls/internal/base/diag"
 	"github.com/synthls/synthls/internal/ide/feature"
@@ -47,7 +49,7 @@ func (*Language) Format(_ context.Context, doc feature.Document) (string, error)
 
 // Symbols lists the declarations, with the states of each model.
 func (*Language) Symbols(_ context.Context, doc feature.Document) []feature.Symbol {
-	return outline.Symbols(Parse(doc.File))
+	return outline.Symbols(Parse(doc.File), strings.TrimSuffix(filepath.Base(doc.Path), filepath.Ext(doc.Path)))
 }
 
 // Folds covers blocks, brackets and comments.

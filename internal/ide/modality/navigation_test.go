@@ -7,11 +7,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/tools/txtar"
 
 	"github.com/synthls/synthls/internal/base/diag"
-	"github.com/synthls/synthls/internal/base/text"
 	"github.com/synthls/synthls/internal/ide"
 	"github.com/synthls/synthls/internal/ide/feature"
 	"github.com/synthls/synthls/internal/workspace"
@@ -122,62 +122,6 @@ func TestOccurrencesSpanPairedFiles(t *testing.T) {
 	}
 }
 
-func TestRenameKeepsEveryVerdict(t *testing.T) {
-	verdicts := func(d *desk) (titles []string) {
-		for _, name := range []string{shopRules, "rules/other.modality"} {
-			language, doc := d.open(name)
-			for _, lens := range language.Lenses(d.Context(), doc) {
-				titles = append(titles, lens.Title)
-			}
-		}
-		return titles
-	}
-	for piece, newName := range map[string]string{"+‸PAY": "SETTLE", "‸done": "closed", "/users/‸buyer": "/keys/b-1.id", "lfp(‸X": "Y"} {
-		d := newDesk(t, shop)
-		before, found := verdicts(d), d.occurrences(shopRules, piece)
-		replacement, err := found.Rename(newName)
-		if err != nil {
-			t.Fatal(err)
-		}
-		edits := map[string][]diag.Edit{}
-		for _, place := range found.Places {
-			edits[place.Path] = append(edits[place.Path], diag.Edit{Range: place.Range, NewText: replacement})
-		}
-		for path, list := range edits {
-			d.files.SetBuffer(&workspace.File{Path: path, Text: text.Apply(d.files.Snapshot().Buffer(path).Text, list)})
-		}
-		if diff := cmp.Diff(before, verdicts(d)); diff != "" || len(before) != 4 {
-			t.Errorf("renaming %s, with verdicts %q: %s", piece, before, diff)
-		}
-	}
-}
-
-func TestRenameRefusesToChangeMeaning(t *testing.T) {
-	d := newDesk(t, shop)
-	for _, c := range []struct{ file, piece, newName, reason string }{
-		{shopRules, "+‸PAY", "SHIP", "already has the action label SHIP"},
-		{shopRules, "+‸PAY", "two words", "is no name"},
-		{shopRules, "/users/‸buyer", "/log", "already has the path"},
-		{shopRules, "/users/‸buyer", "/a//b", "is no path"},
-		{shopModel, "‸open", "done", "already has the state done"},
-		{shopModel, "‸done", "X", "already has the variable X"},
-		{shopModel, "‸done", "true", "keyword"},
-		{shopRules, "lfp(‸X", "done", "already has the state done"},
-		{"rules/other.modality", "gfp(‸X", "Y", "already has the variable Y"},
-	} {
-		if _, err := d.occurrences(c.file, c.piece).Rename(c.newName); err == nil || !strings.Contains(err.Error(), c.reason) {
-			t.Errorf("%s to %s: %v", c.piece, c.newName, err)
-		}
-	}
-	if d.occurrences(shopRules, "‸signed_by").Rename != nil {
-		t.Error("a standard predicate can be renamed")
-	}
-	d.set("rules/other.modality", "formula half { <+PAY")
-	if _, err := d.occurrences(shopRules, "+‸PAY").Rename("SETTLE"); err == nil || !strings.Contains(err.Error(), "other.modality") {
-		t.Errorf("with a syntax error in a paired file: %v", err)
-	}
-}
-
 func TestHoverExplains(t *testing.T) {
 	d := newDesk(t, shop)
 	const signed = "In every reachable state, no commit that does `PAY` and is not signed by `/users/buyer.id` is allowed."
@@ -185,7 +129,7 @@ func TestHoverExplains(t *testing.T) {
 		file, piece string
 		want        []string
 	}{
-		{shopRules, "rule ‸signed", []string{signed, "✗ fails on Shop", `**F2**: The \*buyer\* signs`}},
+		{shopRules, "rule ‸signed", []string{signed, "✗ fails on Shop", "It binds at `open`", `**F2**: The \*buyer\* signs`}},
 		{shopRules, "‸always", []string{signed}},
 		{shopRules, "‸<> X", []string{"<> X\n", "A commit is allowed and can lead", "✓ holds on Shop"}},
 		{shopRules, "‸signed_by", []string{"signed_by(", "Reads "}},
@@ -247,7 +191,7 @@ action Go { +GO }
 	for name, want := range map[string]string{
 		shopModel:      "Shop (open flow (done)) buys",
 		shopRules:      "signed ends",
-		"all.modality": "default (formula 1 b) C (commit 1 (default (a b) add_rule)) Go",
+		"all.modality": "all (formula 1 b) C (commit 1 (default (a b) add_rule)) Go",
 		shopSource:     `F2 F1 +PAY +sets(/users/buyer.id, "+PAY") prose about +PAY payment settlement is final`,
 	} {
 		language, doc := d.open(name)
@@ -350,7 +294,10 @@ func TestNavigationInTheCorpus(t *testing.T) {
 	if corpus == "" {
 		t.Skip("SYNTHLS_CORPUS is not set")
 	}
-	paths, _ := filepath.Glob(filepath.Join(corpus, "modality", "*", "*.modality"))
+	paths, _ := doublestar.FilepathGlob(filepath.Join(corpus, "modality", "**", "*.modality"))
+	if len(paths) != 69 {
+		t.Errorf("found %d files", len(paths))
+	}
 	for _, path := range paths {
 		content, err := os.ReadFile(path)
 		if err != nil {

@@ -196,13 +196,13 @@ func renameAt(t *testing.T, doc feature.Document, m mark) []string {
 	if found == nil || found.Range != m.Range {
 		return nil
 	}
-	written, err := found.Rename(m.args[0])
+	renaming, err := found.Rename(m.args[0])
 	if err != nil {
 		return []string{m.args[0], err.Error()}
 	}
 	got := []string{m.args[0]}
-	for _, place := range found.Places {
-		line := changedLines(doc.Text, diag.Edit{Range: place.Range, NewText: written})[0]
+	for i, place := range found.Places {
+		line := changedLines(doc.Text, renaming.Edits[i])[0]
 		got = append(got, fmt.Sprint(line, map[bool]string{true: " (definition)"}[place.Definition]))
 	}
 	return got

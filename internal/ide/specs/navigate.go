@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/synthls/synthls/internal/base/diag"
 	"github.com/synthls/synthls/internal/ide/feature"
 	"github.com/synthls/synthls/schema/jsondoc"
 	"github.com/synthls/synthls/synth/spec/specrules"
@@ -35,17 +36,20 @@ func (*Language) Occurrences(_ context.Context, doc feature.Document, offset int
 			add(mention, false)
 		}
 	}
-	found.Rename = func(name string) (string, error) {
+	found.Rename = func(name string) (renaming feature.Renaming, err error) {
 		switch {
 		case Parse(doc.File).Damaged():
-			return "", errors.New("mend the JSON first: until then, a mention of this program could be missed")
+			return renaming, errors.New("mend the JSON first: until then, a mention of this program could be missed")
 		case name == "":
-			return "", errors.New("a program's id cannot be empty")
+			return renaming, errors.New("a program's id cannot be empty")
 		case name != id && programsByID(root)[name].Exists():
-			return "", fmt.Errorf("another program has the id %q", name)
+			return renaming, fmt.Errorf("another program has the id %q", name)
 		}
 		quoted := jsondoc.Quote(name)
-		return quoted[1 : len(quoted)-1], nil
+		for _, place := range found.Places {
+			renaming.Edits = append(renaming.Edits, diag.Edit{Range: place.Range, NewText: quoted[1 : len(quoted)-1]})
+		}
+		return renaming, nil
 	}
 	return found
 }

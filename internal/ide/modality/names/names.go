@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/synthls/synthls/internal/base/diag"
+	"github.com/synthls/synthls/modality/analysis"
 	"github.com/synthls/synthls/modality/source"
 	"github.com/synthls/synthls/modality/syntax"
 )
@@ -64,6 +65,11 @@ func InSource(lines *source.Document) Mentions {
 func InContract(tree *syntax.File, comments *source.Document) Mentions {
 	var all Mentions
 	all.facts(comments)
+	for _, comment := range tree.Comments {
+		if state, binds := analysis.BindsAt(tree.Text, comment); binds {
+			all.add(State, syntax.Ident{Text: state.In(tree.Text), Range: state}, nil, false)
+		}
+	}
 	for _, model := range tree.AllModels() {
 		all.model(model)
 	}

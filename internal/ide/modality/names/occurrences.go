@@ -6,21 +6,31 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
+	"github.com/synthls/synthls/internal/base/diag"
 	"github.com/synthls/synthls/internal/ide/feature"
 	"github.com/synthls/synthls/modality/predicate"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
-// File is one of a set of paired files.
+// File is one place where a contract has names.
 type File struct {
 	Path     string
 	Mentions Mentions
-	Broken   bool // a syntax error may hide mentions
+	Broken   bool // an error may hide mentions
+	IsTests  bool
+	Fixed    bool // its names can never change
 }
 
-// Find returns the places, in a set of paired files, that name the same thing as target, which is in the first.
-func Find(target Mention, files []File) *feature.Occurrences {
+// Uses are the mentions of one name in the files of a contract.
+type Uses struct {
+	target Mention
+	files  []File
+}
+
+// Find returns the uses of target, which is in the first of the files.
+func Find(target Mention, files []File) Uses {
 	if target.Scope != nil && target.Kind != State {
 		files = files[:1]
 	}
@@ -28,22 +38,70 @@ func Find(target Mention, files []File) *feature.Occurrences {
 	if target.Kind == State && mentioned(files, func(m Mention) bool { return m.Kind == State && m.Scope == nil && m.Text == target.Text }) {
 		target.Scope = nil
 	}
-	found := &feature.Occurrences{Range: target.Range}
+	return Uses{target, files}
+}
+
+func (u Uses) has(mention Mention) bool {
+	return mention.Kind == u.target.Kind && canonical(mention) == canonical(u.target) && u.target.sees(mention)
+}
+
+// Places returns where the name itself stands.
+func (u Uses) Places() (places []feature.Place) {
 	defined := map[any]bool{}
-	for _, file := range files {
+	for _, file := range u.files {
 		for _, mention := range file.Mentions {
-			if mention.Kind == target.Kind && canonical(mention) == canonical(target) && target.sees(mention) {
-				found.Places = append(found.Places, feature.Place{
-					Path: file.Path, Range: mention.Range, Definition: mention.Declares && !defined[mention.Scope],
-				})
+			if u.has(mention) {
+				places = append(places, feature.Place{Path: file.Path, Range: mention.Range, Definition: mention.Declares && !defined[mention.Scope]})
 				defined[mention.Scope] = defined[mention.Scope] || mention.Declares
 			}
 		}
 	}
-	if _, standard := predicate.Lookup(target.Text); target.Kind != Predicate || !standard {
-		found.Rename = func(newName string) (string, error) { return newName, target.checkRename(newName, files) }
+	return places
+}
+
+// IsFixed reports whether the name is a standard predicate's.
+func (u Uses) IsFixed() bool {
+	_, standard := predicate.Lookup(u.target.Text)
+	return standard && u.target.Kind == Predicate
+}
+
+// Rename returns the edits that give the name another and, for a path, what moves with it. It refuses to change what
+// the contract means. Records are its other names, which have no text to edit.
+func (u Uses) Rename(newName string, records []File) (edits []diag.Edit, move Move, err error) {
+	if newName == u.target.Text {
+		return nil, move, nil
 	}
-	return found
+	renamed := func(mention Mention) (string, bool) { return newName, u.has(mention) }
+	clash := func(other Mention) error { return u.target.clash(newName, other) }
+	if u.target.Kind == Path {
+		move, err = newMove(u.target.Text, newName)
+		renamed, clash = move.ofMention, move.clash
+	} else {
+		err = u.target.checkName(newName)
+	}
+	if err != nil {
+		return nil, move, err
+	}
+	for i, file := range slices.Concat(u.files, records) {
+		name := filepath.Base(file.Path)
+		if file.Broken {
+			return nil, move, fmt.Errorf("mend the errors of %s first: they may hide uses of %s", name, u.target.Text)
+		}
+		for _, mention := range file.Mentions {
+			written, changes := renamed(mention)
+			switch err := clash(mention); {
+			case err != nil:
+				return nil, move, fmt.Errorf("%s %w", name, err)
+			case changes && file.Fixed:
+				return nil, move, fmt.Errorf("%s has fixed the %s %s, since neither a commit nor a rule can be taken back", name, mention.Kind, mention.Text)
+			case changes && file.IsTests && mention.Kind == Label && written != strings.ToUpper(written):
+				return nil, move, fmt.Errorf("%s has commits with this action, and their labels are in capitals", name)
+			case changes && i < len(u.files):
+				edits = append(edits, diag.Edit{Path: file.Path, Range: mention.Range, NewText: written})
+			}
+		}
+	}
+	return edits, move, nil
 }
 
 func (m Mention) sees(other Mention) bool {
@@ -64,22 +122,16 @@ func mentioned(files []File, is func(Mention) bool) bool {
 
 var (
 	wholeName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-	wholePath = regexp.MustCompile(`^/(?:[\w.$!-]+/?)*$`)
 	// A formula would read these as operators.
 	formulaWords = []string{"true", "false", "not", "and", "or", "implies", "until", "always", "eventually", "next", "lfp", "gfp"}
 )
 
-// checkRename refuses a rename that would change what the contract means.
-func (m Mention) checkRename(newName string, files []File) error {
+func (m Mention) checkName(newName string) error {
 	inFormulas := m.Kind == State || m.Kind == Variable
 	_, standard := predicate.Lookup(newName)
 	_, wasStandard := predicate.Lookup(m.Text)
 	switch {
-	case newName == m.Text:
-		return nil
-	case m.Kind == Path && !wholePath.MatchString(newName):
-		return fmt.Errorf("%q is no path: one starts with / and has letters, digits and _ . / $ ! -", newName)
-	case m.Kind != Path && !wholeName.MatchString(newName):
+	case !wholeName.MatchString(newName):
 		return fmt.Errorf("%q is no name: one has ASCII letters, digits and _, and starts with no digit", newName)
 	case inFormulas && slices.Contains(formulaWords, newName):
 		return fmt.Errorf("%s is a keyword in formulas", newName)
@@ -88,15 +140,12 @@ func (m Mention) checkRename(newName string, files []File) error {
 	case m.Kind == Label && wasStandard:
 		return fmt.Errorf("%s is a standard name, and would lose its meaning", m.Text)
 	}
-	for _, file := range files {
-		if file.Broken {
-			return fmt.Errorf("mend the syntax errors of %s first: they may hide uses of %s", filepath.Base(file.Path), m.Text)
-		}
-		for _, other := range file.Mentions {
-			if other.Text == newName && m.collides(other) {
-				return fmt.Errorf("%s already has the %s %s, and the two would become one", filepath.Base(file.Path), other.Kind, newName)
-			}
-		}
+	return nil
+}
+
+func (m Mention) clash(newName string, other Mention) error {
+	if other.Text == newName && m.collides(other) {
+		return fmt.Errorf("already has the %s %s, and the two would become one", other.Kind, newName)
 	}
 	return nil
 }

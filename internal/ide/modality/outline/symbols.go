@@ -12,14 +12,14 @@ import (
 	"github.com/synthls/synthls/modality/syntax"
 )
 
-// Symbols returns the declarations of a Modality file.
-func Symbols(tree *syntax.File) []feature.Symbol {
+// Symbols returns the declarations of a Modality file. A rule without a name is called after the file.
+func Symbols(tree *syntax.File, fileName string) []feature.Symbol {
 	var all []feature.Symbol
 	for _, model := range tree.Models {
 		all = append(all, modelSymbol(model))
 	}
 	for _, rule := range tree.Rules {
-		all = append(all, ruleSymbol(rule))
+		all = append(all, ruleSymbol(rule, fileName))
 	}
 	for _, formula := range tree.Formulas {
 		if formula.Rule == nil {
@@ -79,8 +79,8 @@ func modelSymbol(model *syntax.Model) feature.Symbol {
 	return whole
 }
 
-func ruleSymbol(rule *syntax.Rule) feature.Symbol {
-	whole := symbol(&rule.Block, "default", feature.Type, "rule")
+func ruleSymbol(rule *syntax.Rule, fileName string) feature.Symbol {
+	whole := symbol(&rule.Block, cmp.Or(fileName, "default"), feature.Type, "rule")
 	for index, formula := range rule.Formulas {
 		if len(rule.Formulas) == 1 && formula.Name.Text == "" {
 			whole.Detail = formula.Expr.String()
