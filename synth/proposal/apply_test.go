@@ -49,6 +49,19 @@ func TestApplyNamesEveryCapturedFileThatMoved(t *testing.T) {
 	wantEvents(w, id, "selected", "accepted", "applied")
 }
 
+func TestSavingTheSpecStopsNoApplyUnlessItNamesItself(t *testing.T) {
+	for listed, stops := range map[string]bool{"*.json": false, synthtest.SpecPath: true} {
+		w := synthtest.New(t)
+		unsaved := strings.Replace(synthtest.Spec, `"kept.txt"`, `"kept.txt", "`+listed+`"`, 1)
+		measured, err := w.Synthesize(t.Context(), synthtest.SpecPath, unsaved)
+		w.OK(err)
+		w.Put(synthtest.SpecPath, unsaved)
+		if err := w.Apply(t.Context(), measured.ProposalID, ""); errors.Is(err, proposal.ErrMoved) != stops || !stops && err != nil {
+			t.Errorf("with %s among the sources: %v", listed, err)
+		}
+	}
+}
+
 func TestApplyDoesNotReadOutsideTheRoot(t *testing.T) {
 	w := synthtest.New(t)
 	id := w.Propose()

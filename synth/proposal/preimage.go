@@ -52,8 +52,15 @@ func linkManifest(targets map[string]string) manifest.Manifest {
 type Workspace struct {
 	Root, DataDir string
 	Request       *spec.Spec // says which new files count
+	// SpecPath is the request's own file. It does not count where only a pattern took it in, since a run is often made
+	// from text that is saved afterwards.
+	SpecPath string
 	// TrustBefore, if set, saves reading the files that were last written before it.
 	TrustBefore time.Time
+}
+
+func (w Workspace) passesOver(path string) bool {
+	return path == w.SpecPath && !slices.Contains(w.Request.SourcePaths, path) && !slices.Contains(w.Request.OraclePaths, path)
 }
 
 // Diff returns how a workspace differs from the preimage: in its files and links or, if those are all as they were, in
@@ -61,7 +68,7 @@ type Workspace struct {
 func (p Preimage) Diff(ctx context.Context, w Workspace) ([]manifest.Difference, error) {
 	disk := tree.Tree{Root: w.Root}
 	written := slices.DeleteFunc(slices.Clone(p.Files), func(file manifest.Entry) bool {
-		return !w.TrustBefore.IsZero() && disk.RestedSince(file.Path, w.TrustBefore)
+		return w.passesOver(file.Path) || !w.TrustBefore.IsZero() && disk.RestedSince(file.Path, w.TrustBefore)
 	})
 	now, err := disk.Manifest(ctx, written.Paths())
 	targets := map[string]string{}
@@ -92,7 +99,7 @@ func (p Preimage) newFiles(ctx context.Context, w Workspace) (created []manifest
 	slices.Sort(paths)
 	measured := manifest.New(slices.Concat(p.Files, p.Links)...)
 	for _, path := range slices.Compact(paths) {
-		if _, named := measured.Lookup(path); !named {
+		if _, named := measured.Lookup(path); !named && !w.passesOver(path) {
 			created = append(created, manifest.Difference{Path: path, Change: manifest.Created})
 		}
 	}
@@ -105,7 +112,11 @@ func (r Retained) CheckPreimage(root string) error {
 	if err != nil {
 		return err
 	}
-	moved, err := PreimageOf(r.Report).Diff(context.Background(), Workspace{Root: root, DataDir: r.dataDir, Request: request})
+	now := Workspace{Root: root, DataDir: r.dataDir, Request: request, SpecPath: r.SpecPath}
+	if slices.Contains(r.Paths, r.SpecPath) {
+		now.SpecPath = ""
+	}
+	moved, err := PreimageOf(r.Report).Diff(context.Background(), now)
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrMoved, err)
 	}
