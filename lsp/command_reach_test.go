@@ -90,3 +90,26 @@ func TestAFindingShowsItsRunAndIsMended(t *testing.T) {
 		t.Errorf("saving a finding that is gone: %v", err)
 	}
 }
+
+func TestALockoutIsMendedInTheStateFile(t *testing.T) {
+	const model, phase = "model/default.modality", "state/phase.text"
+	e := lsptest.Start(t, lsptest.Setup{Files: `
+-- model/default.modality --
+model M {
+  empty --> open
+  open --> open: +text_eq(/phase.text, "open") +signed_by(/owner.id) -modifies(/phase.text)
+}
+-- rules/r.modality --
+rule owner_only { formula { always([-signed_by(/owner.id)] false & [+modifies(/phase.text)] false) } }
+-- state/owner.id --
+"12D3KooWowner"
+-- state/phase.text --
+open
+`})
+	e.Open(model)
+	e.Request("synthls/idle", nil, nil)
+	actions := e.Actions(model, "text_eq")
+	if len(actions) == 0 || len(actions[0].Edit.Changes[e.URI(phase)]) != 1 || actions[0].Edit.Changes[e.URI(phase)][0].NewText != `"open"` {
+		t.Errorf("the actions are %+v", actions)
+	}
+}

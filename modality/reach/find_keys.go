@@ -2,6 +2,7 @@ package reach
 
 import (
 	"fmt"
+	"math"
 	"path"
 	"slices"
 
@@ -49,7 +50,19 @@ func (a *audit) findStolenKeys() {
 
 func (a *audit) findStolenKey(d *demand, sig lit, move []syntax.Label, weaker func() []headcount) {
 	about := a.atom(sig).path
-	a.probe(CodeEscalation, about, d.site(sig), func() Answer { return a.escalation(d, sig, move, weaker()) })
+	// A path has one escalation: that with the fewest signers, lest a milder one, once accepted, hide it.
+	known := slices.IndexFunc(a.findings, func(f Finding) bool { return f.Code == CodeEscalation && f.About == about })
+	lookBelow := func(signers int) {
+		a.probe(CodeEscalation, about, d.site(sig), func() Answer { return a.escalation(d, sig, move, weaker(), signers) })
+	}
+	if known < 0 {
+		lookBelow(math.MaxInt)
+	} else if milder := a.findings[known]; milder.Signers > 1 && !a.rivals[sig] {
+		a.rivals[sig] = true
+		a.findings = slices.Delete(a.findings, known, known+1)
+		lookBelow(milder.Signers)
+		a.report(milder) // unless a worse one has taken its place
+	}
 	if !a.has(CodeReplaceableModel, about) {
 		a.probe(CodeKeyOverwrite, about, d.site(sig), func() Answer { return a.overwrite(d, sig, move, weaker()) })
 	}
@@ -164,8 +177,9 @@ func (a *audit) fewestOf(groups []headcount, m means, aim *goal) (fewest headcou
 	return fewest, best
 }
 
-// escalation looks for a group that is smaller than the rules ask for, and makes a ban's move all the same.
-func (a *audit) escalation(d *demand, sig lit, labels []syntax.Label, weaker []headcount) Answer {
+// escalation looks for a group that is smaller than the rules ask for, and than some number, and makes a ban's move all
+// the same.
+func (a *audit) escalation(d *demand, sig lit, labels []syntax.Label, weaker []headcount, below int) Answer {
 	if len(weaker) == 0 {
 		return ruledOut
 	}
@@ -199,6 +213,9 @@ func (a *audit) escalation(d *demand, sig lit, labels []syntax.Label, weaker []h
 	}
 	if answer.Result != Reachable {
 		return answer
+	}
+	if h.size() >= below {
+		return ruledOut
 	}
 	if postsModel(answer.Run) >= 0 {
 		if plainer := a.ask(a.people.group(h), means{sameModel: true, attested: true}, move, DefaultDepth); plainer.Result == Reachable {

@@ -69,6 +69,7 @@ type audit struct {
 	everyone  group
 	loners    []headcount // a stranger, and one person of each class
 	demands   []demand
+	rivals    map[lit]bool // the signatures that have been tried against a known escalation
 	findings  []Finding
 	undecided []Finding
 }
@@ -76,7 +77,7 @@ type audit struct {
 // Findings asks, for a stranger and for each smallest kind of group, whether they can get round what the contract asks of
 // them. In a sketch it asks only for a stranger. A draft has only made-up keys and no values, so nothing is concluded from what its data lacks.
 func (c *Contract) Findings(ctx context.Context, draft bool) []Finding {
-	a := &audit{space: c.open(newMeter(ctx, probeBudget), nil), spent: map[string]int{}}
+	a := &audit{space: c.open(newMeter(ctx, probeBudget), nil), spent: map[string]int{}, rivals: map[lit]bool{}}
 	if a.problem != nil {
 		return []Finding{{Code: CodeUndecided, Site: a.modelSite(), Message: "no search for a defeat was made, as " + a.problem.Error()}}
 	}

@@ -231,3 +231,22 @@ func TestAPhaseThatIsOverIsNoLockout(t *testing.T) {
 		t.Errorf("want one finding about the cause, got %+v", findings)
 	}
 }
+
+func TestTheWorstEscalationOfAFolderIsTheOneReported(t *testing.T) {
+	const kept = " -modifies(/members/m00.id) -modifies(/members/m01.id) -modifies(/members/m02.id) -modifies(/members/m03.id)"
+	c := terms{keys: members(4), rules: []string{"+SEND -all_signed(/members)", "+CREATE -threshold(3, /members)", noNewTerms}, edges: []string{
+		"+all_signed(/members) -CREATE" + frozenTerms,
+		"+threshold(3, /members) +signed_by(/members/m00.id) +signed_by(/members/m01.id) +signed_by(/members/m02.id) -SEND" + frozenTerms,
+		"+threshold(3, /members) -SEND" + kept + frozenTerms,
+		"+threshold(2, /members) -SEND -CREATE" + kept + frozenTerms,
+	}}
+	var numbers []int
+	for _, f := range New(c.start(t)).Findings(t.Context(), false) {
+		if f.Code == CodeEscalation && f.About == "/members" {
+			numbers = append(numbers, f.Signers)
+		}
+	}
+	if !slices.Equal(numbers, []int{2}) {
+		t.Errorf("three can send and two can create, and the real numbers are %v", numbers)
+	}
+}
