@@ -56,7 +56,10 @@ type observed struct {
 // manyFiles is the most files of one effect that get a review each. Past it, they share one.
 const manyFiles = 200
 
-const noReservation = "with no reservation"
+const (
+	noReservation = "with no reservation"
+	changedBack   = "; then changed back to the text last reviewed"
+)
 
 // observe records a report's changes, and opens the reviews and validations that they need.
 func (d *draft) observe(r report) observed {
@@ -65,7 +68,7 @@ func (d *draft) observe(r report) observed {
 	for _, name := range sortedNames(r.seen) {
 		who := d.writerOf(r, name, mayBeTicketed)
 		by[who] = append(by[who], name)
-		if who == holder || who > holder && d.isNews(r, name) {
+		if who == holder || who != nobody && who != undecided && d.isNews(r, name) {
 			changed = append(changed, name)
 		}
 	}
@@ -89,7 +92,8 @@ func (d *draft) observe(r report) observed {
 
 // observeAll is observe as a whole step.
 func (d *draft) observeAll(r report) error {
-	if d.observe(r); len(d.files) == 0 {
+	d.observe(r)
+	if len(d.files) == 0 {
 		return errNothingToDo
 	}
 	return nil
@@ -189,7 +193,8 @@ func (o *Owner) predatesBaseline(name string) bool {
 
 // oweReviews records reserved changes, each with a review of its own unless they are many.
 func (d *draft) oweReviews(r report, names []string, by string) {
-	if unreviewed := d.recordChanges(r, names, by, "; then changed back to the text last reviewed"); r.doubt == "" {
+	unreviewed := d.recordChanges(r, names, by, changedBack)
+	if r.doubt == "" {
 		names = unreviewed
 	}
 	if len(names) > manyFiles {
@@ -208,7 +213,7 @@ func (d *draft) oweReviews(r report, names []string, by string) {
 // oweUnreserved records changes that had no reservation. Several at once are a burst, and share one obligation.
 func (d *draft) oweUnreserved(r report, names []string) {
 	r.ticket = nil
-	switch names = d.recordChanges(r, names, noReservation, "; then changed back to the text last reviewed"); len(names) {
+	switch names = d.recordChanges(r, names, noReservation, changedBack); len(names) {
 	case 0:
 	case 1:
 		d.oweReview(UnreservedWrite, names[0], whatHappened(r.seen[names[0]])+" "+noReservation, "")

@@ -123,25 +123,22 @@ func newOwner(options Options, storage storage) *Owner {
 	}
 }
 
-// Repository returns the git repository that holds the workspace, or nil. Its filters are on if the owner is trusted.
+// Repository returns the git repository that holds the workspace, or nil. Its filters are on only if the owner is trusted
+// and the user has set the repository up, since an editor asks about it unbidden.
 func (o *Owner) Repository(ctx context.Context) (*history.Repository, error) {
 	repository, err := o.finder.Open(ctx)
 	if repository != nil {
-		repository.Filters = o.trusted
+		repository.Filters = o.trusted && repository.Started()
 	}
 	return repository, err
 }
 
-// repository is Repository for a command that only looks, and so starts no filter until the user has set the repository
-// up. One that git will not use counts as none, as does any to an owner that is not to look at the disk.
+// repository takes one that git will not use for none, as it does any for an owner that is not to look at the disk.
 func (o *Owner) repository(ctx context.Context) *history.Repository {
 	if o.scope == nil {
 		return nil
 	}
 	repository, _ := o.Repository(ctx)
-	if repository != nil {
-		repository.Filters = repository.Filters && repository.Started()
-	}
 	return repository
 }
 

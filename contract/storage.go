@@ -212,7 +212,8 @@ func (f *fileStorage) encode(s *state, c *change) (step *ledger.Step, logBytes i
 		return nil, 0, err
 	}
 	records := max(len(s.files), len(c.files)) + max(len(s.obligations), len(c.obligations)) - len(step.Closed) + len(s.usedIDs)
-	if logBytes = f.logBytes + len(step.Encoded); !c.allFiles && logBytes <= smallLogBytes+2*recordBytes*records {
+	logBytes = f.logBytes + len(step.Encoded)
+	if !c.allFiles && logBytes <= smallLogBytes+2*recordBytes*records {
 		return step, logBytes, nil
 	}
 	sum := newState()

@@ -158,7 +158,8 @@ func (r round) attempt(ctx context.Context, validation obligation, plan surface.
 		result, _ = r.repository.Result(plan, files)
 	}
 	verdict := result.Verdict
-	if attempt.Ran = verdict.Outcome != measure.Passed; attempt.Ran {
+	attempt.Ran = verdict.Outcome != measure.Passed
+	if attempt.Ran {
 		verdict = plan.Run(ctx, surface.InPlace(o.tree.Root), options)
 	}
 	if name := written(); name != "" {

@@ -47,7 +47,8 @@ func (c *commit) validations(ctx context.Context) (validations []validation, err
 		if redeclared[s.ID] || pushed && s.Check == nil {
 			v.changed = slices.Compact(slices.Sorted(slices.Values(slices.Concat(changed, s.Among(slices.Collect(c.names))))))
 		}
-		if v.plan = c.plan(s, c.repository.Root, v.changed); len(v.plan.Paths) == 0 {
+		v.plan = c.plan(s, c.repository.Root, v.changed)
+		if len(v.plan.Paths) == 0 {
 			continue
 		}
 		files, err := c.files()
@@ -57,15 +58,13 @@ func (c *commit) validations(ctx context.Context) (validations []validation, err
 		if pushed && !slices.ContainsFunc(v.plan.Paths, c.has) && s.Check == nil {
 			continue
 		}
-		if result, kept := c.repository.Result(v.plan, files); kept && !(pushed && result.Waived) {
+		if result, kept := c.repository.Result(v.plan, files); kept && (!pushed || !result.Waived) {
 			v.result = result
 		}
 		validations = append(validations, v)
 	}
 	slices.SortFunc(validations, func(a, b validation) int { return strings.Compare(a.plan.Surface.ID, b.plan.Surface.ID) })
-	if pushed || len(redeclared) > 0 {
-		_, err = c.files()
-	}
+	_, err = c.files() // A plan made without them may have come out empty.
 	return validations, err
 }
 
@@ -301,7 +300,8 @@ func (j Judge) Rerun(ctx context.Context, revision string, again bool, options s
 	}
 	for _, v := range validations {
 		listed := contract.Obligation{Kind: contract.Validation, Target: v.plan.Surface.ID, Explanation: v.result.Explanation}
-		if listed.Status = contract.StatusOf(v.result.Verdict); v.result.Waived {
+		listed.Status = contract.StatusOf(v.result.Verdict)
+		if v.result.Waived {
 			listed.Status = contract.Waived
 		}
 		report.Passed = report.Passed && v.passed()

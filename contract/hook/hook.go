@@ -65,7 +65,6 @@ type site struct {
 	event
 	path    string // the script that git's hook leads to
 	text    string
-	exists  bool
 	gates   bool
 	outworn bool   // it runs the gate on the disk, as before there was --staged
 	advice  string // what the user must do, if no script can be written there
@@ -110,8 +109,7 @@ var frameworkHook = regexp.MustCompile(`(?m)^[^#\n]*id: *["']?synthls-gate["']? 
 
 func (h Hooks) scriptSite(e event, path string, sourced bool) site {
 	s := site{event: e, path: path, text: read(path)}
-	_, err := os.Lstat(path)
-	if s.exists = !errors.Is(err, fs.ErrNotExist); !s.exists {
+	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 		return s
 	}
 	s.gates = runs(s.text, h.gate(e), sourced)
@@ -144,7 +142,7 @@ func (h Hooks) lefthookConfig() string {
 }
 
 func (h Hooks) lefthookSite(e event, config string) site {
-	s := site{event: e, path: config, exists: true}
+	s := site{event: e, path: config}
 	local := strings.TrimSuffix(config, filepath.Ext(config)) + "-local" + filepath.Ext(config)
 	// In YAML an event's section runs up to the next line that is not indented.
 	section := regexp.MustCompile(`(?m)^["']?`+e.name+`["']?:.*\n(?:[ \t#\r-].*\n?|\n)*`).FindAllString(read(config)+"\n"+read(local), -1)

@@ -167,7 +167,8 @@ func (a *App) initRepository(ctx context.Context, owner *contract.Owner, reposit
 		return nil
 	}
 	installed, err := a.hooks(repository).Install(ctx)
-	if done.Hook = installed.Gated; err == nil && !done.Hook { // That must be the first thing that the user reads.
+	done.Hook = installed.Gated
+	if err == nil && !done.Hook { // That must be the first thing that the user reads.
 		done.Steps, installed.Steps = slices.Insert(done.Steps, 0, installed.Steps[0]), installed.Steps[1:]
 	}
 	done.Steps = append(done.Steps, installed.Steps...)

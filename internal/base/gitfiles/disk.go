@@ -93,7 +93,7 @@ func (d Disk) Blobs(ctx context.Context, entries []Entry) ([]Blob, error) {
 			unlike = append(unlike, i)
 		}
 	}
-	conversions, err := d.conversions(ctx, entries, unlike)
+	conversions, err := d.conversions(ctx, entries, unlike, settings)
 	if err != nil {
 		return nil, err
 	}
@@ -101,7 +101,7 @@ func (d Disk) Blobs(ctx context.Context, entries []Entry) ([]Blob, error) {
 	for _, i := range unlike {
 		if conversions[i].filtered {
 			filtered = append(filtered, i)
-		} else {
+		} else if conversions[i].lineEnds || conversions[i].other {
 			converted = append(converted, i)
 		}
 	}
@@ -124,7 +124,7 @@ func (d Disk) Blobs(ctx context.Context, entries []Entry) ([]Blob, error) {
 	}
 	filtered = slices.DeleteFunc(filtered, func(i int) bool { return !d.Filters || !entries[i].IsRegular() || blobs[i].ID == entries[i].ID })
 	_ = d.checkOut(ctx, entries, filtered, func(i int, path string) { // What cannot be checked out stays unlike.
-		if hashFile(path, "") == hashFile(d.Path(entries[i].Name), "") {
+		if hashFile(path, false) == hashFile(d.Path(entries[i].Name), false) {
 			blobs[i].ID = entries[i].ID
 		}
 	})
@@ -162,11 +162,11 @@ func (d Disk) unconverted(like Entry, settings settings) Blob {
 		return Blob{}
 	case err == nil && info.Mode()&fs.ModeSymlink != 0:
 		target, _ := os.Readlink(path)
-		return Blob{Link, objectID(strings.NewReader(target), int64(len(target)), settings.format(like.ID))}
+		return Blob{Link, objectID(strings.NewReader(target), int64(len(target)), settings.isSHA256(like.ID))}
 	case err != nil || !info.Mode().IsRegular():
 		return unreadable
 	}
-	found := Blob{string(patch.ModeOf(info.Mode())), hashFile(path, like.ID)}
+	found := Blob{string(patch.ModeOf(info.Mode())), hashFile(path, settings.isSHA256(like.ID))}
 	switch {
 	case found.ID == "":
 		return unreadable
@@ -190,8 +190,8 @@ func (d Disk) beyondLink(name string) bool {
 	return false
 }
 
-// hashFile returns a file's object ID, by the hash that gave another ID, or "" if the file cannot be read.
-func hashFile(path, likeID string) string {
+// hashFile returns a file's object ID, or "" if the file cannot be read.
+func hashFile(path string, long bool) string {
 	file, err := os.Open(path)
 	if err != nil {
 		return ""
@@ -201,7 +201,7 @@ func hashFile(path, likeID string) string {
 	if err != nil {
 		return ""
 	}
-	return objectID(file, info.Size(), len(likeID) == 2*sha256.Size)
+	return objectID(file, info.Size(), long)
 }
 
 func objectID(content io.Reader, size int64, long bool) string {
@@ -234,30 +234,34 @@ func newSettings(ctx context.Context, dir string) settings {
 
 func (s settings) get(key string) string { return s()[key] }
 
-// format reports whether object IDs are SHA-256, going by a known one if there is one.
-func (s settings) format(knownID string) bool {
+// isSHA256 reports whether object IDs are of that kind, going by a known one if there is one.
+func (s settings) isSHA256(knownID string) bool {
 	return len(knownID) == 2*sha256.Size || knownID == "" && s.get("extensions.objectformat") == "sha256"
 }
 
 // A conversion is what git does to a file on its way in and out.
-type conversion struct{ filtered, lineEnds bool }
+type conversion struct{ filtered, lineEnds, other bool }
 
-func (d Disk) conversions(ctx context.Context, entries []Entry, indexes []int) (map[int]conversion, error) {
+func (d Disk) conversions(ctx context.Context, entries []Entry, indexes []int, own settings) (map[int]conversion, error) {
 	conversions := map[int]conversion{}
 	for _, part := range d.byRepository(entries, indexes) {
-		attributes := []string{"filter", "text", "eol"}
+		attributes := []string{"filter", "text", "eol", "crlf", "ident", "working-tree-encoding"}
 		command := git.Command{Dir: part.top, Args: append([]string{"check-attr", "-z", "--stdin"}, attributes...), Stdin: strings.Join(part.names, "\x00")}
 		output, err := command.Output(ctx)
 		if err != nil {
 			return nil, err
 		}
-		settings, answers := newSettings(ctx, part.top), git.Split(output)
+		settings, answers := own, git.Split(output)
+		if top, _ := git.Top(d.Root); top != part.top {
+			settings = newSettings(ctx, part.top)
+		}
 		for _, i := range part.indexes { // Each answer is a name, an attribute and its value.
 			filter, text, eol := answers[2], answers[5], answers[8]
 			byDefault := func() bool { return slices.Contains([]string{"true", "input"}, settings.get("core.autocrlf")) }
 			conversions[i] = conversion{
 				filtered: filter != "unspecified" && filter != "unset",
 				lineEnds: text != "unset" && (text != "unspecified" || eol != "unspecified" || byDefault()),
+				other:    answers[11] != "unspecified" || answers[14] != "unspecified" || answers[17] != "unspecified",
 			}
 			answers = answers[3*len(attributes):]
 		}

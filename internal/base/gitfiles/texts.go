@@ -34,7 +34,7 @@ func (d Disk) Texts(ctx context.Context, entries []Entry, limit int) []Text {
 			texts[i].Omitted, wanted = true, append(wanted, i)
 		}
 	}
-	conversions, _ := d.conversions(ctx, entries, wanted) // A failure here, or below, shows as Omitted.
+	conversions, _ := d.conversions(ctx, entries, wanted, newSettings(ctx, d.Root)) // A failure here, or below, shows as Omitted.
 	_ = d.checkOut(ctx, entries, wanted, func(i int, path string) {
 		content, err := readUpTo(path, limit)
 		texts[i].Content, texts[i].Omitted, texts[i].AnyLineEnds = content, err != nil, conversions[i].lineEnds
