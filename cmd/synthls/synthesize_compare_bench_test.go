@@ -14,18 +14,24 @@ import (
 	"github.com/synthls/synthls/synth/report"
 )
 
-// cpuBoundTests is a suite of ten tests that each keep a core busy, of which one shows a bug.
-const cpuBoundTests = `import unittest, lib
+// tenTests is a suite of ten tests, of which one shows a bug and the others each do some work.
+const tenTests = `import time, unittest, lib
 class Suite(unittest.TestCase):
     def test_bug(self): self.assertEqual(lib.answer, 42)
 for n in range(9):
-    setattr(Suite, f"test_{n}", lambda self: sum(i * i for i in range(2_000_000)))
+    setattr(Suite, f"test_{n}", lambda self: %s and None)
 `
 
 // BenchmarkCompareBesideWorktreeLoop compares eight branches, and then one more that loses, with every repeat counted. On
 // two cores the targets are 15 runs in the loop's time, aiming for 0.6 of it, and then 3 runs in 0.35 of it.
+// Tests that only wait show the scheduling also on a busy machine.
 func BenchmarkCompareBesideWorktreeLoop(b *testing.B) {
-	files := map[string]string{"lib.py": "answer = 0\n", "test_lib.py": cpuBoundTests}
+	b.Run("cpu-bound", func(b *testing.B) { compareBesideLoop(b, "sum(i * i for i in range(2_000_000))") })
+	b.Run("waiting", func(b *testing.B) { compareBesideLoop(b, "time.sleep(0.5)") })
+}
+
+func compareBesideLoop(b *testing.B, work string) {
+	files := map[string]string{"lib.py": "answer = 0\n", "test_lib.py": fmt.Sprintf(tenTests, work)}
 	for index := range 150 {
 		files[fmt.Sprintf("part%d/file%d.txt", index/15, index)] = strings.Repeat("a line of ordinary length\n", 200)
 	}
