@@ -191,18 +191,24 @@ func (c *commit) beyondDisk(ctx context.Context, open contract.Owed) (owed []Blo
 
 // splitByDisk parts the changes that leave a file as it is on disk from those that do not.
 func (c *commit) splitByDisk(ctx context.Context, changes []gitfiles.Change) (onDisk, stale []gitfiles.Change, err error) {
-	_, staged := gitfiles.Sides(changes)
-	blobs, err := c.repository.Blobs(ctx, staged)
 	// On a disk that ignores case, a deleted name may still open the file that it was renamed to.
 	var lingering []string
-	for i, blob := range blobs {
-		if blob != changes[i].New && changes[i].New == (gitfiles.Blob{}) {
-			lingering = append(lingering, changes[i].Name)
+	for _, change := range changes {
+		if change.New == (gitfiles.Blob{}) && c.repository.HasFile(change.Name) {
+			lingering = append(lingering, change.Name)
 		}
 	}
 	digests := c.repository.Digests(lingering)
+	changes = slices.DeleteFunc(slices.Clone(changes), func(change gitfiles.Change) bool {
+		if digests[change.Name] == tree.Absent {
+			onDisk = append(onDisk, change)
+		}
+		return digests[change.Name] == tree.Absent
+	})
+	_, staged := gitfiles.Sides(changes)
+	blobs, err := c.repository.Blobs(ctx, staged)
 	for i, blob := range blobs {
-		if blob == changes[i].New || digests[changes[i].Name] == tree.Absent {
+		if blob == changes[i].New {
 			onDisk = append(onDisk, changes[i])
 		} else {
 			stale = append(stale, changes[i])
