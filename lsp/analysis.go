@@ -148,10 +148,8 @@ func (s *server) analyse(ctx context.Context, path string, a *analysis) {
 		s.refresh(diagnosticsView | lensesView | hintsView)
 	}
 
-	select {
-	case <-ctx.Done():
+	if !s.activity.pause(ctx, typingPause) {
 		return
-	case <-time.After(typingPause):
 	}
 	slow := s.diagnose(ctx, doc, feature.Language.SlowDiagnostics)
 	if s.accept(path, a, slow, true) && len(slow) > 0 {

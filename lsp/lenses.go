@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 
 	"go.lsp.dev/protocol"
@@ -13,9 +14,15 @@ func (s *server) CodeLens(ctx context.Context, params *protocol.CodeLensParams) 
 	lenses := translate(doc.language.Lenses(ctx, doc.Document), func(lens feature.Lens) protocol.CodeLens {
 		return protocol.CodeLens{Range: doc.toRange(lens.Range), Command: protocol.Command{Title: lens.Title}}
 	})
+	// Editors order a line's lenses by column, and a narrow window should lose a command before a verdict.
+	verdictOnLine := map[uint32]protocol.Range{}
+	for _, lens := range lenses {
+		verdictOnLine[lens.Range.Start.Line] = lens.Range
+	}
 	for _, o := range s.offers(ctx, doc) {
 		if !o.noLens {
-			lenses = append(lenses, protocol.CodeLens{Range: doc.toRange(o.at), Command: doc.command(o)})
+			at := doc.toRange(o.at)
+			lenses = append(lenses, protocol.CodeLens{Range: cmp.Or(verdictOnLine[at.Start.Line], at), Command: doc.command(o)})
 		}
 	}
 	return lenses, nil

@@ -70,10 +70,10 @@ func (*Language) Lenses(ctx context.Context, doc feature.Document) []feature.Len
 		}
 	}
 	if a.Sketch != nil && (len(a.file.Models()) > 0 || len(a.ModelFiles) == 0) && len(a.Rules) > 0 {
-		title := "a sketch: " + a.Sketch.Action.Name.Text + " is no commit method, so modal commit could not run it"
+		title := "a sketch: " + a.Sketch.Action.Name.Text + " is no commit method"
 		lenses = append(lenses, feature.Lens{Range: a.file.Head(), Title: title})
 	}
-	return slices.Concat(lenses, a.outcomeLenses(ctx), Tests{}.Lenses(ctx, doc))
+	return slices.Concat(a.outcomeLenses(ctx), lenses, Tests{}.Lenses(ctx, doc))
 }
 
 // outcomeLenses keeps a file whose own verdicts all hold from looking fine while its contract does not pass.
