@@ -54,6 +54,16 @@ function T.finding_hover_test_fix()
   equal(editor.complaints(), {})
 end
 
+function T.tests_with_a_misspelt_schema_are_served()
+  vim.fn.mkdir('club/tests')
+  vim.fn.writefile({ '{"schema": "synthls-test/v1", "tests": []}' }, 'club/tests/a.test.json')
+  editor.start('club/tests/a.test.json')
+  expect(editor.attached, 1)
+  expect(function()
+    return table.concat(editor.diagnostics())
+  end, 'ERROR')
+end
+
 function T.broken_spec()
   editor.start('retry.synth.json')
   editor.type(':%s/"programs": \\["one"/"programs": ["onw"/<CR>')

@@ -7,8 +7,10 @@ import {
   type StaticFeature,
   LanguageClient,
   RevealOutputChannelOn,
+  ShowMessageRequest,
 } from 'vscode-languageclient/node';
 import { isGuarded, isServed, mayBecomeSource, servedLanguages } from './files';
+import { ask } from './notify';
 import { track } from './work';
 
 /** VS Code stops asking an extension that four times took more than 1.5 s over a save, or failed. */
@@ -80,6 +82,7 @@ export class Client extends LanguageClient {
         },
       },
     });
+    this.onRequest(ShowMessageRequest.type, ask);
     this.onDidChangeState(() => (this.fileEvents = undefined)); // What a stop overtakes is never sent.
   }
 

@@ -56,6 +56,12 @@ function isPairedSource(path: string): boolean {
   return isPlainText(path) && hasRule(dirname(path));
 }
 
+/** A contract's tests are served whatever their text, so that an empty file or a misspelt schema is not passed over. */
+function isTestFileOfContract(path: string): boolean {
+  const contract = /^(.*)[\\/]tests[\\/]/i.exec(path)?.[1] ?? dirname(path);
+  return /\.test\.json$/i.test(path) && namesIn(contract).some((name) => ['model', 'rules'].includes(name) || name.endsWith('.modality'));
+}
+
 const isSmall = (document: TextDocument) => document.offsetAt(document.lineAt(document.lineCount - 1).range.end) <= maxSearched;
 
 function hasTelltale(document: TextDocument): boolean {
@@ -82,7 +88,7 @@ export function isServed(document: TextDocument): boolean {
     document.languageId === 'modality' ||
     basename(fsPath).endsWith('.synth.json') ||
     document.lineAt(0).text === bundleTitle ||
-    (scheme === 'file' && isPairedSource(fsPath)) ||
+    (scheme === 'file' && (isPairedSource(fsPath) || isTestFileOfContract(fsPath))) ||
     hasTelltale(document)
   );
 }

@@ -1,4 +1,5 @@
 import { Disposable, ProgressLocation, commands, window } from 'vscode';
+import { type MessageActionItem, MessageType, type ShowMessageRequestParams } from 'vscode-languageclient/node';
 
 export const reconcileButton = { Reconcile: 'synthls.contract.reconcile' };
 
@@ -14,6 +15,19 @@ export function standingNotice(title: string, message: string): Disposable {
   return new Disposable(() => {
     end();
   });
+}
+
+/** A notification has room for no more buttons than this. */
+const mostButtons = 3;
+
+/** Puts a question of the server's to the user. */
+export async function ask({ type, message, actions = [] }: ShowMessageRequestParams): Promise<MessageActionItem | null> {
+  if (actions.length > mostButtons) {
+    const items = actions.map((action) => ({ label: action.title, action }));
+    return (await window.showQuickPick(items, { placeHolder: message }))?.action ?? null;
+  }
+  const isNews = type === MessageType.Info;
+  return (await (isNews ? window.showInformationMessage(asText(message), ...actions) : window.showWarningMessage(asText(message), ...actions))) ?? null;
 }
 
 /** Shows a message whose buttons run commands, given by title. */

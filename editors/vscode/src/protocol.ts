@@ -140,8 +140,8 @@ export interface ModelGraph {
   counterexamples: Run[];
   /** One for each test. */
   runs?: (Run & { passed?: boolean })[];
-  /** The runs that defeat the contract. The rule of each is the code of its finding. */
-  findings?: (Run & { commits: string[] })[];
+  /** The runs that defeat the contract. The rule of each is the code of its finding, and a minor one is no warning. */
+  findings?: (Run & { commits: string[]; minor?: boolean })[];
 }
 
 /** What the extension gives the picture's webview to show: the result of synthls/modelGraph, or why there is none. */

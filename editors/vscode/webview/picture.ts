@@ -62,8 +62,8 @@ class Page {
   private state = host.getState() ?? { subject: '' };
   /** Which model the canvas holds. */
   private drawn = '';
-  /** The entries that needed attention when the model was last shown. */
-  private failing: Set<string> | undefined;
+  /** The entries as they were when last shown, by their keys. */
+  private before: Map<string, Entry> | undefined;
 
   constructor(private readonly viz: Viz) {
     const zoom = (factor: number) => () => {
@@ -86,14 +86,17 @@ class Page {
     };
   }
 
-  /** Shows new content. A failure that is new takes the place of whatever was chosen. */
+  /** Shows new content. A new failure takes the place of whatever was chosen, and so does a test that is being written. */
   show(content: PictureContent): void {
     this.content = content;
     const model = this.model();
-    const failing = model ? entriesOf(model).filter(needsAttention) : [];
-    const fresh = failing.find(({ key }) => this.failing?.has(key) === false);
+    const entries = model ? entriesOf(model) : [];
+    const { before } = this;
+    const hasBegunToFail = (entry: Entry) => needsAttention(entry) && before?.get(entry.key)?.tone !== entry.tone;
+    const hasNewSteps = ({ key, trace }: Entry) => key.startsWith('test ') && before?.get(key)?.trace.length !== trace.length;
+    const fresh = before && (entries.find(hasBegunToFail) ?? (content.subject.endsWith('.json') ? entries.find(hasNewSteps) : undefined));
     if (model && !content.errors?.length) {
-      this.failing = new Set(failing.map(({ key }) => key)); // In the middle of a word, nothing is known to fail or not to.
+      this.before = new Map(entries.map((entry) => [entry.key, entry])); // In the middle of a word, nothing is known to fail or not to.
     }
     this.choose({ subject: content.subject, entry: fresh?.key ?? this.state.entry });
     if (fresh) {

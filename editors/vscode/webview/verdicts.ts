@@ -45,7 +45,7 @@ export function entriesOf({ rules, counterexamples, runs = [], findings = [] }: 
     }),
     ...findings.map((run): Entry => {
       const title = `${run.rule}: ${run.message}`;
-      return { key: `finding ${title}`, title, tone: 'fails', message: run.message, trace: traceOf(run), commits: run.commits };
+      return { key: `finding ${title}`, title, tone: run.minor ? 'neutral' : 'fails', message: run.message, trace: traceOf(run), commits: run.commits };
     }),
   ];
   return entries.toSorted((a, b) => order.indexOf(a.tone) - order.indexOf(b.tone));
@@ -53,7 +53,7 @@ export function entriesOf({ rules, counterexamples, runs = [], findings = [] }: 
 
 /** Says how the whole contract stands, as the server judges it. It is green only if it passes and nothing defeats it. */
 export function headline({ models, outcome, errors = [], failure }: PictureContent): { tone: Tone; text: string } {
-  const isDefeated = models.some(({ findings }) => findings?.length);
+  const isDefeated = models.some(({ findings }) => findings?.some(({ minor }) => !minor));
   if (failure !== undefined || errors.length > 0) {
     return { tone: 'error', text: 'Error: not fully checked' };
   }

@@ -100,6 +100,8 @@ type GraphFinding struct {
 	// Edges are those that it takes before it posts a model of its own.
 	Edges   []int    `json:"edges"`
 	Commits []string `json:"commits"`
+	// Minor marks one that is less than a warning, as all of a sketch's are.
+	Minor bool `json:"minor,omitempty"`
 }
 
 func (a *analysed) graphFindings(ctx context.Context, model *syntax.Model) (findings []GraphFinding) {
@@ -107,10 +109,14 @@ func (a *analysed) graphFindings(ctx context.Context, model *syntax.Model) (find
 		return nil
 	}
 	for _, d := range a.Defeats(ctx) {
-		if d.Accepted != nil || len(d.Run.Moves) == 0 {
+		minor := d.Severity != diag.Warning && d.Severity != diag.Error
+		if d.Accepted != nil || minor && len(d.Run.Moves) == 0 {
 			continue
 		}
-		shown := GraphFinding{Rule: strings.TrimPrefix(d.Code, "modality/"), Message: d.Claim, Edges: reach.Edges(d.Run)}
+		shown := GraphFinding{
+			Rule: strings.TrimPrefix(d.Code, "modality/"), Message: d.Claim, Minor: minor,
+			Edges: reach.Edges(d.Run), Commits: []string{},
+		}
 		for _, step := range reach.Steps(d.Run) {
 			shown.Commits = append(shown.Commits, step.String())
 		}

@@ -47,6 +47,17 @@ local function is_paired_source(path)
     or extension == 'txt' and has_any(vim.fs.dirname(path), rules)
 end
 
+---A contract's tests are served whatever their text, so that an empty file or a misspelt schema is not passed over.
+---@param path string
+---@return boolean
+local function is_test_file_of_contract(path)
+  local before_tests = path:lower():match('^(.*)/tests/')
+  local contract = before_tests and path:sub(1, #before_tests) or vim.fs.dirname(path)
+  return vim.endswith(path:lower(), '.test.json') and vim.iter(vim.fs.dir(contract)):any(function(name)
+    return vim.list_contains({ 'model', 'rules' }, name:lower()) or vim.endswith(name:lower(), '.modality')
+  end)
+end
+
 ---Returns the workspace root of a path, by the same rule as the server.
 ---@param path string
 ---@return string?
@@ -86,6 +97,7 @@ function M.is_served(buf)
     or vim.endswith(path, '.synth.json')
     or vim.api.nvim_buf_get_lines(buf, 0, 1, false)[1] == bundle_title
     or is_paired_source(path)
+    or is_test_file_of_contract(path)
     or M.has_telltale(buf)
 end
 

@@ -164,6 +164,7 @@ scene('aftercare: rows, status and buttons cover several projects, and a reload 
   await code.showViews();
   await code.row(/retry.go\s*api · review/);
   await code.row(/retry.go\s*web · review/);
+  await code.see('.codelens-decoration', /^rules satisfied.*List obligations/); // In a narrow editor, the verdict is what fits.
   await code.screenshot('projects');
   await code.viewAction('Obligations', 'Mark All as Reviewed');
   await code.status(/ready, 1 failed\s*$/);

@@ -46,6 +46,7 @@ scene('picture: it follows the text, and a click on an edge goes to its line', {
   await code.open('escrow.modality', 8);
   await code.insert(' +signed_by(/buyer.id)');
   await picture.getByText('The contract passes').waitFor();
+  await picture.getByRole('button', { name: /^key-overwrite/ }).waitFor(); // In a sketch, that is only a hint.
 
   const label = String.raw`+a("<b>&amp;\N</b>")`;
   await code.insert(`\nopen --> open: -RELEASE ${label}`);
@@ -94,7 +95,7 @@ const isGreen = (picture: FrameLocator) =>
 
 scene('picture: it shows the whole contract from any of its files, and a new failure unasked', { files: shop }, async () => {
   const picture = await showPicture('shop/rules/r.modality');
-  const tone = (name: string) => picture.locator(`body[data-tone="${name}"]`).waitFor();
+  const tone = (name: string) => picture.locator(`body[data-tone="${name}"] main`).waitFor();
   await picture.getByRole('button', { name: 'paid_first holds' }).waitFor();
   await tone('fails'); // The rule of this file holds, but a test fails.
   assert(!(await isGreen(picture)));
