@@ -64,7 +64,7 @@ type arguments struct {
 }
 
 func (s *server) commandGroups() []commandGroup {
-	return []commandGroup{s.synthesisCommands(), s.proposalCommands(), s.bundleCommands(), s.reachCommands(), s.contractCommands()}
+	return []commandGroup{s.synthesisCommands(), s.proposalCommands(), s.bundleCommands(), s.reachCommands(), s.signingCommands(), s.contractCommands()}
 }
 
 func (s *server) commands() map[string]command {

@@ -15,7 +15,8 @@ import (
 
 func modelCommand(g *globals) *cobra.Command {
 	return group("model", "Check, test, repair, synthesize and draw Modality models",
-		modelCheckCommand(g), modelTestCommand(g), modelReachCommand(g), modelRepairCommand(g), modelSynthesizeCommand(g), modelMermaidCommand(g))
+		modelCheckCommand(g), modelTestCommand(g), modelReachCommand(g),
+		modelDiffCommand(g), modelPowersCommand(g), modelRepairCommand(g), modelSynthesizeCommand(g), modelMermaidCommand(g))
 }
 
 // reviewFlags are those that checking and synthesis share.

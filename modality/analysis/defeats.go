@@ -76,33 +76,28 @@ func (a *Analysis) searchOfAll(ctx context.Context) *reach.Contract {
 	if err != nil || a.At != "" {
 		return nil
 	}
-	lists := slices.Clip(model.LabelSets)
 	for _, rule := range a.Rules {
 		if !rule.Query && !slices.ContainsFunc(rule.Verdicts, func(v *Verdict) bool { return v.Model == model }) {
 			return nil
 		}
+	}
+	search, _ := a.Search(ctx, a.DraftKeys()...) // other findings say why there is none
+	return search
+}
+
+// DraftKeys returns the paths at which a draft is given made-up keys, and nil for any other contract.
+func (a *Analysis) DraftKeys() []string {
+	_, model, err := a.Governing()
+	if err != nil || !a.IsDraft() {
+		return nil
+	}
+	lists := slices.Clip(model.LabelSets)
+	for _, rule := range a.Rules {
 		for e := range rule.Formula.Expr.All() {
 			lists = append(lists, e.Labels)
 		}
 	}
-	var keyPaths []string
-	if a.IsDraft() {
-		keyPaths = reach.DraftKeys(lists)
-	}
-	search, _ := a.Search(ctx, keyPaths...) // other findings say why there is none
-	return search
-}
-
-// FewestNow returns a smallest group whose next commit can meet some labels. The result is unknown if the contract does
-// not pass, or if the model is not the one that governs it.
-func (a *Analysis) FewestNow(ctx context.Context, model *syntax.Model, labels ...syntax.Label) (quorum reach.Quorum) {
-	if _, governing, _ := a.Governing(); governing != model {
-		return quorum
-	}
-	if search := a.searchOfAll(ctx); search != nil {
-		quorum = search.FewestNow(ctx, labels)
-	}
-	return quorum
+	return reach.DraftKeys(lists)
 }
 
 // Defeats returns the ways in which the contract can be defeated, or is stuck, whether or not its author accepts them.

@@ -173,8 +173,9 @@ func condition(label syntax.Label) string {
 // Edge reads an edge out as Formula does a formula.
 func Edge(model *syntax.Model, edge int) string {
 	e := &model.Edges[edge]
-	return fmt.Sprintf("In state %s, any %s is allowed, whatever else it does, and leads to %s.",
+	sentence := fmt.Sprintf("in state %s, any %s is allowed, whatever else it does, and leads to %s.",
 		markdown.Code(model.States[e.From.Index]), commit(model.Labels(e)), markdown.Code(model.States[e.To.Index]))
+	return english.Capitalize(quantified("some", model.Labels(e), sentence))
 }
 
 // EdgeText returns an edge on one line, as Modality text.

@@ -30,3 +30,18 @@ func TestFormula(t *testing.T) {
 		}
 	}
 }
+
+func TestABanReadsAsWhatAMoveNeeds(t *testing.T) {
+	for formula, want := range map[string]string{
+		`always([+SEND -sent_lte("usd", 100) -threshold(2, /members)] false)`: "sending more than 100 usd needs 2 of the members",
+		`always([+modifies(/data/$k) -signed_by(/members/$k.id)] false)`:      "for every name $k, changing /data/$k needs the signature of /members/$k.id",
+		`always([-any_signed(/board)] false & [+REPOST] false)`:               "every commit needs one of the keys under /board; no commit that does REPOST is ever allowed",
+		`always([+RULE -POST -all_signed(/users) -signed_by(/a.id)] false)`:   "adding a rule, in a commit that does not do POST, needs all of the users or the signature of /a.id",
+		`[+SEND -any_signed(/users)] false`:                                   "at first only, no commit that does SEND and is not signed by one of /users is allowed; later commits are free",
+	} {
+		tree, _ := syntax.Parse("formula f { " + formula + " }")
+		if got := strings.ReplaceAll(readout.Says(tree.Formulas[0].Expr), "`", ""); got != want {
+			t.Errorf("%s\n got %s\nwant %s", formula, got, want)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package readout
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -10,11 +11,15 @@ import (
 
 // Rule is Formula for a whole rule. It puts common shapes into plain sentences, and says of a prohibition without always
 // how little it binds.
-func Rule(formula *syntax.Expr) string {
-	if sentence := shape(formula.Unparen()); sentence != "" {
-		return english.Capitalize(sentence) + "."
+func Rule(formula *syntax.Expr) string { return english.Capitalize(Says(formula)) + "." }
+
+// Says is Rule for use within a sentence.
+func Says(formula *syntax.Expr) string {
+	var labels []syntax.Label
+	for e := range formula.All() {
+		labels = append(labels, e.Labels...)
 	}
-	return Formula(formula)
+	return quantified("every", labels, cmp.Or(shape(formula.Unparen()), needs(formula), statement(formula)))
 }
 
 func shape(e *syntax.Expr) string {

@@ -11,9 +11,7 @@ import (
 	"github.com/synthls/synthls/modality/analysis"
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/project"
-	"github.com/synthls/synthls/modality/reach"
 	"github.com/synthls/synthls/modality/source"
-	"github.com/synthls/synthls/modality/syntax"
 )
 
 // Bundle returns the review as a Markdown page. The same review always gives the same page.
@@ -24,6 +22,7 @@ func (r *Review) Bundle(ctx context.Context) (string, error) {
 	if concerns := b.concerns(); concerns != nil {
 		b.paragraph("**Look at these too:** %s.", english.And(concerns))
 	}
+	rest := b.opening(ctx)
 	modelHeading := "Witness Model"
 	if r.Outcome == Failed || r.Outcome == Undecided {
 		modelHeading = "Candidate Witness Model"
@@ -50,6 +49,12 @@ func (r *Review) Bundle(ctx context.Context) (string, error) {
 		b.paragraph("## %s", section.heading)
 		section.write()
 	}
+	if rest != nil {
+		b.paragraph("## The Opening, Continued")
+	}
+	for _, write := range rest {
+		write()
+	}
 	b.contractFiles()
 	b.WriteString("\n---\n\n")
 	return bundleSeal.apply(b.String()), ctx.Err()
@@ -59,8 +64,7 @@ func (r *Review) Bundle(ctx context.Context) (string, error) {
 type bundle struct {
 	page
 	*Review
-	notes     []notes
-	fewestNow func(*syntax.Model, syntax.Label) reach.Quorum
+	notes []notes
 }
 
 // notes are the structured lines and the lints of one file.
@@ -74,9 +78,6 @@ type notes struct {
 
 func newBundle(ctx context.Context, r *Review) *bundle {
 	b := &bundle{Review: r}
-	b.fewestNow = func(model *syntax.Model, move syntax.Label) reach.Quorum {
-		return r.analysis.FewestNow(ctx, model, move)
-	}
 	lints := map[*project.File][]diag.Diagnostic{}
 	for _, finding := range r.analysis.About(ctx, analysis.Lints, analysis.Validator, analysis.Posting) {
 		lints[finding.File] = append(lints[finding.File], finding.Diagnostic)

@@ -3,6 +3,7 @@ package review
 import (
 	"slices"
 
+	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/internal/base/markdown"
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/syntax"
@@ -48,7 +49,7 @@ func (b *bundle) witnessModel() {
 		}
 		b.diagram(model, atFault[model])
 		if b.analysis.TooLarge == "" {
-			b.powers(model)
+			b.deadEnds(model)
 		}
 	}
 	if b.Witness != "" && b.Search.Unmet != nil {
@@ -77,4 +78,18 @@ func (b *bundle) diagram(model *syntax.Model, atFault map[Range]bool) {
 	if slices.ContainsFunc(model.Edges, func(edge syntax.Edge) bool { return atFault[edge.Range] }) {
 		b.paragraph("%s marks an edge that breaks a rule.", faultMark)
 	}
+}
+
+func (b *bundle) deadEnds(model *syntax.Model) {
+	graph := b.analysis.Graph(model)
+	var states []string
+	for state, reached := range graph.Reachable() {
+		if reached && len(slices.Collect(graph.Leaving(state))) == 0 {
+			states = append(states, markdown.Code(model.States[state]))
+		}
+	}
+	if states == nil {
+		states = []string{"none"}
+	}
+	b.paragraph("Dead ends, after which no commit is possible: %s.", english.And(abridged(states)))
 }

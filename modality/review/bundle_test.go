@@ -116,7 +116,7 @@ func TestPassingBundle(t *testing.T) {
 	wantIn(t, bundle, "Source Assumptions", "\n- Line 4 [commit evidence boundary]: signature verification rests on commit data.\n")
 	wantIn(t, bundle, "Review Checklist", fmt.Sprintf(postsChecklist, "passed"))
 	wantIn(t, bundle, "Verifier Result", "\n- Status: passed (`--verify`)\n", "!error")
-	wantIn(t, bundle, "Witness Model", made.Witness, "q0 --> q0: +POST +signed_by(/users/reviewer.id)", "```mermaid", "| `+POST` | `q0` | `signed_by(/users/reviewer.id)` |")
+	wantIn(t, bundle, "Witness Model", made.Witness, "q0 --> q0: +POST +signed_by(/users/reviewer.id)", "```mermaid", "Dead ends")
 	wantIn(t, bundle, "Known Gaps", "bounded explicit-state μ-calculus search")
 }
 
@@ -170,7 +170,7 @@ func TestBundleOfAPersonsModel(t *testing.T) {
 	wantIn(t, bundle, "Review Checklist", fmt.Sprintf(postsChecklist, "failed"))
 	wantIn(t, bundle, "Verifier Result", "    1. Line 2: `a --> b: +OPEN -POST`\n    2. Line 3: `b --> b: +EDIT`\n",
 		"At fault: `[+POST -signed_by(/users/reviewer.id)] false`")
-	wantIn(t, bundle, "Candidate Witness Model", "b --> b: ⚠ +EDIT", "| `+POST` | `b`, **without being named** | **none** |\n")
+	wantIn(t, bundle, "Candidate Witness Model", "b --> b: ⚠ +EDIT")
 	wantIn(t, bundle, "Formula Lint", "From [`model.modality`]", "on line 4, `modality/unreachable-state`")
 }
 

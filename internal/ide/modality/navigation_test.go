@@ -124,7 +124,7 @@ func TestOccurrencesSpanPairedFiles(t *testing.T) {
 
 func TestHoverExplains(t *testing.T) {
 	d := newDesk(t, shop)
-	const signed = "In every reachable state, no commit that does `PAY` and is not signed by `/users/buyer.id` is allowed."
+	const signed = "Every commit that does `PAY` needs the signature of `/users/buyer.id`."
 	for _, c := range []struct {
 		file, piece string
 		want        []string

@@ -1,0 +1,133 @@
+package reach
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/synthls/synthls/internal/base/english"
+	"github.com/synthls/synthls/internal/base/text"
+	"github.com/synthls/synthls/modality/commit"
+	"github.com/synthls/synthls/modality/history"
+	"github.com/synthls/synthls/modality/syntax"
+)
+
+// tell puts into words a commit that falls into a gap, such as "bob and carol send 500 usd without alice".
+func (c *comparer) tell(t twins, g gap, last *commit.Commit) string {
+	names := c.namesOfSigners(t, g.id.accepts, last.Signers)
+	deeds := c.deedsOf(last)
+	for i := range deeds {
+		if len(last.Signers) < 2 {
+			deeds[i] = thirdPerson(deeds[i])
+		}
+	}
+	message := cmp.Or(english.And(english.Abridge(names, mostNamed)), "anyone") + " " + english.And(english.Abridge(deeds, mostNamed))
+	for _, l := range g.reasons {
+		message += c.circumstance(t, l)
+	}
+	return message
+}
+
+// withMissingSignatures returns the reasons of a gap and, unless those are about signers, the signatures with which the
+// other version would have let a commit take some edge.
+func (c *comparer) withMissingSignatures(g gap, made *commit.Commit) []lit {
+	isSignature := func(l lit) bool { return c.atom(l).kind == signature }
+	if g.edge == anyModel || slices.ContainsFunc(g.reasons, isSignature) {
+		return g.reasons
+	}
+	for _, lits := range g.bans {
+		missed := slices.DeleteFunc(slices.Clone(lits), func(l lit) bool { return c.meets(made, []lit{l}, c.world.Data) })
+		if len(missed) == 1 && isSignature(missed[0]) {
+			return append(slices.Clip(g.reasons), missed[0].Not())
+		}
+	}
+	return g.reasons
+}
+
+func (c *comparer) namesOfSigners(t twins, accepts version, keys []commit.Key) (names []string) {
+	var paths, replaced []string
+	made := 0
+	for _, key := range keys {
+		at, was := t[later].data.PathsOf(key), t[earlier].data.PathsOf(key)
+		switch {
+		case c.minted[key] || at == nil && was == nil:
+			made++
+		case at != nil && (accepts == later || was == nil):
+			paths = append(paths, at[0])
+		case at == nil && t[later].data.KeyCount(was[0]) > 0:
+			replaced = append(replaced, was[0])
+		default:
+			paths = append(paths, was[0])
+		}
+	}
+	slices.Sort(paths)
+	names = shortNames(paths, t[accepts].data)
+	for _, name := range shortNames(replaced, t[earlier].data) {
+		names = append(names, "the old key of "+name)
+	}
+	if made > 0 {
+		names = append(names, english.Count(made, "new key"))
+	}
+	return names
+}
+
+func thirdPerson(deed string) string {
+	verb, rest, _ := strings.Cut(deed, " ")
+	if verb == "do" {
+		return "does " + rest
+	}
+	return verb + "s " + rest
+}
+
+// circumstance returns the words that a reason adds to what a commit does and who signs it, if any.
+func (c *comparer) circumstance(t twins, l lit) string {
+	switch a := c.atom(l); {
+	case isShadow(a.path): // the lists of keys and values have said what changed there
+	case a.kind == signature && l.Negative() && !a.countsKeys():
+		return " without " + shortNames([]string{a.path}, t[later].data)[0]
+	case a.kind == signature && l.Negative() && a.count != 1:
+		return " without " + countOf(a.count, a.path)
+	case a.kind == stored && !c.differs(shadowValues+a.path, t.data()):
+		if value, present := t[later].data.Get(a.path); present {
+			return " while " + a.path + " is " + text.Excerpt(commit.Canonical(value), 60)
+		}
+		return " while " + a.path + " holds nothing"
+	case a.kind == opaque && l.Negative():
+		return " without " + strings.NewReplacer(shadowValues, "", shadowKeys, "").Replace(a.label.Atom())
+	}
+	return ""
+}
+
+// noteVetoes asks, of a run that is newly forbidden for lack of one signer, whether all the others together are now
+// unable to make its move.
+func (c *comparer) noteVetoes(g gap, run history.Run) {
+	defer func(w *world) { c.world = w }(c.world)
+	for _, l := range g.reasons {
+		a := c.atom(l)
+		key, isKey := c.start.Data.Key(a.path)
+		if a.kind != signature || a.countsKeys() || !l.Negative() || !isKey {
+			continue
+		}
+		old := renamed([]commit.Key{key}, c.earlierKey)[0]
+		if slices.ContainsFunc(run.Moves, func(m history.Move) bool { return slices.Contains(m.Signers, old) }) {
+			continue
+		}
+		others := groupOf(slices.DeleteFunc(keysIn(c.start.Data), func(other commit.Key) bool { return other == key }))
+		for _, deed := range c.labels(g.lits, isDeed) {
+			if !c.allows(c.prove(others, means{}), c.goal([]syntax.Label{deed})) && c.err == nil {
+				c.addVeto(a.path, text.Visible(c.deedOf(deed)))
+			}
+		}
+	}
+}
+
+func (c *comparer) addVeto(name, move string) {
+	i := slices.IndexFunc(c.vetoes, func(v Veto) bool { return v.Path == name })
+	if i < 0 {
+		i, c.vetoes = len(c.vetoes), append(c.vetoes, Veto{Path: name})
+	}
+	if v := &c.vetoes[i]; !slices.Contains(v.Moves, move) {
+		v.Moves = append(v.Moves, move)
+		v.Message = text.Visible(shortNames([]string{name}, c.start.Data)[0]) + ", without whom nobody can ever " + english.Series(v.Moves, "or")
+	}
+}

@@ -1,0 +1,265 @@
+package reach
+
+import (
+	"context"
+	"fmt"
+	"math/big"
+	"slices"
+	"strings"
+
+	"github.com/synthls/synthls/internal/base/english"
+	"github.com/synthls/synthls/internal/base/text"
+	"github.com/synthls/synthls/modality/commit"
+	"github.com/synthls/synthls/modality/history"
+	"github.com/synthls/synthls/modality/internal/theory"
+	"github.com/synthls/synthls/modality/predicate"
+	"github.com/synthls/synthls/modality/syntax"
+)
+
+// Power is a move, and who can make it.
+type Power struct {
+	// Move follows "they can", as "send more than 100 usd" does. An amount is that of one commit.
+	Move string `json:"move"`
+	// Goal has its labels, as Question takes them.
+	Goal string `json:"goal"`
+	// Now is for the very next commit, and Eventually for any number of them.
+	Now        Need `json:"now"`
+	Eventually Need `json:"eventually"`
+}
+
+// Need is the fewest signers who can make a move.
+type Need struct {
+	Result Result `json:"result"`
+	// Count and Signers are those of one smallest group, and Commits are its run. Count is nil without one.
+	Count   *int         `json:"count"`
+	Signers []string     `json:"signers"`
+	Commits []TestCommit `json:"commits"`
+	// Exact says that no smaller group can.
+	Exact bool `json:"exact"`
+	// Message says who, such as "3 of the members, including alice".
+	Message string `json:"message"`
+	// Reason says why the result is unknown.
+	Reason string `json:"reason,omitempty"`
+}
+
+// census is a search for all powers.
+type census struct {
+	*space
+	people   parties
+	workLeft int
+	usual    map[string]*usualRuns // by the name of a group
+}
+
+// Powers lists each move that the contract mentions, with the amounts at which its terms change.
+func (c *Contract) Powers(ctx context.Context) (powers []Power, err error) {
+	s := &census{space: c.open(newMeter(ctx, questionBudget), nil), workLeft: 2 * questionBudget, usual: map[string]*usualRuns{}}
+	if s.problem != nil {
+		return nil, s.problem
+	}
+	s.people, s.world = s.parties(), newWorld(s.stock, group{})
+	assets, deeds := s.assets(), s.mentionedDeeds()
+	for _, a := range assets { // the usual runs must know of every move's labels
+		for _, limit := range a.limits {
+			s.literal(call("sent_lte", a.name, limit.String()))
+		}
+	}
+	var noneOfThose []syntax.Label
+	for _, a := range assets {
+		powers = append(powers, s.sendingPowers(a)...)
+		noneOfThose = append(noneOfThose, call("sent_lte", a.name, "0"))
+	}
+	if assets != nil {
+		powers = append(powers, s.power("send any amount of another asset", append([]syntax.Label{call("SEND")}, noneOfThose...)))
+	}
+	for _, deed := range deeds {
+		if deed.Name.Text != "SEND" || assets == nil {
+			powers = append(powers, s.power(s.deedOf(deed), []syntax.Label{deed}))
+		}
+	}
+	return powers, ctx.Err()
+}
+
+// asset is one that labels name, with what they say of it in today's data.
+type asset struct {
+	name      string
+	limits    []*big.Int // the highest amount of each tier but the last, after a zero
+	receivers []string
+}
+
+func (s *census) assets() (assets []*asset) {
+	byName := map[string]*asset{}
+	for _, a := range s.atoms {
+		if a.kind != sent {
+			continue
+		}
+		name, argument := a.label.Args[0].Text, s.argument(a, 1)
+		if byName[name] == nil {
+			byName[name] = &asset{name: name, limits: []*big.Int{new(big.Int)}}
+			assets = append(assets, byName[name])
+		}
+		own := byName[name]
+		switch bound := number(argument); {
+		case a.class == predicate.SentTo:
+			if !theory.IsPath(argument) && !slices.Contains(own.receivers, argument) {
+				own.receivers = append(own.receivers, argument)
+			}
+		case bound != nil && bound.IsInt() && bound.Sign() > 0:
+			own.limits = append(own.limits, bound.Num())
+			if predicate.Of(a.label.Name.Text).Order == predicate.Equal {
+				own.limits = append(own.limits, new(big.Int).Sub(bound.Num(), big.NewInt(1)))
+			}
+		}
+	}
+	for _, a := range assets {
+		slices.SortFunc(a.limits, (*big.Int).Cmp)
+		a.limits = slices.CompactFunc(a.limits, func(x, y *big.Int) bool { return x.Cmp(y) == 0 })
+	}
+	return assets
+}
+
+// tier returns the move of sending more than one limit and at most another, which may lie past the last.
+func (a *asset) tier(low, high int) (move string, labels []syntax.Label) {
+	labels = []syntax.Label{call("SEND"), not(call("sent_lte", a.name, a.limits[low].String()))}
+	switch {
+	case high == len(a.limits) && low == 0:
+		return "send any amount of " + a.name, labels
+	case high == len(a.limits):
+		return fmt.Sprintf("send more than %s %s", a.limits[low], a.name), labels
+	}
+	least, most := new(big.Int).Add(a.limits[low], big.NewInt(1)), a.limits[high]
+	labels = append(labels, call("sent_lte", a.name, most.String()))
+	switch {
+	case least.Cmp(most) == 0:
+		return fmt.Sprintf("send exactly %s %s", most, a.name), labels
+	case low == 0:
+		return fmt.Sprintf("send up to %s %s", most, a.name), labels
+	}
+	return fmt.Sprintf("send %s to %s %s", least, most, a.name), labels
+}
+
+// sendingPowers joins neighbouring tiers that need the same signers.
+func (s *census) sendingPowers(a *asset) (powers []Power) {
+	low := 0
+	for i := range a.limits {
+		next := s.power(a.tier(i, i+1))
+		if i == 0 || next.Now.Message != powers[len(powers)-1].Now.Message || next.Eventually.Message != powers[len(powers)-1].Eventually.Message {
+			low, powers = i, append(powers, next)
+			continue
+		}
+		move, labels := a.tier(low, i+1)
+		powers[len(powers)-1].Move, powers[len(powers)-1].Goal = text.Visible(move), syntax.LabelText(labels)
+	}
+	if a.receivers != nil {
+		_, labels := a.tier(0, len(a.limits))
+		for _, receiver := range a.receivers {
+			labels = append(labels, not(call("sent_to", a.name, receiver)))
+		}
+		powers = append(powers, s.power(fmt.Sprintf("send %s to others than %s", a.name, english.Series(a.receivers, "or")), labels))
+	}
+	return powers
+}
+
+func (s *census) power(move string, labels []syntax.Label) Power {
+	aim := s.goal(labels)
+	return Power{text.Visible(move), syntax.LabelText(labels), s.need(aim, means{oneCommit: true, attested: true}), s.need(aim, means{attested: true})}
+}
+
+func (s *census) need(aim *goal, m means) Need {
+	budget := min(2*probeBudget, s.workLeft)
+	s.meter = newMeter(s.ctx, budget)
+	defer func() { s.workLeft -= budget - s.left }()
+	h, answer, exact := s.fewestFor(m, aim)
+	need := Need{Result: answer.Result, Signers: []string{}, Commits: TestCommits(answer.Run), Reason: answer.Reason}
+	switch answer.Result {
+	case Impossible:
+		need.Message = "nobody"
+	case Unknown:
+		need.Message = "unknown"
+	case Reachable:
+		need.Signers, need.Count, need.Exact = append(need.Signers, s.pathsOf(s.people.keys(h))...), new(h.size()), exact
+		need.Message = text.Visible(s.whoCan(h, aim, m))
+		if slices.ContainsFunc(answer.Run.Moves, func(move history.Move) bool { return move.Evidence != nil }) {
+			need.Message += ", with outside evidence"
+		}
+		if !exact {
+			need.Message += ", or perhaps fewer"
+		}
+	}
+	return need
+}
+
+// mostGroups bounds the kinds of group of one size that are told apart.
+const mostGroups = 32
+
+// whoCan describes the groups that reach a goal, of the size of one that is known to.
+func (s *census) whoCan(known headcount, aim *goal, m means) string {
+	if known.size() == 0 {
+		return "anyone"
+	}
+	var able, others []headcount
+	for h := range s.people.everyone().subgroups(known.size()) {
+		result := Reachable
+		if !slices.Equal(h, known) {
+			result = s.askFor(s.people.group(h), m, aim).Result
+		}
+		switch {
+		case result == Unknown || len(able)+len(others) == mostGroups:
+			return fmt.Sprintf("%d, such as %s", known.size(), s.namesOf(known))
+		case result == Reachable:
+			able = append(able, h)
+		default:
+			others = append(others, h)
+		}
+	}
+	needed := make(headcount, len(known))
+	for class, keys := range s.people {
+		if !slices.ContainsFunc(able, func(h headcount) bool { return h[class] < len(keys) }) {
+			needed[class] = len(keys)
+		}
+	}
+	for _, f := range s.folders {
+		fits := func(h headcount) bool {
+			isOutside := func(key commit.Key) bool { return !s.stock.HasKey(f.path, key) }
+			for class := range h {
+				if h[class] < needed[class] {
+					return false
+				}
+			}
+			return !slices.ContainsFunc(s.people.keys(h), isOutside)
+		}
+		switch {
+		case slices.ContainsFunc(others, fits) || slices.ContainsFunc(able, func(h headcount) bool { return !fits(h) }):
+		case known.size() > 2 && known.size() == s.stock.KeyCount(f.path):
+			return "all " + countOf(known.size(), f.path)
+		case needed.size() == 0:
+			return countOf(known.size(), f.path)
+		case needed.size() < known.size():
+			return countOf(known.size(), f.path) + ", including " + s.namesOf(needed)
+		}
+	}
+	return s.alternatives(able)
+}
+
+func (s *census) alternatives(able []headcount) string {
+	var groups []string
+	for _, h := range able {
+		var parts []string
+		for class, count := range h {
+			switch names := shortNames(s.pathsOf(s.people[class]), s.stock.Data); {
+			case count == len(names):
+				parts = append(parts, names...)
+			case count > 0:
+				parts = append(parts, fmt.Sprintf("%d of (%s)", count, strings.Join(english.Abridge(names, mostNamed), ", ")))
+			}
+		}
+		groups = append(groups, english.And(english.Abridge(parts, mostNamed)))
+	}
+	if able[0].size() == 1 {
+		return english.Series(english.Abridge(groups, mostNamed), "or")
+	}
+	return strings.Join(english.Abridge(groups, 4), ", or ")
+}
+
+func (s *census) namesOf(h headcount) string {
+	return english.And(english.Abridge(shortNames(s.pathsOf(s.people.keys(h)), s.stock.Data), mostNamed))
+}

@@ -1,0 +1,131 @@
+package review
+
+import (
+	"context"
+	"strings"
+
+	"github.com/synthls/synthls/internal/base/english"
+	"github.com/synthls/synthls/internal/base/markdown"
+	"github.com/synthls/synthls/modality/analysis"
+	"github.com/synthls/synthls/modality/reach"
+	"github.com/synthls/synthls/modality/signing"
+)
+
+// This file writes the screen that a bundle opens with, below its outcome: all that someone who reads no further should
+// know before they sign.
+
+// mostOnScreen bounds each list of the opening that goes on further down. What a commit changes is never cut short.
+const mostOnScreen = 16
+
+// opening returns the rest of the lists that it cuts short, for a section of their own.
+func (b *bundle) opening(ctx context.Context) (rest []func()) {
+	a := b.analysis.Entire(ctx)
+	if a == nil {
+		return nil
+	}
+	b.pendingCommit(ctx, a)
+	table := func(caption, head string, rows []string) {
+		write := func(rows []string) {
+			b.paragraph("%s\n\n%s\n|%s\n%s", caption, head, strings.Repeat("---|", strings.Count(head, "|")-1), strings.Join(rows, "\n"))
+		}
+		if len(rows) > 0 {
+			write(rows[:min(len(rows), mostOnScreen)])
+		}
+		if len(rows) > mostOnScreen {
+			b.paragraph("**%s** under The Opening, Continued.", english.Count(len(rows)-mostOnScreen, "more row"))
+			rest = append(rest, func() { write(rows[mostOnScreen:]) })
+		}
+	}
+	once := ""
+	if a.Log != nil && signing.Pending(a).Summary() != "" {
+		once = ", once this commit is made"
+	}
+	keys, values := storedRows(a)
+	table("**The parties and their keys"+once+":**", "| Party | Key |", keys)
+	table("**The stored values"+once+":**", "| Path | Value |", values)
+	if b.Outcome != NotRun && b.obstacle == "" {
+		powers, err := a.Powers(ctx)
+		if err != nil {
+			b.paragraph("**Their powers** were not worked out, as %s.", markdown.Message(err.Error()))
+		}
+		table("**Their powers"+once+".** An amount is that of one commit.", "| Move | Fewest signers now | In several commits |", powerRows(powers))
+		b.defeats(ctx, a, err == nil)
+	}
+	return rest
+}
+
+func (b *bundle) pendingCommit(ctx context.Context, a *analysis.Analysis) {
+	if a.Log == nil || a.Whole != nil {
+		return
+	}
+	diff, err := signing.AgainstLog(ctx, a)
+	if err != nil {
+		b.paragraph("**What this commit changes** is not known, as %s.", markdown.Message(err.Error()))
+		return
+	}
+	log := "The contract is live, with " + english.Count(len(a.Log.Entries), "commit") + " in its log."
+	if diff.Summary() == "" && len(diff.Signers) == 0 && diff.Refused == "" {
+		b.paragraph("%s No commit is pending.", log)
+		return
+	}
+	b.paragraph("**What this commit changes.** %s These files would make the next:", log)
+	for _, row := range diff.Rows() {
+		b.item("**%s:** %s", english.Capitalize(row.Label), markdown.Text(row.Text))
+		for _, detail := range row.Details {
+			b.subitem("%s", markdown.Text(detail))
+		}
+	}
+	if len(diff.Keys) > 0 && len(diff.Signers) > 0 {
+		b.paragraph("This commit is signed with the keys from before it.")
+	}
+}
+
+// tableRow keeps a bar in a user's string from ending a cell.
+func tableRow(cells ...string) string {
+	for i, cell := range cells {
+		cells[i] = strings.ReplaceAll(cell, "|", `\|`)
+	}
+	return "| " + strings.Join(cells, " | ") + " |"
+}
+
+func storedRows(a *analysis.Analysis) (keys, values []string) {
+	data := a.Data()
+	for _, name := range data.Paths() {
+		value, _ := data.Get(name)
+		if key, isText := value.(string); isText && signing.IsKeyPath(name) {
+			keys = append(keys, tableRow(markdown.Code(name), markdown.Code(key)))
+		} else {
+			values = append(values, tableRow(markdown.Code(name), markdown.Code(signing.Shown(value))))
+		}
+	}
+	return keys, values
+}
+
+func powerRows(powers []reach.Power) (rows []string) {
+	for _, power := range powers {
+		eventually := markdown.Text(signing.Eventually(power))
+		if now, ever := power.Now.Count, power.Eventually.Count; now != nil && ever != nil && *ever < *now {
+			eventually = "**only " + eventually + "**"
+		}
+		rows = append(rows, tableRow(markdown.Text(power.Move), markdown.Text(power.Now.Message), eventually))
+	}
+	return rows
+}
+
+// defeats lists what the search over commits found, with the reason for each finding that the author accepts.
+func (b *bundle) defeats(ctx context.Context, a *analysis.Analysis, searched bool) {
+	defeats := a.Defeats(ctx)
+	if len(defeats) == 0 {
+		if searched && a.Validated && !a.IsDraft() && a.Whole == nil && a.At == "" {
+			b.paragraph("**Findings:** the search over commits found no way round the rules.")
+		}
+		return
+	}
+	b.paragraph("**Findings** of the search over commits:")
+	for _, defeat := range defeats {
+		b.item("`%s`: %s.", strings.TrimPrefix(defeat.Code, "modality/"), markdown.Message(defeat.Claim))
+		if defeat.Accepted != nil {
+			b.subitem("Accepted, for this reason: %s", markdown.Text(defeat.Accepted.Reason))
+		}
+	}
+}
