@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,6 +28,9 @@ func (s *server) CodeAction(ctx context.Context, params *protocol.CodeActionPara
 
 	selection := doc.fromRange(params.Range)
 	actions := append(doc.quickFixes(ctx, findings, selection), doc.saveTestActions(ctx, selection)...)
+	if params.Context.TriggerKind != protocol.CodeActionTriggerKindAutomatic && wanted(addCommitCommand, params.Context.Only) {
+		actions = append(actions, doc.addCommitActions(ctx, selection)...)
+	}
 	// The change contract's many commands concern no line. They must not bury a fix that does.
 	withContract := len(params.Context.Only) > 0 || s.editor.wantsContractActions && len(actions) == 0
 	for _, o := range s.offers(ctx, doc) {
@@ -36,7 +40,7 @@ func (s *server) CodeAction(ctx context.Context, params *protocol.CodeActionPara
 		case o.fixes != nil:
 			action.Kind = new(protocol.CodeActionKindQuickFix)
 			action.Diagnostics = []protocol.Diagnostic{doc.diagnostic(*o.fixes)}
-		case o.command == "" || params.Context.TriggerKind == protocol.CodeActionTriggerKindAutomatic:
+		case o.command == "" || o.noAction || params.Context.TriggerKind == protocol.CodeActionTriggerKindAutomatic:
 			continue // or there would be a light bulb on every line
 		case (strings.HasPrefix(o.command, contractPrefix) || o.command == initCommand) && !withContract:
 			continue
@@ -66,20 +70,32 @@ func (d *document) quickFixes(ctx context.Context, findings []diag.Diagnostic, s
 
 	var actions []*protocol.CodeAction
 	byFix := map[string]*protocol.CodeAction{} // One fix may mend several findings, and is offered once.
+	var repair *protocol.CodeAction
 	for _, finding := range modality.WithFixes(ctx, d.Document, append(at, near...)) {
+		if instead := d.repairAction(finding); instead != nil {
+			repair = cmp.Or(repair, instead)
+			repair.Diagnostics = append(repair.Diagnostics, d.diagnostic(finding))
+			finding.Fixes = slices.DeleteFunc(slices.Clone(finding.Fixes), func(fix diag.Fix) bool { return fix.Title == modality.RepairTitle })
+		}
 		for index, fix := range finding.Fixes {
 			key := fmt.Sprintf("%#v", fix)
 			if byFix[key] == nil {
 				byFix[key] = &protocol.CodeAction{Title: fix.Title, Kind: new(protocol.CodeActionKindQuickFix), Edit: d.workspaceEdit(fix.Edits)}
 				if d.server.editor.preferredActions {
-					byFix[key].IsPreferred = new(index == 0)
+					byFix[key].IsPreferred = new(index == 0 && (repair == nil || repair.Title == explainTitle))
 				}
 				actions = append(actions, byFix[key])
 			}
 			byFix[key].Diagnostics = append(byFix[key].Diagnostics, d.diagnostic(finding))
 		}
 	}
-	return actions
+	switch {
+	case repair == nil || !d.server.editor.trusted:
+		return actions
+	case repair.Title == explainTitle:
+		return append(actions, repair)
+	}
+	return slices.Insert(actions, 0, repair)
 }
 
 func wanted(kind protocol.CodeActionKind, only []protocol.CodeActionKind) bool {
@@ -109,9 +125,13 @@ func applyFix(ctx context.Context, c *call) (any, error) {
 	if err := protocol.Unmarshal(c.Edit, &params.Edit); err != nil || !c.editor.appliesEdits {
 		return nil, invalidParams(`%s takes the "edit" of a code action, from a client that declares applyEdit`, applyFixCommand)
 	}
-	result, err := c.client.ApplyEdit(ctx, &params)
+	return nil, c.applyEdit(ctx, &params.Edit)
+}
+
+func (c *call) applyEdit(ctx context.Context, edit *protocol.WorkspaceEdit) error {
+	result, err := c.client.ApplyEdit(ctx, &protocol.ApplyWorkspaceEditParams{Edit: *edit})
 	if err == nil && !orZero(result).Applied {
 		err = errors.New(or(orZero(result).FailureReason, "the editor did not make the edit"))
 	}
-	return nil, err
+	return err
 }

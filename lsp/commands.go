@@ -38,6 +38,7 @@ type offer struct {
 	arguments arguments // the URI is filled in
 	at        diag.Range
 	noLens    bool
+	noAction  bool
 	// fixes makes the action the quick fix of a diagnostic.
 	fixes *diag.Diagnostic
 }
@@ -64,7 +65,7 @@ type arguments struct {
 }
 
 func (s *server) commandGroups() []commandGroup {
-	return []commandGroup{s.synthesisCommands(), s.proposalCommands(), s.bundleCommands(), s.reachCommands(), s.signingCommands(), s.contractCommands()}
+	return []commandGroup{s.synthesisCommands(), s.proposalCommands(), s.bundleCommands(), s.reachCommands(), s.stepCommands(), s.signingCommands(), s.contractCommands()}
 }
 
 func (s *server) commands() map[string]command {

@@ -15,7 +15,7 @@ import (
 
 func modelCommand(g *globals) *cobra.Command {
 	return group("model", "Check, test, repair, synthesize and draw Modality models",
-		modelCheckCommand(g), modelTestCommand(g), modelReachCommand(g),
+		modelCheckCommand(g), modelTestCommand(g), modelNextCommand(g), modelMutateCommand(g), modelReachCommand(g),
 		modelDiffCommand(g), modelPowersCommand(g), modelRepairCommand(g), modelSynthesizeCommand(g), modelMermaidCommand(g))
 }
 

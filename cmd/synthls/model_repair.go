@@ -16,8 +16,9 @@ func modelRepairCommand(g *globals) *cobra.Command {
 	var request app.RepairRequest
 	cmd := out.register(&cobra.Command{
 		Use:   "repair DIR|MODEL",
-		Short: "Add the fewest labels that make every rule hold",
-		Long: "Print a diff that adds the fewest labels to a model that make every rule hold, and say what each rules out.\n" +
+		Short: "Add the labels that make every rule hold",
+		Long: "Print a diff that adds labels to a model so that every rule holds, and say what each rules out. It forbids what an\n" +
+			"edge is not for before it asks for another signer.\n" +
 			"If no labels suffice, the exit status is 1 and the message names the rules and edges in conflict.\n" +
 			"It is also 1 if the contract would still not pass, as when a test fails.",
 		Example: "  synthls model repair .\n  synthls model repair model/expenses.modality --rule rules/expenses.modality -w",
@@ -55,7 +56,7 @@ func printModelRepair(cmd *cobra.Command, w io.Writer, report *app.RepairReport)
 		return
 	}
 	for _, added := range report.Added {
-		fmt.Fprintf(aside, "%s: %s gets %s: %s\n", added.Place, added.Edge, added.Label, added.Effect)
+		fmt.Fprintln(aside, added)
 	}
 	fmt.Fprintf(aside, "With %s added, every rule holds.\n", english.Count(len(report.Added), "label"))
 	if !report.Minimal {

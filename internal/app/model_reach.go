@@ -57,15 +57,7 @@ func (a *App) Reach(ctx context.Context, request ReachRequest) (*ReachReport, er
 	if request.SaveTest != "" && !project.IsTestFile(request.SaveTest) {
 		return nil, GoalError{fmt.Errorf("%s would not be read as tests, as its name does not end in .test.json", request.SaveTest)}
 	}
-	contract, _, err := newModelInputs(request.Snapshot).load(request.Path)
-	if err != nil {
-		return nil, err
-	}
-	theory, err := a.chosenTheory("")
-	if err != nil {
-		return nil, err
-	}
-	analysed, err := analysis.Analyze(ctx, *contract, analysis.Options{Theory: theory})
+	analysed, err := a.analyzeAround(ctx, request.Snapshot, request.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -109,6 +101,13 @@ func testName(words string) string {
 
 // saveRun adds a test to a file, which need not exist. Typed says that the user named the file.
 func (a *App) saveRun(ctx context.Context, path, id string, run history.Run, typed bool) (*write.Result, error) {
+	return a.saveTests(ctx, path, typed, func(content string) (string, error) {
+		return scenario.WithTest(content, id, scenario.Commits(reach.TestCommits(run)))
+	})
+}
+
+// saveTests is saveRun for any tests, which add puts into the file's text.
+func (a *App) saveTests(ctx context.Context, path string, typed bool, add func(content string) (string, error)) (*write.Result, error) {
 	if project.InLog(path) || project.InLog(pathset.Real(path)) {
 		return nil, fmt.Errorf("%s is in a commit log, which only `modal` writes", a.shortName(path))
 	}
@@ -119,7 +118,7 @@ func (a *App) saveRun(ctx context.Context, path, id string, run history.Run, typ
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	file.Content, err = scenario.WithRun(content, id, run)
+	file.Content, err = add(content)
 	if err != nil {
 		return nil, fmt.Errorf("%s was left as it is, since %w", a.shortName(path), err)
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/synthls/synthls/internal/workspace"
 	"github.com/synthls/synthls/internal/write"
 	"github.com/synthls/synthls/modality/analysis"
-	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/project"
 )
 
@@ -24,6 +23,8 @@ type RepairRequest struct {
 	Rules    []string
 	Theory   string // empty for the configured one
 	Write    bool
+	// Confirm, if set, is shown the repair before it is written. The write then stays within the workspace.
+	Confirm func(*RepairReport) bool
 }
 
 // RepairReport is the labels that a repair adds.
@@ -48,7 +49,11 @@ type AddedLabel struct {
 	Effect string `json:"effect"`
 }
 
-// RepairModel finds the fewest labels that make every rule hold, and writes them if asked to.
+func (l AddedLabel) String() string {
+	return fmt.Sprintf("%s: %s gets %s: %s", l.Place, l.Edge, l.Label, l.Effect)
+}
+
+// RepairModel finds the labels that make every rule hold, and writes them if asked to.
 func (a *App) RepairModel(ctx context.Context, request RepairRequest) (*RepairReport, error) {
 	contract, err := repairedContract(request)
 	if err != nil {
@@ -83,10 +88,10 @@ func (a *App) RepairModel(ctx context.Context, request RepairRequest) (*RepairRe
 		return nil, err
 	}
 	report.Diff = patch.Unified(changes)
-	if !request.Write || changes == nil {
+	if !request.Write || changes == nil || request.Confirm != nil && !request.Confirm(report) {
 		return report, nil
 	}
-	written := write.Request{Source: "model repair", AllowOutside: true}
+	written := write.Request{Source: "model repair", AllowOutside: request.Confirm == nil}
 	for _, change := range changes {
 		written.Files = append(written.Files, write.File{Path: fromCurrentFolder(change.Path), Content: change.After, Was: &change.Before})
 	}
@@ -135,7 +140,7 @@ func (r *RepairReport) describe(repairs []analysis.Repair) (changes []patch.Chan
 			edge, states := &repair.Model.Edges[addition.Edge], repair.Model.States
 			r.Added = append(r.Added, AddedLabel{
 				Place: place(repair.File, edge.Range), Edge: states[edge.From.Index] + " --> " + states[edge.To.Index],
-				Label: addition.Label.String(), Effect: check.Consequence(addition.Label),
+				Label: addition.Label.String(), Effect: repair.Effect(addition),
 			})
 		}
 	}

@@ -15,7 +15,7 @@ const mostCompletions = 500
 // A name that is already whole gets none, so that the list closes and Tab and Enter do what they usually do. For both
 // reasons the editor must ask again at the next key, which incomplete says.
 func Complete(ctx context.Context, doc feature.Document, offset int) (offers []feature.Completion, incomplete bool) {
-	offers = LanguageOf(doc.File).Complete(ctx, doc, offset)
+	offers = LanguageFor(doc).Complete(ctx, doc, offset)
 	if isWhole(offers, doc.Text, offset) {
 		return nil, true
 	}

@@ -167,12 +167,19 @@ func (s *modelCache) answer(ctx context.Context, v *Verdict, result check.Result
 func moved(result check.Result, formula, model int) check.Result {
 	move := func(at diag.Range, by int) diag.Range { return diag.Range{Start: at.Start + by, End: at.End + by} }
 	result.Fault, result.Place = move(result.Fault, formula), move(result.Place, model)
-	result.Fixes = slices.Clone(result.Fixes)
-	for i, fix := range result.Fixes {
-		result.Fixes[i].Edits = slices.Clone(fix.Edits)
-		for k, edit := range fix.Edits {
-			result.Fixes[i].Edits[k].Range = move(edit.Range, model)
+	moveFixes := func(fixes []check.Fix) []check.Fix {
+		fixes = slices.Clone(fixes)
+		for i, fix := range fixes {
+			fixes[i].Edits = slices.Clone(fix.Edits)
+			for k, edit := range fix.Edits {
+				fixes[i].Edits[k].Range = move(edit.Range, model)
+			}
 		}
+		return fixes
+	}
+	result.Fixes, result.Others = moveFixes(result.Fixes), slices.Clone(result.Others)
+	for i, other := range result.Others {
+		result.Others[i].Place, result.Others[i].Fixes = move(other.Place, model), moveFixes(other.Fixes)
 	}
 	return result
 }

@@ -60,7 +60,15 @@ func (a *Analysis) searchFrom(start *history.State) *reach.Contract {
 			holding = append(holding, v.Formula)
 		}
 	}
-	return reach.Sketch(start, holding)
+	return reach.Sketch(start, holding).Filed(func(formula *syntax.Formula) string { return a.RuleOf(formula).fileFromStart() })
+}
+
+// fileFromStart returns the name of a rule's file, or "" if the rule is only to be added at some later state.
+func (r *Rule) fileFromStart() string {
+	if slices.ContainsFunc(r.Verdicts, func(v *Verdict) bool { return v.place.late }) {
+		return ""
+	}
+	return r.File.Name
 }
 
 // IsDraft reports whether the contract has neither keys nor a log.

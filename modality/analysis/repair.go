@@ -22,6 +22,8 @@ type Repair struct {
 	repair.Result
 	// Warnings say why the repaired contract may still not be the one that was meant.
 	Warnings []Finding
+
+	logic check.Theory
 }
 
 // Repaired returns the analysis of the contract with some repairs made. It fails only if ctx ends.
@@ -38,6 +40,11 @@ func (a *Analysis) Repaired(ctx context.Context, repairs []Repair) (*Analysis, e
 
 // Edits returns those of the model's file.
 func (r Repair) Edits() []diag.Edit { return check.Edits(r.Model, r.Additions) }
+
+// Effect says what one of the labels rules out.
+func (r Repair) Effect(addition check.Addition) string {
+	return check.Consequence(r.Model.LabelSets[r.Model.Edges[addition.Edge].LabelSet], addition.Label, r.logic)
+}
 
 // repairs is what Repairs returns.
 type repairs struct {
@@ -105,7 +112,7 @@ func (a *Analysis) repair(ctx context.Context, file *File, model *syntax.Model) 
 	if err == nil && result.Conflict != nil {
 		err = a.explainConflict(ctx, model, result.Conflict)
 	}
-	found := Repair{File: file, Model: model, Result: result}
+	found := Repair{File: file, Model: model, Result: result, logic: a.Logic}
 	if err != nil {
 		return found, err
 	}
@@ -183,6 +190,13 @@ func (a *Analysis) breaks(ctx context.Context, file *File, edits []diag.Edit) st
 	contract, edited := a.edited(file, edits)
 	tried := a.layOut(ctx, contract)
 	for i, model := range edited.Models() {
+		if len(model.Edges) == len(file.Models()[i].Edges) { // a fix that splits an edge keeps both halves possible
+			for edge := range model.Edges {
+				if !tried.Graph(model).Live(edge) && a.Graph(file.Models()[i]).Live(edge) {
+					return "the use of every edge"
+				}
+			}
+		}
 		switch before, after := a.models[file.Models()[i]].progress, tried.models[model].progress; {
 		case before == nil || after == nil:
 		case before.replay != nil && after.replay == nil:
@@ -202,6 +216,9 @@ func (a *Analysis) breaks(ctx context.Context, file *File, edits []diag.Edit) st
 
 func (a *Analysis) explainConflict(ctx context.Context, model *syntax.Model, conflict *repair.Conflict) error {
 	words := "no labels can make model " + model.Title() + " satisfy " + english.Some(conflict.Rules)
+	if conflict.Partial {
+		words = "no labels were found that make model " + model.Title() + " satisfy " + english.Some(conflict.Rules)
+	}
 	if conflict.Unproved {
 		words = "no labels were found with which the validator can prove " + english.Some(conflict.Rules) + " of model " + model.Title()
 	}
@@ -219,6 +236,9 @@ func (a *Analysis) explainConflict(ctx context.Context, model *syntax.Model, con
 		if v.Model == model && v.Rule.Title == conflict.Rules[0] && v.Unproved {
 			return fmt.Errorf("%s. The rule or the edge has to change, since %s", words, v.Message)
 		}
+	}
+	if conflict.Partial || conflict.Unproved {
+		return fmt.Errorf("%s. Not all labels were tried, so a repair may still exist", words)
 	}
 	if edges == nil {
 		return fmt.Errorf("%s. The graph has to change: it lacks an edge that is needed, or has a label that rules one out", words)

@@ -154,7 +154,7 @@ func (a *Analysis) runTests(ctx context.Context, file *File, stop string) (runs 
 		} else if state, err := a.beginningOf(ctx, test); err != nil {
 			runs = append(runs, test.NotRun(err))
 		} else {
-			runs = append(runs, test.Run(ctx, state, stop))
+			runs = append(runs, test.Run(ctx, state, stop, a.searchFrom))
 		}
 	}
 	return runs

@@ -88,9 +88,10 @@ type Verdict struct {
 	// Later is, for a rule that fails where it was assumed to bind, a later state at which it would hold.
 	Later string
 
-	answer  *answer
-	place   placement
-	binding *check.Binding // nil for a query, and where rules are not placed
+	answer   *answer
+	place    placement
+	untraced bool
+	binding  *check.Binding // nil for a query, and where rules are not placed
 }
 
 // Lateness says, of a rule that binds later than the next commit, what that leaves free. It is "" for any other.

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -38,7 +39,9 @@ func (a *Analysis) verdictFindings(_ context.Context, file *File) []diag.Diagnos
 			switch {
 			case rule.Query:
 			case v.Verdict == check.Fails:
-				add(func() diag.Diagnostic { return v.violation(file, v.Formula.Head(), v.Brief()) })
+				add(func() diag.Diagnostic {
+					return withLaterBinding(v.violation(file, v.Formula.Head(), v.Brief()), file, v)
+				})
 			case v.Verdict == check.Undecided && !v.isExplainedIn(file) && !logIsDamaged && !doubted[v.Message]:
 				doubted[v.Message] = a.Graph(v.Model).Problem() != "" // a fault of the model is said once
 				add(func() diag.Diagnostic { return diag.New(diag.Error, codeUndecided, v.Fault, "%s", v.doubt()) })
@@ -61,6 +64,17 @@ func (a *Analysis) verdictFindings(_ context.Context, file *File) []diag.Diagnos
 			doubtful = append(doubtful, v)
 		}
 	}
+	for _, v := range a.VerdictsOn(file) { // after the edges that a trace leads to, so that those are never left out
+		for _, other := range v.Others {
+			if v.Rule.Query || len(places) >= mostVerdictFindings {
+				break
+			}
+			if failing[other.Place] == nil {
+				places = append(places, other.Place)
+			}
+			failing[other.Place] = append(failing[other.Place], v.at(other))
+		}
+	}
 	for _, place := range places {
 		add(func() diag.Diagnostic { return violationsAt(file, failing[place]) })
 	}
@@ -71,6 +85,14 @@ func (a *Analysis) verdictFindings(_ context.Context, file *File) []diag.Diagnos
 		findings = append(findings, doubtsOnModel(doubtful))
 	}
 	return findings
+}
+
+// at returns the verdict as another edge that breaks the rule shows it, which has no trace.
+func (v *Verdict) at(edge check.ViolatingEdge) *Verdict {
+	there := *v
+	there.Place, there.PlaceMessage, there.Detail, there.Fixes = edge.Place, edge.Message, edge.Detail, edge.Fixes
+	there.Steps, there.untraced = nil, true
+	return &there
 }
 
 // isExplainedIn reports whether an error of the file already says why the rule is undecided.
@@ -117,6 +139,35 @@ func violationsAt(file *File, verdicts []*Verdict) diag.Diagnostic {
 			}
 		}
 	}
+	return withLaterBinding(finding, file, verdicts...)
+}
+
+// withLaterBinding adds one fix for all the failed rules that would hold at a later state.
+func withLaterBinding(finding diag.Diagnostic, file *File, verdicts ...*Verdict) diag.Diagnostic {
+	var fix diag.Fix
+	var first *Verdict
+	commented := map[string]bool{} // the rules, of which each may have several formulas
+	for _, v := range verdicts {
+		source, at := v.Formula.Source, v.Rule.block().Start
+		rule := fmt.Sprint(v.Rule.File.Name, ":", at)
+		if v.Later == "" || v.Rule.File.Logged != nil || commented[rule] || first != nil && v.Later != first.Later {
+			continue
+		}
+		first, commented[rule] = cmp.Or(first, v), true
+		indent := source[len(strings.TrimRight(source[:at], " \t")):at]
+		fix.Edits = append(fix.Edits, diag.Edit{
+			Path: pathFrom(file, v.Rule.File), Range: diag.Range{Start: at, End: at}, NewText: "// binds at " + v.Later + text.Newline(source) + indent,
+		})
+	}
+	switch len(fix.Edits) {
+	case 0:
+		return finding
+	case 1:
+		fix.Title = fmt.Sprintf("Say that %s binds at %s: it then protects nothing before that", first.Rule.Title, first.Later)
+	default:
+		fix.Title = fmt.Sprintf("Say that these %d rules bind at %s: they then protect nothing before that", len(fix.Edits), first.Later)
+	}
+	finding.Fixes = append(finding.Fixes, fix)
 	return finding
 }
 
@@ -133,14 +184,6 @@ func (v *Verdict) violation(file *File, at diag.Range, message string) diag.Diag
 	}
 	rulePath := pathFrom(file, v.Rule.File)
 	finding.Related = append(finding.Related, diag.Related{Path: rulePath, Range: v.Fault, Message: "the part of the formula that fails"})
-	if v.Later != "" {
-		source, at := v.Formula.Source, v.Rule.block().Start
-		indent := source[len(strings.TrimRight(source[:at], " \t")):at]
-		finding.Fixes = append(finding.Fixes, diag.Fix{
-			Title: fmt.Sprintf("Say that %s binds at %s: it then protects nothing before that", v.Rule.Title, v.Later),
-			Edits: []diag.Edit{{Path: rulePath, Range: diag.Range{Start: at, End: at}, NewText: "// binds at " + v.Later + text.Newline(source) + indent}},
-		})
-	}
 	return finding
 }
 
@@ -155,7 +198,7 @@ func (v *Verdict) showInModel(finding *diag.Diagnostic, modelPath string) {
 		}
 		finding.Related = append(finding.Related, diag.Related{Path: modelPath, Range: edge.Range, Message: words})
 	}
-	if len(v.Steps) == 0 {
+	if len(v.Steps) == 0 && !v.untraced {
 		finding.Related = append(finding.Related, diag.Related{Path: modelPath, Range: v.Place, Message: "the state where it fails"})
 	}
 	for _, fix := range v.Fixes {

@@ -74,4 +74,4 @@ func Conduct(labels []syntax.Label) string {
 }
 
 // IsMove reports whether a label says what a commit does, and not who signs it, what is stored, or what it lacks.
-func IsMove(label syntax.Label) bool { return HarmOf(label) == RequiresMove }
+func IsMove(label syntax.Label) bool { return harmOf(label) == RequiresMove }

@@ -88,6 +88,8 @@ type Result struct {
 	PlaceMessage string
 	// Fixes change the model, best first.
 	Fixes []Fix
+	// Others are the further edges that break the formula by themselves.
+	Others []ViolatingEdge
 
 	// BindsAt has the states at which the formula had to hold.
 	BindsAt []int
@@ -96,6 +98,13 @@ type Result struct {
 	leaks   []Leak
 	refused bool   // on sight, and not for being false
 	unknown string // a path whose value the validator would need to know
+}
+
+// ViolatingEdge is an edge that allows a commit which a formula forbids.
+type ViolatingEdge struct {
+	Place           syntax.Range
+	Message, Detail string // as said at the edge
+	Fixes           []Fix
 }
 
 // Passes reports whether the verdict lets a check pass.

@@ -18,7 +18,7 @@ func (e *evaluation) explain(result *Result, at int32) {
 	case r == nil:
 	case r.depth[0] != endless:
 		r.explainEnding(result)
-		result.unknown = r.unknown
+		result.unknown, result.Others = r.unknown, r.otherEdges(result.Place)
 	default:
 		r.explainLoop(result)
 	}
@@ -75,6 +75,9 @@ func (r *refutation) explainEnding(result *Result) {
 		result.Message = why
 		return
 	}
+	if r.blameOpenMove(result, end, why) {
+		return
+	}
 	last := trace[len(trace)-1]
 	result.Place = r.model.Edges[last].Range
 	if len(r.nodeOf(end.boxes[len(trace)-1]).Labels) == 0 && r.model.Edges[last].From.Index == r.model.Edges[last].To.Index {
@@ -85,11 +88,28 @@ func (r *refutation) explainEnding(result *Result) {
 	result.PlaceMessage = fmt.Sprintf("this edge leads to %s, and %s", r.stateOf(end.main), why)
 }
 
+// blameOpenMove is for a demand that a move sets off, where the trace makes that move on an edge that only leaves it open.
+func (r *refutation) blameOpenMove(result *Result, end ending, why string) bool {
+	for step, box := range slices.Backward(end.boxes) {
+		if len(r.nodeOf(box).Labels) == 0 {
+			continue
+		}
+		edge := result.Trace[step]
+		if open := r.violatingEdge(box, edge); open.leavesMoveOpen() {
+			rest := fmt.Sprintf(" %s, and after that %s", open.allowed(), why)
+			result.Message, result.PlaceMessage = "a commit on "+r.EdgeName(edge)+rest, "a commit on this edge"+rest
+			result.Place, result.Fixes, result.Detail = r.model.Edges[edge].Range, r.fixesOf(box, open), sentences(result.Detail, open.advice())
+			return true
+		}
+	}
+	return false
+}
+
 // explainCommit explains a trace whose last edge allows a commit that the formula forbids.
 func (r *refutation) explainCommit(result *Result, end ending) {
 	edge := result.Trace[len(result.Trace)-1]
 	violating := r.violatingEdge(end.main, edge)
-	blamed, rest := end.main, " "+r.conduct(violating.forbidden)
+	blamed, rest := end.main, " "+violating.allowed()
 	result.Detail = sentences(r.otherCauses(end), violating.advice(), r.neighbours(end, edge), r.perCommit(end))
 	// An edge that is used as intended is not to blame for a move that an earlier one leaves open.
 	for step := len(end.boxes) - 2; step >= 0 && !violating.leavesMoveOpen() && len(r.nodeOf(end.main).Labels) > 0; step-- {
@@ -97,12 +117,40 @@ func (r *refutation) explainCommit(result *Result, end ending) {
 			continue
 		}
 		if earlier := r.violatingEdge(end.boxes[step], result.Trace[step]); earlier.leavesMoveOpen() {
-			rest = fmt.Sprintf(" %s, after which one on %s%s", r.conduct(earlier.forbidden), r.EdgeName(edge), rest)
+			rest = fmt.Sprintf(" %s, after which one on %s%s", earlier.allowed(), r.EdgeName(edge), rest)
 			blamed, edge, violating, result.Detail = end.boxes[step], result.Trace[step], earlier, earlier.advice()
 		}
 	}
 	result.Place, result.Fixes = r.model.Edges[edge].Range, r.fixesOf(blamed, violating)
 	result.Message, result.PlaceMessage = "a commit on "+r.EdgeName(edge)+rest, "a commit on this edge"+rest
+}
+
+// mostOthers bounds the further edges that one failure marks.
+const mostOthers = 200
+
+// otherEdges returns those that break the formula whatever the commits before them were, apart from one that is shown.
+func (r *refutation) otherEdges(shown syntax.Range) (others []ViolatingEdge) {
+	queue, seen, marked := []int32{0}, map[int32]bool{0: true}, map[int32]bool{}
+	for i := 0; i < len(queue) && r.err == nil; i++ {
+		claim := queue[i]
+		if r.bearsOnLeak(claim) && !r.forbids(claim) { // an alternative, or an earlier edge, shares the blame
+			continue
+		}
+		for _, next := range r.reasonsOf(claim) {
+			switch {
+			case len(others) == mostOthers:
+				return others
+			case r.forbids(claim) && !marked[next.edge] && r.model.Edges[next.edge].Range != shown:
+				marked[next.edge] = true
+				v := r.violatingEdge(claim, int(next.edge))
+				others = append(others, ViolatingEdge{v.edge.Range, "a commit on this edge " + v.allowed(), v.advice(), v.fixes()})
+			case !r.forbids(claim) && !seen[next.claim]:
+				seen[next.claim] = true
+				queue = append(queue, next.claim)
+			}
+		}
+	}
+	return others
 }
 
 // sentences joins those that are not empty.
@@ -266,6 +314,9 @@ func (r *refutation) noPath(binder *core.Node, state string) string {
 			return fmt.Sprintf("no path from %s reaches %s", state, goal.Name)
 		case goal.Op == core.Diamond && len(goal.Labels) > 0 && r.nodes[goal.Kids[0]].Op == core.True:
 			return fmt.Sprintf("no path from %s reaches an edge that allows %s", state, r.labelText(goal.Labels))
+		case goal.Op == core.Box && len(goal.Labels) > 0 && r.isMove(goal.Labels[0]) && r.nodes[goal.Kids[0]].Op == core.False:
+			return fmt.Sprintf("no path from %s reaches a state where %s is true, and an edge leaves %s open unless it has %s",
+				state, formulaText(goal), r.table.Label(goal.Labels[0]).Atom(), r.table.Label(goal.Labels[0].Not()))
 		}
 		return fmt.Sprintf("no path from %s reaches a state where %s is true", state, formulaText(goal))
 	}

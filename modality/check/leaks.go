@@ -16,7 +16,8 @@ type Addition struct {
 	Label syntax.Label
 }
 
-// Leak is one way in which a formula fails. Adding labels ends it only if one of the remedies is among them.
+// Leak is one way in which a formula fails. Adding labels ends it only if one of the remedies is among them, unless
+// it is Unproved or Partial.
 type Leak struct {
 	Remedies []Addition
 	// Edges are those that the formula's labels match on the way.
@@ -25,6 +26,8 @@ type Leak struct {
 	Wanted [][]syntax.Label
 	// Unproved says that the leak may be there only because the validator knows too little.
 	Unproved bool
+	// Partial says that other labels than the remedies may end it too.
+	Partial bool
 }
 
 // mostLeaks bounds those of one formula that are found at a time.
@@ -115,9 +118,15 @@ func (r *refutation) leakAlong(way map[int32]reason) (leak Leak) {
 // addRemedies requires a move of an edge only where the rule asks for that move outright, and not to steer a run.
 func (r *refutation) addRemedies(leak *Leak, box int32, edge int) {
 	leak.Edges = append(leak.Edges, edge)
-	for _, lit := range r.violatingEdge(box, edge).free {
-		if label, possible := r.remedy(lit); possible && (r.forbids(box) || HarmOf(label) != RequiresMove) {
-			leak.Remedies = append(leak.Remedies, Addition{edge, label})
+	v := r.violatingEdge(box, edge)
+	leak.Partial = leak.Partial || r.expansion != nil && v.free != nil // path variables can be named in more ways than are tried
+	for _, lit := range v.free {
+		for _, label := range v.remedies(lit) {
+			if r.forbids(box) || harmOf(label) != RequiresMove || v.harm(lit) != RequiresMove {
+				leak.Remedies = append(leak.Remedies, Addition{edge, label})
+			} else {
+				leak.Partial = true
+			}
 		}
 	}
 }

@@ -43,8 +43,12 @@ func (b *Binding) unprovedLeaks(ctx context.Context, formula *syntax.Formula, le
 	var framed []Leak
 	unknown := b.decide(ctx, formula, 0).unknown
 	for _, addition := range b.framing(ctx, formula, unknown, 0) {
+		frames := []Addition{addition}
+		if folder := addition.Label.Args[0].Text; folder != unknown && theory.Under(unknown, folder) { // the other keys there may still change
+			frames = append(frames, Addition{addition.Edge, frame(unknown)})
+		}
 		for _, leak := range leaks { // its own remedies may make the frame needless
-			leak.Remedies, leak.Edges, leak.Unproved = append(slices.Clip(leak.Remedies), addition), []int{addition.Edge}, true
+			leak.Remedies, leak.Edges, leak.Unproved = slices.Concat(leak.Remedies, frames), []int{addition.Edge}, true
 			framed = append(framed, leak)
 		}
 	}

@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,6 +20,7 @@ type violatingEdge struct {
 	own       []theory.Lit // the edge's labels
 	forbidden []theory.Lit
 	free      []theory.Lit // of forbidden, the least harmful to deny first
+	mildest   Harm         // of denying the first of those
 }
 
 // violatingEdge describes one of the edges that make a box false.
@@ -30,7 +32,7 @@ func (r *refutation) violatingEdge(box int32, edge int) violatingEdge {
 	v := violatingEdge{evaluation: e, edge: &e.model.Edges[edge], forbidden: forbidden}
 	key := [2]int32{at.node, arcs[taken].set}
 	if alike, known := r.violations[key]; known {
-		v.own, v.free = alike.own, alike.free
+		v.own, v.free, v.mildest = alike.own, alike.free, alike.mildest
 		return v
 	}
 	v.own, _ = e.premises(arcs[taken].set, forbidden)
@@ -40,69 +42,49 @@ func (r *refutation) violatingEdge(box int32, edge int) violatingEdge {
 			v.free = append(v.free, lit)
 		}
 	}
-	slices.SortStableFunc(v.free, func(a, b theory.Lit) int { return int(e.harm(a) - e.harm(b)) })
+	harms := map[theory.Lit]Harm{}
+	for _, lit := range v.free {
+		harms[lit] = v.harm(lit)
+	}
+	slices.SortStableFunc(v.free, func(a, b theory.Lit) int { return int(harms[a] - harms[b]) })
+	if v.free != nil {
+		v.mildest = harms[v.free[0]]
+	}
 	r.violations[key] = v
 	return v
 }
 
-// Harm is how much an added label takes from an edge's author.
-type Harm int
-
-// The kinds of label, the mildest first. Forbidding a move that the edge never named takes nothing, whereas adding
-// signatures to every edge would make each step need all parties.
-const (
-	ForbidsMove Harm = iota
-	AsksSignature
-	NarrowsData
-	RefusesSigner
-	RequiresMove
-)
-
-// HarmOf classifies a label that is added to an edge.
-func HarmOf(added syntax.Label) Harm {
-	class := predicate.Of(added.Name.Text).Class
-	switch isSignature := class.IsSignature() || class == predicate.Attests; {
-	case isSignature && added.Negative:
-		return RefusesSigner
-	case isSignature:
-		return AsksSignature
-	case class.IsData():
-		return NarrowsData
-	case added.Negative:
-		return ForbidsMove
-	}
-	return RequiresMove
+// harm classifies the label that denies a literal on the edge.
+func (v violatingEdge) harm(denied theory.Lit) Harm {
+	return HarmOn(v.written(), v.table.Label(denied.Not()), v.table.Kind())
 }
 
-// Consequence says what a label rules out once it is added to an edge.
-func Consequence(added syntax.Label) string {
-	switch HarmOf(added) {
-	case ForbidsMove:
-		return "no commit on this edge can then " + verb(added)
-	case RefusesSigner:
-		return "this edge then refuses commits with that signature"
-	case NarrowsData:
-		return fmt.Sprintf("this edge is then closed while %s is %t", added.Atom(), added.Negative)
-	}
-	return "every commit on this edge then needs it"
-}
-
-func (e *evaluation) harm(denied theory.Lit) Harm { return HarmOf(e.table.Label(denied.Not())) }
+func (v violatingEdge) written() []syntax.Label { return v.model.LabelSets[v.edge.LabelSet] }
 
 // ease ranks a false [L] false by its hardest edge: 0 if no label mends that, and most if forbidding a move does.
 func (r *refutation) ease(claim int32) int {
 	worst := ForbidsMove
 	for _, reason := range r.reasonsOf(claim) {
-		free := r.violatingEdge(claim, int(reason.edge)).free
-		if len(free) == 0 || r.err != nil {
+		v := r.violatingEdge(claim, int(reason.edge))
+		if len(v.free) == 0 || r.err != nil {
 			return 0
 		}
-		worst = max(worst, r.harm(free[0]))
+		worst = max(worst, v.mildest)
 	}
 	return int(RequiresMove-worst) + 1
 }
 
-func (v violatingEdge) leavesMoveOpen() bool { return len(v.free) > 0 && v.isMove(v.free[0]) }
+func (v violatingEdge) leavesMoveOpen() bool {
+	return len(v.free) > 0 && v.mildest == ForbidsMove && v.isMove(v.free[0])
+}
+
+// allowed says what a commit on the edge may do and, where the edge was not written for that, why.
+func (v violatingEdge) allowed() string {
+	if v.leavesMoveOpen() {
+		return fmt.Sprintf("%s, as the edge leaves %s open", v.conduct(v.forbidden), v.table.Label(v.free[0]).Atom())
+	}
+	return v.conduct(v.forbidden)
+}
 
 // advice says why the edge allows the commit, and what to add.
 func (v violatingEdge) advice() string {
@@ -112,34 +94,101 @@ func (v violatingEdge) advice() string {
 	if len(v.free) == 0 {
 		return "The edge's own labels demand that, so change them, start it at another state, or remove it"
 	}
-	remedy, possible := v.remedy(v.free[0])
+	_, remedy, possible := v.firstRemedy()
 	switch {
 	case !possible:
 		return "The edge must rule that out for every name"
-	case v.leavesMoveOpen():
+	case v.mildest == ChangesNothing:
+		return fmt.Sprintf("The edge's labels imply %s, but the validator does not know that: add it", remedy)
+	case v.leavesMoveOpen() && harmOf(remedy) == ForbidsMove:
 		return fmt.Sprintf("What an edge does not mention is free: add %s to it", remedy)
 	}
 	return fmt.Sprintf("The edge leaves %s open: add %s to it", remedy.Atom(), remedy)
 }
 
-// remedy returns the label that denies a literal. It must not have a name that was made up for a path variable, so a
-// write is forbidden for the whole folder.
-func (e *evaluation) remedy(denied theory.Lit) (syntax.Label, bool) {
-	label := e.table.Label(denied.Not())
-	for i, arg := range label.Args {
-		segments := theory.Segments(arg.Text)
-		made := slices.IndexFunc(segments, func(segment string) bool {
-			return e.expansion != nil && slices.Contains(e.expansion.strangers, theory.Stem(segment))
-		})
-		if made < 0 {
-			continue
+func (v violatingEdge) firstRemedy() (denied theory.Lit, remedy syntax.Label, possible bool) {
+	for _, lit := range v.free {
+		if remedies := v.remedies(lit); remedies != nil {
+			return lit, remedies[0], true
 		}
-		if made == 0 || i > 0 || !label.Negative || !predicate.Of(label.Name.Text).Class.Writes() {
-			return label, false
-		}
-		return frame("/" + strings.Join(segments[:made], "/")), true
 	}
-	return label, true
+	return denied, remedy, false
+}
+
+// remedies returns the labels that deny a literal, the best first. None may have a name that was made up for a path
+// variable. So a write is forbidden for the whole folder, or for every name but the edge's own.
+func (v violatingEdge) remedies(denied theory.Lit) (remedies []syntax.Label) {
+	label := v.table.Label(denied.Not())
+	if !slices.ContainsFunc(label.Args, func(arg syntax.Arg) bool { return v.madeUp(theory.Segments(arg.Text)) >= 0 }) {
+		return []syntax.Label{label}
+	}
+	segments := theory.Segments(label.Args[0].Text)
+	made := v.madeUp(segments)
+	if made < 0 || !label.Negative || !predicate.Of(label.Name.Text).Class.Writes() {
+		return v.forOwnName(label)
+	}
+	variables := theory.Variables(v.written())
+	folder := frame("/" + strings.Join(segments[:made], "/"))
+	keepsEdge := made > 0 && v.table.Compatible(v.own, []theory.Lit{v.table.Literal(folder)})
+	if variables == nil && keepsEdge {
+		return []syntax.Label{folder}
+	}
+	if variables == nil {
+		variables = v.variablesCalled(theory.Stem(segments[made]))
+	}
+	if v.madeUp(segments[made+1:]) >= 0 {
+		segments = segments[:made+1]
+	}
+	ending := strings.TrimPrefix(segments[made], theory.Stem(segments[made]))
+	for _, variable := range variables {
+		segments[made] = "!$" + variable + ending
+		if others := frame("/" + strings.Join(segments, "/")); !v.has(others) {
+			remedies = append(remedies, others)
+		}
+	}
+	if keepsEdge {
+		remedies = append(remedies, folder)
+	}
+	return remedies
+}
+
+// madeUp returns the index of the first segment whose name stands for a path variable, or -1.
+func (v violatingEdge) madeUp(segments []string) int {
+	return slices.IndexFunc(segments, func(segment string) bool {
+		return v.expansion != nil && slices.Contains(v.expansion.strangers, theory.Stem(segment))
+	})
+}
+
+// variablesCalled returns those of the rule that stand for a name.
+func (v violatingEdge) variablesCalled(name string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(v.table.Names)), func(variable string) bool { return v.table.Names[variable] != name })
+}
+
+func (v violatingEdge) has(label syntax.Label) bool {
+	return slices.ContainsFunc(v.written(), func(own syntax.Label) bool { return own.String() == label.String() })
+}
+
+// forOwnName puts the edge's variable in place of a made-up name. That helps only once a hole has shut out all other names.
+func (v violatingEdge) forOwnName(label syntax.Label) (remedies []syntax.Label) {
+	for _, own := range v.written() {
+		for _, hole := range theory.Placeholders(own) {
+			names := map[string]bool{}
+			renamed := label
+			renamed.Args = slices.Clone(label.Args)
+			for i, arg := range label.Args {
+				segments := theory.Segments(arg.Text)
+				for made := v.madeUp(segments); made >= 0; made = v.madeUp(segments) {
+					name := theory.Stem(segments[made])
+					names[name], segments[made] = true, "$"+hole.Variable+segments[made][len(name):]
+					renamed.Args[i].Text = "/" + strings.Join(segments, "/")
+				}
+			}
+			if hole.Hole && len(names) == 1 && !v.has(renamed) {
+				remedies = append(remedies, renamed)
+			}
+		}
+	}
+	return remedies
 }
 
 func frame(path string) syntax.Label {
@@ -150,26 +199,29 @@ func frame(path string) syntax.Label {
 	return syntax.Label{Negative: true, Name: syntax.Ident{Text: "modifies"}, Args: []syntax.Arg{{Kind: kind, Text: path}}}
 }
 
-// fixesOf offers each label that mends an edge. The first has a twin for all the edges with the same fault.
-func (r *refutation) fixesOf(box int32, v violatingEdge) []Fix {
-	var fixes []Fix
+// fixes offers each label that mends the edge.
+func (v violatingEdge) fixes() (fixes []Fix) {
 	for _, lit := range v.free[:min(len(v.free), mostListed)] {
-		remedy, possible := v.remedy(lit)
-		if !possible {
-			continue
-		}
-		fixes = append(fixes, Fix{
-			Title: fmt.Sprintf("Add %s: %s", remedy, Consequence(remedy)),
-			Edits: []diag.Edit{v.model.AddLabels(v.edge, []syntax.Label{remedy})},
-		})
-		if len(fixes) == 1 {
-			if edits := r.sameFault(box, lit, remedy); len(edits) > 1 {
-				fixes = append(fixes, Fix{Title: fmt.Sprintf("Add %s to all %d edges with this fault", remedy, len(edits)), Edits: edits})
-			}
+		if remedies := v.remedies(lit); remedies != nil {
+			fixes = append(fixes, Fix{
+				Title: fmt.Sprintf("Add %s: %s", remedies[0], Consequence(v.written(), remedies[0], v.table.Kind())),
+				Edits: []diag.Edit{v.model.AddLabels(v.edge, remedies[:1])},
+			})
 		}
 	}
 	if split, possible := v.split(); possible {
 		fixes = append(fixes, split)
+	}
+	return fixes
+}
+
+// fixesOf gives the first of an edge's fixes a twin for all the edges with the same fault.
+func (r *refutation) fixesOf(box int32, v violatingEdge) []Fix {
+	fixes := v.fixes()
+	if denied, remedy, possible := v.firstRemedy(); possible && fixes != nil {
+		if edits := r.sameFault(box, denied, remedy); len(edits) > 1 {
+			return slices.Insert(fixes, 1, Fix{Title: fmt.Sprintf("Add %s to all %d edges with this fault", remedy, len(edits)), Edits: edits})
+		}
 	}
 	return fixes
 }
@@ -187,8 +239,8 @@ func (r *refutation) sameFault(box int32, denied theory.Lit, remedy syntax.Label
 		for _, reason := range r.reasonsOf(claim) {
 			edge := &r.model.Edges[reason.edge]
 			if _, known := fits[edge.LabelSet]; !known {
-				free := r.violatingEdge(claim, int(reason.edge)).free
-				fits[edge.LabelSet] = len(free) > 0 && free[0] == denied
+				lit, own, possible := r.violatingEdge(claim, int(reason.edge)).firstRemedy()
+				fits[edge.LabelSet] = possible && lit == denied && own.String() == remedy.String()
 			}
 			if fits[edge.LabelSet] && !seen[reason.edge] {
 				seen[reason.edge] = true

@@ -29,6 +29,7 @@ type Contract struct {
 	entries     []history.Entry
 	sketch      bool
 	sketchRules []*syntax.Formula
+	fileOf      func(*syntax.Formula) string // see Filed
 	doubt       string
 }
 
@@ -179,24 +180,8 @@ func (s *space) pathsOf(keys []commit.Key) (paths []string) {
 	return paths
 }
 
-// Option is one kind of next commit: that which takes an edge.
-type Option struct {
-	Edge int // into the model's Edges
-	Quorum
-}
-
-// Options returns, for each edge that leaves the contract's states, a smallest group that can take it with the very next
-// commit, and such a commit.
-func (c *Contract) Options(ctx context.Context) (options []Option) {
-	s := c.open(newMeter(ctx, questionBudget), nil)
-	p := s.parties()
-	for _, state := range c.start.States {
-		for edge := range c.start.Graph.Leaving(state) {
-			options = append(options, Option{edge, s.quorum(p, means{oneCommit: true, sameModel: true}, s.edgeGoal(edge))})
-		}
-	}
-	return options
-}
+// Start returns where runs begin.
+func (c *Contract) Start() *history.State { return c.start }
 
 func (s *space) edgeGoal(edge int) *goal {
 	aim := s.goal(nil)

@@ -145,13 +145,14 @@ func TestTheSmallestGroupThatCanSendIsExact(t *testing.T) {
 	}
 }
 
-func TestOptionsListTheNextCommits(t *testing.T) {
+func TestNextListsTheMovesOfOneCommit(t *testing.T) {
+	moves, err := New(treasury(3, 2, 4, 3).start(t)).Next(t.Context())
 	var got []string
-	for _, option := range New(treasury(3, 2, 4, 3).start(t)).Options(t.Context()) {
-		got = append(got, fmt.Sprint(option.Edge, " ", option.Result, " ", len(option.Signers)))
+	for _, move := range moves {
+		got = append(got, fmt.Sprint(move.Status, " ", len(move.Signers)))
 	}
-	if want := "[1 reachable 1 2 reachable 2 3 impossible 0 4 reachable 3]"; fmt.Sprint(got) != want {
-		t.Errorf("want %s, got %v", want, got)
+	if want := "[open 1 open 2 blocked 0 open 3]"; fmt.Sprint(got) != want || err != nil {
+		t.Errorf("want %s, got %v: %v", want, got, err)
 	}
 }
 

@@ -55,7 +55,7 @@ type space struct {
 // open prepares a contract for questions, whose goals may name only the paths of its own labels and of some others.
 func (c *Contract) open(work *meter, others []syntax.Label) *space {
 	s := &space{
-		Contract: c, meter: work, book: &rulebook{sets: map[string]*duties{}, formulas: map[int][]*syntax.Formula{}}, stock: newStock(c.start.Data),
+		Contract: c, meter: work, book: newRulebook(), stock: newStock(c.start.Data),
 		table: theory.New(theory.Network), byName: map[[2]string]lit{}, assigns: map[string][]lit{},
 		cellAt: map[string]*cell{}, folderAt: map[string]*folder{}, labelsLeft: mostLabels,
 		cases: map[*duty][][]lit{}, bans: map[*duties][][]lit{}, gates: map[place][]gate{},

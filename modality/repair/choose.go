@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/internal/theory"
@@ -92,7 +93,7 @@ func (c *choice) prepare(group []*demand) {
 	offered := map[int][]theory.Lit{}
 	for _, d := range group {
 		for _, o := range d.remedies {
-			if c.harms[o.lit] <= d.tolerated && !slices.Contains(offered[o.edge], o.lit) {
+			if c.harms[o] <= d.tolerated && !slices.Contains(offered[o.edge], o.lit) {
 				offered[o.edge] = append(offered[o.edge], o.lit)
 			}
 		}
@@ -101,7 +102,7 @@ func (c *choice) prepare(group []*demand) {
 		n := need{demand: d}
 		for _, o := range d.remedies {
 			into := &n.options
-			if c.harms[o.lit] > d.tolerated {
+			if c.harms[o] > d.tolerated {
 				into = &n.harsher
 			}
 			for _, lit := range offered[o.edge] {
@@ -116,10 +117,19 @@ func (c *choice) prepare(group []*demand) {
 	slices.SortStableFunc(c.needs, func(a, b need) int { return int(b.tolerated - a.tolerated) })
 }
 
-// labelCost outweighs any difference in harm.
-const labelCost = 1 << 20
+// A label outweighs any difference in harm, and that outweighs how much of the path tree a label covers.
+const (
+	labelCost = 1 << 20
+	harmCost  = 8
+)
 
-func (c *choice) cost(o option) int { return labelCost + int(c.harms[o.lit]) }
+func (c *choice) cost(o option) int {
+	depth := 0
+	if args := c.table.Label(o.lit).Args; len(args) > 0 && c.harms[o] == check.ForbidsMove {
+		depth = min(strings.Count(args[0].Text, "/"), harmCost-1)
+	}
+	return labelCost + harmCost*int(c.harms[o]) - max(depth-1, 0)
+}
 
 func (c *choice) has(o option) bool { return slices.Contains(c.added[o.edge], o.lit) }
 

@@ -1,4 +1,4 @@
-// Package repair finds the fewest labels that make a model satisfy its rules.
+// Package repair finds labels that make a model satisfy its rules: the mildest kind that will do, and of those the fewest.
 //
 // It learns as it goes. Each way in which a rule fails names the labels of which one must be added. The cheapest choice
 // that meets all such demands is tried, and whatever still fails, or newly fails, adds demands. So the result has been
@@ -49,6 +49,8 @@ type Conflict struct {
 	// Unproved says that a rule is among them only because the validator cannot prove it. The search does not try all
 	// the labels that could tell the validator more.
 	Unproved bool
+	// Partial says that not all labels were tried for another reason, so that a repair may exist.
+	Partial bool
 }
 
 // ErrGaveUp is the error for a search that neither found a repair nor showed that there is none.
@@ -93,24 +95,24 @@ type option struct {
 
 // demand says that if all its causes are added, one of its remedies must be too.
 type demand struct {
-	causes, remedies []option
-	tolerated        check.Harm // the harshest remedy that counts for now
-	rule             string
-	edges            []int
-	unproved         bool
+	causes, remedies  []option
+	tolerated         check.Harm // the harshest remedy that counts for now
+	rule              string
+	edges             []int
+	unproved, partial bool
 }
 
 type search struct {
 	Problem
 	table   *theory.Table
 	own     [][]theory.Lit // by spelling
-	harms   map[theory.Lit]check.Harm
+	harms   map[option]check.Harm
 	demands []*demand
 	known   map[string]bool
 }
 
 func newSearch(problem Problem) *search {
-	s := &search{Problem: problem, table: theory.New(problem.Theory), harms: map[theory.Lit]check.Harm{}, known: map[string]bool{}}
+	s := &search{Problem: problem, table: theory.New(problem.Theory), harms: map[option]check.Harm{}, known: map[string]bool{}}
 	for _, labels := range problem.Model.LabelSets {
 		s.own = append(s.own, s.table.Literals(labels))
 	}
@@ -131,11 +133,13 @@ func (s *search) additions(chosen []option) []check.Addition {
 func compare(a, b option) int { return cmp.Or(a.edge-b.edge, int(a.lit&1-b.lit&1), int(a.lit-b.lit)) }
 
 func (s *search) learn(failure Failure, chosen []option) {
-	d := &demand{rule: failure.Rule, edges: failure.Edges, unproved: failure.Unproved, tolerated: check.RequiresMove}
+	d := &demand{rule: failure.Rule, edges: failure.Edges, unproved: failure.Unproved, partial: failure.Partial, tolerated: check.RequiresMove}
 	for _, remedy := range failure.Remedies {
 		o := option{remedy.Edge, s.table.Literal(remedy.Label)}
-		s.harms[o.lit] = check.HarmOf(remedy.Label)
-		d.remedies, d.tolerated = append(d.remedies, o), min(d.tolerated, s.harms[o.lit])
+		if _, known := s.harms[o]; !known {
+			s.harms[o] = check.HarmOn(s.Model.LabelSets[s.Model.Edges[o.edge].LabelSet], remedy.Label, s.Theory)
+		}
+		d.remedies, d.tolerated = append(d.remedies, o), min(d.tolerated, max(s.harms[o], check.ForbidsMove))
 	}
 	// The failure was seen with the chosen labels in place. They may have ruled out a remedy, or a commit that is wanted.
 	for _, o := range chosen {
@@ -197,7 +201,7 @@ func (s *search) relax(ctx context.Context) (relaxed bool) {
 	for _, d := range s.core(ctx) {
 		next := d.tolerated
 		for _, o := range d.remedies {
-			if harm := s.harms[o.lit]; harm > d.tolerated && (next == d.tolerated || harm < next) {
+			if harm := s.harms[o]; harm > d.tolerated && (next == d.tolerated || harm < next) {
 				next = harm
 			}
 		}
@@ -213,6 +217,7 @@ func (s *search) conflict(ctx context.Context) *Conflict {
 			conflict.Rules = append(conflict.Rules, d.rule)
 		}
 		conflict.Edges, conflict.Unproved = append(conflict.Edges, d.edges...), conflict.Unproved || d.unproved
+		conflict.Partial = conflict.Partial || d.partial
 	}
 	slices.Sort(conflict.Edges)
 	conflict.Edges = slices.Compact(conflict.Edges)

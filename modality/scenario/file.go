@@ -44,6 +44,7 @@ type written struct {
 	// The names of its actions, under "do" and in "body".
 	done, methods []jsondoc.Value
 	refused       bool // as expected
+	refusedBy     jsondoc.Value
 }
 
 // Parse reads a test file.
@@ -54,12 +55,9 @@ func Parse(document *jsondoc.Document) *File {
 	}
 	taken := map[string]bool{}
 	for value := range document.Root().Get("tests").Items() {
-		test := Test{ID: value.Get("id").Text(), Range: value.Get("id").Range(), FromEmpty: value.Get("from").Exists()}
+		test := f.test(value)
 		if taken[test.ID] {
 			f.refuse(value.Get("id"), "another test of this file is called %s", value.Get("id").Raw())
-		}
-		for item := range value.Get("commits").Items() {
-			test.commits = append(test.commits, f.commit(item))
 		}
 		test.question = f.question(value)
 		f.Tests, taken[test.ID] = append(f.Tests, test), true
@@ -77,8 +75,21 @@ func (f *File) refuse(at jsondoc.Value, format string, args ...any) {
 	f.Errors = append(f.Errors, diag.New(diag.Error, CodeInvalid, at.Range(), format, args...))
 }
 
+// test reads all but the question.
+func (f *File) test(value jsondoc.Value) Test {
+	test := Test{ID: value.Get("id").Text(), Range: value.Get("id").Range(), FromEmpty: value.Get("from").Exists()}
+	for item := range value.Get("commits").Items() {
+		test.commits = append(test.commits, f.commit(item))
+	}
+	return test
+}
+
 func (f *File) commit(item jsondoc.Value) written {
-	w := written{at: item.Range(), refused: item.Get("expect").Text() == "refused"}
+	w := written{at: item.Range(), refusedBy: item.Get("refused_by")}
+	w.refused = item.Get("expect").Text() == "refused" || w.refusedBy.Exists()
+	if w.refused && item.Get("expect").Text() == "accepted" {
+		f.refuse(item.Get("expect"), `a commit with "refused_by" cannot be expected to be accepted`)
+	}
 	for path, value := range item.Get("post").Members() {
 		w.Body = append(w.Body, commit.Action{Method: "post", Path: path.Text(), Value: decoded(value)})
 	}

@@ -48,10 +48,7 @@ func (t Test) Ask(ctx context.Context, run Run, searchFrom func(*history.State) 
 		run.fail(CodeInvalid, q.at, "test %s cannot run: no model has been posted, so anything goes", t.ID)
 		return run
 	}
-	search, asked := reach.New(run.end), reach.Question{}
-	if !t.FromEmpty { // otherwise it is no sketch, whatever the contract is
-		search = searchFrom(run.end)
-	}
+	search, asked := t.Search(run.end, searchFrom), reach.Question{}
 	goal, err := search.ParseGoal(q.goal.Text())
 	if err != nil {
 		run.fail(CodeInvalid, q.goal.Range(), "test %s cannot run: %v", t.ID, err)

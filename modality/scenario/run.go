@@ -9,6 +9,7 @@ import (
 	"github.com/synthls/synthls/internal/base/diag"
 	"github.com/synthls/synthls/modality/commit"
 	"github.com/synthls/synthls/modality/history"
+	"github.com/synthls/synthls/modality/reach"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
@@ -54,11 +55,15 @@ func (t Test) NotRun(cause error) Run {
 }
 
 // Run puts the test's commits before a validator. Stop, if set, is why a real one may refuse the contract's files.
-func (t Test) Run(ctx context.Context, state *history.State, stop string) Run {
+func (t Test) Run(ctx context.Context, state *history.State, stop string, searchFrom func(*history.State) *reach.Contract) Run {
 	run, accepted := Run{ID: t.ID, Range: t.Range, Passed: true, Commits: []Step{}, Model: state.Model}, "is accepted"
 	if stop != "" && !t.FromEmpty {
 		run.Unreached, accepted = stop, "would be accepted by the model alone"
 		run.fail(CodeInvalid, t.Range, "test %s ran on the model alone, and cannot pass until the contract does: %s", t.ID, stop)
+	}
+	var rules *reach.Rules
+	if slices.ContainsFunc(t.commits, func(w written) bool { return w.refusedBy.Exists() }) {
+		rules = t.Search(state, searchFrom).Rules()
 	}
 	for i, w := range t.commits {
 		entry := history.Entry{Commit: w.Commit, Name: fmt.Sprintf("commit %d of the test", i+1)}
@@ -76,6 +81,11 @@ func (t Test) Run(ctx context.Context, state *history.State, stop string) Run {
 			run.fail(CodeInvalid, w.at, "commit %d of test %s is neither accepted nor refused: %v", i+1, t.ID, cmp.Or(ctx.Err(), refusal.Err()))
 			return run
 		}
+		if refusal != nil && w.refusedBy.Exists() {
+			run.requireRule(rules, refusedCommit{w, i + 1, &entry.Commit, state.Data, refusal})
+		} else if refusal == nil && rules != nil {
+			rules.Follow(entry, state.Data)
+		}
 		state = cmp.Or(next, state)
 		step := run.record(state, w.at, refusal.Err())
 		switch {
@@ -87,6 +97,14 @@ func (t Test) Run(ctx context.Context, state *history.State, stop string) Run {
 	}
 	run.end = state
 	return run
+}
+
+// Search returns a state of the test for questions. One that begins empty is no sketch, whatever the contract is.
+func (t Test) Search(state *history.State, searchFrom func(*history.State) *reach.Contract) *reach.Contract {
+	if t.FromEmpty {
+		return reach.New(state)
+	}
+	return searchFrom(state)
 }
 
 func (r *Run) record(state *history.State, at diag.Range, refusal error) Step {

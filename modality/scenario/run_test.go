@@ -36,7 +36,7 @@ func TestRunsFromAnEmptyContract(t *testing.T) {
 		if file.Errors != nil {
 			t.Fatal(commits, file.Errors)
 		}
-		run := file.Tests[0].Run(t.Context(), history.Empty(), "")
+		run := file.Tests[0].Run(t.Context(), history.Empty(), "", nil)
 		if run.Passed != (want == "") || want != "" && !strings.Contains(run.Findings[0].Message, want) {
 			t.Errorf("%s: got %v, want %q", commits, run.Findings, want)
 		}

@@ -36,12 +36,17 @@ func Remarks(ctx context.Context, doc feature.Document) []diag.Diagnostic {
 	return findingsOf(ctx, analysis.InReports, doc)
 }
 
+// IsFailure reports whether a finding is that of a rule which fails.
+func IsFailure(finding diag.Diagnostic) bool { return finding.Code == analysis.CodeViolated }
+
+// RepairTitle is that of the fix which mends the whole model.
+const RepairTitle = "Repair the model"
+
 // WithFixes settles the fixes of the failed rules among findings. It drops those that would break the log or a test, and
 // puts a repair of the whole model first, if there is one. That takes a search, so it is for the findings at the cursor,
 // when fixes are asked for.
 func WithFixes(ctx context.Context, doc feature.Document, findings []diag.Diagnostic) []diag.Diagnostic {
-	isFailure := func(finding diag.Diagnostic) bool { return finding.Code == analysis.CodeViolated }
-	if !slices.ContainsFunc(findings, isFailure) {
+	if !slices.ContainsFunc(findings, IsFailure) {
 		return findings
 	}
 	a := analysisOf(ctx, doc)
@@ -53,7 +58,7 @@ func WithFixes(ctx context.Context, doc feature.Document, findings []diag.Diagno
 	if err != nil || repairs == nil {
 		return findings
 	}
-	fix := diag.Fix{Title: "Repair the model"}
+	fix := diag.Fix{Title: RepairTitle}
 	for _, repair := range repairs {
 		for _, edit := range repair.Edits() {
 			if repair.File != a.file {
@@ -63,7 +68,7 @@ func WithFixes(ctx context.Context, doc feature.Document, findings []diag.Diagno
 		}
 	}
 	for i, finding := range findings {
-		if isFailure(finding) {
+		if IsFailure(finding) {
 			findings[i].Fixes = slices.Concat([]diag.Fix{fix}, finding.Fixes)
 		}
 	}

@@ -11,7 +11,11 @@ import (
 
 // Complete offers the keys or values that fit at the cursor.
 func (*Language) Complete(_ context.Context, doc feature.Document, offset int) []feature.Completion {
-	c := completer{cursor: cursorAt(doc.File, offset), doc: doc}
+	return complete(completer{cursor: cursorAt(doc.File, offset), doc: doc})
+}
+
+func complete(c completer) []feature.Completion {
+	offset := c.offset
 	c.replace = diag.Range{Start: offset, End: offset}
 	if token := c.token(); token.Raw() != "" {
 		if token.Kind() >= jsondoc.Array || !token.Inside().Touches(offset) {
@@ -24,12 +28,15 @@ func (*Language) Complete(_ context.Context, doc feature.Document, offset int) [
 	}
 	switch {
 	case !c.container.Exists():
-		c.offerWholeSpec(false)
+		c.offerWholeDocument(false)
 	case c.definition == nil:
 	case c.onKey:
 		c.offerKeys()
 	default:
 		c.offerValues()
+	}
+	if c.foreign != nil {
+		c.offerForeignNames()
 	}
 	return c.offers
 }
@@ -37,6 +44,7 @@ func (*Language) Complete(_ context.Context, doc feature.Document, offset int) [
 type completer struct {
 	cursor
 	doc      feature.Document
+	foreign  *Foreign // nil in a document of this language
 	replace  diag.Range
 	inQuotes bool
 	offers   []feature.Completion
@@ -74,7 +82,7 @@ func (c *completer) offerKeys() {
 		c.offerPaths()
 	}
 	if c.container == Parse(c.doc.File).Root() && strings.TrimSpace(c.container.Inside().In(c.doc.Text)) == "" {
-		c.offerWholeSpec(true)
+		c.offerWholeDocument(true)
 	}
 	for _, required := range []bool{true, false} {
 		for _, key := range c.definition.Keys {
@@ -100,7 +108,7 @@ func (c *completer) offerValues() {
 		c.offerString(feature.Completion{Label: choice.Value, Kind: feature.Member, Documentation: choice.Description})
 	}
 	switch {
-	case c.definition.Type == "string":
+	case c.definition.Type == "string" && c.foreign == nil:
 		c.offerFromWorkspace()
 	case c.inQuotes:
 	case c.definition.Type == "boolean":
@@ -126,11 +134,14 @@ func (c *completer) offerString(completion feature.Completion) {
 	}
 }
 
-func (c *completer) offerWholeSpec(betweenBraces bool) {
-	inserted := newSpec
+func (c *completer) offerWholeDocument(betweenBraces bool) {
+	whole, inserted := feature.Completion{Label: "spec", Kind: feature.Template, Detail: "a new change-synthesis spec",
+		Documentation: jsondoc.Spec.Definition().Description}, newSpec
+	if c.foreign != nil {
+		whole, inserted = c.foreign.whole()
+	}
 	if betweenBraces {
 		inserted = inserted[len("{") : len(inserted)-len("}")]
 	}
-	c.offer(feature.Completion{Label: "spec", Kind: feature.Template, Detail: "a new change-synthesis spec",
-		Documentation: jsondoc.Spec.Definition().Description}, inserted)
+	c.offer(whole, inserted)
 }

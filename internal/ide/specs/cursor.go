@@ -35,6 +35,10 @@ func cursorAt(file *workspace.File, offset int) cursor {
 	if format == jsondoc.Evaluation {
 		format = jsondoc.Spec // it may be a spec whose programs are yet to come
 	}
+	return cursorIn(format, file, offset)
+}
+
+func cursorIn(format *jsondoc.Format, file *workspace.File, offset int) cursor {
 	c := cursor{offset: offset, value: Parse(file).Root(), definition: format.Definition()}
 	for c.value.Kind() >= jsondoc.Array && c.value.Inside().Touches(offset) && !c.onKey {
 		if c.container = c.value; c.container.Kind() == jsondoc.Array {
