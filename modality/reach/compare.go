@@ -3,6 +3,7 @@ package reach
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 
 	"github.com/synthls/synthls/internal/base/text"
@@ -147,6 +148,7 @@ func (c *comparer) nameBoth() {
 	c.lists = slices.Concat(c.lists, old.lists, [][]syntax.Label{oldPaths})
 	c.chooseNames(c.lists)
 	if c.names != nil {
+		c.putPartiesFirst()
 		for i, labels := range c.start.Model.LabelSets {
 			c.edges[i] = c.ground(labels)
 		}
@@ -159,6 +161,19 @@ func (c *comparer) nameBoth() {
 	}
 	for _, d := range old.ahead {
 		old.cases[d] = c.ground(d.labels)
+	}
+}
+
+// putPartiesFirst orders the names so that an example is told of real parties where it can be.
+func (c *comparer) putPartiesFirst() {
+	rank := map[string]int{}
+	for _, name := range c.stock.Paths() {
+		if isKeyPath(name) {
+			rank[theory.Stem(path.Base(name))] = -1
+		}
+	}
+	for _, names := range [][]string{c.names, c.segments} {
+		slices.SortStableFunc(names, func(a, b string) int { return rank[a] - rank[b] })
 	}
 }
 

@@ -16,8 +16,9 @@ import (
 type gap struct {
 	id gapID
 	gate
-	// reasons are the literals for which the other version refuses it. With usual, it is at fault in no other way.
-	reasons, usual []lit
+	// reasons are the literals for which the other version refuses it. Missing are all that the most similar edge there
+	// asks for and this one does not.
+	reasons, missing []lit
 }
 
 // gapID is the same for a gap under every naming, and in all data.
@@ -92,9 +93,9 @@ func (c *comparer) edgeGaps(accepts version, taken way, others exits) (gaps []ga
 		missing = missing[i : i+1] // every commit misses that one
 	}
 	hasVariables := c.hasVariables(accepts, taken.edge) || c.hasVariables(accepts.other(), nearest.edge)
-	for i, l := range missing {
+	for _, l := range missing {
 		g, label := whole, c.label(l)
-		g.lits, g.reasons, g.usual = append(slices.Clip(g.lits), l.Not()), []lit{l.Not()}, slices.Concat(missing[:i], missing[i+1:])
+		g.lits, g.reasons, g.missing = append(slices.Clip(g.lits), l.Not()), []lit{l.Not()}, missing
 		g.id.reason = label.Name.Text
 		for _, arg := range label.Args {
 			name := unshadowed(arg.Text)
@@ -158,7 +159,8 @@ func (c *comparer) ruleGaps(v *view, accepts version, now [2]*duties, replaced b
 	}
 	for _, d := range now[accepts.other()].bans {
 		for _, lits := range v.cases[accepts.other()][d] {
-			if c.spend(5 + len(lits)); shared[keyOfLits(lits)] {
+			c.spend(5 + len(lits))
+			if shared[keyOfLits(lits)] {
 				continue
 			}
 			g := gap{id: gapID{accepts: accepts, edge: anyModel, duty: d}, gate: gate{edge: anyModel, lits: lits, bans: bans}, reasons: lits}

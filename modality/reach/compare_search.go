@@ -87,7 +87,8 @@ func (c *comparer) commonGates(v *view, t twins) (gates []gate) {
 			gates = append(gates, both)
 			// The versions may part without a refusal, if the commit takes a further edge in only one of them.
 			for _, bans := range [][][]lit{own.bans(func(x way) bool { return x.to != w.to }), others.bans(func(x way) bool { return x.to != other.to })} {
-				if c.spend(len(own.ways) + len(others.ways)); bans != nil {
+				c.spend(len(own.ways) + len(others.ways))
+				if bans != nil {
 					gates = append(gates, gate{edge: w.edge, lits: both.lits, bans: bans})
 				}
 			}
@@ -224,9 +225,11 @@ func (c *comparer) showGap(t twins, g gap) (shown []*commit.Commit) {
 			shown = append(shown, made)
 		}
 	}
+	// A commit that is at fault in no other way says most about its reason.
+	usual := slices.DeleteFunc(slices.Clone(g.missing), func(l lit) bool { return l == g.reasons[0].Not() })
 	build := func(lits ...lit) *commit.Commit {
-		made := c.commitThrough(g.gate, slices.Concat(lits, g.usual), nil, means{attested: true}, true)
-		if made == nil && len(g.usual) > 0 {
+		made := c.commitThrough(g.gate, slices.Concat(lits, usual), nil, means{attested: true}, true)
+		if made == nil && len(usual) > 0 {
 			made = c.commitThrough(g.gate, lits, nil, means{attested: true}, true)
 		}
 		return made

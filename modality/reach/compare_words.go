@@ -22,6 +22,9 @@ func (c *comparer) tell(t twins, g gap, last *commit.Commit) string {
 		}
 	}
 	message := cmp.Or(english.And(english.Abridge(names, mostNamed)), "anyone") + " " + english.And(english.Abridge(deeds, mostNamed))
+	if len(deeds) > 1 && slices.ContainsFunc(g.reasons, func(l lit) bool { return isDeed(l, c.atom(l)) }) {
+		message += " in one commit"
+	}
 	for _, l := range g.reasons {
 		message += c.circumstance(t, l)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/big"
+	"path"
 	"slices"
 	"strings"
 
@@ -161,7 +162,21 @@ func (s *census) sendingPowers(a *asset) (powers []Power) {
 
 func (s *census) power(move string, labels []syntax.Label) Power {
 	aim := s.goal(labels)
+	if len(labels) == 1 && s.names != nil { // a variable may leave the signers only one part of a folder to write in
+		aim.cases = append(aim.cases, s.partsOfFolder(labels[0])...)
+	}
 	return Power{text.Visible(move), syntax.LabelText(labels), s.need(aim, means{oneCommit: true, attested: true}), s.need(aim, means{attested: true})}
+}
+
+// partsOfFolder returns, for a label about writes under a folder, the same label for each name in that folder.
+func (s *census) partsOfFolder(label syntax.Label) (cases [][]lit) {
+	whole := s.read(label)
+	for i, a := range s.atoms {
+		if a.kind == touch && a.class == whole.class && path.Dir(a.path) == whole.path && path.Ext(a.path) == "" {
+			cases = append(cases, []lit{theory.Positive(i)})
+		}
+	}
+	return cases
 }
 
 func (s *census) need(aim *goal, m means) Need {

@@ -14,15 +14,23 @@ type usualRuns struct {
 // mostUsualNodes bounds the nodes that follow from one beginning.
 const mostUsualNodes = 64
 
-// fewestFor is fewest, for which the usual runs are tried first.
+// fewestFor is fewest, for which the usual runs are tried first. If the smallest group that the proof lets through has
+// no run, it looks among larger ones only where a usual run shows that everyone together can.
 func (s *census) fewestFor(m means, aim *goal) (h headcount, answer Answer, exact bool) {
-	h, allowed := s.smallest(s.people.everyone(), func(h headcount) bool { return s.allows(s.prove(s.people.group(h), m), aim) })
-	if allowed && s.err == nil {
-		if answer = s.byUsualRun(s.people.group(h), m, aim); answer.Result == Reachable {
-			return h, answer, true
-		}
+	everyone := s.people.everyone()
+	if m.oneCommit {
+		return s.fewest(s.people, everyone, m, aim)
 	}
-	return s.fewest(s.people, s.people.everyone(), m, aim)
+	h, allowed := s.smallest(everyone, func(h headcount) bool { return s.allows(s.prove(s.people.group(h), m), aim) })
+	if !allowed {
+		h = everyone
+	}
+	exact = s.err == nil
+	answer = s.askFor(s.people.group(h), m, aim)
+	if answer.Result == Unknown && s.byUsualRun(s.people.group(everyone), m, aim).Result == Reachable {
+		return s.fewest(s.people, everyone, m, aim)
+	}
+	return h, answer, exact
 }
 
 // askFor is ask, for which the usual runs are tried first.

@@ -123,9 +123,19 @@ func (b *bundle) defeats(ctx context.Context, a *analysis.Analysis, searched boo
 	}
 	b.paragraph("**Findings** of the search over commits:")
 	for _, defeat := range defeats {
-		b.item("`%s`: %s.", strings.TrimPrefix(defeat.Code, "modality/"), markdown.Message(defeat.Claim))
+		b.item("`%s`, %s: %s.", strings.TrimPrefix(defeat.Code, "modality/"), siteOf(a, defeat), markdown.Message(defeat.Claim))
 		if defeat.Accepted != nil {
 			b.subitem("Accepted, for this reason: %s", markdown.Text(defeat.Accepted.Reason))
 		}
 	}
+}
+
+// siteOf names what a finding calls "this".
+func siteOf(a *analysis.Analysis, defeat analysis.Defeat) string {
+	for _, rule := range a.Rules {
+		if rule.File == defeat.File && rule.Formula.Expr.Range.Touches(defeat.Range.Start) {
+			return "in the rule " + markdown.Code(rule.Title)
+		}
+	}
+	return "at " + markdown.Code(defeat.File.Place(defeat.Range.Start))
 }
