@@ -39,13 +39,14 @@ func (a *Analysis) Search(ctx context.Context, keyPaths ...string) (*reach.Contr
 	if err != nil {
 		return nil, err
 	}
-	if stop := a.stopsValidator(ctx); stop != "" || a.TooLarge != "" {
+	if stop := a.StopsValidator(ctx); stop != "" || a.TooLarge != "" {
 		return nil, errors.New("the contract does not pass: " + stop + a.TooLarge)
 	}
-	return a.searchFrom(start), ctx.Err()
+	return a.SearchFrom(start), ctx.Err()
 }
 
-func (a *Analysis) searchFrom(start *history.State) *reach.Contract {
+// SearchFrom is Search for a state that Beginning returned, whether or not the contract passes.
+func (a *Analysis) SearchFrom(start *history.State) *reach.Contract {
 	if a.Validated {
 		for _, v := range a.Verdicts {
 			if _, committed := a.Committed(v.Rule.File); !committed && v.Rule.bindsAt != "" && !slices.Equal(v.BindsAt, start.States) {

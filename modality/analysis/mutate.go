@@ -189,7 +189,7 @@ func (t *trial) begin(ctx context.Context, today *history.State) *history.State 
 	return start
 }
 
-func (t *trial) searchFrom(start *history.State) *reach.Contract {
+func (t *trial) SearchFrom(start *history.State) *reach.Contract {
 	if t.Validated {
 		return reach.New(start)
 	}
@@ -208,7 +208,7 @@ func (t *trial) run(ctx context.Context, test scenario.Test) scenario.Run {
 	if err != nil {
 		return test.NotRun(err)
 	}
-	return test.Ask(ctx, test.Run(ctx, t.begin(ctx, today), "", t.searchFrom), t.searchFrom)
+	return test.Ask(ctx, test.Run(ctx, t.begin(ctx, today), "", t.SearchFrom), t.SearchFrom)
 }
 
 // failingBlock returns the id of a test block of a file that fails on the mutant, or "". None can on a weaker rule.
@@ -278,7 +278,7 @@ func (t *trial) adopt(ctx context.Context, found []reach.TestCommit) bool {
 	if _, misspelt := test.Misspelt(t.testing.vocabulary()); misspelt || err != nil {
 		return false
 	}
-	if !test.Run(ctx, today, "", t.Analysis.searchFrom).Passed || t.run(ctx, test).Passed {
+	if !test.Run(ctx, today, "", t.Analysis.SearchFrom).Passed || t.run(ctx, test).Passed {
 		return false
 	}
 	t.Test = commits

@@ -24,7 +24,7 @@ func (a *Analysis) Next(ctx context.Context) (Next, error) {
 		if err != nil {
 			return Next{}, err
 		}
-		search = a.searchFrom(start)
+		search = a.SearchFrom(start)
 	}
 	return a.nextIn(ctx, search)
 }
@@ -35,18 +35,18 @@ func (a *Analysis) NextAfter(ctx context.Context, test scenario.Test) (Next, err
 	if err != nil {
 		return Next{}, err
 	}
-	run := test.Run(ctx, start, "", a.searchFrom)
+	run := test.Run(ctx, start, "", a.SearchFrom)
 	switch end := run.End(); {
 	case end == nil:
 		return Next{}, errors.New(run.Findings[len(run.Findings)-1].Message)
 	case end.Model == nil:
 		return Next{}, errors.New("the test has posted no model yet, so any commit is accepted")
 	default:
-		return a.nextIn(ctx, test.Search(end, a.searchFrom))
+		return a.nextIn(ctx, test.Search(end, a.SearchFrom))
 	}
 }
 
 func (a *Analysis) nextIn(ctx context.Context, search *reach.Contract) (Next, error) {
 	moves, err := search.Next(ctx)
-	return Next{States: search.Start().StateNames(), Moves: moves, Unreached: a.stopsValidator(ctx)}, err
+	return Next{States: search.Start().StateNames(), Moves: moves, Unreached: a.StopsValidator(ctx)}, err
 }

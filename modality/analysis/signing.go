@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/synthls/synthls/modality/history"
 	"github.com/synthls/synthls/modality/reach"
 )
 
@@ -18,12 +17,6 @@ func (a *Analysis) Powers(ctx context.Context) ([]reach.Power, error) {
 	}
 	return search.Powers(ctx)
 }
-
-// SearchFrom is Search for a state that Beginning returned, whether or not the contract passes.
-func (a *Analysis) SearchFrom(start *history.State) *reach.Contract { return a.searchFrom(start) }
-
-// StopsValidator returns the first reason, other than an edge, why a validator may refuse the contract's files, or "".
-func (a *Analysis) StopsValidator(ctx context.Context) string { return a.stopsValidator(ctx) }
 
 // Entire returns the analysis of the whole contract, if this is of a part with the same governing model, and else the
 // receiver. It returns nil if ctx ends.

@@ -60,7 +60,7 @@ func (a *Analysis) Runs(ctx context.Context, file *File) []scenario.Run {
 func (a *Analysis) answered(ctx context.Context, file *File, played []scenario.Run) []scenario.Run {
 	runs := slices.Clone(played)
 	for i, run := range played {
-		runs[i] = a.byFile[file].tests.parsed().Tests[i].Ask(ctx, run, a.searchFrom)
+		runs[i] = a.byFile[file].tests.parsed().Tests[i].Ask(ctx, run, a.SearchFrom)
 	}
 	return runs
 }
@@ -80,7 +80,7 @@ func (a *Analysis) played(ctx context.Context, file *File) []scenario.Run {
 			return nil
 		}
 		if isTestFile {
-			return a.runTests(ctx, file, a.stopsValidator(ctx))
+			return a.runTests(ctx, file, a.StopsValidator(ctx))
 		}
 		return a.runBlocks(ctx, file)
 	})
@@ -154,14 +154,14 @@ func (a *Analysis) runTests(ctx context.Context, file *File, stop string) (runs 
 		} else if state, err := a.beginningOf(ctx, test); err != nil {
 			runs = append(runs, test.NotRun(err))
 		} else {
-			runs = append(runs, test.Run(ctx, state, stop, a.searchFrom))
+			runs = append(runs, test.Run(ctx, state, stop, a.SearchFrom))
 		}
 	}
 	return runs
 }
 
-// stopsValidator returns the first reason, other than an edge, why a validator may refuse the contract's files, or "".
-func (a *Analysis) stopsValidator(ctx context.Context) string {
+// StopsValidator returns the first reason, other than an edge, why a validator may refuse the contract's files, or "".
+func (a *Analysis) StopsValidator(ctx context.Context) string {
 	return a.testing.stop.get(ctx, func() string {
 		file, model, err := a.Governing()
 		if err != nil || !a.Validated {
