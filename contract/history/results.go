@@ -23,7 +23,7 @@ type Files struct {
 
 // OnDisk returns the working files. index is the file in which git notes which of them it has seen, or "" for the usual.
 func (r *Repository) OnDisk(ctx context.Context, index string) (Files, error) {
-	entries, untracked, err := r.Disk.List(ctx, index)
+	entries, untracked, err := r.List(ctx, index)
 	return Files{entries, untracked}, err
 }
 

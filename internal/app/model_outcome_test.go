@@ -55,11 +55,12 @@ func makeContract(r *rand.Rand, withLog bool) *madeContract {
 	}
 	c.files["state/limit.num"] = fmt.Sprint(r.IntN(100))
 	signature, phases := pick(r, "any_signed(/members)", "threshold(1, /members)", "signed_by(/members/m0.id)"), 1+r.IntN(3)
-	model := "model Club {\n  initial start\n  start --> p0\n"
+	var model strings.Builder
+	model.WriteString("model Club {\n  initial start\n  start --> p0\n")
 	for i := range phases {
-		model += fmt.Sprintf("  p%d --> p%d: +%s -modifies(/members) -SEND\n", i, (i+1)%phases, signature)
+		fmt.Fprintf(&model, "  p%d --> p%d: +%s -modifies(/members) -SEND\n", i, (i+1)%phases, signature)
 	}
-	c.files[madeModel] = model + "}\n"
+	c.files[madeModel] = model.String() + "}\n"
 	c.files[madeRules] = "rule signed { formula { always([-any_signed(/members)] false) } }\n"
 	c.files[pick(r, "rules/", "rules/deep/")+"keys.modality"] = "rule keys { formula { always([+modifies(/members)] false) } }\n"
 	c.files["source/signed.txt"] = "F1: Every commit is signed by a member.\n"

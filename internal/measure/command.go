@@ -93,8 +93,8 @@ func (r *Result) hasFailures() bool {
 	return r.Outcome == Failed || r.Outcome == Passed && slices.ContainsFunc(r.Tests.Tests, func(t runner.Test) bool { return t.Outcome == runner.Failed })
 }
 
-func unknown(cause Cause, err error) Result {
-	return Result{Outcome: Unknown, Cause: cause, Detail: err.Error()}
+func notStarted(err error) Result {
+	return Result{Outcome: Unknown, Cause: StartFailure, Detail: err.Error()}
 }
 
 // InPlace runs a command on the real files in a folder, with the user's environment.
@@ -103,7 +103,7 @@ func InPlace(ctx context.Context, dir string, command Command) Result {
 	if command.PerTest {
 		var err error
 		if at.scratch, err = os.MkdirTemp("", "synthls-"); err != nil {
-			return unknown(StartFailure, err)
+			return notStarted(err)
 		}
 		defer os.RemoveAll(at.scratch)
 	}
@@ -130,7 +130,7 @@ func (s site) run(ctx context.Context, command Command) Result {
 		var err error
 		tests, err = runner.Listen(runner.Options{Root: s.dir, Written: s.written, Scratch: s.scratch, Env: s.environment, Only: command.Only})
 		if err != nil {
-			return unknown(StartFailure, err)
+			return notStarted(err)
 		}
 		s.environment, listeners = tests.Env(), append(listeners, tests)
 	}

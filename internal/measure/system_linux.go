@@ -42,7 +42,7 @@ func (w *watcher) works() bool { return w != nil && w.descriptor >= 0 }
 
 func (w *watcher) close() {
 	if w.works() {
-		go unix.Close(w.descriptor) //nolint:errcheck // it waits for the kernel, and nothing is lost if it fails
+		go unix.Close(w.descriptor) // it waits for the kernel, and nothing is lost if it fails
 		w.descriptor = -1
 	}
 }

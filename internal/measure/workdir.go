@@ -110,7 +110,7 @@ func refusal(what string) string {
 func (d *WorkDir) retryByOtherMeans(ctx context.Context, complaint string) (result Result) {
 	commands := d.ran
 	if err := cmp.Or(d.workspace.giveUp(ctx, d.isolation, complaint), d.Lay(ctx, d.changes)); err != nil {
-		return unknown(StartFailure, err)
+		return notStarted(err)
 	}
 	for _, command := range commands {
 		result = d.Run(ctx, command)
@@ -123,7 +123,7 @@ func (d *WorkDir) attempt(ctx context.Context, command Command, output io.Writer
 	defer done()
 	at, err := d.siteFor(ctx, command)
 	if err != nil {
-		return unknown(StartFailure, disk.ExplainAt(d.slot.private(), err))
+		return notStarted(disk.ExplainAt(d.slot.private(), err))
 	}
 	at.listener, command.Args = output, slices.Clone(command.Args)
 	for index, argument := range command.Args {

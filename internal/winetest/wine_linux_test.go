@@ -79,9 +79,9 @@ func (m *machine) must(t *testing.T, args ...string) string {
 	return string(output)
 }
 
-func (m *machine) goTool(t *testing.T, verb string, args ...string) string {
+func (m *machine) goTool(t *testing.T, verb string, args ...string) {
 	t.Helper()
-	return m.must(t, append([]string{"go", verb, "-overlay", m.overlay, "-ldflags=-checklinkname=0 -s -w"}, args...)...)
+	m.must(t, append([]string{"go", verb, "-overlay", m.overlay, "-ldflags=-checklinkname=0 -s -w"}, args...)...)
 }
 
 // writeOverlay adds the shim to the program, and to the tests of every other package.

@@ -77,7 +77,7 @@ func (a *Analysis) Repairs(ctx context.Context) ([]Repair, error) {
 
 // unrepairable returns what must be mended by hand before a repair could be vouched for.
 func (a *Analysis) unrepairable(ctx context.Context) error {
-	if err := a.Contract.Refusal(); err != nil {
+	if err := a.Refusal(); err != nil {
 		return err
 	}
 	for _, problem := range a.problemsBeforeTests(ctx) {

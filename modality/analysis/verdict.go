@@ -2,12 +2,13 @@ package analysis
 
 import (
 	"fmt"
+	"regexp"
+	"strings"
+
 	"github.com/synthls/synthls/internal/base/text"
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/readout"
 	"github.com/synthls/synthls/modality/syntax"
-	"regexp"
-	"strings"
 )
 
 // Rule is one formula of a contract.

@@ -226,7 +226,7 @@ func (x *expansion) namings(formula *syntax.Formula) ([]theory.Names, error) {
 	if own.variables == nil {
 		return []theory.Names{nil}, nil
 	}
-	choices, names, count := append(first, later...), theory.Names{}, 0
+	choices, names, count := slices.Concat(first, later), theory.Names{}, 0
 	if !x.assign(choices, nil, names, func(bool) (bool, bool) { count++; return true, count <= MaxExpansion/10 }) {
 		return nil, errExpansion
 	}

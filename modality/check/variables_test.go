@@ -136,17 +136,18 @@ func TestVariablesAgreeWithWritingThemOut(t *testing.T) {
 	for seed := range uint64(500) {
 		w := random.New(seed)
 		w = random.New(seed, w.Some(5, atoms)...)
-		edges := "  s0 -> s1 [+signed_by(/m/$k.id) " + w.Pick(holes...) + "]\n"
+		var edges strings.Builder
+		edges.WriteString("  s0 -> s1 [+signed_by(/m/$k.id) " + w.Pick(holes...) + "]\n")
 		for range 1 + w.IntN(3) {
-			edges += fmt.Sprintf("  s%d -> s%d [%s %s]\n", w.IntN(2), w.IntN(2), w.Labels(3), w.Pick(holes...))
+			fmt.Fprintf(&edges, "  s%d -> s%d [%s %s]\n", w.IntN(2), w.IntN(2), w.Labels(3), w.Pick(holes...))
 		}
 		if w.IntN(2) == 0 { // parties that are alike in the model
-			edges += "  s0 -> s0 [+signed_by(/m/c.id) -modifies(/m/c)]\n  s0 -> s0 [+signed_by(/m/d.id) -modifies(/m/d)]\n"
+			edges.WriteString("  s0 -> s0 [+signed_by(/m/c.id) -modifies(/m/c)]\n  s0 -> s0 [+signed_by(/m/d.id) -modifies(/m/d)]\n")
 		}
 		part := func() string {
 			return w.Pick("["+w.Labels(3)+"] false", "<"+w.Labels(2)+"> true", "["+w.Labels(2)+"] ["+w.Labels(2)+"] false")
 		}
-		source := "model M {\n  initial s0\n" + edges + "}\nformula f { " +
+		source := "model M {\n  initial s0\n" + edges.String() + "}\nformula f { " +
 			w.Pick(part(), "always("+part()+")", "always("+part()+" | "+part()+")", part()+" | "+part()) + " }"
 		file, kind, data := parse(t, source), []check.Theory{check.Standard, check.Network, check.Network, check.Opaque}[seed%4], &commit.Data{}
 		for _, name := range w.Some(w.IntN(5), []string{"a", "b", "c", "d"}) {
@@ -221,11 +222,12 @@ func TestARulesVariablesAgreeWithEachNameOnAModelWithFacts(t *testing.T) {
 // ownFolders has parties who each write under their own name, and an edge for each of them besides.
 func ownFolders(variables, parties int, rule string) string {
 	path := "/d" + "/$a/$b/$c"[:3*variables]
-	edges := "  q1 --> q1: +POST +modifies(" + path + ") +signed_by(/parties/$a.id) -modifies(/d/!$a) -modifies(/parties)\n"
+	var edges strings.Builder
+	edges.WriteString("  q1 --> q1: +POST +modifies(" + path + ") +signed_by(/parties/$a.id) -modifies(/d/!$a) -modifies(/parties)\n")
 	for i := range parties {
-		edges += fmt.Sprintf("  q1 --> q1: +POST +signed_by(/parties/p%d.id) -modifies(/d) -modifies(/parties)\n", i)
+		fmt.Fprintf(&edges, "  q1 --> q1: +POST +signed_by(/parties/p%d.id) -modifies(/d) -modifies(/parties)\n", i)
 	}
-	return "model M {\n  initial q1\n" + edges + "}\nformula f { " + strings.ReplaceAll(rule, "PATH", path) + " }"
+	return "model M {\n  initial q1\n" + edges.String() + "}\nformula f { " + strings.ReplaceAll(rule, "PATH", path) + " }"
 }
 
 const (
@@ -256,11 +258,11 @@ func TestAStoppedCheckOfVariablesIsUndecided(t *testing.T) {
 }
 
 func TestVariablesPastTheLimitAreUndecided(t *testing.T) {
-	var labels string
+	var labels strings.Builder
 	for i := range 12 {
-		labels += fmt.Sprintf("+modifies(/m/$k%d) ", i)
+		fmt.Fprintf(&labels, "+modifies(/m/$k%d) ", i)
 	}
-	file := parse(t, "model M { a -> a [+POST] } formula f { <"+labels+"> true }")
+	file := parse(t, "model M { a -> a [+POST] } formula f { <"+labels.String()+"> true }")
 	result := check.Model(t.Context(), file.Models[0], file.Formulas, check.Standard, check.Options{})[0]
 	if result.Verdict != check.Undecided || !strings.Contains(result.Message, fmt.Sprint(check.MaxExpansion)) {
 		t.Errorf("%s: %s", result.Verdict, result.Message)

@@ -70,16 +70,16 @@ func TestOneFixMendsEverySpellingAndKeepsEveryComment(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for range 500 {
 		for _, role := range []Role{AsModel, AsRules} {
-			var source string
+			var source strings.Builder
 			for word := range strings.FieldsSeq(sources[role]) {
-				source += word + gaps[random.IntN(len(gaps))]
+				source.WriteString(word + gaps[random.IntN(len(gaps))])
 			}
-			if _, errors := syntax.Parse(source); errors != nil {
+			if _, errors := syntax.Parse(source.String()); errors != nil {
 				continue // a line break has parted an edge
 			}
-			fixed := text.Apply(source, Refusals(parse(t, source), role)[0].Fixes[0].Edits)
-			if left := Refusals(parse(t, fixed), role); left != nil || notes(fixed) != notes(source) {
-				t.Fatalf("%s\nbecomes\n%s\n%v", source, fixed, left)
+			fixed := text.Apply(source.String(), Refusals(parse(t, source.String()), role)[0].Fixes[0].Edits)
+			if left := Refusals(parse(t, fixed), role); left != nil || notes(fixed) != notes(source.String()) {
+				t.Fatalf("%s\nbecomes\n%s\n%v", source.String(), fixed, left)
 			}
 		}
 	}

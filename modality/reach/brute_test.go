@@ -52,12 +52,13 @@ func (b bruteForce) each(ctx context.Context, start *history.State, depth int, v
 
 // key tells apart the first model, the permissive one and all others, which keeps the search small.
 func (b bruteForce) key(state *history.State) string {
-	key := fmt.Sprint(state.States, state.Model.Source == b.permissive, strings.Contains(state.Model.Source, "// new"))
+	var key strings.Builder
+	key.WriteString(fmt.Sprint(state.States, state.Model.Source == b.permissive, strings.Contains(state.Model.Source, "// new")))
 	for _, name := range state.Data.Paths() {
 		value, _ := state.Data.Get(name)
-		key += fmt.Sprint(name, value)
+		fmt.Fprint(&key, name, value)
 	}
-	return key
+	return key.String()
 }
 
 func subsets[T any](items []T, most int) [][]T {
@@ -114,17 +115,18 @@ func atomsOf(c terms) (atoms []syntax.Label) {
 // permissiveModel has a loop for each choice of signs that the rules allow on its own.
 func permissiveModel(ctx context.Context, c terms, atoms []syntax.Label) string {
 	const opening = "model M {\ninitial empty\nempty --> open\n"
-	model := opening
+	var model strings.Builder
+	model.WriteString(opening)
 	for choice := range 1 << len(atoms) {
 		loop := slices.Clone(atoms)
 		for i := range loop {
 			loop[i].Negative = choice&(1<<i) != 0
 		}
 		if _, refusal := history.Step(ctx, history.Empty(), c.firstCommit(opening+edgeText("open", loop)+"}\n")); refusal == nil {
-			model += edgeText("open", loop)
+			model.WriteString(edgeText("open", loop))
 		}
 	}
-	return model + "}\n"
+	return model.String() + "}\n"
 }
 
 func post(name string, value any) commit.Action {

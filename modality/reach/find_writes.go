@@ -178,7 +178,7 @@ type slip struct {
 
 func (a *audit) slips(d *demand, guard lit) (slips []slip) {
 	at := a.atom(guard)
-	others := a.labels(d.lits, func(l lit, other *atom) bool {
+	others := a.labels(d.lits, func(_ lit, other *atom) bool {
 		return !other.class.Posts() || other.path != at.path || d.formula == nil
 	})
 	b := builder{space: a.space, isLast: true}

@@ -226,8 +226,8 @@ func TestAPhaseThatIsOverIsNoLockout(t *testing.T) {
 	if got := codesOf(New(run.End()).Findings(t.Context(), false)); got != "" || run.Refusal() != nil {
 		t.Errorf("got %q, %v", got, run.Refusal().Err())
 	}
-	misspelt := c.with(one(step("payed", "refunded"))).with(one(step("refunded", "done")))
-	if findings := New(misspelt.start(t)).Findings(t.Context(), false); len(findings) != 1 || !strings.Contains(findings[0].Message, "payed") {
+	misspelt := c.with(one(step("pajd", "refunded"))).with(one(step("refunded", "done")))
+	if findings := New(misspelt.start(t)).Findings(t.Context(), false); len(findings) != 1 || !strings.Contains(findings[0].Message, "pajd") {
 		t.Errorf("want one finding about the cause, got %+v", findings)
 	}
 }

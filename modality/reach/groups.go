@@ -139,15 +139,16 @@ func (s *space) profiles() func(commit.Key) string {
 		if len(paths) > 1 || named[stem] || named[string(key)] {
 			return paths[0]
 		}
-		profile := "in " + path.Dir(paths[0])
+		var profile strings.Builder
+		profile.WriteString("in " + path.Dir(paths[0]))
 		for _, name := range byStem[stem] {
-			profile += "\x00" + strings.ReplaceAll(name, "/"+stem, "/\x00")
+			profile.WriteString("\x00" + strings.ReplaceAll(name, "/"+stem, "/\x00"))
 			if name != paths[0] {
 				value, _ := s.stock.Get(name)
-				profile += commit.Canonical(value)
+				profile.WriteString(commit.Canonical(value))
 			}
 		}
-		return profile
+		return profile.String()
 	}
 }
 

@@ -186,17 +186,17 @@ func (s *space) fingerprint(n *node, g group) string {
 	if n.state != nil {
 		numbers = append(append(numbers, len(n.state.States)), n.state.States...)
 	}
-	var print strings.Builder
+	var written strings.Builder
 	for _, c := range s.cells {
 		value, present := n.data.Get(c.path)
 		if key, isKey := n.data.Key(c.path); isKey && s.minted[key] {
-			print.WriteString("new")
+			written.WriteString("new")
 		} else if text, isText := value.(string); isText {
-			print.WriteString(text)
+			written.WriteString(text)
 		} else if present {
-			print.WriteString(commit.Canonical(value))
+			written.WriteString(commit.Canonical(value))
 		}
-		print.WriteByte(0)
+		written.WriteByte(0)
 	}
 	for _, f := range s.folders {
 		keys, foreign := s.world.keysUnder(f.path), 0
@@ -205,11 +205,11 @@ func (s *space) fingerprint(n *node, g group) string {
 				foreign++
 			}
 		}
-		fmt.Fprint(&print, s.keysMissing(f), foreign, n.data.KeyCount(f.path) == 1, ",")
+		fmt.Fprint(&written, s.keysMissing(f), foreign, n.data.KeyCount(f.path) == 1, ",")
 		s.spend(10 * len(keys))
 	}
 	s.spend(20 + 10*len(s.cells))
-	return numbersKey(numbers) + "\xff\xff" + print.String()
+	return numbersKey(numbers) + "\xff\xff" + written.String()
 }
 
 // explore yields the nodes that a group reaches in at most so many commits, nearest first.
@@ -222,11 +222,11 @@ func (s *space) explore(g group, m means, depth int, harm bool) iter.Seq[*node] 
 		seen := map[string]bool{s.fingerprint(queue[0], g): true}
 		for ; len(queue) > 0 && queue[0].depth < depth && s.err == nil; queue = queue[1:] {
 			for _, next := range s.successors(queue[0], g, m, harm) {
-				print := s.fingerprint(next, g)
-				if seen[print] {
+				fingerprint := s.fingerprint(next, g)
+				if seen[fingerprint] {
 					continue
 				}
-				seen[print] = true
+				seen[fingerprint] = true
 				queue = append(queue, next)
 				if len(seen) > mostNodes {
 					s.err = errBudget

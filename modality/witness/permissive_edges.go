@@ -171,11 +171,11 @@ func (m *meaning) join(labels []theory.Lit, more ...theory.Lit) ([]theory.Lit, b
 			labels = append(labels, added)
 		}
 	}
-	real := make([]theory.Lit, len(labels))
+	meant := make([]theory.Lit, len(labels))
 	for i, label := range labels {
-		real[i] = m.really(label)
+		meant[i] = m.really(label)
 	}
-	return labels, m.proof.Consistent(labels) && m.real.Consistent(real)
+	return labels, m.proof.Consistent(labels) && m.real.Consistent(meant)
 }
 
 func hasHole(label syntax.Label) bool {

@@ -21,10 +21,7 @@ func repository(t *testing.T, steps ...string) (root string) {
 		t.Fatal(err)
 	}
 	script := `git init -qb main; mkdir src; seq 20 >a; seq 5 >src/a; echo log >log; printf 'x\r\ny\r\n' >dos; save; git checkout -qb work;`
-	for _, step := range steps {
-		script += step + "; save;"
-	}
-	sh(t, root, script+"git checkout -q main")
+	sh(t, root, script+strings.Join(append(steps, "git checkout -q main"), "; save;"))
 	return root
 }
 

@@ -120,9 +120,9 @@ func (r *Retained) verify(report string) error {
 // verifyDependencies also fills in r.dependencies.
 func (r *Retained) verifyDependencies(encoded string) error {
 	switch {
-	case encoded == "" && r.Digests.Dependencies == "":
+	case encoded == "" && r.Dependencies == "":
 		return nil
-	case digest.Of(encoded) != r.Digests.Dependencies:
+	case digest.Of(encoded) != r.Dependencies:
 		return errors.New("digest mismatch in the retained dependencies")
 	}
 	return json.Unmarshal([]byte(encoded), &r.dependencies)
@@ -142,8 +142,9 @@ func (r *Retained) verifyAgainstReport() error {
 		return nil // it has no selected state to compare with
 	}
 	i := slices.IndexFunc(result.States, func(state report.State) bool { return slices.Contains(state.Candidates, result.Selected) })
+	picked := result.Picked && result.CanPick(result.Selected)
 	switch {
-	case i < 0 || result.Disposition != report.CandidateReady || !result.States[i].Eligible && !(result.Picked && result.CanPick(result.Selected)):
+	case i < 0 || result.Disposition != report.CandidateReady || !result.States[i].Eligible && !picked:
 		return errors.New("the retained report selected no candidate")
 	case !slices.Equal(result.States[i].Paths(), r.Paths):
 		return errors.New("the report measured a different path set")

@@ -18,7 +18,7 @@ func stampAt(path string, followLink bool) Stamp {
 func statAt(folder int, name string, flags int) Stamp {
 	var stat unix.Stat_t
 	err := unix.Fstatat(folder, name, &stat, flags)
-	for err == unix.EINTR { //nolint:errorlint // a system call's error is never wrapped
+	for err == unix.EINTR {
 		err = unix.Fstatat(folder, name, &stat, flags)
 	}
 	if err != nil {

@@ -25,7 +25,7 @@ func AsOrdinaryUser(t *testing.T) bool {
 		return true
 	}
 	const nobody = 65534
-	home, err := os.MkdirTemp("/tmp", "")
+	home, err := os.MkdirTemp("/tmp", "") //nolint:usetesting // another user cannot enter the test's own folder
 	if err != nil {
 		t.Fatal(err)
 	}
