@@ -110,7 +110,7 @@ end
 function T.completes_actions()
   editor.start('retry.go')
   local offered = editor.observe("getcompletion('Synthls re', 'cmdline')")()
-  equal(offered, { 'reconcile', 'reject', 'rerun', 'restart', 'review' })
+  equal(offered, { 'reconcile', 'reject', 'repair', 'rerun', 'restart', 'review' })
   equal(editor.observe("getcompletion('Synthls rerun ', 'cmdline')")(), { '--again' })
   editor.type(':Synthls recncile<CR>')
   expect(editor.messages, 'no action "recncile"')

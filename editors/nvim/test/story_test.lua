@@ -64,6 +64,14 @@ function T.tests_with_a_misspelt_schema_are_served()
   end, 'ERROR')
 end
 
+function T.next_moves()
+  editor.start('club/rules/club.modality')
+  editor.type(':Synthls next<CR>')
+  expect(editor.observe("expand('%:t')"), 'next-moves.txt')
+  expect(editor.text, 'SEND')
+  equal(editor.complaints(), {})
+end
+
 function T.broken_spec()
   editor.start('retry.synth.json')
   editor.type(':%s/"programs": \\["one"/"programs": ["onw"/<CR>')

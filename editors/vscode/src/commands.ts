@@ -112,7 +112,7 @@ export function registerCommands(server: Server, blockers: Blockers): vscode.Dis
     return blockers.of(project)?.blockers.filter(({ remedy }) => remedy.command === command).flatMap(stepsFor) ?? [];
   };
   const [reconcile, rerun, markReviewed] = ['synthls.contract.reconcile', 'synthls.contract.rerun', 'synthls.contract.review'];
-  /** Any other command of the server comes whole from a lens or a code action, as Save as a test does. */
+  /** Any other command of the server needs only the active file, or comes whole from a lens or a code action. */
   const others: vscode.Disposable[] = [];
   const registerOthers = async () => {
     const known = await vscode.commands.getCommands();

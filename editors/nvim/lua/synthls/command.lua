@@ -96,6 +96,10 @@ local actions = {
   pick = { choices = compare.candidates, run = compare.pick },
   bundle = forward('synthls.reviewBundle'),
   ['contract-bundle'] = forward('synthls.contractBundle'),
+  next = forward('synthls.next'),
+  pending = forward('synthls.modelDiff'),
+  mutate = forward('synthls.mutate'),
+  repair = forward('synthls.repair'),
   cancel = { run = execute.cancel },
 
   proposals = { run = lists.show_proposals },

@@ -22,3 +22,20 @@ scene('testing: tests are listed unopened, and run from the view and from the gu
   await code.click('.testing-run-glyph.codicon-testing-failed-icon');
   await inView('ships-first', 'Passed');
 });
+
+const crossroads = {
+  'way/model/default.modality': 'model Way {\n  a --> n: +NORTH\n  a --> e: +EAST\n  a --> s: +SOUTH\n  a --> w: +WEST\n}\n',
+  'way/rules/r.modality': 'rule r { formula { true } }\n',
+  'way/tests/way.test.json': '{"schema": "synthls-tests/v1", "tests": [{"id": "goes", "commits": []}]}\n',
+};
+
+scene('testing: a commit is added from a list of the moves, which the palette also shows', { files: crossroads }, async () => {
+  await code.open('way/tests/way.test.json');
+  await code.see('.codelens-decoration a', 'Add a commit');
+  await code.idle();
+  await code.click('.codelens-decoration a', 'Add a commit');
+  await code.pick('WEST');
+  await code.see('.view-line', 'WEST');
+  await code.palette('Synthls: Show the Next Moves');
+  await code.see('.view-line', 'NORTH');
+});
