@@ -68,7 +68,7 @@ function T.next_moves()
   editor.start('club/rules/club.modality')
   editor.type(':Synthls next<CR>')
   expect(editor.observe("expand('%:t')"), 'next-moves.txt')
-  expect(editor.text, 'SEND')
+  expect(editor.text, 'open to ann and ben')
   equal(editor.complaints(), {})
 end
 
