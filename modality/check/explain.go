@@ -130,7 +130,8 @@ const mostOthers = 200
 
 // otherEdges returns those that break the formula whatever the commits before them were, apart from one that is shown.
 func (r *refutation) otherEdges(shown syntax.Range) (others []ViolatingEdge) {
-	queue, seen, marked := []int32{0}, map[int32]bool{0: true}, map[int32]bool{}
+	queue, seen, marked := []int32{0}, make([]bool, len(r.claims)), map[int32]bool{}
+	seen[0] = true
 	for i := 0; i < len(queue) && r.err == nil; i++ {
 		claim := queue[i]
 		if r.bearsOnLeak(claim) && !r.forbids(claim) { // an alternative, or an earlier edge, shares the blame

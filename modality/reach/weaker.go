@@ -18,9 +18,8 @@ type Weakening struct {
 
 // The bounds of the search for all the weakenings of one contract.
 const (
-	exposeBudget    = 2 * probeBudget
-	budgetForEach   = probeBudget / 20
-	exposeDepth     = 16
+	exposeBudget    = probeBudget / 2
+	budgetForEach   = probeBudget / 50
 	mostUnconfirmed = 8 // runs for one weakening
 )
 
@@ -56,7 +55,7 @@ func (c *Contract) Expose(ctx context.Context, weakenings []Weakening, confirms 
 		return results[w.index] == Impossible
 	})
 	s.meter = newMeter(ctx, budget)
-	for n := range s.explore(everyone, m, exposeDepth, false) {
+	for n := range s.explore(everyone, m, DefaultDepth, false) {
 		suspects = slices.DeleteFunc(suspects, func(w *suspect) bool {
 			s.enter(n, everyone)
 			last := s.exposing(n, w, m)
