@@ -33,22 +33,14 @@ func (a *App) NextMoves(ctx context.Context, snapshot *workspace.Snapshot, path 
 	return &NextReport{Next: next, Note: reachNote(analysed)}, nil
 }
 
-// analyzeAround analyses the contract that a folder holds, or that a file of any kind belongs to.
+// analyzeAround is analyzeAt for a file of any kind, such as one of tests.
 func (a *App) analyzeAround(ctx context.Context, snapshot *workspace.Snapshot, path string) (*analysis.Analysis, error) {
 	if !isFolder(path) && !project.IsModality(path) {
 		if around := modality.ContractAround(snapshot, fromCurrentFolder(path)); around != nil {
 			path = around.Layout.Folder
 		}
 	}
-	contract, _, err := newModelInputs(snapshot).load(path)
-	if err != nil {
-		return nil, err
-	}
-	theory, err := a.chosenTheory("")
-	if err != nil {
-		return nil, err
-	}
-	return analysis.Analyze(ctx, *contract, analysis.Options{Theory: theory})
+	return a.analyzeAt(ctx, snapshot, path)
 }
 
 // Text returns the report for people.
