@@ -71,6 +71,13 @@ func (d *Data) With(name string, value any) *Data {
 	return with
 }
 
+// Without returns the data with nothing at a path.
+func (d *Data) Without(name string) *Data {
+	without := d.fork()
+	without.remove(theory.CleanPath(name))
+	return without
+}
+
 // Get returns the value at a path, as it was written.
 func (d *Data) Get(name string) (value any, present bool) {
 	s, present := d.values.Get(theory.CleanPath(name))

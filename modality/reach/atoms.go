@@ -147,8 +147,7 @@ func keysAskedFor(label syntax.Label) int {
 	case predicate.AllSigned:
 		return allKeys
 	case predicate.Threshold:
-		count, _ := strconv.ParseUint(theory.Value(label.Args[0]), 10, 31)
-		return int(count)
+		return max(theory.Count(theory.Value(label.Args[0])), 0)
 	default:
 		return 1
 	}

@@ -20,11 +20,20 @@ type write struct {
 // newKey stands for a key that the signers make as they write it.
 type newKey struct{}
 
+// deletion stands for the lack of a value that a DELETE leaves.
+type deletion struct{}
+
+func (w write) deletes() bool { return w.value == any(deletion{}) }
+
 func isKeyPath(name string) bool { return path.Ext(name) == ".id" }
 
 // literalsOf returns what is true of every commit that makes some writes.
 func (s *space) literalsOf(writes []write) (lits []lit) {
 	for _, w := range writes {
+		if w.deletes() {
+			lits = append(lits, s.method("DELETE"), s.modifies(w.path))
+			continue
+		}
 		if w.repost {
 			lits = append(lits, s.method("REPOST"), s.modifies(w.path))
 			continue
@@ -70,9 +79,11 @@ type builder struct {
 }
 
 func (b *builder) build(writes []write) bool {
-	b.postAssigned(writes)
+	b.postAssigned(slices.DeleteFunc(slices.Clone(writes), write.deletes))
 	for _, w := range writes {
-		if !w.repost && !b.posts(w.path) {
+		if w.deletes() {
+			b.write("delete", w.path, nil)
+		} else if !w.repost && !b.posts(w.path) {
 			b.write("post", w.path, w.value)
 		}
 	}
@@ -158,7 +169,7 @@ func (b *builder) addMethods() bool {
 	sends, ok := b.sendsFor(b.assumed(sent))
 	for _, l := range b.assumed(method) {
 		switch name := strings.ToLower(b.atom(l).label.Name.Text); {
-		case l.Negative(), name == "post", name == "repost":
+		case l.Negative(), name == "post", name == "repost", b.Has(name):
 		case name == "send" && sends == nil:
 			b.Body = append(b.Body, b.someSend())
 		case name == "send":

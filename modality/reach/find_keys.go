@@ -10,6 +10,7 @@ import (
 	"github.com/synthls/synthls/modality/commit"
 	"github.com/synthls/synthls/modality/history"
 	"github.com/synthls/synthls/modality/internal/theory"
+	"github.com/synthls/synthls/modality/predicate"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
@@ -21,7 +22,7 @@ func (a *audit) findStolenKeys() {
 		d := &a.demands[i]
 		for _, sig := range d.signatures {
 			switch {
-			case d.formula != nil && (!d.variable || a.standsForItsClass(d)):
+			case d.formula != nil && (!d.variable || a.standsForItsClass(d, sig)):
 				ruled[sig] = true
 				a.findStolenKey(d, sig, a.move(d), func() []headcount {
 					key := fmt.Sprint(d.signatures)
@@ -83,13 +84,12 @@ func (a *audit) needKeysFor(sig lit, move []syntax.Label) []headcount {
 }
 
 // standsForItsClass reports whether one naming of a ban's variables is worth a look. Groups take the first keys of a
-// class, so it is the last whose signature they lack.
-func (a *audit) standsForItsClass(d *demand) bool {
-	return slices.ContainsFunc(d.signatures, func(sig lit) bool {
-		return slices.ContainsFunc(a.stock.keysOf(a.atom(sig)), func(h holding) bool {
-			return slices.ContainsFunc(a.people, func(class []commit.Key) bool { return class[len(class)-1] == h.key })
-		})
-	})
+// class, so it is the last whose signature they lack. A signature that is written without variables is the same under all.
+func (a *audit) standsForItsClass(d *demand, sig lit) bool {
+	isLast := func(h holding) bool {
+		return slices.ContainsFunc(a.people, func(class []commit.Key) bool { return class[len(class)-1] == h.key })
+	}
+	return d.subject(sig.Not()) == a.atom(sig).path || slices.ContainsFunc(a.stock.keysOf(a.atom(sig)), isLast)
 }
 
 // mayGainKeys is unableToSign, or nil if nobody can be the first to change those keys without giving one of the signatures.
@@ -298,6 +298,46 @@ func (a *audit) overwrite(d *demand, sig lit, move []syntax.Label, weaker []head
 			f.Message = fmt.Sprintf("a new model judges its own commit, and no rule stops %s from posting one that lets them %s their own key at %s",
 				a.who(h), written.Method, written.Path)
 			f.Remedy = a.guardTerms(h)
+		}
+		a.report(f)
+		return answer
+	})
+}
+
+// findStolenOracles looks for someone who needs an oracle's attestation, and can put a key of their own in the oracle's place.
+func (a *audit) findStolenOracles() {
+	for i := range a.demands {
+		d := &a.demands[i]
+		for _, l := range d.lits {
+			at := a.atom(l)
+			if at.class != predicate.Attests || d.asks(l).Negative() || len(at.label.Args) < 3 || a.sketch {
+				continue
+			}
+			if name := at.label.Args[0].Text; commit.IsOracle(name) && !a.isGuarded(name, false) {
+				a.probe(CodeKeyOverwrite, name, d.site(l), func() Answer { return a.stolenOracle(d, l, name) })
+			}
+		}
+	}
+}
+
+func (a *audit) stolenOracle(d *demand, attests lit, name string) Answer {
+	m := means{sameModel: true, gains: unguardedKey, attested: true}
+	unattested := a.goal(append(a.labels(d.lits, isDeed), not(a.atom(attests).label)))
+	overwrites := a.goal(nil, write{path: name, value: newKey{}})
+	oracle, _ := a.stock.Key(name)
+	return anyOf(a.loners, func(h headcount) Answer {
+		g := a.people.group(h)
+		if g.keys[oracle] || a.allows(a.prove(g, m), unattested) {
+			return ruledOut
+		}
+		answer := a.ask(g, m, overwrites, DefaultDepth)
+		if answer.Result != Reachable {
+			return answer
+		}
+		f := Finding{Code: CodeKeyOverwrite, About: name, Site: d.site(attests), Run: answer.Run,
+			Message: fmt.Sprintf("%s can post their own key at %s, and then attest this themselves", a.who(h), name)}
+		if governor, found := a.governor(h); found {
+			f.Remedy = a.remedy([]syntax.Label{call("modifies", name), not(governor)})
 		}
 		a.report(f)
 		return answer

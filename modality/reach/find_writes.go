@@ -27,8 +27,9 @@ func (a *audit) isLimit(d *demand, l lit) bool {
 
 // findOwnLimits looks for limits that do not hold back those whom they are for.
 func (a *audit) findOwnLimits() {
-	for i := range a.demands {
-		d := &a.demands[i]
+	demands := slices.Concat(a.demands, a.namedEdges())
+	for i := range demands {
+		d := &demands[i]
 		for _, l := range d.lits {
 			if !a.isLimit(d, l) || d.variable && !a.readsStored(a.atom(l)) {
 				continue

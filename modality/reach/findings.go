@@ -3,6 +3,7 @@ package reach
 import (
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/synthls/synthls/internal/base/diag"
@@ -81,6 +82,7 @@ func (c *Contract) Findings(ctx context.Context, draft bool) []Finding {
 	if a.problem != nil {
 		return []Finding{{Code: CodeUndecided, Site: a.modelSite(), Message: "no search for a defeat was made, as " + a.problem.Error()}}
 	}
+	a.ignoresDeletes = true // `modal` makes none, so nearly every contract leaves them open
 	people := a.parties()
 	a.demands = a.listDemands()
 	if c.sketch { // whose edges seldom say what else a party's move may write
@@ -89,6 +91,7 @@ func (c *Contract) Findings(ctx context.Context, draft bool) []Finding {
 		a.suspect(people)
 	}
 	a.findStolenKeys()
+	a.findStolenOracles()
 	a.findFreeze()
 	a.findModelOnlyGuards()
 	a.findOwnLimits()
@@ -257,14 +260,45 @@ func (a *audit) listDemands() (demands []demand) {
 	// A finding is best told of the money.
 	sends := func(d demand) bool { return slices.Contains(d.lits, a.method("SEND")) }
 	demands = slices.Concat(slices.DeleteFunc(slices.Clone(demands), func(d demand) bool { return !sends(d) }), slices.DeleteFunc(demands, sends))
-	model, seen := a.start.Model, map[int32]bool{}
-	reachable := a.start.Graph.ReachableFrom(a.start.States)
-	for i := range model.Edges {
-		if edge := &model.Edges[i]; reachable[edge.From.Index] && a.start.Graph.Live(i) && !seen[edge.LabelSet] {
-			seen[edge.LabelSet] = true
-			if theory.Variables(model.LabelSets[edge.LabelSet]) == nil {
-				add(demand{edge: i, lits: a.edges[edge.LabelSet][0], written: model.Labels(edge)})
+	for edge, labels := range a.edgesAhead() {
+		if theory.Variables(labels) == nil {
+			add(demand{edge: edge, lits: a.edges[a.start.Model.Edges[edge].LabelSet][0], written: labels})
+		}
+	}
+	return demands
+}
+
+// edgesAhead yields one edge for each list of labels that the contract may still come to.
+func (a *audit) edgesAhead() iter.Seq2[int, []syntax.Label] {
+	return func(yield func(int, []syntax.Label) bool) {
+		model, seen := a.start.Model, map[int32]bool{}
+		reachable := a.start.Graph.ReachableFrom(a.start.States)
+		for i := range model.Edges {
+			if edge := &model.Edges[i]; reachable[edge.From.Index] && a.start.Graph.Live(i) && !seen[edge.LabelSet] {
+				seen[edge.LabelSet] = true
+				if !yield(i, model.Labels(edge)) {
+					return
+				}
 			}
+		}
+	}
+}
+
+// namedEdges returns what the edges with variables and a test of some value ask under each naming, apart from their holes.
+func (a *audit) namedEdges() (demands []demand) {
+	hasHole := func(label syntax.Label) bool {
+		return slices.ContainsFunc(theory.Placeholders(label), func(p theory.Placeholder) bool { return p.Hole })
+	}
+	for edge, labels := range a.edgesAhead() {
+		readsValue := func(label syntax.Label) bool {
+			return !classOf(label).Writes() && !classOf(label).IsSignature() && len(label.Args) > 0
+		}
+		if theory.Variables(labels) == nil || !slices.ContainsFunc(labels, readsValue) {
+			continue
+		}
+		written := slices.DeleteFunc(slices.Clone(labels), hasHole)
+		for _, lits := range a.ground(written) {
+			demands = append(demands, demand{edge: edge, lits: lits, written: written, variable: true})
 		}
 	}
 	return demands

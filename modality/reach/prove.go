@@ -29,6 +29,8 @@ type means struct {
 	limit string
 	// attested says that oracles attest whatever is needed. A proof always assumes so.
 	attested bool
+	// deleting says that the search tries DELETE too. A proof always allows for it.
+	deleting bool
 }
 
 type gains uint8
@@ -107,7 +109,13 @@ func (s *space) writable(g gate, m means, target *world) *world {
 	}
 	gained := newWorld(s.stock, s.world.group)
 	for _, c := range s.cells {
-		if c.isKey && m.gains == noKey || s.rulesOut(c.modified) || target != nil && target.mayBeAnything(c.path) {
+		if c.isKey && m.gains == noKey || s.rulesOut(c.modified) {
+			continue
+		}
+		if s.mayDelete(g.bans, c, target) {
+			gained.add(c.path, &values{absent: true})
+		}
+		if target != nil && target.mayBeAnything(c.path) {
 			continue
 		}
 		if v := s.valuesWritten(g.bans, c.path, m); v != nil {
@@ -122,6 +130,15 @@ func (s *space) writable(g gate, m means, target *world) *world {
 		}
 	}
 	return gained
+}
+
+// mayDelete reports whether a commit that meets the assumed literals may empty a cell that its target takes to be full.
+// Only a value that was there at the start matters, since a world keeps that a path was empty then.
+func (s *space) mayDelete(bans [][]lit, c *cell, target *world) bool {
+	if _, present := s.world.Get(c.path); !present || s.ignoresDeletes || target != nil && target.mayBeDeleted(c.path) {
+		return false
+	}
+	return s.possible(bans, s.method("DELETE"), c.modified)
 }
 
 // valuesWritten returns what a commit that meets the assumed literals may leave at a path, or nil if it cannot write

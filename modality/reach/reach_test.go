@@ -76,6 +76,17 @@ func TestWhatSignersCanReach(t *testing.T) {
 		{"a repost leaves a value of the wrong type", terms{edges: one("-SEND")}, "", "+state_exists(/f.bool) -bool_true(/f.bool) -bool_false(/f.bool)", Reachable, 2},
 		{"a repost leaves no number", terms{edges: one("-SEND")}, "", "+state_exists(/n.num) -num_gt(/n.num, 5) -num_lte(/n.num, 5)", Reachable, 2},
 		{"a repost leaves no key", terms{keys: "/m/a.id /m/b.id", edges: one("-SEND")}, "/m/b.id", "+all_signed(/m) +state_exists(/m/a.id) -signed_by(/m/a.id)", Reachable, 2},
+		{"a delete lifts a lock", terms{data: map[string]any{"/lock.bool": true}, rules: one(noNewTerms), edges: []string{
+			"-SEND -POST" + frozenTerms, "-bool_true(/lock.bool)" + frozenTerms}}, "", "+SEND", Reachable, 2},
+		{"a delete undoes what is written once", terms{data: map[string]any{"/n.num": json.Number("1")}, edges: one("-SEND -modifies(/n.num)"),
+			rules: []string{"+SEND +state_exists(/n.num)"}}, "", "+SEND", Reachable, 2},
+		{"a delete ousts a member", terms{keys: "/m/a.id /m/b.id", edges: one("-SEND -POST -REPOST"),
+			rules: []string{"+SEND -all_signed(/m)", "+post_to_path(/m)", "+REPOST"}}, "/m/a.id", "+SEND", Reachable, 2},
+		{"modifies sees a delete", terms{data: map[string]any{"/lock.bool": true}, edges: one("-SEND -modifies(/lock.bool)"),
+			rules: []string{"+SEND +bool_true(/lock.bool)", "+modifies(/lock.bool)"}}, "", "+SEND", Impossible, 0},
+		{"two sends pass the highest bound", terms{rules: one(noNewTerms), edges: one(`+sent_to("usd", "shop")` + frozenTerms)},
+			"", `-sent_lte("usd", 18446744073709551615)`, Reachable, 1},
+		{"a count with a sign", terms{keys: "/m/a.id", edges: one(`+threshold("+1", /m)`)}, "/m/a.id", `+SEND +threshold("+1", /m)`, Reachable, 1},
 		{"an oracle must attest", terms{keys: "/oracles/o.id", rules: []string{noNewTerms}, edges: []string{
 			`+oracle_attests(/oracles/o.id, "rain", "yes") -POST` + frozenTerms}}, "", "+SEND", Unknown, 0},
 		{"an oracle is among the signers", terms{keys: "/oracles/o.id", rules: []string{noNewTerms}, edges: []string{

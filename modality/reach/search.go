@@ -117,6 +117,9 @@ func (s *space) enter(n *node, g group) {
 func (s *space) successors(n *node, g group, m means, harm bool) (found []*node) {
 	s.enter(n, g)
 	wishes := s.wishes(harm)
+	if m.deleting {
+		wishes = append(wishes, s.deletions()...)
+	}
 	for _, through := range s.gatesOf(n) {
 		if through.edge == anyModel && m.sameModel || !s.possible(through.bans, through.lits...) {
 			continue
@@ -348,6 +351,10 @@ func (s *space) ask(g group, m means, aim *goal, depth int) Answer {
 		return Answer{Result: Impossible}
 	}
 	run, err := s.find(g, m, aim, depth)
+	if errors.Is(err, errNotFound) && !s.ignoresDeletes { // a run that `modal` can make says more, even if it is longer
+		m.deleting = true
+		run, err = s.find(g, m, aim, depth)
+	}
 	if err != nil {
 		return Answer{Reason: err.Error()}
 	}

@@ -88,7 +88,7 @@ func (s *space) sendsOf(asset string, lits []lit) ([]commit.Action, bool) {
 	slices.SortFunc(amounts, func(a, b *big.Int) int { return b.Cmp(a) })
 	for _, amount := range amounts {
 		for _, receiver := range receivers {
-			actions := []commit.Action{send(asset, receiver, amount.String())}
+			actions := sendsAddingUpTo(amount, asset, receiver)
 			s.spend(20 * len(lits))
 			if s.meets(&commit.Commit{Body: actions}, lits, s.world.Data) {
 				return actions, true
@@ -97,6 +97,14 @@ func (s *space) sendsOf(asset string, lits []lit) ([]commit.Action, bool) {
 	}
 	other := []commit.Action{send("other-than-"+strings.ReplaceAll(asset, ":", "-"), receivers[0], "1")}
 	return other, s.meets(&commit.Commit{Body: other}, lits, s.world.Data)
+}
+
+// sendsAddingUpTo returns one send, or two for an amount just past what one can hold. No label has a higher bound.
+func sendsAddingUpTo(amount *big.Int, asset, receiver string) []commit.Action {
+	if less := new(big.Int).Sub(amount, big.NewInt(1)); !amount.IsUint64() && less.IsUint64() {
+		return []commit.Action{send(asset, receiver, less.String()), send(asset, receiver, "1")}
+	}
+	return []commit.Action{send(asset, receiver, amount.String())}
 }
 
 // argument returns the text of an atom's argument or, if that is a path, of what the world's real data stores there.

@@ -161,6 +161,8 @@ func (s *space) mayHoldTogether() bool {
 	for _, l := range s.trail {
 		switch a := s.atom(l); {
 		case a.kind != sent && a.kind != signature && a.kind != stored:
+		case a.kind == sent && !l.Negative() && s.world.isExactOrDeleted(a): // it is false of a deleted value
+			exactSends = append(exactSends, l)
 		case !s.world.isExact(a):
 			if a.kind != sent {
 				changing = append(changing, l)

@@ -46,6 +46,8 @@ type space struct {
 	proofs map[proofKey]*proof
 	sends  map[string]sending
 	minted map[commit.Key]bool
+	// ignoresDeletes says that runs with a DELETE are left out, of proofs too.
+	ignoresDeletes bool
 	// deniesSignature says that it can help a commit to lack a signature.
 	deniesSignature bool
 	// guarded has the bans that are about each action. It is filled when first needed.

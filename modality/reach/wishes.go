@@ -33,19 +33,47 @@ func (s *space) wishes(harm bool) (wishes []wish) {
 	return wishes
 }
 
-// keyWishes asks for enough keys under a folder, and for the place of each foreign one if a label counts them all.
-func (s *space) keyWishes(f *folder) (wishes []wish) {
-	var foreign []write
-	for _, h := range s.world.keysUnder(f.path) {
-		if !s.holds(h.key) {
-			foreign = append(foreign, write{path: h.path, value: newKey{}})
+// deletions asks to be rid of each value whose tests it can help to fail, and of the foreign keys that a label counts all of.
+func (s *space) deletions() (wishes []wish) {
+	for _, c := range s.cells {
+		hinders := func(l lit) bool { return s.atom(l).kind == stored && s.atom(l).wanted[1] }
+		if _, present := s.world.Get(c.path); present && slices.ContainsFunc(c.readers, hinders) {
+			wishes = append(wishes, wish{about: c.path, ways: [][]write{{{path: c.path, value: deletion{}}}}})
 		}
 	}
-	if f.all && foreign != nil {
-		ways := [][]write{foreign}
-		for i := range foreign {
-			ways = append(ways, foreign[i:i+1])
+	for _, f := range s.folders {
+		if ways := s.waysToOust(f, deletion{}); ways != nil {
+			wishes = append(wishes, wish{about: f.path, ways: ways})
 		}
+	}
+	return wishes
+}
+
+// waysToOust writes a value over the foreign keys of a folder whose keys must all sign: over all at once, or over one.
+func (s *space) waysToOust(f *folder, value any) (ways [][]write) {
+	foreign := s.overForeignKeys(f, value)
+	if !f.all || foreign == nil {
+		return nil
+	}
+	ways = [][]write{foreign}
+	for i := range foreign {
+		ways = append(ways, foreign[i:i+1])
+	}
+	return ways
+}
+
+func (s *space) overForeignKeys(f *folder, value any) (writes []write) {
+	for _, h := range s.world.keysUnder(f.path) {
+		if !s.holds(h.key) {
+			writes = append(writes, write{path: h.path, value: value})
+		}
+	}
+	return writes
+}
+
+// keyWishes asks for enough keys under a folder, and for the place of each foreign one if a label counts them all.
+func (s *space) keyWishes(f *folder) (wishes []wish) {
+	if ways := s.waysToOust(f, newKey{}); ways != nil {
 		wishes = append(wishes, wish{about: f.path, ways: ways})
 	}
 	if f.all && s.deniesSignature {
@@ -56,7 +84,7 @@ func (s *space) keyWishes(f *folder) (wishes []wish) {
 		if missing > 1 {
 			ways = append(ways, ways[0][:1])
 		}
-		if isKeyPath(f.path) && foreign != nil {
+		if foreign := s.overForeignKeys(f, newKey{}); isKeyPath(f.path) && foreign != nil {
 			ways = slices.Insert(ways, 0, foreign[:1])
 		}
 		wishes = append(wishes, wish{about: f.path, ways: ways, beside: missing})
@@ -108,6 +136,9 @@ func (s *space) newKeysIn(folder string, count int) (writes []write) {
 
 // waysThrough returns the ways to grant a wish through a gate, by posts and then by reposts.
 func (s *space) waysThrough(g gate, w wish, m means) (ways [][]write) {
+	if w.ways[0][0].deletes() {
+		return w.ways
+	}
 	posts := w.ways
 	if w.beside > 0 {
 		var beside [][]write

@@ -63,7 +63,7 @@ type world struct {
 type values struct {
 	some   map[string]any // by their JSON
 	any    bool
-	absent bool // state_exists may be false of it
+	absent bool // it may have been deleted
 }
 
 // possibility says which signs an atom can have.
@@ -87,6 +87,10 @@ func (w *world) at(name string) *values {
 }
 
 func (w *world) mayBeAnything(name string) bool { return w.written[name] != nil && w.written[name].any }
+
+func (w *world) mayBeDeleted(name string) bool {
+	return w.written[name] != nil && w.written[name].absent
+}
 
 // add lets a path hold more values, and reports whether any of them is new.
 func (w *world) add(name string, more *values) bool {
@@ -134,6 +138,14 @@ func (w *world) isExact(a *atom) bool {
 		return !w.packed[a.path] && !slices.ContainsFunc(w.keysOf(a), func(h holding) bool { return w.written[h.path] != nil })
 	}
 	return !slices.ContainsFunc(a.reads, func(name string) bool { return w.written[name] != nil })
+}
+
+// isExactOrDeleted reports whether each path that an atom reads is as in the real data, or else empty.
+func (w *world) isExactOrDeleted(a *atom) bool {
+	return !slices.ContainsFunc(a.reads, func(name string) bool {
+		v := w.written[name]
+		return v != nil && (v.any || len(v.some) > 0)
+	})
 }
 
 // holds reports whether the signers have a key: it is one of theirs, or one that they made.
@@ -188,7 +200,7 @@ func (s *space) dataAllows(a *atom) (p possibility) {
 		if w.mayExist(a.path) {
 			p = canBeTrue
 		}
-		if !present || w.written[a.path] != nil && w.written[a.path].absent { // nothing is ever deleted
+		if !present || w.mayBeDeleted(a.path) {
 			p |= canBeFalse
 		}
 		return p
@@ -218,6 +230,9 @@ func (s *space) eachData(data *commit.Data, paths []string, visit func(*commit.D
 	}
 	if v == nil {
 		return true
+	}
+	if v.absent && !s.eachData(data.Without(paths[0]), paths[1:], visit) {
+		return false
 	}
 	for _, value := range v.some {
 		if !s.eachData(data.With(paths[0], value), paths[1:], visit) {
@@ -252,7 +267,7 @@ func (s *space) canSign(a *atom) bool {
 		key, _ := s.world.Key(a.path)
 		return s.mayHold(holding{a.path, key})
 	case a.count == allKeys:
-		stays := func(h holding) bool { return !s.mayHold(h) }
+		stays := func(h holding) bool { return !s.mayHold(h) && !s.world.mayBeDeleted(h.path) }
 		return (keys != nil || s.world.packed[a.path]) && !slices.ContainsFunc(keys, stays)
 	case s.world.packed[a.path]:
 		return true
