@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 
+	"github.com/synthls/synthls/internal/base/pathset"
 	"github.com/synthls/synthls/internal/ide/modality"
 	"github.com/synthls/synthls/modality/analysis"
 	"github.com/synthls/synthls/modality/project"
@@ -56,6 +58,20 @@ func (a *App) checkCandidateModel(ctx context.Context, model run.File, rules []r
 		findings = newVacuity(ctx, chosen, candidate, saved)
 	}
 	return findings, errors.Join(ctx.Err(), doubt)
+}
+
+// candidateModelInputs returns patterns for all that checkCandidateModel may read from the disk.
+func (a *App) candidateModelInputs(model string, files run.Files) (patterns []string) {
+	source := project.Overlay(modality.Source(a.savedFiles()), a.Root, project.Changes(files))
+	layout := project.LayoutOf(source, a.Absolute(model))
+	if layout.IsLoose() { // the model stands alone
+		return nil
+	}
+	folder := pathset.Inside(a.Root, layout.Folder)
+	for _, pattern := range layout.Extent() {
+		patterns = append(patterns, path.Join(folder, pattern))
+	}
+	return patterns
 }
 
 // parseRules reads the named rule files as they were captured, where no candidate can weaken them.

@@ -66,7 +66,7 @@ type Layout struct {
 	Rules, Models, Loose []string
 	// Sources are the texts under source/, and Attachments its other files, such as a PDF.
 	Sources, Attachments []string
-	// Tests are the *.test.json files in Folder and under tests/.
+	// Tests are the *.test.json files in Folder, and under tests/ and model/.
 	Tests []string
 
 	strays, scratch []string            // under rules/
@@ -184,6 +184,7 @@ func (l *Layout) addFolder(source Source, folder string) {
 	case modelRole:
 		files := walk(source, folder, IsPassedOver).files
 		l.Models = append(l.Models, only(files, IsModality)...)
+		l.Tests = append(l.Tests, only(files, IsTestFile)...)
 		l.noteTexts(files)
 	case testsRole:
 		l.Tests = append(l.Tests, only(walk(source, folder, IsPassedOver).files, IsTestFile)...)
@@ -232,6 +233,20 @@ func (l *Layout) HoldsRecord(path string) bool {
 // stateFolders returns those of state/ and reposts/ that exist.
 func (l *Layout) stateFolders() []string {
 	return only([]string{l.folders[stateRole], l.folders[repostsRole]}, func(folder string) bool { return folder != "" })
+}
+
+// Extent returns slash paths within the folder that take in every file on which the outcome rests, or would if it were
+// made. In them, "*" stands for the start of a name, and "**" for any folders.
+func (l *Layout) Extent() []string {
+	extent := []string{"*.modality", "*.test.json", LogFolder + "/**/*"}
+	for holder, endings := range map[role][]string{
+		rulesRole: {""}, stateRole: {""}, repostsRole: {""}, modelRole: {".modality", ".test.json"}, testsRole: {".test.json"},
+	} {
+		for _, ending := range endings {
+			extent = append(extent, l.Name(l.output(holder, ""))+"/**/*"+ending)
+		}
+	}
+	return extent
 }
 
 // HoldsRules reports whether a path lies in the contract's rules/.

@@ -108,3 +108,10 @@ func TestStagedPathsGoAsReposts(t *testing.T) {
 		}
 	}
 }
+
+func TestATestBesideTheModelIsTheContracts(t *testing.T) {
+	source := empty("model/default.modality", "rules/a.modality", "model/a.test.json")
+	if tests := project.LayoutIn(source, ".").Tests; len(tests) != 1 {
+		t.Errorf("got %q", tests)
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/synthls/synthls/internal/base/manifest"
 	"github.com/synthls/synthls/internal/base/pathset"
@@ -24,11 +25,16 @@ func (c *Capture) Installed(request *spec.Spec) manifest.Manifest {
 	return Summarize(c.root, names)
 }
 
-// Summarize returns an entry for each of some dependencies of the workspace at root, as they are now.
+// Summarize returns an entry for each of some dependencies of the workspace at root, as they are now. Each is a path, or a
+// pattern as [tree.Tree.Matches] takes.
 func Summarize(root string, dependencies []string) manifest.Manifest {
 	var entries []manifest.Entry
 	for _, name := range dependencies {
-		entries = append(entries, tree.Tree{Root: root}.Summary(name, isCache))
+		if strings.Contains(name, "*") {
+			entries = append(entries, tree.Tree{Root: root}.Matches(name))
+		} else {
+			entries = append(entries, tree.Tree{Root: root}.Summary(name, isCache))
+		}
 	}
 	return manifest.New(entries...)
 }

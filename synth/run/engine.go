@@ -33,6 +33,8 @@ type Engine struct {
 	Retain func(context.Context, Retention) error
 	// CheckModel serves the modality validator, whose outcome is unknown without it.
 	CheckModel ModelChecker
+	// ModelInputs, if set, returns what CheckModel reads for a model, captured or not, as capture.Summarize takes it.
+	ModelInputs func(model string, files Files) []string
 	// Progress, if set, is called as each check starts and ends, by one goroutine at a time.
 	Progress func(Progress)
 	// Warn, if set, gets each of the report's warnings as it arises.

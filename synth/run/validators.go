@@ -7,10 +7,12 @@ import (
 	"go/format"
 	"go/parser"
 	"go/token"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/synthls/synthls/internal/base/manifest"
 	"github.com/synthls/synthls/internal/base/text"
 	"github.com/synthls/synthls/synth/capture"
 	"github.com/synthls/synthls/synth/internal/userschema"
@@ -49,7 +51,7 @@ func (t *trial) examinerFor(declared spec.Validator) examiner {
 	case spec.JSONSchema:
 		return schemaExaminer(t.source, declared.SchemaPath)
 	case spec.Modality:
-		return modelExaminer(t.source, declared.RulePaths, t.CheckModel)
+		return t.modelExaminer(declared.RulePaths)
 	}
 	return undecided(fmt.Errorf("no validator is called %q", declared.Kind))
 }
@@ -102,13 +104,13 @@ func findingAt(file File, offset int, message string) string {
 	return fmt.Sprintf("%s:%d:%d: %s", file.Path, line, column, message)
 }
 
-func modelExaminer(source *capture.Capture, rulePaths []string, check ModelChecker) examiner {
-	if check == nil {
+func (t *trial) modelExaminer(rulePaths []string) examiner {
+	if t.CheckModel == nil {
 		return undecided(errors.New("no model checker was supplied"))
 	}
 	var rules []File
 	for _, path := range rulePaths {
-		rule, err := capturedFile(source, path)
+		rule, err := capturedFile(t.source, path)
 		if err != nil {
 			return undecided(err)
 		}
@@ -119,8 +121,21 @@ func modelExaminer(source *capture.Capture, rulePaths []string, check ModelCheck
 		if err != nil {
 			return nil, err
 		}
-		return check(ctx, model, rules, files)
+		if t.ModelInputs != nil {
+			t.dependOn(t.ModelInputs(model.Path, files))
+		}
+		return t.CheckModel(ctx, model, rules, files)
 	}
+}
+
+// dependOn notes some inputs before they are first read, so that a proposal goes stale with them.
+func (t *trial) dependOn(inputs []string) {
+	known := t.retention.Dependencies
+	inputs = slices.DeleteFunc(inputs, func(input string) bool {
+		_, noted := known.Lookup(input)
+		return noted
+	})
+	t.retention.Dependencies = manifest.New(slices.Concat(known, capture.Summarize(t.Root, inputs))...)
 }
 
 func (s *state) files(ctx context.Context) (files Files, err error) {

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -10,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/synthls/synthls/internal/base/disk"
@@ -64,6 +66,21 @@ func readEntry(root *os.Root, name string) (manifest.Entry, error) {
 // Summary returns one entry for all that a folder or file holds, less the folders that skip names. A small one goes
 // by content. Reading a large one would take too long, so it goes by each file's size, mode and modification time.
 func (t Tree) Summary(name string, skip func(path string) bool) manifest.Entry {
+	return t.summary(name, skip, func(string) bool { return true })
+}
+
+// Matches is Summary for the files that a pattern takes in. That is a folder, then "/**" for any depth, and then "/*"
+// with the end of a name, in any letter case. Scratch files are left out, and a missing folder is as an empty one.
+func (t Tree) Matches(pattern string) manifest.Entry {
+	folder, rest, _ := strings.Cut(pattern, "*")
+	ending, deep := strings.CutPrefix(rest, "*/*")
+	entry := t.summary(folder, func(string) bool { return !deep }, func(path string) bool {
+		return strings.HasSuffix(strings.ToLower(path), ending) && !IsScratch(path)
+	})
+	return manifest.Entry{Path: pattern, Mode: manifest.Regular, Digest: cmp.Or(entry.Digest, manifest.Sum(""))}
+}
+
+func (t Tree) summary(name string, skip, takes func(path string) bool) manifest.Entry {
 	top, err := filepath.EvalSymlinks(t.Path(name))
 	if err != nil {
 		return manifest.Missing(name)
@@ -72,7 +89,9 @@ func (t Tree) Summary(name string, skip func(path string) bool) manifest.Entry {
 	// What cannot be listed here could not be used by a command either.
 	_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
-			paths = append(paths, path)
+			if takes(path) {
+				paths = append(paths, path)
+			}
 		} else if path != top && skip(path) {
 			return fs.SkipDir
 		}
