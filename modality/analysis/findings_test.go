@@ -26,6 +26,8 @@ func TestWhatAContractIsToldByDefault(t *testing.T) {
 			opening + "run --> run\nrun --> run: +num_gte(/n.num, 2) +num_lte(/n.num, 2) -num_eq(/n.num, 2)", "true", "dead-edge"},
 		"two sets do not exclude each other": {
 			opening + `run --> run: +sets(/s.text, "a")`, `always([+sets(/s.text, "b")] false)`, "rule-violated"},
+		"the validator takes an edge that both sets and does not for live": {
+			opening + `run --> run: +sets(/s.text, "a") -sets(/s.text, "a")`, "always([+SEND] false)", "rule-violated"},
 		"a key that may change is not known": {opening + guarded, "always(<+" + owner + "> true)", "rule-violated"},
 		"a key that cannot change is known": {
 			opening + "run --> run: +" + owner + " -modifies(/keys) -MODEL", "always(<+" + owner + "> true)", ""},
@@ -73,4 +75,19 @@ func defeatsOf(t *testing.T, a *analysis.Analysis) (findings []diag.Diagnostic) 
 		findings = append(findings, defeat.Diagnostic)
 	}
 	return findings
+}
+
+func TestAQueryThatFailsIsToldAndIsNoError(t *testing.T) {
+	contract := contractOf("model/default", "model M { a --> a: +PAY -ASK }\nformula asks { <+ASK> true }\nformula pays { <+PAY> true }")
+	a, err := analysis.Analyze(t.Context(), contract, analysis.Options{Theory: check.Auto})
+	if err != nil {
+		t.Fatal(err)
+	}
+	told, report := a.About(t.Context(), analysis.Queries), a.Report(t.Context())
+	if len(told) != 1 || told[0].Severity != diag.Info || !strings.Contains(told[0].Message, "asks") {
+		t.Errorf("got %v", told)
+	}
+	if report.Outcome != analysis.Failed || report.Binding().Outcome != analysis.Passed {
+		t.Errorf("the outcome is %s, and without queries %s", report.Outcome, report.Binding().Outcome)
+	}
 }

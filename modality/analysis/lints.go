@@ -8,12 +8,14 @@ import (
 	"github.com/synthls/synthls/modality/lint"
 	"github.com/synthls/synthls/modality/predicate"
 	"github.com/synthls/synthls/modality/project"
+	"github.com/synthls/synthls/modality/readout"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
 const (
 	codeSketch     = "modality/sketch"
 	codeNotAMethod = "modality/not-a-method"
+	codeQuery      = "modality/query-not-met"
 )
 
 // mostOfAKind bounds the findings of one code that a file gets from this package.
@@ -104,4 +106,18 @@ func (a *Analysis) remarks(context.Context) (remarks []Finding) {
 		remarks = append(remarks, Finding{File: a.Sketch.File, Diagnostic: diag.New(diag.Info, codeSketch, a.Sketch.Action.Range, "%s", a.Sketch)})
 	}
 	return remarks
+}
+
+// unmetQueries are no errors, as they bind nobody. They keep a report from passing all the same, so no reader is silent on them.
+func (a *Analysis) unmetQueries(_ context.Context, file *File) (findings []diag.Diagnostic) {
+	for _, rule := range a.RulesIn(file) {
+		for _, v := range rule.Verdicts {
+			if rule.Query && !v.Passes() && !v.Formula.Broken && !v.Model.Broken && len(findings) < mostOfAKind {
+				findings = append(findings, diag.New(diag.Info, codeQuery, v.Formula.Head(),
+					"the query %s %s on model %s; that binds nobody, but `model check` and a bundle do not pass with it",
+					rule.Title, readout.Verdict(v.Verdict), v.Model.Title()))
+			}
+		}
+	}
+	return findings
 }

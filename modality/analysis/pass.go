@@ -40,6 +40,7 @@ func passes() []Pass {
 		{Topic: Lints, Stage: AfterPause, Advisory: true, Contract: (*Analysis).defeatFindings},
 		{Topic: Conflicts, Stage: AfterPause, Advisory: true, Contract: (*Analysis).conflictFindings},
 		{Topic: Lints, Stage: InReports, Advisory: true, Contract: (*Analysis).acceptedDefeats},
+		{Topic: Queries, Stage: InReports, Advisory: true, File: (*Analysis).unmetQueries},
 		{Topic: Remarks, Stage: InReports, Advisory: true, Contract: (*Analysis).remarks},
 	}
 }

@@ -99,7 +99,7 @@ func (g *Graph) readLabels() {
 		if g.sets[set] == nil {
 			g.sets[set] = g.table.Literals(labels)
 		}
-		g.live[set] = g.table.Consistent(g.sets[set])
+		g.live[set] = g.table.Admits(g.sets[set])
 		if u := usageOf(labels); u.variables != nil {
 			if g.usages == nil {
 				g.usages = make([]usage, len(g.sets))

@@ -8,6 +8,8 @@ import (
 	"github.com/synthls/synthls/internal/base/diag"
 	"github.com/synthls/synthls/internal/base/text"
 	"github.com/synthls/synthls/modality/check"
+	"github.com/synthls/synthls/modality/internal/theory"
+	"github.com/synthls/synthls/modality/predicate"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
@@ -21,10 +23,10 @@ func (l *linter) model(model *syntax.Model, graph *check.Graph) {
 		if !flawless[edge.LabelSet] {
 			before, labels := l.found, model.Labels(edge)
 			l.calls(labels)
-			if graph.Live(i) {
+			if graph.Live(i) && !hasOpposites(labels) {
 				l.repeatedLabel(labels)
 			} else {
-				l.deadEdge(model, edge)
+				l.deadEdge(model, edge, graph.Live(i))
 			}
 			flawless[edge.LabelSet] = l.found == before
 		}
@@ -37,13 +39,22 @@ func (l *linter) model(model *syntax.Model, graph *check.Graph) {
 // canLoseEdges reports whether the model's start is independent of its edges.
 func canLoseEdges(model *syntax.Model) bool { return len(model.Initials) > 0 }
 
-func (l *linter) deadEdge(model *syntax.Model, edge *syntax.Edge) {
+// hasOpposites finds the one clash that the validator overlooks: a label about what is posted, with both signs.
+func hasOpposites(labels []syntax.Label) bool {
+	return slices.ContainsFunc(labels, func(denial syntax.Label) bool {
+		return denial.Negative && predicate.Of(denial.Name.Text).Class.Posts() && slices.ContainsFunc(labels, func(other syntax.Label) bool {
+			return !other.Negative && other.Name.Text == denial.Name.Text && slices.Equal(theory.Values(other), theory.Values(denial))
+		})
+	})
+}
+
+func (l *linter) deadEdge(model *syntax.Model, edge *syntax.Edge, overlooked bool) {
 	if !l.admit(deadEdge) {
 		return
 	}
 	clash := l.clashIn(model.Labels(edge))
 	f := l.report(deadEdge, edge.Range, "no commit can take this edge: %s", clash)
-	if l.Theory == check.Network {
+	if l.Theory == check.Network && !overlooked {
 		f.Severity, f.Message = diag.Error, f.Message+"; the validator refuses a model with such an edge"
 	}
 	l.offerToResolve(f, clash, "so that commits can take the edge")

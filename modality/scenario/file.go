@@ -7,6 +7,8 @@ import (
 
 	"github.com/synthls/synthls/internal/base/diag"
 	"github.com/synthls/synthls/modality/commit"
+	"github.com/synthls/synthls/modality/internal/theory"
+	"github.com/synthls/synthls/modality/predicate"
 	"github.com/synthls/synthls/modality/syntax"
 	"github.com/synthls/synthls/schema/jsondoc"
 )
@@ -113,10 +115,20 @@ func (f *File) commit(item jsondoc.Value) written {
 		labels := parseLabels("+" + strings.TrimPrefix(evidence.Text(), "+"))
 		if len(labels) != 1 {
 			f.refuse(evidence, `evidence is one predicate, such as oracle_attests(/oracle.id, delivered)`)
+		} else if isShownByCommit(labels[0]) {
+			f.refuse(evidence, "evidence is for assets, programs and attestations; write who signs and what is posted in the commit itself")
 		}
 		w.Evidence = append(w.Evidence, labels...)
 	}
 	return w
+}
+
+// isShownByCommit reports whether a label is about methods, signers, writes or stored data. To take such a one on trust would
+// let a test pass with a commit that no validator accepts.
+func isShownByCommit(label syntax.Label) bool {
+	entry := predicate.Of(label.Name.Text)
+	class := entry.Class
+	return entry.Method || entry.Fits(theory.Values(label)) && (class.IsSignature() || class.Writes() || class.IsData())
 }
 
 func decoded(value jsondoc.Value) (content any) {

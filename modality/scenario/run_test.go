@@ -42,3 +42,15 @@ func TestRunsFromAnEmptyContract(t *testing.T) {
 		}
 	}
 }
+
+func TestEvidenceIsOnlyForWhatACommitCannotShow(t *testing.T) {
+	for evidence, allowed := range map[string]bool{
+		"signed_by(/ann.id)": false, "threshold(2, /members)": false, "bool_true(/a.bool)": false, "modifies(/a)": false, "SEND": false,
+		"oracle_attests(/oracles/o.id, rain, yes)": true, "sent_lte(usd, 5)": true, "weather_is(fine)": true,
+	} {
+		file := scenario.Parse(jsondoc.Parse(`{"schema": "synthls-tests/v1", "tests": [{"id": "t", "commits": [{"evidence": ["` + evidence + `"]}]}]}`))
+		if (file.Errors == nil) != allowed {
+			t.Errorf("%s: got %v", evidence, file.Errors)
+		}
+	}
+}

@@ -36,6 +36,13 @@ func (t *Table) Consistent(lits []Lit) bool {
 	return t.Compatible(made, writes) && (!readsState || t.satisfiable(lits))
 }
 
+// Admits is Consistent as the validator asks it of one edge. It reads +sets as a post and -sets as a label that it knows
+// nothing of, and so overlooks that the two clash.
+func (t *Table) Admits(lits []Lit) bool {
+	isOverlooked := func(lit Lit) bool { return lit.Negative() && t.atoms[lit.Atom()].family == sets }
+	return t.Consistent(lits) || t.kind == Network && t.Consistent(slices.DeleteFunc(slices.Clone(lits), isOverlooked))
+}
+
 // Compatible reports whether two lists, each of them consistent, can be true together.
 func (t *Table) Compatible(these, those []Lit) bool {
 	related := false
