@@ -77,8 +77,20 @@ func implies(own []syntax.Label, added syntax.Label) bool {
 	if theory.Placeholders(added) != nil {
 		return false
 	}
+	// This is asked for every failing edge, so labels that cannot matter are not read: what a commit does follows only
+	// from other deeds, with the same sign.
+	own = slices.DeleteFunc(slices.Clone(own), func(label syntax.Label) bool {
+		return isAboutDeed(label) != isAboutDeed(added) || isAboutDeed(added) && label.Negative != added.Negative
+	})
+	if len(own) == 0 && isAboutDeed(added) {
+		return false
+	}
 	table := theory.New(Standard)
 	return table.Entails(table.Literals(own), table.Literal(added))
+}
+
+func isAboutDeed(label syntax.Label) bool {
+	return len(label.Args) == 0 || predicate.Of(label.Name.Text).Class.Writes()
 }
 
 // boundImplies is for two limits on the amount of one asset, which no theory relates.
