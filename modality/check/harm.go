@@ -77,10 +77,11 @@ func implies(own []syntax.Label, added syntax.Label) bool {
 	if theory.Placeholders(added) != nil {
 		return false
 	}
-	// This is asked for every failing edge, so labels that cannot matter are not read: what a commit does follows only
-	// from other deeds, with the same sign.
+	// This is asked for every failing edge, so labels that cannot matter are not read. A deed follows only from others
+	// with the same sign, except that to set one value denies setting another.
+	anySign := !isAboutDeed(added) || predicate.Of(added.Name.Text).Class == predicate.Sets
 	own = slices.DeleteFunc(slices.Clone(own), func(label syntax.Label) bool {
-		return isAboutDeed(label) != isAboutDeed(added) || isAboutDeed(added) && label.Negative != added.Negative
+		return isAboutDeed(label) != isAboutDeed(added) || !anySign && label.Negative != added.Negative
 	})
 	if len(own) == 0 && isAboutDeed(added) {
 		return false

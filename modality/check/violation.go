@@ -56,7 +56,11 @@ func (r *refutation) violatingEdge(box int32, edge int) violatingEdge {
 
 // harm classifies the label that denies a literal on the edge.
 func (v violatingEdge) harm(denied theory.Lit) Harm {
-	return HarmOn(v.written(), v.table.Label(denied.Not()), v.table.Kind())
+	label, kind := v.table.Label(denied.Not()), v.table.Kind()
+	if theory.IsSignature(label.Name.Text) { // the validator overlooks nothing that follows about signers, so spare the look
+		kind = Standard
+	}
+	return HarmOn(v.written(), label, kind)
 }
 
 func (v violatingEdge) written() []syntax.Label { return v.model.LabelSets[v.edge.LabelSet] }
