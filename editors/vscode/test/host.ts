@@ -24,6 +24,9 @@ const quietSettings = {
   'workbench.startupEditor': 'none',
   'workbench.colorTheme': 'Dark Modern',
   'workbench.reduceMotion': 'on',
+  'editor.cursorBlinking': 'solid',
+  'editor.minimap.enabled': false,
+  'breadcrumbs.enabled': false,
   'chat.disableAIFeatures': true,
   'workbench.secondarySideBar.defaultVisibility': 'hidden', // It holds only the chat.
   'remote.autoForwardPorts': false,
@@ -110,6 +113,8 @@ export class Host {
   /** Does something that starts the extensions anew, and waits until they run. */
   async awaitNewDriver(act: () => Promise<unknown>): Promise<void> {
     const [[socket]] = await Promise.all([once(this.listener, 'connection', { signal: AbortSignal.timeout(loadingMs) }) as Promise<[Socket]>, act()]);
+    // With no graphics card, a bar that moves for as long as saves are blocked takes most of a core.
+    await this.page.addStyleTag({ content: '.progress-bit, .codicon-modifier-spin { animation: none !important; }' });
     this.driver?.destroy();
     this.driver = socket;
     createInterface(socket)
