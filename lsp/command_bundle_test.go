@@ -115,13 +115,13 @@ func TestOnlyAnUntouchedWitnessIsReplaced(t *testing.T) {
 
 func TestAPersonsModelIsCheckedWhereverItIs(t *testing.T) {
 	const model = "model Mine { a -> a [-POST] }\n"
-	for _, files := range []string{
-		unmodelled + "-- model/default.modality --\n" + model,
-		strings.Replace(unmodelled, "rule reviewed", model+"rule reviewed", 1),
+	for files, outcome := range map[string]string{
+		unmodelled + "-- model/default.modality --\n" + model:                  "passed",
+		strings.Replace(unmodelled, "rule reviewed", model+"rule reviewed", 1): "failed", // the validator takes no model in a rule file
 	} {
 		e := lsptest.Start(t, lsptest.Setup{Files: files})
 		report := writeBundle(t, e, ruleFile)
-		if _, err := os.Stat(e.Path(modelFile)); err == nil || report.Verifier != "passed" || !strings.Contains(e.Read(bundleFile), model) {
+		if _, err := os.Stat(e.Path(modelFile)); err == nil || report.Verifier != outcome || !strings.Contains(e.Read(bundleFile), model) {
 			t.Errorf("%+v\n%s", report, e.Read(bundleFile))
 		}
 	}

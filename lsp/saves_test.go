@@ -180,7 +180,7 @@ func TestAnOrdinaryDayNeitherBlocksNorNags(t *testing.T) {
 	e.must(os.Remove(e.Path("ran")))
 	git("checkout", "-q", "second")
 	echo()
-	e.owes("unreserved_write .", "validation go")
+	e.owes("validation go") // Committed text is owed no review.
 
 	for _, readiness := range lsptest.Received[contract.Readiness](e.Editor, "synthls/readiness") {
 		if !readiness.Ready {

@@ -230,6 +230,9 @@ func TestCorpusFixesParse(t *testing.T) {
 	}
 	for _, pattern := range []string{"modality/*/*.modality", "modality/current/acme/*/*.modality"} {
 		paths, _ := filepath.Glob(filepath.Join(corpus, pattern))
+		if len(paths) == 0 {
+			t.Errorf("the corpus has no %s", pattern)
+		}
 		for _, path := range paths {
 			source, err := os.ReadFile(path)
 			if err != nil {
