@@ -44,8 +44,12 @@ func (a *Analysis) replayFindings(model *syntax.Model, c *replayState) (findings
 		findings = append(findings, diag.New(diag.Error, codePending, model.Head(),
 			"`modal commit --all` would be refused, whoever signs: %v", c.pendingErr))
 	case a.Log == nil && a.Sketch == nil && c.arrival.States == nil:
-		findings = append(findings, noOpening(model, start,
-			"no first commit can take an edge from "+start+": nothing is stored yet, so nobody can sign it and no value can be tested"))
+		finding := noOpening(model, start,
+			"no first commit can take an edge from "+start+": nothing is stored yet, so nobody can sign it and no value can be tested")
+		if a.State != nil && a.At == "" { // it is past being a draft, and the question is not about one state
+			finding.Severity = diag.Error
+		}
+		findings = append(findings, finding)
 	case c.pendingErr != nil:
 		findings = append(findings, noOpening(model, start,
 			"`modal commit --all` would be refused as the first commit, which posts this model and its rules: "+c.pendingErr.Error()))
