@@ -167,7 +167,7 @@ func TestTextThatGitHasIsOwedNoReview(t *testing.T) {
 		"git checkout -q other":                   nil,
 		"git merge -q --no-edit other":            nil,
 		"git merge -q --no-commit other":          nil,
-		"git merge -q --squash other":             nil,
+		"git merge -q --squash other":             {"unreserved_write ."},
 		"git reset -q --hard HEAD~":               nil,
 		"git reset -q HEAD~":                      nil,
 		"echo x > a; git commit -qam x":           nil,

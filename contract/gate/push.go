@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/synthls/synthls/contract/history"
@@ -42,6 +43,7 @@ func (j Judge) Push(ctx context.Context, tips []Tip, run *surface.RunOptions) (R
 	}
 	owed = nil // A pending ticket is about the disk.
 	judged := map[string]bool{}
+	var uncovered []string
 	for _, tip := range tips {
 		c, err := j.openTip(ctx, tip)
 		if err != nil {
@@ -60,9 +62,10 @@ func (j Judge) Push(ctx context.Context, tips []Tip, run *surface.RunOptions) (R
 		if err != nil {
 			return Result{}, err
 		}
-		owed = append(owed, blockers...)
+		owed, uncovered = append(owed, blockers...), append(uncovered, c.uncovered()...)
 	}
-	return j.result(owed, nil), nil
+	slices.Sort(uncovered)
+	return j.result(owed, slices.Compact(uncovered)), nil
 }
 
 // openTip returns nil for a tag of something other than a commit. A tip's changes are those that the other side lacks.

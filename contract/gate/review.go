@@ -41,6 +41,7 @@ func (c *commit) unreviewed(ctx context.Context, listed map[string]bool) (left [
 	if err != nil {
 		return nil, err
 	}
+	onDisk = slices.DeleteFunc(onDisk, c.changesModeOnlyInGit)
 	settled, err := c.Owner.Settled(c.base.Tree, gitfiles.Names(onDisk))
 	if err != nil {
 		return nil, err
@@ -55,6 +56,13 @@ func (c *commit) unreviewed(ctx context.Context, listed map[string]bool) (left [
 	left = slices.DeleteFunc(left, func(change gitfiles.Change) bool { return excused[change.Name] })
 	reasons := c.repository.ExplainStaged(ctx, c.base, left, c.Owner.LastReviews)
 	return slices.DeleteFunc(left, func(change gitfiles.Change) bool { return reasons[change.Name] != history.Reason{} }), nil
+}
+
+// changesModeOnlyInGit is true after `git update-index --chmod` where git ignores the modes on disk. The contract has
+// then seen nothing of it.
+func (c *commit) changesModeOnlyInGit(change gitfiles.Change) bool {
+	return change.Old.IsRegular() && change.New.IsRegular() && change.Old.Mode != change.New.Mode &&
+		c.repository.Digest(change.Name).Executable() != (change.New.Mode == gitfiles.Executable)
 }
 
 func (c *commit) reviewBlocker(kind string, changes []gitfiles.Change) (Blocker, error) {

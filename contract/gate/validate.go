@@ -88,7 +88,7 @@ func (c *commit) has(name string) bool {
 	return found
 }
 
-// redeclared returns the IDs of the surfaces that the commit adds to the configuration, or gives other commands.
+// redeclared returns the IDs of the surfaces that the commit adds to the configuration, or gives other commands or paths.
 func (c *commit) redeclared(ctx context.Context, surfaces []surface.Surface) map[string]bool {
 	if !slices.ContainsFunc(c.changes, func(change gitfiles.Change) bool { return change.Name == surface.ConfigName }) {
 		return nil
@@ -100,7 +100,9 @@ func (c *commit) redeclared(ctx context.Context, surfaces []surface.Surface) map
 	former, _ := c.Surfaces(&text) // One that cannot be read declared nothing.
 	ids := map[string]bool{}
 	for _, s := range surfaces {
-		ids[s.ID] = !slices.ContainsFunc(former, func(f surface.Surface) bool { return f.ID == s.ID && f.Fingerprint() == s.Fingerprint() })
+		ids[s.ID] = !slices.ContainsFunc(former, func(f surface.Surface) bool {
+			return f.ID == s.ID && f.Fingerprint() == s.Fingerprint() && slices.Equal(f.Paths, s.Paths)
+		})
 	}
 	return ids
 }

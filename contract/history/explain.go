@@ -123,10 +123,16 @@ func (r *Repository) explain(ctx context.Context, base Base, changes []gitfiles.
 		return reasons
 	}
 
-	for _, commit := range r.undone(ctx, base.Head) {
-		if blobs, err := r.At(commit).Lookup(ctx, gitfiles.Names(left)); err == nil {
-			give(Reason{Commit: commit}, func(c gitfiles.Change) bool { return blobs[c.Name] == c.New })
+	giveToTextsOf := func(treeish string, reason Reason) {
+		if blobs, err := r.At(treeish).Lookup(ctx, gitfiles.Names(left)); err == nil {
+			give(reason, func(c gitfiles.Change) bool { return blobs[c.Name] == c.New })
 		}
+	}
+	for _, commit := range r.undone(ctx, base.Head) {
+		giveToTextsOf(commit, Reason{Commit: commit})
+	}
+	if squash := r.reviewedSquash(ctx, base.Head); squash != "" {
+		giveToTextsOf(squash, Reason{Reviewed: true})
 	}
 
 	reviewed = r.likeLastReviews(ctx, left, last(gitfiles.Names(left)), read, parts)

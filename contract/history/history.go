@@ -115,15 +115,12 @@ func (r *Repository) incoming() (sides []side) {
 		_, err := os.Lstat(filepath.Join(r.Own, name))
 		return err == nil
 	}
-	squashed := read("SQUASH_MSG") // It begins "Squashed commit of the following: commit ID".
 	switch {
 	case has("MERGE_HEAD"):
 		for _, commit := range read("MERGE_HEAD") {
 			sides = append(sides, side{to: commit})
 		}
 		return sides
-	case len(squashed) > 6 && squashed[5] == "commit" && !strings.HasPrefix(squashed[6], "-"):
-		return []side{{to: squashed[6]}}
 	case !has("MERGE_MSG"):
 		return nil
 	case has("REVERT_HEAD"):
@@ -200,13 +197,59 @@ func (r *Repository) MergedByGit(ctx context.Context) bool {
 	return false
 }
 
-// undone returns a few commits that were lately checked out and descend from the present one, as after a reset.
+// undone returns a few commits that a reset has taken off the present branch since it was checked out. Those of a branch
+// that was merely visited are no part of this one's history, so their text is as new here as any other.
 func (r *Repository) undone(ctx context.Context, head string) []string {
-	lately, _ := r.git(ctx, "rev-list", "--walk-reflogs", "--max-count=12", "HEAD", "--")
-	others := strings.Fields(strings.ReplaceAll(lately, head, ""))
-	if len(others) == 0 {
+	lately, _ := r.git(ctx, "log", "--walk-reflogs", "--no-show-signature", "--max-count=12", "--format=%H %gs", "HEAD", "--")
+	var left []string
+	wasReset := false
+	for move := range strings.Lines(lately) { // The newest comes first, so each line names the commit that the one before left.
+		commit, how, _ := strings.Cut(move, " ")
+		if wasReset && commit != head {
+			left = append(left, commit)
+		}
+		if strings.HasPrefix(how, "checkout:") {
+			break
+		}
+		wasReset = strings.HasPrefix(how, "reset:")
+	}
+	if len(left) == 0 {
 		return nil
 	}
-	descendants, _ := r.git(ctx, append([]string{"rev-list", "--ancestry-path", "--max-count=4", "^" + head}, others...)...)
+	descendants, _ := r.git(ctx, append([]string{"rev-list", "--ancestry-path", "--max-count=4", "^" + head}, left...)...)
 	return strings.Fields(descendants)
+}
+
+// reviewedSquash returns the tree that `git merge --squash` has made, if a person has read every change of the commits
+// that went into it, and otherwise "". A squash makes their text the user's own, and leaves no trace of them in the history.
+func (r *Repository) reviewedSquash(ctx context.Context, head string) string {
+	message, _ := os.ReadFile(filepath.Join(r.Own, "SQUASH_MSG"))
+	words := strings.Fields(string(message)) // It begins "Squashed commit of the following: commit ID".
+	if len(words) < 7 || words[5] != "commit" || strings.HasPrefix(words[6], "-") {
+		return ""
+	}
+	commits, err := r.git(ctx, "rev-list", "--parents", words[6], "^"+head, "--")
+	if err != nil {
+		return ""
+	}
+	for line := range strings.Lines(commits) {
+		if ids := strings.Fields(line); len(ids) < 2 || !r.wasReviewed(ctx, ids[0], ids[1:]) {
+			return ""
+		}
+	}
+	merged, _ := r.merge(ctx, head, []side{{to: words[6]}})
+	return merged
+}
+
+// wasReviewed reports whether a person has read all in which a commit differs from the automatic merge of its parents.
+func (r *Repository) wasReviewed(ctx context.Context, commit string, parents []string) bool {
+	from := parents[0]
+	for _, parent := range parents[1:] {
+		var err error
+		if from, err = r.merge(ctx, from, []side{{to: parent}}); err != nil {
+			return false
+		}
+	}
+	changes, err := r.At(commit).Since(ctx, from)
+	return err == nil && len(r.Reviewed(changes)) == len(changes)
 }
