@@ -244,7 +244,8 @@ func (p *privateCopy) open(ctx context.Context, c *commit, files, disk history.F
 	if err != nil {
 		return err
 	}
-	options := measure.Options{Root: c.repository.Root, DataDir: c.DataDirectory, UserEnvironment: true, Dependencies: slices.DeleteFunc(ignored, c.has)}
+	options := measure.Options{Root: c.repository.Root, DataDir: c.DataDirectory, UserEnvironment: true, MayRunUnprotected: true,
+		Dependencies: slices.DeleteFunc(ignored, c.has)}
 	surfaces, _ := c.surfaces() // as validations read them
 	for _, s := range surfaces {
 		options.Commands = append(options.Commands, s.Commands...)

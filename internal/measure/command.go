@@ -88,8 +88,8 @@ func (r *Result) doubt(cause Cause, detail string) {
 	r.Outcome, r.Cause, r.Detail = Unknown, cause, detail
 }
 
-// hasFailures reports whether the command gave an answer that counts against the files.
-func (r *Result) hasFailures() bool {
+// HasFailures reports whether the command gave an answer that counts against the files.
+func (r *Result) HasFailures() bool {
 	return r.Outcome == Failed || r.Outcome == Passed && slices.ContainsFunc(r.Tests.Tests, func(t runner.Test) bool { return t.Outcome == runner.Failed })
 }
 

@@ -163,7 +163,8 @@ func (w *Workspace) withoutDenial(denying *isolation, why string) *isolation {
 	return &isolation{Isolation: Isolation{Canary, reason}, overrides: denying.overrides, watch: w.watchRealFiles()}
 }
 
-// giveUp moves every work directory on to the next means, because a command cannot work under this one.
+// giveUp moves every work directory on to the next means, because a command cannot work under this one. What a command
+// prints takes the last protection from the real files only if the options allow it.
 func (w *Workspace) giveUp(ctx context.Context, failed *isolation, complaint string) (err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -176,11 +177,17 @@ func (w *Workspace) giveUp(ctx context.Context, failed *isolation, complaint str
 	default:
 		next = w.withoutDenial(failed, fmt.Sprintf("a check could not start under %s: %q", failed.Means, complaint))
 	}
-	if err == nil {
-		w.isolation.Store(next)
+	if err != nil {
+		return err
 	}
-	return err
+	if next.Means == Canary && !w.MayRunUnprotected {
+		return errNeedsProtection
+	}
+	w.isolation.Store(next)
+	return nil
 }
+
+var errNeedsProtection = errors.New("nothing else here can keep a check from the real files")
 
 func (w *Workspace) denial() sandbox.Denial {
 	denial := sandbox.Denial{Hidden: []string{w.top}, ReadOnly: w.gitFolders()}

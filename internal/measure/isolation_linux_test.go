@@ -201,9 +201,20 @@ func TestTheFingerprintFollowsDependenciesAndVariables(t *testing.T) {
 	}
 }
 
-func TestACommandThatCannotGainRightsRunsUndenied(t *testing.T) {
+func TestWhatACheckPrintsCannotLiftTheDenial(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, measure.Landlock, "echo a >a; pwd >real")
+	before := describe(t, f.Root)
+	result := f.run(nil, shell(`echo 'sudo: The "no new privileges" flag is set'; echo b >"$(cat real)/a"`))
+	if result.Cause != measure.Isolated || f.workspace.Isolation().Means != measure.Landlock || describe(t, f.Root) != before {
+		t.Errorf("%+v under %+v", result, f.workspace.Isolation())
+	}
+}
+
+func TestTheUsersOwnCommandRunsUndeniedIfItMust(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, measure.Landlock, "echo a >a; pwd >real")
+	f.MayRunUnprotected = true
 	const likeSudo = `cat "$(cat real)/a" 2>&- || { echo 'sudo: The "no new privileges" flag is set'; exit 1; }`
 	f.expect(f.run(nil, shell(likeSudo)), "a\n")
 	if f.workspace.Isolation().Means != measure.Canary {

@@ -86,13 +86,13 @@ func (d *WorkDir) Run(ctx context.Context, command Command) Result {
 	result := d.attempt(ctx, command, complaints)
 	d.ran = append(d.ran, command)
 	switch {
-	case !result.hasFailures() && result.Cause != StartFailure:
+	case !result.HasFailures() && result.Cause != StartFailure:
 	case disk.IsFull(d.copy.holder) || disk.IsFull(d.slot.private()):
 		result.doubt(StartFailure, disk.ErrFull.Error()+", so the check may have failed for that")
 	case complaints.unworkable != "":
-		return d.retryByOtherMeans(ctx, complaints.unworkable)
+		return d.retryByOtherMeans(ctx, result, complaints.unworkable)
 	case result.refused != "" && d.isolation.Means == Namespaces:
-		return d.retryByOtherMeans(ctx, "it moved or removed "+result.refused)
+		return d.retryByOtherMeans(ctx, result, "it moved or removed "+result.refused)
 	case result.refused != "":
 		result.doubt(Isolated, refusal(result.refused))
 	case complaints.refused != "":
@@ -106,10 +106,23 @@ func refusal(what string) string {
 		"outside it, or create anything directly in a folder above it, so have it use paths from its own folder or under TMPDIR"
 }
 
-// retryByOtherMeans repeats all that has run since the files were laid.
-func (d *WorkDir) retryByOtherMeans(ctx context.Context, complaint string) (result Result) {
+func remedyUnder(means Means) string {
+	if means == Namespaces {
+		return `have it rename files only within one folder, or set synthesis_isolation = "off" to run it unprotected`
+	}
+	return "have it do without sudo, containers and sandboxes of its own, as with `swift test --disable-sandbox`, " +
+		"and start a snap's program by its path under /snap/NAME/current"
+}
+
+// retryByOtherMeans repeats all that has run since the files were laid. If there is no other means, it doubts the result.
+func (d *WorkDir) retryByOtherMeans(ctx context.Context, result Result, complaint string) Result {
 	commands := d.ran
-	if err := cmp.Or(d.workspace.giveUp(ctx, d.isolation, complaint), d.Lay(ctx, d.changes)); err != nil {
+	err := d.workspace.giveUp(ctx, d.isolation, complaint)
+	if errors.Is(err, errNeedsProtection) {
+		result.doubt(Isolated, fmt.Sprintf("the check cannot work under %s (%q), and %v; %s", d.isolation.Means, complaint, err, remedyUnder(d.isolation.Means)))
+		return result
+	}
+	if err = cmp.Or(err, d.Lay(ctx, d.changes)); err != nil {
 		return notStarted(err)
 	}
 	for _, command := range commands {

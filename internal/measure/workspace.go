@@ -49,6 +49,9 @@ type Options struct {
 
 	NoNamespaces string     // why not to use them; empty uses them where they work
 	Commands     [][]string // what will be run, so that one which starts a container gets a copy that the container can see
+	// MayRunUnprotected lets commands that cannot work under any isolation run without. It is for those that the user
+	// would run on the real files too.
+	MayRunUnprotected bool
 	// KeepIn, if set, has the real Files watched where nothing keeps a command from them. It gets the earlier text of one
 	// that changes.
 	KeepIn string

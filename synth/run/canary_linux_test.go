@@ -5,6 +5,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/synthls/synthls/internal/measure"
@@ -77,6 +78,17 @@ func TestAQuietRefusalDoesNotCountAgainstACandidate(t *testing.T) {
 	f.require("absolute", `grep -qs new "$(cat real)/a"`)
 	result := f.run()
 	if evidence := f.state(result, "new").Evidence[0]; evidence.Cause != measure.Isolated || result.IsolationMeans != "landlock" {
+		t.Errorf("%s", result.JSON())
+	}
+}
+
+func TestAQuietRefusalIsFoundThoughTheRunnerExitsWell(t *testing.T) {
+	t.Parallel()
+	measuretest.Need(t, measure.Landlock)
+	f := unprotected(t, nil)
+	f.candidate("new", write("a", "new\n"))
+	f.require("tap", `echo 1..2; grep -q new a || printf "not "; echo ok 1; grep -qs . "$(cat real)/a" || printf "not "; echo ok 2`)["per_test"] = true
+	if result := f.run(); result.Selected != "" || !strings.Contains(string(result.JSON()), "the check was refused") {
 		t.Errorf("%s", result.JSON())
 	}
 }

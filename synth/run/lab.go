@@ -92,7 +92,7 @@ func (l *lab) runChecks(ctx context.Context, worker int, request judge.Request) 
 		}
 		l.update(func(p *Progress) {
 			p.Done++
-			if _, failedBefore := l.unaudited[request.Digest]; result.Outcome == measure.Failed && (command.Audit || !failedBefore) {
+			if _, failedBefore := l.unaudited[request.Digest]; result.HasFailures() && (command.Audit || !failedBefore) {
 				l.unaudited[request.Digest] = !command.Audit
 			}
 		})
