@@ -47,7 +47,9 @@ type goPackage struct {
 	current *record
 }
 
-func newGoReader(s *source) lineReader { return &goReader{source: s, marked: true, outside: s.excerpt()} }
+func newGoReader(s *source) lineReader {
+	return &goReader{source: s, marked: true, outside: s.excerpt()}
+}
 
 func newVerboseGoReader(s *source) lineReader {
 	return &goReader{source: s, outside: s.excerpt(), inJSON: map[string]*goPackage{}}

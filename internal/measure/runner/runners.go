@@ -31,7 +31,8 @@ var rows = []row{
 	{runner: "gradle", printed: newGradleReader, written: readJUnitReports},
 	{runner: "junit", written: readJUnitReports,
 		yieldsTo: []string{"go test", "go test -v", "pytest", "unittest", "jest", "vitest", "mocha", "node", "ctest"}},
-	{runner: "tap", printed: newTAPReader, yieldsTo: []string{"pytest", "vitest", "mocha", "node"}},
+	{runner: "prove", ask: askProve, written: readProveFiles, yieldsTo: []string{"junit"}},
+	{runner: "tap", printed: newTAPReader, yieldsTo: []string{"pytest", "vitest", "mocha", "node", "prove"}},
 }
 
 // A lineReader follows what one runner prints.

@@ -20,7 +20,7 @@ import (
 // and then gives commands, each with the report that it must yield. Text after a colon must be part of the output.
 func TestRealRunners(t *testing.T) {
 	projects, _ := filepath.Glob("testdata/*.txtar")
-	if len(projects) != 12 {
+	if len(projects) != 13 {
 		t.Fatalf("found the projects %q", projects)
 	}
 	for _, project := range projects {

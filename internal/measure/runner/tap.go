@@ -3,6 +3,9 @@ package runner
 import (
 	"cmp"
 	"fmt"
+	"io"
+	"io/fs"
+	"path/filepath"
 	"regexp"
 	"strings"
 )
@@ -16,9 +19,11 @@ var (
 // tapReader reads the Test Anything Protocol. Any program may print "ok", so only a plan shows that it is spoken.
 type tapReader struct {
 	*source
-	planned, seen int
-	current       *record
-	inYAML        bool
+	suite              string
+	planned, seen      int
+	current            *record
+	inYAML             bool
+	hasPlan, bailedOut bool
 }
 
 func newTAPReader(s *source) lineReader { return &tapReader{source: s} }
@@ -34,10 +39,10 @@ func (t *tapReader) read(line string) bool {
 		t.result(match[1] == "", match[2] == "", match[3], match[4])
 	} else if match := tapPlan.FindStringSubmatch(line); match != nil {
 		t.planned += number(match[1])
-		t.recognised, t.current = true, nil
+		t.recognised, t.hasPlan, t.current = true, true, nil
 	} else if strings.HasPrefix(line, "Bail out!") {
-		t.recognised = true
-		t.unfinished("", line)
+		t.recognised, t.bailedOut = true, true
+		t.unfinished(t.suite, line)
 	}
 	return false
 }
@@ -50,7 +55,7 @@ func (t *tapReader) result(topLevel, ok bool, number, description string) {
 	if at := tapDirective.FindStringSubmatchIndex(description); at != nil {
 		description, directive = description[:at[0]], strings.ToLower(description[at[2]:at[3]])
 	}
-	t.current = t.begin("", cmp.Or(strings.TrimSpace(description), number))
+	t.current = t.begin(t.suite, cmp.Or(strings.TrimSpace(description), number))
 	switch {
 	case directive == "skip", directive == "todo" && !ok:
 		t.current.end(Skipped)
@@ -60,7 +65,44 @@ func (t *tapReader) result(topLevel, ok bool, number, description string) {
 }
 
 func (t *tapReader) end() {
-	if t.seen != t.planned && len(t.broken) == 0 {
-		t.unfinished("", fmt.Sprintf("%d tests were planned, and %d ran", t.planned, t.seen))
+	if t.seen != t.planned && !t.bailedOut {
+		t.unfinished(t.suite, fmt.Sprintf("%d tests were planned, and %d ran", t.planned, t.seen))
 	}
+}
+
+// askProve has Perl's harness, which prints only a summary, keep what each test file says under that file's name.
+func askProve(l *Listener) error {
+	l.options.Env = append(l.options.Env, "PERL_TEST_HARNESS_DUMP_TAP="+l.scratch("prove"))
+	return nil
+}
+
+func readProveFiles(s *source, l *Listener) {
+	folder := l.scratch("prove")
+	_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error { // There is none unless the harness ran.
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		s.recognised = true
+		t := &tapReader{source: s, suite: filepath.ToSlash(strings.TrimPrefix(path, folder+string(filepath.Separator)))}
+		if root := filepath.ToSlash(s.root); root != "" { // The harness drops the first slash of an absolute path.
+			t.suite = strings.TrimPrefix(t.suite, strings.TrimPrefix(root, "/")+"/")
+		}
+		s.readFiles([]string{path}, t.readAll)
+		return nil
+	})
+}
+
+func (t *tapReader) readAll(file io.Reader) error {
+	content, err := io.ReadAll(file)
+	for line := range strings.Lines(string(content)) {
+		t.read(strings.TrimRight(line[:min(len(line), maxLine)], "\r\n"))
+	}
+	if t.hasPlan || t.bailedOut {
+		t.end()
+	} else if t.seen == 0 {
+		t.unbuilt(t.suite, "it ended before its first test")
+	} else {
+		t.unfinished(t.suite, "it ended before its plan")
+	}
+	return err
 }
