@@ -9,7 +9,7 @@ import (
 // a test that fails one time in three, or a broken candidate that passes one time in three, misleads in under 1 case in 40.
 const (
 	repeats          = 6  // in all, while no test is unsteady; canaries count among them
-	repeatsOfWinner  = 4  // one fewer if there are canaries
+	repeatsOfWinner  = 4  // one fewer if there are canaries, or a runner-up that may have been unlucky
 	runsOfLoser      = 3  // for unchanged, or the likeliest runner-up
 	runsWhenUnsteady = 15 // once some test has both passed and failed
 	runsAlone        = 4  // to blame a failure on the runs beside it
@@ -67,7 +67,10 @@ func (a *assessment) confirm(best *standing, deciding []decision, canaries int) 
 			a.want(a.historyOf(s.entry, deciding[0].set), runsOfLoser)
 		}
 	} else {
-		ofWinner := repeatsOfWinner - min(canaries, 1)
+		ofWinner := repeatsOfWinner
+		if canaries > 0 || a.contender(best, deciding[0]) != nil {
+			ofWinner--
+		}
 		for index, d := range deciding {
 			h, runs := a.historyOf(best.entry, d.set), 1+ofWinner
 			if a.serial { // what was taken for a collision may have been chance
@@ -102,11 +105,13 @@ func (a *assessment) repeatLosers(best *standing, d decision, left int) {
 			counted[h], left = true, left-(h.times()-1)
 		}
 	}
-	if without.times() == 1 {
+	s := a.contender(best, d)
+	// An exit status that is flaky on unchanged is so with a runner-up too, whose repeats then serve for both.
+	if without.times() == 1 && (s == nil || without.recognised()) {
 		a.want(without, 2, tests...)
 		left--
 	}
-	if s := a.contender(best, d); s != nil {
+	if s != nil {
 		h := a.historyOf(s.entry, d.set)
 		a.want(h, h.times()+left, tests...)
 	} else if left > 0 {
@@ -158,8 +163,12 @@ func (a *assessment) probeUnsteady(best *standing) {
 		for _, s := range c.entrants {
 			if slices.ContainsFunc(unsteady, func(t testNumber) bool { return a.mayBeLuck(s, best, c, t) }) {
 				h := a.historyOf(s.entry, c.set)
+				enough := runsWhenUnsteady
+				if a.serial { // of the runs beside others only the passes were kept, so they show nothing
+					enough += h.besideOthers()
+				}
 				a.alone = true
-				a.want(h, min(h.times()+1, runsWhenUnsteady))
+				a.want(h, min(h.times()+1, enough))
 			}
 		}
 	}
