@@ -29,11 +29,12 @@ type Request struct {
 	Command       []string
 }
 
-// testGlobs are where the usual runners look for tests, and the files that tell them which to run.
+// testGlobs are where the usual runners look for tests and their expected output, and the files that tell them which to run.
 var testGlobs = strings.Fields(`
 	**/*_test.* **/test_*.{py,c,cc,cpp,sh,rb,lua} **/*.test.* **/*.spec.* **/*_spec.* **/*Test.{java,kt,php} **/test.* **/tests.*
-	**/*_tests.* **/*-test.* **/test-*.{js,cjs,mjs,ts} **/__mocks__/**
-	**/test/** **/tests/** **/testdata/** **/__tests__/** **/__snapshots__/** spec/**/*.rb t/**/*.t
+	**/*_tests.* **/*-test.* **/test-*.{js,cjs,mjs,ts,sh,py} **/__mocks__/** **/*_unittest.* **/*Tests.{java,kt,cs,swift} **/Tests/**
+	**/*.bats **/features/**/*.feature **/spec/**/*Spec.* **/*.{expected,golden,snap,ambr} **/*.approved.* **/__fixtures__/**
+	**/test/** **/tests/** **/testdata/** **/__tests__/** **/__snapshots__/** spec/**/*.rb **/t/**/*.t
 	**/conftest.py **/pytest.ini **/jest.config.* **/vitest.config.* **/.mocharc.*`)
 
 var runnerName = regexp.MustCompile(`(?i)(^|[^a-z])(run)?(tests?|checks?|verify|judge|ci)([^a-z]|$)`)
@@ -65,7 +66,8 @@ func Fitted(ctx context.Context, request Request) (*spec.Spec, error) {
 	if err != nil {
 		return nil, err
 	}
-	evaluation.TestPaths = matching(testGlobs, slices.Concat(captured, changed))
+	globs := slices.DeleteFunc(evaluation.TestPaths, func(glob string) bool { return glob == script })
+	evaluation.TestPaths = matching(globs, slices.Concat(captured, changed))
 	if script != "" && !pathset.Covers(evaluation.TestPaths, script) {
 		evaluation.TestPaths = append(evaluation.TestPaths, script)
 	}
@@ -98,6 +100,9 @@ func outline(ctx context.Context, request Request, changed []string) (evaluation
 		evaluation.TestPaths = append(evaluation.TestPaths, script)
 	} else {
 		script = ""
+	}
+	if slices.Contains(evaluation.Checks[0].Words(), "unittest") {
+		evaluation.TestPaths = append(evaluation.TestPaths, "**/test*.py") // To other runners, a testing.py is code.
 	}
 	products, err := buildProducts(ctx, request.Root, append(changed, program))
 	evaluation.ExcludePaths = append(evaluation.ExcludePaths, products...)

@@ -42,21 +42,30 @@ func (a *assessment) verify(best *standing, deciding []decision) int {
 	without := a.historyOf(a.unchanged(), c.set)
 	onlyStatus := !without.recognised() && !a.baseline().recognised() ||
 		!slices.ContainsFunc(slices.Concat(best.fixes, best.newFixes), func(t testNumber) bool { return a.tests[t].kind != exitStatus })
-	cause := ""
+	if best.isUnchanged() || best.fixesNothing() {
+		return 0
+	}
+	cause, doubt := c.doubtExamples(best), Unverified
+	starters := slices.DeleteFunc(patch.Paths(best.code), func(name string) bool {
+		return !configuration.Covers(name) && !slices.Contains(c.Layout.Scripts, name)
+	})
 	switch {
-	case best.isUnchanged() || best.fixesNothing():
+	case cause != "":
+		doubt = ChangesTests
 	case onlyStatus:
 		cause = c.doubtStatus(best)
-	case slices.ContainsFunc(best.code, isConfiguration):
-		// Its build files could print results of their own making.
+	case len(starters) > 0:
+		// Its build files, or a script that the command names, could print results of their own making.
 		if c.ignoresTests(best) && !c.ignoresTests(a.standings[0]) {
 			cause = "gives the same results when the test files are corrupted"
+		} else if c.onlyFixesIgnoreTests(best) && !c.sameWithout(best, starters) {
+			cause = "passes " + a.name(best.fixes) + " only with its changes to " + english.Some(starters) + ", and even when the test files are corrupted"
 		} else {
-			a.warn("%s changes %s, which may affect what the tests check; read that change", best.Name, english.Some(configurationOf(best.code)))
+			a.warn("%s changes %s, which may affect what the tests check; read that change", best.Name, english.Some(starters))
 		}
 	}
 	if cause != "" && len(a.wanted) == 0 {
-		best.Doubt = Unverified
+		best.Doubt = doubt
 		best.disqualify("%s", cause)
 	}
 	return c.runs
@@ -106,6 +115,26 @@ func (c *canary) ignoresTests(s *standing) bool {
 	return len(scripts) == 0 || c.same(s, corrupted(files, scripts)) || c.unchangedReads(tests)
 }
 
+// onlyFixesIgnoreTests reports whether the run that ignoresTests made failed some tests, but none that a candidate fixes.
+func (c *canary) onlyFixesIgnoreTests(s *standing) bool {
+	h := c.historyOfFiles(s.Name, corrupted(c.testsOf(s)))
+	if len(s.fixes) == 0 || h.unknown() != "" {
+		return false
+	}
+	was, now := c.got(s, c.set), c.outcomesOf(h)
+	return slices.ContainsFunc(now.with(failed), func(t testNumber) bool { return was.of(t) == passed }) &&
+		!slices.ContainsFunc(s.fixes, func(t testNumber) bool { return now.of(t) != passed })
+}
+
+// sameWithout is same for a candidate with its changes to some files undone.
+func (c *canary) sameWithout(s *standing, undone []string) bool {
+	files := maps.Clone(c.historyOf(s.entry, c.set).files)
+	for _, name := range undone {
+		delete(files, name)
+	}
+	return c.same(s, files)
+}
+
 // unchangedReads reports whether, without any candidate, the command complains of files that are corrupted.
 func (c *canary) unchangedReads(tests []string) bool {
 	h := c.historyOfFiles(c.unchanged().Name, corrupted(c.historyOf(c.unchanged(), c.set).files, tests))
@@ -146,11 +175,7 @@ func (c *canary) reachesEnd(s *standing) bool {
 
 // doubtStatus says why a good exit status is no evidence for a candidate, or nothing.
 func (c *canary) doubtStatus(best *standing) string {
-	files, undone := maps.Clone(c.historyOf(best.entry, c.set).files), configurationOf(best.code)
-	for _, name := range undone {
-		delete(files, name)
-	}
-	if len(undone) > 0 && !c.same(best, files) {
+	if undone := configurationOf(best.code); len(undone) > 0 && !c.sameWithout(best, undone) {
 		return "passes only with its changes to " + english.Some(undone) + ", which say how it is built and tested"
 	}
 	best.ranToEnd = c.reachesEnd(best)

@@ -20,6 +20,19 @@ func distance(before, after string) (lines int) {
 	return lines
 }
 
+// Undo returns after without some runs of changed lines. undone is given the offsets in before of what each run replaces.
+func Undo(before, after string, undone func(start, end int) bool) string {
+	var text strings.Builder
+	copied := 0
+	for _, edit := range lineEdits(before, after) {
+		if !undone(edit.Start, edit.End) {
+			text.WriteString(before[copied:edit.Start] + edit.New)
+			copied = edit.End
+		}
+	}
+	return text.String() + before[copied:]
+}
+
 // A Hunk is one run of changed lines, with the line on each side of it. It is the same wherever in a file it stands.
 type Hunk struct{ Above, Removed, Added, Below string }
 
