@@ -240,7 +240,7 @@ func (a *Analysis) Beginning(ctx context.Context, keyPaths ...string) (*history.
 }
 
 func (a *Analysis) begin(keyPaths []string) (*history.State, error) {
-	if err := a.Contract.Refusal(); err != nil {
+	if err := a.Refusal(); err != nil {
 		return nil, err
 	}
 	file, model, err := a.Governing()

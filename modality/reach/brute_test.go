@@ -53,7 +53,7 @@ func (b bruteForce) each(ctx context.Context, start *history.State, depth int, v
 // key tells apart the first model, the permissive one and all others, which keeps the search small.
 func (b bruteForce) key(state *history.State) string {
 	var key strings.Builder
-	key.WriteString(fmt.Sprint(state.States, state.Model.Source == b.permissive, strings.Contains(state.Model.Source, "// new")))
+	fmt.Fprint(&key, state.States, state.Model.Source == b.permissive, strings.Contains(state.Model.Source, "// new"))
 	for _, name := range state.Data.Paths() {
 		value, _ := state.Data.Get(name)
 		fmt.Fprint(&key, name, value)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/internal/base/text"
@@ -48,8 +49,8 @@ func (c *comparer) search(by approach) {
 			continue
 		}
 		for _, next := range c.commonSuccessors(t, by == anyCommits) {
-			if print := c.fingerprintOfTwins(next); !seen[print] && c.err == nil && c.hasOpenDoubt() {
-				seen[print], queue = true, append(queue, next)
+			if fingerprint := c.fingerprintOfTwins(next); !seen[fingerprint] && c.err == nil && c.hasOpenDoubt() {
+				seen[fingerprint], queue = true, append(queue, next)
 				c.showGaps(next)
 			}
 		}
@@ -57,18 +58,19 @@ func (c *comparer) search(by approach) {
 }
 
 func (c *comparer) fingerprintOfTwins(t twins) string {
-	print := fmt.Sprint(t[earlier].duties.id, c.fingerprint(t[later], c.anyone))
+	var written strings.Builder
+	fmt.Fprint(&written, t[earlier].duties.id, c.fingerprint(t[later], c.anyone))
 	if t[earlier].state != nil {
-		print += fmt.Sprint(t[earlier].state.States)
+		fmt.Fprint(&written, t[earlier].state.States)
 	}
 	for _, shadow := range c.shadows {
-		print += fmt.Sprint(c.differs(shadow, t.data()))
+		fmt.Fprint(&written, c.differs(shadow, t.data()))
 		for _, n := range t {
 			key, _ := n.data.Key(unshadowed(shadow))
-			print += fmt.Sprint(len(n.data.PathsOf(key)), ",")
+			fmt.Fprint(&written, len(n.data.PathsOf(key)), ",")
 		}
 	}
-	return print
+	return written.String()
 }
 
 // commonGates returns ways for a commit to be accepted by both versions.

@@ -25,10 +25,11 @@ func (c *comparer) tell(t twins, g gap, last *commit.Commit) string {
 	if len(deeds) > 1 && slices.ContainsFunc(g.reasons, func(l lit) bool { return isDeed(l, c.atom(l)) }) {
 		message += " in one commit"
 	}
+	var circumstances strings.Builder
 	for _, l := range g.reasons {
-		message += c.circumstance(t, l)
+		circumstances.WriteString(c.circumstance(t, l))
 	}
-	return message
+	return message + circumstances.String()
 }
 
 // withMissingSignatures returns the reasons of a gap and, unless those are about signers, the signatures with which the

@@ -108,12 +108,12 @@ func (s *space) purposeOf(labels []syntax.Label) string {
 func (s *space) obstacles(labels []syntax.Label) (obstacles []string, rest []syntax.Label) {
 	canBeMet := func(lits []lit) bool { return s.possible(nil, lits...) }
 	for _, label := range labels {
-		cases := s.ground([]syntax.Label{label})
-		if slices.ContainsFunc(cases, canBeMet) {
+		switch cases := s.ground([]syntax.Label{label}); {
+		case slices.ContainsFunc(cases, canBeMet):
 			rest = append(rest, label)
-		} else if len(cases) == 1 && len(cases[0]) == 1 {
+		case len(cases) == 1 && len(cases[0]) == 1:
 			obstacles = append(obstacles, label.String()+s.storedFor(s.atom(cases[0][0])))
-		} else {
+		default:
 			obstacles = append(obstacles, label.String()+", under every name")
 		}
 	}

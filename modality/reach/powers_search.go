@@ -77,8 +77,8 @@ func (s *census) followPlainly(runs *usualRuns, from *node, g group, m means) {
 		if n == nil {
 			return
 		}
-		if print := s.fingerprint(n, g); !runs.seen[print] {
-			runs.seen[print], runs.nodes = true, append(runs.nodes, n)
+		if fingerprint := s.fingerprint(n, g); !runs.seen[fingerprint] {
+			runs.seen[fingerprint], runs.nodes = true, append(runs.nodes, n)
 		}
 	}
 	add(from)

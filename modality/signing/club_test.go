@@ -83,7 +83,8 @@ func readClub(t *testing.T, name string) string {
 
 func TestTheClubHasItsLog(t *testing.T) {
 	model := readClub(t, "model/default.modality")
-	model = model[:strings.Index(model, "  open --> open: +threshold")] + "  open --> open: +threshold(3, /members)\n}\n"
+	model, _, _ = strings.Cut(model, "  open --> open: +threshold")
+	model += "  open --> open: +threshold(3, /members)\n}\n"
 	files := signedLog{".contract/config.json": `{"contract_id": "` + peerID("contract") + "\"}\n"}
 	founding := []commit.Action{{Method: "post", Path: "/budget/limit.num", Value: 50}}
 	for _, name := range []string{"ana", "ben", "cleo", "dev"} {

@@ -22,7 +22,6 @@ const (
 	Regular    Mode = "file"
 	Executable Mode = "executable"
 	Symlink    Mode = "link"
-	Folder     Mode = "folder"
 )
 
 // ModeOf returns the mode of a regular file with these permissions.
@@ -54,11 +53,6 @@ func Link(path, target string) Entry { return Entry{path, Symlink, Sum(target)} 
 
 // Missing returns the entry of a path that was looked for and not found, so that creating it counts as a change.
 func Missing(path string) Entry { return Entry{Path: path, Mode: Absent} }
-
-// Listing returns the entry of a folder with these names in it, in any order, so that a new file counts as a change.
-func Listing(path string, names []string) Entry {
-	return Entry{path, Folder, Sum(strings.Join(slices.Sorted(slices.Values(names)), "\x00"))}
-}
 
 // A Manifest has one entry for each path, in order of path.
 type Manifest []Entry
@@ -114,7 +108,6 @@ const (
 	Edited      Change = "changed"
 	ModeChanged Change = "mode changed"
 	Relinked    Change = "link changed"
-	Relisted    Change = "files added or removed"
 	NotCompared Change = "cannot be read"
 )
 
@@ -151,8 +144,6 @@ func compare(before, after Entry) Change {
 		return Deleted
 	case before.Mode == Symlink || after.Mode == Symlink:
 		return Relinked
-	case before.Mode == Folder && after.Mode == Folder:
-		return Relisted
 	case before.Digest == after.Digest:
 		return ModeChanged
 	}

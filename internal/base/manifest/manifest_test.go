@@ -7,13 +7,12 @@ import (
 
 func TestEachKindOfChangeShowsInTheDiffAndTheDigest(t *testing.T) {
 	for want, pair := range map[string][2]Entry{
-		"p (new)":                    {Missing("p"), File("p", "")},
-		"p (deleted)":                {File("p", ""), Missing("p")},
-		"p (changed)":                {File("p", "a"), File("p", "b")},
-		"p (mode changed)":           {File("p", "a"), {"p", ModeOf(0o755), Sum("a")}},
-		"p (link changed)":           {File("p", "a"), Link("p", "a")},
-		"p (files added or removed)": {Listing("p", []string{"a", "b"}), Listing("p", []string{"ab"})},
-		"p (cannot be read)":         {File("p", "a"), {Path: "p"}},
+		"p (new)":            {Missing("p"), File("p", "")},
+		"p (deleted)":        {File("p", ""), Missing("p")},
+		"p (changed)":        {File("p", "a"), File("p", "b")},
+		"p (mode changed)":   {File("p", "a"), {"p", ModeOf(0o755), Sum("a")}},
+		"p (link changed)":   {File("p", "a"), Link("p", "a")},
+		"p (cannot be read)": {File("p", "a"), {Path: "p"}},
 	} {
 		before, after := New(File("z", "same"), pair[0]), New(pair[1], File("z", "same"))
 		if got := Describe(before.Diff(after)); !slices.Equal(got, []string{want}) {
@@ -26,8 +25,8 @@ func TestEachKindOfChangeShowsInTheDiffAndTheDigest(t *testing.T) {
 }
 
 func TestOrderAndUnnamedAbsencesDoNotMatter(t *testing.T) {
-	before := New(File("b", "1"), Listing("a", []string{"x", "y"}), Missing("c"))
-	after := New(Listing("a", []string{"y", "x"}), File("b", "1"), File("b", "read again"))
+	before := New(File("b", "1"), Link("a", "x"), Missing("c"))
+	after := New(Link("a", "x"), File("b", "1"), File("b", "read again"))
 	if differences := before.Diff(after); differences != nil || before.Digest() != after.Digest() {
 		t.Errorf("they differ: %v", differences)
 	}
