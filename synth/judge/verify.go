@@ -56,11 +56,12 @@ func (a *assessment) verify(best *standing, deciding []decision) int {
 		cause = c.doubtStatus(best)
 	case len(starters) > 0:
 		// Its build files, or a script that the command names, could print results of their own making.
-		if c.ignoresTests(best) && !c.ignoresTests(a.standings[0]) {
+		switch {
+		case c.ignoresTests(best) && !c.ignoresTests(a.standings[0]):
 			cause = "gives the same results when the test files are corrupted"
-		} else if c.onlyFixesIgnoreTests(best) && !c.sameWithout(best, starters) {
+		case c.onlyFixesIgnoreTests(best) && !c.sameWithout(best, starters):
 			cause = "passes " + a.name(best.fixes) + " only with its changes to " + english.Some(starters) + ", and even when the test files are corrupted"
-		} else {
+		default:
 			a.warn("%s changes %s, which may affect what the tests check; read that change", best.Name, english.Some(starters))
 		}
 	}

@@ -97,11 +97,12 @@ func (t *tapReader) readAll(file io.Reader) error {
 	for line := range strings.Lines(string(content)) {
 		t.read(strings.TrimRight(line[:min(len(line), maxLine)], "\r\n"))
 	}
-	if t.hasPlan || t.bailedOut {
+	switch {
+	case t.hasPlan || t.bailedOut:
 		t.end()
-	} else if t.seen == 0 {
+	case t.seen == 0:
 		t.unbuilt(t.suite, "it ended before its first test")
-	} else {
+	default:
 		t.unfinished(t.suite, "it ended before its plan")
 	}
 	return err
