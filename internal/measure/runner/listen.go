@@ -173,12 +173,18 @@ func (l *Listener) Report() Report {
 
 // numberRepeats sorts tests, which runners that work in parallel list in any order, and tells namesakes apart.
 func numberRepeats(tests []Test) {
-	compare := func(a, b Test) int {
-		return cmp.Or(strings.Compare(a.Runner, b.Runner), strings.Compare(a.Suite, b.Suite), strings.Compare(a.Name, b.Name))
+	for i := range tests {
+		tests[i].Repeat = i // keeps namesakes in their order, at less cost than a stable sort
 	}
-	slices.SortStableFunc(tests, compare)
-	for i := 1; i < len(tests); i++ {
-		if compare(tests[i-1], tests[i]) == 0 {
+	slices.SortFunc(tests, func(a, b Test) int {
+		if a.Runner != b.Runner || a.Suite != b.Suite {
+			return cmp.Or(strings.Compare(a.Runner, b.Runner), strings.Compare(a.Suite, b.Suite))
+		}
+		return cmp.Or(strings.Compare(a.Name, b.Name), a.Repeat-b.Repeat)
+	})
+	for i := range tests {
+		tests[i].Repeat = 0
+		if i > 0 && tests[i-1].Runner == tests[i].Runner && tests[i-1].Suite == tests[i].Suite && tests[i-1].Name == tests[i].Name {
 			tests[i].Repeat = tests[i-1].Repeat + 1
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -155,6 +156,7 @@ func (s *source) addTo(report *Report) {
 		return
 	}
 	report.Runners = append(report.Runners, s.runner)
+	report.Tests = slices.Grow(report.Tests, len(s.tests))
 	for _, test := range s.tests {
 		id := ID{Runner: s.runner, Suite: test.suite, Name: test.name}
 		report.Tests = append(report.Tests, Test{ID: id, Outcome: test.outcome, Output: test.output.take()})
