@@ -107,11 +107,6 @@ func (e *UndecidedError) Error() string {
 func Search(ctx context.Context, formulas []*syntax.Formula, options Options) (*Result, error) {
 	limited, stop := context.WithTimeout(ctx, options.budget())
 	defer stop()
-	// Each method has a problem of its own, since the permissive one adds atoms.
-	forSolver, err := problemFor(ctx, formulas, options.Theory)
-	if err != nil {
-		return nil, err
-	}
 	p, err := problemFor(ctx, formulas, options.Theory)
 	if err != nil {
 		return nil, err
@@ -133,7 +128,7 @@ func Search(ctx context.Context, formulas []*syntax.Formula, options Options) (*
 	case p.hasVariables: // the solver tries only fixed paths
 		result = widest.failure()
 	default:
-		result, err = smallest(ctx, limited, forSolver, options)
+		result, err = smallest(ctx, limited, formulas, options)
 		if err == nil && result.unfit && !options.Permissive {
 			result = cmp.Or(widest.search(), result)
 		}
@@ -160,7 +155,12 @@ func problemFor(ctx context.Context, formulas []*syntax.Formula, kind check.Theo
 }
 
 // smallest asks the solver, within the time that limited has left.
-func smallest(ctx, limited context.Context, p *problem, options Options) (*Result, error) {
+func smallest(ctx, limited context.Context, formulas []*syntax.Formula, options Options) (*Result, error) {
+	// The solver has a problem of its own, since the permissive search adds atoms to its one.
+	p, err := problemFor(ctx, formulas, options.Theory)
+	if err != nil {
+		return nil, err
+	}
 	// Solving stops a little early, to leave time for tidying whatever it has by then.
 	deadline, _ := limited.Deadline()
 	solving, stopSolving := context.WithDeadline(limited, deadline.Add(-time.Until(deadline)/10))
@@ -176,7 +176,7 @@ func smallest(ctx, limited context.Context, p *problem, options Options) (*Resul
 	forms := options.forms(shown)
 	result.Model, result.States = forms[0].text, forms[0].states
 	if options.Accepts == nil {
-		return result, result.recheck(ctx, p.formulas(p.everyRule()), options)
+		return result, result.recheck(ctx, formulas, options)
 	}
 	if options.Theory == check.Network {
 		forms = append(forms, form{shown.text(options.name(), opening(options.Past), true), result.States})
