@@ -13,9 +13,9 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"github.com/synthls/synthls/internal/base/database"
+	"github.com/synthls/synthls/internal/base/manifest"
 	"github.com/synthls/synthls/internal/base/pathset"
 	"github.com/synthls/synthls/schema/jsondoc"
-	"github.com/synthls/synthls/synth/internal/digest"
 	"github.com/synthls/synthls/synth/spec/specrules"
 )
 
@@ -130,7 +130,7 @@ func (c *Contract) cleanPaths() {
 	}
 }
 
-func grantHash(contract Signed) string { return digest.Of(contract.Document) }
+func grantHash(contract Signed) string { return manifest.Sum(contract.Document) }
 
 // inForce returns why a contract grants nothing here and now, or nil.
 func (c *Controller) inForce(ctx context.Context, tx *sql.Tx, root Root) error {

@@ -14,10 +14,10 @@ import (
 	"sync"
 
 	"github.com/synthls/synthls/internal/base/git"
+	"github.com/synthls/synthls/internal/base/manifest"
 	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/internal/base/pathset"
 	"github.com/synthls/synthls/internal/measure"
-	"github.com/synthls/synthls/synth/internal/digest"
 	"github.com/synthls/synthls/synth/spec"
 )
 
@@ -46,7 +46,7 @@ func Digest(files []File) string {
 	for _, file := range files {
 		listing = fmt.Appendf(listing, "%q %s\n", file.Path, file.Digest)
 	}
-	return digest.Of(listing)
+	return manifest.Sum(listing)
 }
 
 // Capture is the workspace as a run sees it. It is safe for concurrent use.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/synthls/synthls/synth/internal/digest"
+	"github.com/synthls/synthls/internal/base/manifest"
 	"github.com/synthls/synthls/synth/spec"
 )
 
@@ -89,7 +89,7 @@ func (c *Capture) readAgain(path string, file *entry) error {
 	if err != nil {
 		return err
 	}
-	if digest.Of(content) != file.digest {
+	if manifest.Sum(content) != file.digest {
 		return fmt.Errorf("%s changed during the run; run it again", path)
 	}
 	file.content, file.held = string(content), true

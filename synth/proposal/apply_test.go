@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/synthls/synthls/internal/base/manifest"
 	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/synth/internal/digest"
 	"github.com/synthls/synthls/synth/internal/synthtest"
@@ -77,7 +78,7 @@ func setDigest(w *synthtest.Workspace, key, value string) {
 
 func replaceArtifact(w *synthtest.Workspace, name, content string) {
 	w.Alter(`UPDATE artifacts SET content = ? WHERE name = ?`, content, name)
-	setDigest(w, name+"_digest", digest.Of(content))
+	setDigest(w, name+"_digest", manifest.Sum(content))
 }
 
 // replaceCandidate changes the candidate together with everything that is derived from it, but for the report.

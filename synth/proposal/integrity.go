@@ -87,11 +87,11 @@ func loadChanges(ctx context.Context, tx *sql.Tx, id string) ([]patch.Change, er
 // verify also fills in r.Report.
 func (r *Retained) verify(report string) error {
 	switch {
-	case digest.Of(r.Spec) != r.Digests.Spec:
+	case manifest.Sum(r.Spec) != r.Digests.Spec:
 		return errors.New("digest mismatch in the retained spec")
-	case digest.Of(report) != r.Digests.Report:
+	case manifest.Sum(report) != r.Digests.Report:
 		return errors.New("digest mismatch in the retained report")
-	case digest.Of(r.Diff) != r.Digests.Diff:
+	case manifest.Sum(r.Diff) != r.Digests.Diff:
 		return errors.New("digest mismatch in the retained diff")
 	case !slices.Equal(patch.Paths(r.Changes), r.Paths):
 		return errors.New("the retained candidate has a different path set")
@@ -122,7 +122,7 @@ func (r *Retained) verifyDependencies(encoded string) error {
 	switch {
 	case encoded == "" && r.Dependencies == "":
 		return nil
-	case digest.Of(encoded) != r.Dependencies:
+	case manifest.Sum(encoded) != r.Dependencies:
 		return errors.New("digest mismatch in the retained dependencies")
 	}
 	return json.Unmarshal([]byte(encoded), &r.dependencies)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/synthls/synthls/internal/base/database"
 	"github.com/synthls/synthls/internal/base/english"
+	"github.com/synthls/synthls/internal/base/manifest"
 	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/synth/internal/digest"
 	"github.com/synthls/synthls/synth/internal/store"
@@ -35,7 +36,7 @@ func (s *Store) Retain(ctx context.Context, kept run.Retention, sessionID string
 			return err
 		}
 		artifacts = append(artifacts, [2]string{dependenciesArtifact, string(encoded)})
-		first.Dependencies = digest.Of(encoded)
+		first.Dependencies = manifest.Sum(encoded)
 	}
 	unlock, err := s.lockDecisions(ctx)
 	if err != nil {
@@ -89,8 +90,8 @@ func describe(kept run.Retention, diff string) (Proposal, Event) {
 		Spec:      report.SpecDigest,
 		Source:    report.SourceDigest,
 		Candidate: digest.OfChanges(kept.Changes),
-		Report:    digest.Of(kept.ReportJSON),
-		Diff:      digest.Of(diff),
+		Report:    manifest.Sum(kept.ReportJSON),
+		Diff:      manifest.Sum(diff),
 	}}
 	if kept.Held {
 		p.Status, p.Summary = Held, "Held for inspection: "+report.Reason

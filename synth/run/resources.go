@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"runtime"
 
+	"github.com/synthls/synthls/internal/base/manifest"
 	"github.com/synthls/synthls/synth/capture"
-	"github.com/synthls/synthls/synth/internal/digest"
 	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/spec"
 )
@@ -52,7 +52,7 @@ func NewEnvelope(profile string, overrides Ceilings) (report.Envelope, error) {
 		*ceiling.value = cmp.Or(ceiling.override, *ceiling.value)
 		identity = fmt.Appendf(identity, "%s=%d\n", ceiling.key, *ceiling.value)
 	}
-	envelope.AblationDigest = digest.Of(identity)
+	envelope.AblationDigest = manifest.Sum(identity)
 	return envelope, nil
 }
 

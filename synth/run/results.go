@@ -8,8 +8,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/synthls/synthls/internal/base/manifest"
 	"github.com/synthls/synthls/internal/measure"
-	"github.com/synthls/synthls/synth/internal/digest"
 	"github.com/synthls/synthls/synth/judge"
 )
 
@@ -42,7 +42,7 @@ func (t *trial) openResults(checks []testCheck, workspace *measure.Workspace) re
 		return resultStore{}
 	}
 	all := filepath.Join(t.DataDir, resultsFolder)
-	store := resultStore{filepath.Join(all, digest.Of(encoded))}
+	store := resultStore{filepath.Join(all, manifest.Sum(encoded))}
 	_ = os.Chtimes(store.folder, time.Time{}, time.Now())
 	sets := newestFirst(all, "*")
 	for _, old := range sets[min(len(sets), keptResultSets):] {

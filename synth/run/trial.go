@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/synthls/synthls/internal/base/manifest"
 	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/synth/capture"
-	"github.com/synthls/synthls/synth/internal/digest"
 	"github.com/synthls/synthls/synth/judge"
 	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/spec"
@@ -52,7 +52,7 @@ var subjects = map[report.Origin]string{
 func (e *Engine) newTrial(origin report.Origin, path string, request *spec.Spec, canonical []byte) *trial {
 	record := &report.Report{
 		Schema: report.Schema, Origin: origin, Backend: report.Backend, Policy: request.Policy, Resources: e.Resources,
-		SpecID: request.ID, ContractRef: request.ContractRef, SpecDigest: digest.Of(canonical),
+		SpecID: request.ID, ContractRef: request.ContractRef, SpecDigest: manifest.Sum(canonical),
 		Unknown: "behavior outside the declared checks and scenarios",
 	}
 	if request.Constraints != nil {

@@ -36,13 +36,20 @@ func ModeOf(permissions fs.FileMode) Mode {
 type Entry struct {
 	Path   string `json:"path"` // with slashes
 	Mode   Mode   `json:"mode"`
-	Digest string `json:"digest,omitempty"` // of a file's content, a link's target or a folder's listing
+	Digest string `json:"digest,omitempty"` // of a file's content or a link's target
 }
 
-// Sum returns the SHA-256 of some content, in hexadecimal.
+// Sum returns the SHA-256 of some content, in hexadecimal. It goes piece by piece, since converting a large text to
+// bytes would copy it.
 func Sum[T string | []byte](content T) string {
-	sum := sha256.Sum256([]byte(content))
-	return hex.EncodeToString(sum[:])
+	hash := sha256.New()
+	var piece [4 << 10]byte
+	for len(content) > 0 {
+		size := copy(piece[:], content)
+		hash.Write(piece[:size])
+		content = content[size:]
+	}
+	return hex.EncodeToString(hash.Sum(nil))
 }
 
 // File returns the entry of a file that is not executable.
