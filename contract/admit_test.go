@@ -1,6 +1,14 @@
 package contract
 
-import "testing"
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/synthls/synthls/contract/ledger"
+	"github.com/synthls/synthls/internal/base/database"
+	"github.com/synthls/synthls/internal/base/disk"
+)
 
 const pendingIntent = "change contract mutation admission: change contract mutation requires reconciliation"
 
@@ -39,7 +47,7 @@ func TestOpaqueObservationIDs(t *testing.T) {
 
 func TestAnOpaqueIDIsNoTicket(t *testing.T) {
 	bothOwners(t, func(_ *testing.T, w *world, o *Owner) {
-		id := w.strand(o, "a").ID()
+		id := w.leavePending(o, "a").ID()
 		w.is(o.Aftercare(id, ingesting(Observation{ID: id})), ErrIntentMissing)
 		w.says(w.tryWrite(o), pendingRefusal)
 	})
@@ -87,4 +95,21 @@ func TestAGateWithNoStoreAdmitsUnguarded(t *testing.T) {
 	w.write("a", "new")
 	w.must(effect.Settle())
 	w.is(only(Gate{}.Resume(effect.ID())), ErrNoTicket)
+}
+
+func TestEveryRefusalIsInTheManual(t *testing.T) {
+	page, err := os.ReadFile("../docs/refusals.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, refusal := range []error{
+		ErrAdmission, ErrPendingTicket, ErrPendingIntent, ErrBusy, ErrAftercare, ErrEvidence, ErrNotIngested, ErrStale,
+		ErrEffect, ErrNotHolder, ErrNoTicket, ErrIntentMissing, ErrDuplicateID, ErrPersistence, ErrNoContract, ErrOutdated,
+		ledger.ErrGone,
+		database.ErrDamaged, disk.ErrFull, database.ErrNewer, database.ErrUnwritable,
+	} {
+		if start := refusal.Error()[:strings.IndexAny(refusal.Error()+",", ",:")]; !strings.Contains(string(page), "`"+start) {
+			t.Errorf("docs/refusals.md lacks %q", start)
+		}
+	}
 }

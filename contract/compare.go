@@ -107,7 +107,8 @@ func (o *Owner) compare(ctx context.Context, c comparison) (undecided []string, 
 	opening := make(chan history.Base, 1)
 	go func() {
 		var base history.Base
-		if c.repository = o.repository(ctx); c.repository != nil {
+		c.repository = o.repository(ctx)
+		if c.repository != nil {
 			c.repository.Filters = c.repository.Filters && !c.atRest
 			base, _ = c.repository.Base(ctx) // Without it nothing is excused.
 		}

@@ -228,7 +228,8 @@ func TestKeptTextsStayWithinTheirBound(t *testing.T) {
 		for i := range files {
 			text, err := o.storage.Text(fmt.Sprint(i))
 			w.must(err)
-			if kept += len(text.Content); i == 0 && text.Content != "" || i == files-1 && text.Content == "" {
+			kept += len(text.Content)
+			if i == 0 && text.Content != "" || i == files-1 && text.Content == "" {
 				w.t.Errorf("text %d has %d bytes", i, len(text.Content))
 			}
 		}

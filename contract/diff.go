@@ -59,7 +59,7 @@ func (o *Owner) Diff(ctx context.Context, id, path string) (Diff, error) {
 		return Diff{}, err
 	}
 	diff := Diff{IDs: []string{}, Files: []FileDiff{}}
-	var subjects []diffSubject
+	var files []diffedFile
 	var base string
 	err := o.view(func(s *state) (err error) {
 		if !s.Active {
@@ -81,15 +81,15 @@ func (o *Owner) Diff(ctx context.Context, id, path string) (Diff, error) {
 			reviews = []obligation{asked}
 		}
 		base = s.Base
-		subjects, err = o.gather(s.draft(o, nil), &diff, reviews, o.tree.Name(path))
+		files, err = o.gather(s.draft(o, nil), &diff, reviews, o.tree.Name(path))
 		return err
 	})
 	if err != nil {
 		return Diff{}, err
 	}
-	o.readCommitted(ctx, subjects, base)
-	for _, subject := range subjects {
-		diff.Files = append(diff.Files, o.show(subject))
+	o.readCommitted(ctx, files, base)
+	for _, diffed := range files {
+		diff.Files = append(diff.Files, o.show(diffed))
 	}
 	diff.Diff = Unified(diff.Files)
 	return diff, ctx.Err()
@@ -118,8 +118,8 @@ func (o *Owner) keptOutput(validation obligation) (string, error) {
 	return kept.Content, err
 }
 
-// diffSubject is what the contract has of one file.
-type diffSubject struct {
+// diffedFile is what the contract has of one file.
+type diffedFile struct {
 	name string
 	file
 	kept      ledger.Text
@@ -127,21 +127,21 @@ type diffSubject struct {
 }
 
 // readCommitted gets from git the earlier texts that the ledger lacks. A file's own base comes before the present one.
-func (o *Owner) readCommitted(ctx context.Context, subjects []diffSubject, present string) {
+func (o *Owner) readCommitted(ctx context.Context, files []diffedFile, present string) {
 	repository := o.repository(ctx)
 	if repository == nil {
 		return
 	}
-	byBase := map[string][]*diffSubject{}
-	for i, s := range subjects {
+	byBase := map[string][]*diffedFile{}
+	for i, s := range files {
 		_, whole := imageOf(s.Was)
 		if base := cmp.Or(s.Base, present); base != "" && s.Was != "" && !whole && !s.Was.Of(s.kept.Content) && filepath.IsLocal(s.name) {
-			byBase[base] = append(byBase[base], &subjects[i])
+			byBase[base] = append(byBase[base], &files[i])
 		}
 	}
-	for base, subjects := range byBase {
-		names, entries := make([]string, len(subjects)), make([]gitfiles.Entry, len(subjects))
-		for i, s := range subjects {
+	for base, files := range byBase {
+		names, entries := make([]string, len(files)), make([]gitfiles.Entry, len(files))
+		for i, s := range files {
 			names[i] = s.name
 		}
 		blobs, err := repository.At(base).Lookup(ctx, names)
@@ -152,14 +152,14 @@ func (o *Owner) readCommitted(ctx context.Context, subjects []diffSubject, prese
 			entries[i] = gitfiles.Entry{Name: name, Blob: blobs[name]}
 		}
 		for i, text := range repository.Texts(ctx, entries, MaxShownBytes) {
-			subjects[i].committed, subjects[i].Base = &text, base
+			files[i].committed, files[i].Base = &text, base
 		}
 	}
 }
 
 // gather notes the reviews under a folder or file in diff, and returns their files. A shared review is listed only if
 // all its files are shown, as settling it settles them all.
-func (o *Owner) gather(d *draft, diff *Diff, reviews []obligation, under string) (subjects []diffSubject, err error) {
+func (o *Owner) gather(d *draft, diff *Diff, reviews []obligation, under string) (files []diffedFile, err error) {
 	names := map[string]bool{}
 	for _, review := range reviews {
 		whole := under == WholeWorkspace || len(d.filesOf(review)) > 0
@@ -178,18 +178,18 @@ func (o *Owner) gather(d *draft, diff *Diff, reviews []obligation, under string)
 		}
 	}
 	for _, name := range sortedNames(names) {
-		subject := diffSubject{name: name}
-		subject.file, _ = d.file(name)
-		subject.Was = d.lastReviewed(name)
-		if subject.kept, err = o.storage.Text(name); err != nil {
+		diffed := diffedFile{name: name}
+		diffed.file, _ = d.file(name)
+		diffed.Was = d.lastReviewed(name)
+		if diffed.kept, err = o.storage.Text(name); err != nil {
 			return nil, err
 		}
-		subjects = append(subjects, subject)
+		files = append(files, diffed)
 	}
-	return subjects, nil
+	return files, nil
 }
 
-func (o *Owner) show(s diffSubject) FileDiff {
+func (o *Owner) show(s diffedFile) FileDiff {
 	shown := FileDiff{Change: patch.Change{Path: s.name}, ChangedAt: s.At, ChangedBy: s.By, Base: BaseKept, was: s.Was, digest: s.Digest}
 	against := "against the text last reviewed, or first seen"
 	after, readable := o.image(s.name, s.Digest)
@@ -252,7 +252,7 @@ func (o *Owner) image(name string, digest tree.Digest) (patch.Image, bool) {
 }
 
 // earlier finds the text that a review starts from.
-func (s diffSubject) earlier(after patch.Image) (image patch.Image, base Base, note string) {
+func (s diffedFile) earlier(after patch.Image) (image patch.Image, base Base, note string) {
 	if image, whole := imageOf(s.Was); whole {
 		return image, BaseKept, ""
 	}

@@ -100,8 +100,8 @@ func (w *world) save(o *Owner, name, content string) {
 	w.must(ticket.Settle())
 }
 
-// strand leaves a pending ticket for a changed file.
-func (w *world) strand(o *Owner, name string) *Ticket {
+// leavePending leaves a pending ticket for a changed file.
+func (w *world) leavePending(o *Owner, name string) *Ticket {
 	w.t.Helper()
 	ticket := w.reserve(o, name)
 	w.write(name, "stranded by "+ticket.ID())

@@ -55,7 +55,7 @@ func TestALedgerThatCannotBeUsedIsNamedAndReplaced(t *testing.T) {
 			w := newWorld(t, true)
 			o := w.open()
 			w.save(o, "a", "one")
-			w.strand(o, "b")
+			w.leavePending(o, "b")
 			w.must(o.Close())
 			test.harm(w)
 
@@ -70,7 +70,8 @@ func TestALedgerThatCannotBeUsedIsNamedAndReplaced(t *testing.T) {
 			done, err := o.Reconcile(true)
 			w.must(err)
 			w.says(done.SetAside, "the former ledger")
-			if kept, _ := filepath.Glob(filepath.Join(w.data, "*", "set-aside-*", ledgerName)); harmed != nil {
+			kept, _ := filepath.Glob(filepath.Join(w.data, "*", "set-aside-*", ledgerName))
+			if harmed != nil {
 				w.equal(len(kept), 1)
 			}
 			w.wantObligations(o, "review . pending")
@@ -159,7 +160,7 @@ func TestLookingCreatesNoLedger(t *testing.T) {
 
 func TestSessionsAndWorkspacesKeepApart(t *testing.T) {
 	w := newWorld(t, true)
-	w.strand(w.open(), "a")
+	w.leavePending(w.open(), "a")
 	for _, options := range []Options{{Root: w.root, Session: "../other"}, {Root: t.TempDir()}} {
 		other := NewFileOwner(w.data, options)
 		w.must(w.tryWrite(other))

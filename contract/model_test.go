@@ -172,7 +172,8 @@ func (m *machine) end(t *rapid.T, ticket *modelTicket, got, refusal error) bool 
 	if refusal == nil {
 		refusal = ticket.holder.stored(ticket)
 	}
-	if ticket.pending = !expect(t, got, refusal); !ticket.pending {
+	ticket.pending = !expect(t, got, refusal)
+	if !ticket.pending {
 		m.retired = append(m.retired, ticket.real)
 	}
 	return !ticket.pending

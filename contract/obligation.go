@@ -67,10 +67,10 @@ type obligation struct {
 	AllFiles bool `json:"all_files,omitzero"`
 }
 
-func (o obligation) subject() subject { return subject{o.Kind, o.Target} }
+func (o obligation) topic() topic { return topic{o.Kind, o.Target} }
 
-// last returns the latest obligation about a subject, or the zero one.
-func (d *draft) last(about subject) obligation {
+// last returns the latest obligation about a topic, or the zero one.
+func (d *draft) last(about topic) obligation {
 	if number, ok := d.latest[about]; ok {
 		return d.obligations[number]
 	}
@@ -86,11 +86,11 @@ func (d *draft) obligation(number int) obligation {
 
 func (d *draft) put(o obligation) {
 	d.obligations[o.Number] = o
-	d.latest[o.subject()] = o.Number
+	d.latest[o.topic()] = o.Number
 }
 
-// owe returns the pending obligation about a subject, which may be a new one, brought up to the current epoch.
-func (d *draft) owe(about subject) obligation {
+// owe returns the pending obligation about a topic, which may be a new one, brought up to the current epoch.
+func (d *draft) owe(about topic) obligation {
 	o := d.last(about)
 	if o.Status != Pending {
 		o = d.newObligation(about)
@@ -99,7 +99,7 @@ func (d *draft) owe(about subject) obligation {
 	return o
 }
 
-func (d *draft) newObligation(about subject) obligation {
+func (d *draft) newObligation(about topic) obligation {
 	d.LastObligation++
 	listed := Obligation{ID: obligationID(d.LastObligation), Kind: about.kind, Target: about.target}
 	return obligation{Obligation: listed, Number: d.LastObligation, Since: d.Epoch, Epoch: d.Epoch}
@@ -107,7 +107,7 @@ func (d *draft) newObligation(about subject) obligation {
 
 // oweReview opens a review or adds to the pending one, whose ID must then no longer settle it.
 func (d *draft) oweReview(kind Kind, target, explanation, doubt string) {
-	o := d.renewed(d.owe(subject{kind, target}))
+	o := d.renewed(d.owe(topic{kind, target}))
 	if doubt != "" {
 		o.Explanation, o.Protected = explanation+"; "+doubt, true
 	} else if !o.Protected {
@@ -117,7 +117,7 @@ func (d *draft) oweReview(kind Kind, target, explanation, doubt string) {
 }
 
 func (d *draft) oweValidation(surface string, since int64, explanation string) {
-	about := subject{Validation, surface}
+	about := topic{Validation, surface}
 	// The files of a failed validation have still not passed, so the next one is about them too.
 	last, o := d.last(about), d.owe(about)
 	if last.Status == Failed {
@@ -154,7 +154,7 @@ func (o *Owner) allObligations(s *state) (map[int]obligation, error) {
 func (o *Owner) PendingFor(path string) (pending []Obligation, err error) {
 	err = o.view(func(s *state) error {
 		for _, kind := range []Kind{Review, UnreservedWrite} {
-			if owed := s.obligations[s.latest[subject{kind, o.tree.Name(path)}]]; owed.Status == Pending {
+			if owed := s.obligations[s.latest[topic{kind, o.tree.Name(path)}]]; owed.Status == Pending {
 				pending = append(pending, owed.Obligation)
 			}
 		}
@@ -165,15 +165,15 @@ func (o *Owner) PendingFor(path string) (pending []Obligation, err error) {
 
 func (o *Owner) list(generation string, obligations map[int]obligation) ObligationList {
 	list := ObligationList{SessionID: o.session, GenerationID: generation, Obligations: []Obligation{}}
-	failures := map[subject]int{} // where each surface's last one is listed
+	failures := map[topic]int{} // where each surface's last one is listed
 	for _, number := range slices.Sorted(maps.Keys(obligations)) {
 		next := obligations[number]
-		if i, ok := failures[next.subject()]; ok {
+		if i, ok := failures[next.topic()]; ok {
 			list.Obligations[i].ReplacedBy = next.ID
-			delete(failures, next.subject())
+			delete(failures, next.topic())
 		}
 		if next.Status == Failed {
-			failures[next.subject()] = len(list.Obligations)
+			failures[next.topic()] = len(list.Obligations)
 		}
 		list.Obligations = append(list.Obligations, next.Obligation)
 	}

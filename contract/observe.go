@@ -228,7 +228,7 @@ func changedUnreserved(names []string) string {
 
 // oweShared adds files to the one review that many share.
 func (d *draft) oweShared(kind Kind, names []string, doubt string, explain func(all []string) string) {
-	shared := d.owe(subject{kind, WholeWorkspace})
+	shared := d.owe(topic{kind, WholeWorkspace})
 	for _, name := range names {
 		if f := d.files[name]; !slices.Contains(f.Shared, shared.Number) {
 			f.Shared = append(slices.Clip(f.Shared), shared.Number)
@@ -254,7 +254,7 @@ func (d *draft) excuse(r report, names []string) {
 		if len(news) == 0 {
 			continue
 		}
-		o := d.newObligation(subject{UnreservedWrite, WholeWorkspace})
+		o := d.newObligation(topic{UnreservedWrite, WholeWorkspace})
 		o.Status, o.Explanation = Satisfied, changedUnreserved(news)+closing
 		if len(news) == 1 {
 			o.Target, o.Explanation = news[0], whatHappened(r.seen[news[0]])+" "+noReservation+closing

@@ -164,7 +164,8 @@ func (o *Owner) update(reservation string, step func(*draft) error) error {
 	err := o.storage.write(&o.state, func() *change {
 		o.dropMootFaults(generation)
 		next = o.state.draft(o, surfaces)
-		if refused = step(next); refused != nil {
+		refused = step(next)
+		if refused != nil {
 			return nil
 		}
 		if len(next.obligations) > 0 {

@@ -118,7 +118,7 @@ func (s *state) plans(root string, surfaces []Surface) []SurfacePlan {
 
 // plan returns what a surface has yet to validate. That includes changes from before it was declared.
 func (s *state) plan(root string, of Surface) (SurfacePlan, bool) {
-	last := s.obligations[s.latest[subject{Validation, of.ID}]]
+	last := s.obligations[s.latest[topic{Validation, of.ID}]]
 	plan := SurfacePlan{ID: of.ID, Status: Pending, since: last.Epoch + 1}
 	open := last.Status == Pending || last.Status == Failed
 	if open {

@@ -79,7 +79,8 @@ func (o *Owner) ReviewFile(ctx context.Context, shown FileDiff) error {
 // Waive closes a pending obligation, or a failed validation, without satisfying it, and keeps the reason. A waived
 // validation lets the files be committed as they stand, but not pushed.
 func (o *Owner) Waive(ctx context.Context, id, reason string) (ObligationList, error) {
-	if reason = strings.TrimSpace(reason); reason == "" {
+	reason = strings.TrimSpace(reason)
+	if reason == "" {
 		return ObligationList{}, errors.New("a waiver needs a reason")
 	}
 	var plans []SurfacePlan
@@ -150,7 +151,7 @@ func (o *Owner) decide(ctx context.Context, step func(*draft) error) (Obligation
 // openByID finds an obligation that is still owed.
 func (d *draft) openByID(id string) (obligation, error) {
 	o, err := d.owner.byID(d.base, id)
-	switch last := d.last(o.subject()); {
+	switch last := d.last(o.topic()); {
 	case err != nil:
 		return o, err
 	case o.Status == Failed && last.Number != o.Number:
@@ -176,10 +177,10 @@ func (f file) shares(o obligation) bool {
 func (d *draft) reviewsOf(name string) (reviews []obligation) {
 	f, _ := d.file(name)
 	for _, kind := range []Kind{Review, UnreservedWrite} {
-		if own := d.last(subject{kind, name}); own.Status == Pending {
+		if own := d.last(topic{kind, name}); own.Status == Pending {
 			reviews = append(reviews, own)
 		}
-		if shared := d.last(subject{kind, WholeWorkspace}); shared.Status == Pending && f.shares(shared) {
+		if shared := d.last(topic{kind, WholeWorkspace}); shared.Status == Pending && f.shares(shared) {
 			reviews = append(reviews, shared)
 		}
 	}
@@ -219,7 +220,7 @@ func (d *draft) renewOrClose(o obligation, closing string) {
 		o = d.renewed(o)
 	case len(left) == 0:
 		o.Status, o.Explanation, o.Former = Satisfied, o.Explanation+closing, nil
-	case o.subject() == subject{UnreservedWrite, WholeWorkspace}:
+	case o.topic() == topic{UnreservedWrite, WholeWorkspace}:
 		o = d.renewed(o)
 		o.Explanation = changedUnreserved(left)
 	default:

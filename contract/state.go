@@ -87,7 +87,7 @@ func newChange(h head) change {
 	return change{head: h, obligations: map[int]obligation{}, files: map[string]file{}, usedIDs: map[string]bool{}}
 }
 
-type subject struct {
+type topic struct {
 	kind   Kind
 	target string
 }
@@ -96,14 +96,14 @@ type subject struct {
 // it has the pending ones and each surface's latest validation. The storage has the others, so history costs nothing.
 type state struct {
 	change
-	latest map[subject]int
+	latest map[topic]int
 	counts map[ObligationStatus]int
 
 	baselineRevision int64 // of the baseline that has been read
 }
 
 func newState() state {
-	return state{change: newChange(head{}), latest: map[subject]int{}, counts: map[ObligationStatus]int{}}
+	return state{change: newChange(head{}), latest: map[topic]int{}, counts: map[ObligationStatus]int{}}
 }
 
 func (s *state) apply(c change) {
@@ -118,18 +118,18 @@ func (s *state) apply(c change) {
 	maps.Copy(s.usedIDs, c.usedIDs)
 	for _, number := range slices.Sorted(maps.Keys(c.obligations)) {
 		o := c.obligations[number]
-		latest, live := s.latest[o.subject()], o.Status == Pending || o.Kind == Validation
+		latest, live := s.latest[o.topic()], o.Status == Pending || o.Kind == Validation
 		if number < latest || number > latest && !live {
 			continue
 		}
 		if former, ok := s.obligations[latest]; ok {
 			s.counts[former.Status]--
 			delete(s.obligations, latest)
-			delete(s.latest, o.subject())
+			delete(s.latest, o.topic())
 		}
 		if live {
 			s.counts[o.Status]++
-			s.obligations[number], s.latest[o.subject()] = o, number
+			s.obligations[number], s.latest[o.topic()] = o, number
 		}
 	}
 }
@@ -147,7 +147,7 @@ func (s *state) known() scan.Known {
 type draft struct {
 	change
 	base      *state
-	latest    map[subject]int
+	latest    map[topic]int
 	surfaces  []Surface
 	owner     *Owner
 	textBytes int
@@ -155,7 +155,7 @@ type draft struct {
 }
 
 func (s *state) draft(owner *Owner, surfaces []Surface) *draft {
-	d := &draft{change: newChange(s.head), base: s, latest: map[subject]int{}, surfaces: surfaces, owner: owner}
+	d := &draft{change: newChange(s.head), base: s, latest: map[topic]int{}, surfaces: surfaces, owner: owner}
 	d.texts, d.reviewed = map[string]ledger.Text{}, map[string]tree.Digest{}
 	d.Tickets, d.Intents = slices.Clone(s.Tickets), slices.Clone(s.Intents)
 	d.Revision++

@@ -123,7 +123,7 @@ func TestAWriteWaitsForATicketInFlight(t *testing.T) {
 func TestWhileBlockedListingWorksAndDecidingDoesNot(t *testing.T) {
 	bothOwners(t, func(t *testing.T, w *world, o *Owner) {
 		w.save(o, "a", "one")
-		w.strand(o, "b")
+		w.leavePending(o, "b")
 		w.wantObligations(o, "review a pending")
 		w.must(only(o.Preflight()))
 		w.says(only(o.Waive(t.Context(), "ob-1", "why")), pendingRefusal)
@@ -143,14 +143,14 @@ func TestReconcileSaysWhatItCouldNotKnow(t *testing.T) {
 		w.reserve(o, "unwritten").Abandon()
 		w.equal(w.reconcile(o).Committed[0].Uncertain, false)
 
-		w.must(w.strand(o, "observed").Observe())
+		w.must(w.leavePending(o, "observed").Observe())
 		w.equal(w.reconcile(o).Committed[0].Uncertain, false)
 
-		w.must(w.strand(o, "moved").Observe())
+		w.must(w.leavePending(o, "moved").Observe())
 		w.must(os.Remove(filepath.Join(w.root, "moved"))) // back to its preimage
 		w.equal(w.reconcile(o).Committed[0].Uncertain, true)
 
-		w.strand(o, "unobserved")
+		w.leavePending(o, "unobserved")
 		w.equal(w.reconcile(o).Committed[0].Uncertain, true)
 
 		w.save(o, "moved", "a later save does not erase the doubt")

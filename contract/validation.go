@@ -139,7 +139,7 @@ func (o *Owner) Rerun(ctx context.Context, options RerunOptions) (RerunReport, e
 // openValidations opens one for each surface that was declared after its files changed, and with again for each failure.
 func (d *draft) openValidations(surfaces []Surface, again bool) {
 	for _, plan := range d.base.plans(d.owner.tree.Root, surfaces) {
-		switch last := d.last(subject{Validation, plan.ID}); {
+		switch last := d.last(topic{Validation, plan.ID}); {
 		case last.Status == Failed && again:
 			d.oweValidation(plan.ID, plan.since, "a new attempt after "+last.ID+" failed")
 		case last.Status != Failed && last.Status != Pending:
@@ -231,7 +231,7 @@ func (o *Owner) keepWaiver(ctx context.Context, plan SurfacePlan, reason string)
 func (o *Owner) reviseReport(report *RerunReport) error {
 	return o.view(func(s *state) error {
 		for i, attempt := range report.Validations {
-			if last := s.obligations[s.latest[subject{Validation, attempt.Target}]]; attempt.Status == Satisfied && last.Status == Pending {
+			if last := s.obligations[s.latest[topic{Validation, attempt.Target}]]; attempt.Status == Satisfied && last.Status == Pending {
 				report.Validations[i].Obligation, report.Passed = last.Obligation, false
 			}
 		}
@@ -248,7 +248,7 @@ func (r round) conclude(begun obligation, ran Surface, verdict surface.Verdict) 
 		if d.Generation != r.generation {
 			return fmt.Errorf("%w: the ledger was replaced during the rerun", ErrStale)
 		}
-		current := d.last(begun.subject())
+		current := d.last(begun.topic())
 		now = current.Obligation
 		if current.Number != begun.Number || current.Status != begun.Status {
 			return errNothingToDo
@@ -258,7 +258,7 @@ func (r round) conclude(begun obligation, ran Surface, verdict surface.Verdict) 
 		} else {
 			if current.Status == Failed { // A failure stays in the list.
 				d.oweValidation(current.Target, current.Since, "")
-				current = d.last(begun.subject())
+				current = d.last(begun.topic())
 			}
 			current.Status, current.Explanation, current.Ran = StatusOf(verdict), verdict.Explanation, ran.Fingerprint()
 		}
@@ -310,7 +310,7 @@ func (o *Owner) reopenOutdated() error {
 }
 
 func (o *Owner) reopenIfOutdated(d *draft, s Surface) {
-	about := subject{Validation, s.ID}
+	about := topic{Validation, s.ID}
 	switch last := d.last(about); {
 	case s.Setting != d.Settings[s.ID] && len(s.Among(slices.Collect(d.base.seen))) > 0:
 		d.nextEpoch() // so that a run under way settles nothing

@@ -115,7 +115,7 @@ func (j Judge) Staged(ctx context.Context, run *surface.RunOptions) (Result, err
 	var active bool
 	var ledgerErr error
 	var reading sync.WaitGroup
-	reading.Go(func() { owed, active, ledgerErr = j.stoppers(ctx) })
+	reading.Go(func() { owed, active, ledgerErr = j.commonBlockers(ctx) })
 	c, err := j.openStaged(ctx, true)
 	reading.Wait()
 	if err = cmp.Or(err, ledgerErr); err != nil {

@@ -191,9 +191,9 @@ func obligationBlockers(open contract.Owed) (owed []Blocker) {
 	return append(owed, validations...)
 }
 
-// stoppers returns what stops any commit or push, whatever it holds. It reads only the ledger's last step, unless the
+// commonBlockers returns what stops any commit or push, whatever it holds. It reads only the ledger's last step, unless the
 // session has yet to begin, as in a new worktree.
-func (j Judge) stoppers(ctx context.Context) (owed []Blocker, active bool, err error) {
+func (j Judge) commonBlockers(ctx context.Context) (owed []Blocker, active bool, err error) {
 	writes, active, err := j.Owner.Writes()
 	if err == nil && !active {
 		if err = j.Owner.Compare(ctx); err == nil {
@@ -210,7 +210,7 @@ func (j Judge) stoppers(ctx context.Context) (owed []Blocker, active bool, err e
 
 // admit refuses a review or a run for the reasons that the contract would.
 func (j Judge) admit(ctx context.Context) error {
-	owed, active, err := j.stoppers(ctx)
+	owed, active, err := j.commonBlockers(ctx)
 	switch {
 	case err != nil || len(owed) == 0:
 		return err

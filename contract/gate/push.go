@@ -34,7 +34,7 @@ func ParseTips(lines string) (tips []Tip, err error) {
 
 // Push validates each tip. A merge, a rebase or a cherry-pick makes commits that no other hook sees.
 func (j Judge) Push(ctx context.Context, tips []Tip, run *surface.RunOptions) (Result, error) {
-	owed, active, err := j.stoppers(ctx)
+	owed, active, err := j.commonBlockers(ctx)
 	if err != nil {
 		return Result{}, err
 	}

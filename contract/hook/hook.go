@@ -63,11 +63,11 @@ var firstScript = regexp.MustCompile(`^#!/bin/sh\n# Written by "synthls init --h
 // A site is where the gate's call belongs for one event, and what is there.
 type site struct {
 	event
-	path    string // the script that git's hook leads to
-	text    string
-	gates   bool
-	outworn bool   // it runs the gate on the disk, as before there was --staged
-	advice  string // what the user must do, if no script can be written there
+	path       string // the script that git's hook leads to
+	text       string
+	gates      bool
+	judgesDisk bool   // it runs the gate on the disk, as before there was --staged
+	advice     string // what the user must do, if no script can be written there
 }
 
 func (h Hooks) sites(ctx context.Context) ([]site, error) {
@@ -113,13 +113,13 @@ func (h Hooks) scriptSite(e event, path string, sourced bool) site {
 		return s
 	}
 	s.gates = runs(s.text, h.gate(e), sourced)
-	s.outworn = !s.gates && e == events[0] && runs(s.text, h.bareGate(), sourced)
+	s.judgesDisk = !s.gates && e == events[0] && runs(s.text, h.bareGate(), sourced)
 	call := fmt.Sprintf(sharedLine, h.gate(e)) + " || exit 1"
 	switch info, err := os.Stat(path); {
 	case err == nil && info.Mode()&0o100 == 0 && runtime.GOOS != "windows" && !sourced:
 		s.advice = fmt.Sprintf("git does not run %s, since it is not executable. Run: %s", path, shell.POSIX([]string{"chmod", "+x", path}))
-		s.gates, s.outworn = false, false
-	case s.outworn:
+		s.gates, s.judgesDisk = false, false
+	case s.judgesDisk:
 		s.advice = fmt.Sprintf("%s has the gate judge the disk, and not the commit. Change its line to: %s", path, call)
 	case e.mode == "--push": // git gives the refs once, and the rest of the hook may need them, as that of LFS does.
 		s.advice = fmt.Sprintf("%s exists. Add these as its first commands:\n%s", path, fmt.Sprintf(passRefsOn, call))
@@ -191,7 +191,7 @@ var diverts = regexp.MustCompile(`^(?:if|case|for|while|until|exec|exit)\b|\bexi
 // Gated reports whether git runs the gate before a commit.
 func (h Hooks) Gated(ctx context.Context) bool {
 	sites, err := h.sites(ctx)
-	return err == nil && (sites[0].gates || sites[0].outworn)
+	return err == nil && (sites[0].gates || sites[0].judgesDisk)
 }
 
 // Installed says what Install did.
@@ -213,10 +213,10 @@ func (h Hooks) Install(ctx context.Context) (done Installed, err error) {
 		switch {
 		case s.gates:
 			step = fmt.Sprintf("Kept the hook %s, which gates %s.", s.path, s.guards)
-		case s.outworn && older != nil && older[1] == h.bareGate():
+		case s.judgesDisk && older != nil && older[1] == h.bareGate():
 			err = write(s.path, fmt.Sprintf(ownScript, h.gate(s.event)))
 			step = fmt.Sprintf("Brought the hook %s up to date.", s.path)
-		case s.outworn:
+		case s.judgesDisk:
 			step = "Kept your hook, but " + s.advice
 		case s.advice != "":
 			gated, step = false, fmt.Sprintf("No hook was installed for %s, so they are not gated: %s", s.guards, s.advice)

@@ -36,7 +36,8 @@ func checkpoint(ctx context.Context, root, source string, paths []string) (strin
 	if err != nil {
 		return "", err
 	}
-	if paths = slices.Concat(tracked, untracked); len(paths) == 0 {
+	paths = slices.Concat(tracked, untracked)
+	if len(paths) == 0 {
 		return "", nil
 	}
 	if status, err := runGit(ctx, root, paths, "status", "--porcelain", "--untracked-files=all"); status == "" {

@@ -86,7 +86,8 @@ func TestAPowerCutDuringAnApplyLeavesAllOrNothing(t *testing.T) {
 			}
 			before, after := f.files(), f.files()
 			for _, change := range changes {
-				if after[change.Path] = change.After; change.Deleted {
+				after[change.Path] = change.After
+				if change.Deleted {
 					delete(after, change.Path)
 				}
 			}

@@ -104,7 +104,8 @@ func TestKilledApplyIsAllOrNothing(t *testing.T) {
 				f.kill(durable, "apply", step)
 				tickets := f.owner.Status().Tickets
 				f.step = func(name string) {
-					if now := f.owner.Status().Tickets; durable && strings.HasPrefix(name, "replaced") {
+					now := f.owner.Status().Tickets
+					if durable && strings.HasPrefix(name, "replaced") {
 						f.equal("the ticket of recovery", now[0].ID, tickets[0].ID)
 					}
 				}
@@ -214,4 +215,27 @@ func TestJournalOfAnotherRootIsLeftAlone(t *testing.T) {
 	f.Root = twin
 	f.equal("notes", f.recover(), "")
 	f.equal("sub/b.txt", f.files()["sub/b.txt"], oldFiles["sub/b.txt"])
+}
+
+func TestARefusedWriteLeavesNoClaimAndEndsNoOtherTicket(t *testing.T) {
+	f := newFixture(t, true)
+	f.leavePending()
+	_, err := f.Write(t.Context(), request())
+	f.refused(err, "change contract mutation admission:")
+	f.ok(f.peek(t.Context(), func(j journal) error {
+		claims, err := j.claims(t.Context())
+		f.equal("claims", len(claims), 0)
+		return err
+	}))
+	f.equal("tickets", len(f.owner.Status().Tickets), 1)
+}
+
+func TestAClaimedNameIsOneTickets(t *testing.T) {
+	f := newFixture(t, false)
+	named := contract.Request{ID: "ticket-a", Source: "test write", Paths: ordered, Concurrent: true}
+	first, err := f.owner.Reserve(t.Context(), named)
+	f.ok(err)
+	_, err = f.owner.Reserve(t.Context(), named)
+	f.refused(err, "ticket-a is already open")
+	f.ok(first.Retire())
 }

@@ -51,7 +51,8 @@ func (t *turn) stage(ctx context.Context, e *entry) (Result, error) {
 	}
 	requested := e.paths()
 	e.kind = stagedKind
-	if e.changes, _ = t.tree.remaining(e.changes); len(e.changes) > 0 {
+	e.changes, _ = t.tree.remaining(e.changes)
+	if len(e.changes) > 0 {
 		if err := t.journal.advance(e, held); err != nil {
 			return Result{}, err
 		}

@@ -101,3 +101,50 @@ func copyMatches(to, from string, patterns ...string) (err error) {
 	}
 	return err
 }
+
+// Top returns the nearest folder with a .git at or above dir, or false if there is none. It starts no process.
+func Top(dir string) (string, bool) {
+	for ; !hasRepository(dir); dir = filepath.Dir(dir) {
+		if dir == filepath.Dir(dir) {
+			return "", false
+		}
+	}
+	return dir, true
+}
+
+func hasRepository(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, ".git"))
+	return err == nil
+}
+
+// Head returns the commit that is checked out, or "" if there is none.
+func Head(ctx context.Context, dir string) string {
+	if _, ok := Top(dir); !ok {
+		return ""
+	}
+	commit, _ := Run(ctx, dir, "rev-parse", "--quiet", "--verify", "HEAD^{commit}")
+	return strings.TrimSpace(commit)
+}
+
+// Hooks returns the folder in which the user's git looks for the hooks of the repository at top, and whether that
+// folder serves other repositories too.
+func Hooks(ctx context.Context, top string) (folder string, shared bool, err error) {
+	output, err := Run(ctx, top, "config", "-z", "--show-scope", "--type=path", "--get-all", "core.hooksPath")
+	if err != nil {
+		return "", false, err
+	}
+	// Each setting is a scope and a value. The last is our own, which turns hooks off.
+	if settings := Split(output); len(settings) >= 4 {
+		scope, value := settings[len(settings)-4], settings[len(settings)-3]
+		return from(top, value), filepath.IsAbs(value) && scope != "local" && scope != "worktree", nil
+	}
+	common, err := Run(ctx, top, "rev-parse", "--git-common-dir")
+	return filepath.Join(from(top, strings.TrimSuffix(common, "\n")), "hooks"), false, err
+}
+
+func from(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}

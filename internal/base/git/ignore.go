@@ -94,7 +94,8 @@ func boundary(dir, folder string, known map[string]string) string {
 	if ok || folder == "." {
 		return found
 	}
-	if found = boundary(dir, path.Dir(folder), known); found == "" {
+	found = boundary(dir, path.Dir(folder), known)
+	if found == "" {
 		if _, err := os.Readlink(filepath.Join(dir, folder)); err == nil || hasRepository(filepath.Join(dir, folder)) {
 			found = folder
 		}

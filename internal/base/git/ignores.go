@@ -132,7 +132,8 @@ func listIgnored(files fs.FS, folder string, rules []ignoreRule) (ignored []stri
 	content, _ := fs.ReadFile(files, path.Join(folder, ".gitignore")) // most folders have none
 	rules = slices.Clip(rules)
 	for line := range strings.Lines(strings.TrimPrefix(string(content), text.BOM)) {
-		if line = strings.TrimRight(line, " \r\n"); line != "" && line[0] != '#' {
+		line = strings.TrimRight(line, " \r\n")
+		if line != "" && line[0] != '#' {
 			rules = append(rules, parseIgnoreRule(folder, line))
 		}
 	}

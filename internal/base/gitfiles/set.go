@@ -247,7 +247,8 @@ func (s Set) WriteTree(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if index = strings.TrimSuffix(index, "\n"); !filepath.IsAbs(index) {
+	index = strings.TrimSuffix(index, "\n")
+	if !filepath.IsAbs(index) {
 		index = filepath.Join(s.Dir, index)
 	}
 	content, err := os.ReadFile(index)

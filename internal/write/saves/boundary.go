@@ -172,7 +172,8 @@ func (b *Boundary) scope(intent Intent) (names []string) {
 		newName, inRoot := b.Name(to)
 		names = append(append(names, oldName, newName), b.Tree.Under(newName)...)
 		for _, name := range b.Tree.Under(oldName) {
-			if names = append(names, name); inRoot {
+			names = append(names, name)
+			if inRoot {
 				names = append(names, newName+name[len(oldName):])
 			}
 		}

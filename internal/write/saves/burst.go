@@ -67,7 +67,9 @@ func (b *Boundary) Watched(events []Event) {
 		first := map[string]origin{}
 		for _, event := range events {
 			if name, _ := b.Name(event.Path); first[name] == 0 && !tree.IsScratch(name) {
-				if names, first[name] = append(names, name), seen; event.Created {
+				names = append(names, name)
+				first[name] = seen
+				if event.Created {
 					first[name] = created
 				}
 			}
@@ -97,7 +99,8 @@ func (b *Boundary) recordBurst() {
 		}
 	}
 	names = append(names, slices.DeleteFunc(b.Tree.Under(fresh...), tree.IsScratch)...)
-	if names = slices.DeleteFunc(names, func(name string) bool { return !b.Guards(name) }); len(names) == 0 {
+	names = slices.DeleteFunc(names, func(name string) bool { return !b.Guards(name) })
+	if len(names) == 0 {
 		return
 	}
 	undecided, err := b.Owner.RecordWatched(names)

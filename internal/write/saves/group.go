@@ -186,7 +186,8 @@ func (b *Boundary) advance(now time.Time) {
 	} else {
 		err = g.ticket.Retire()
 	}
-	if g.pending = errors.Is(err, contract.ErrEffect); g.pending {
+	g.pending = errors.Is(err, contract.ErrEffect)
+	if g.pending {
 		return
 	}
 	// Any other failure has left the ticket pending in the ledger, which the owner's readiness shows.
