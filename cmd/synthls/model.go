@@ -63,7 +63,8 @@ func (f *reviewFlags) run(g *globals, inHand string, use func(*app.App) (*app.Mo
 		if report == nil {
 			return err
 		}
-		if printErr := f.print(report, func(w io.Writer) { printModelReport(w, f.cmd.ErrOrStderr(), report) }); err == nil {
+		printErr := f.print(report, func(w io.Writer) { printModelReport(w, f.cmd.ErrOrStderr(), report) })
+		if err == nil {
 			err = printErr
 		}
 		if err == nil && !report.Succeeded() {

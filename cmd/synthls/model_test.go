@@ -15,7 +15,8 @@ import (
 
 // inProcess runs commands in this process, which makes a thousand cases of the corpus quick.
 func inProcess(t *testing.T) (corpus string, run func(args ...string) ([]byte, error)) {
-	if corpus = os.Getenv("SYNTHLS_CORPUS"); corpus == "" {
+	corpus = os.Getenv("SYNTHLS_CORPUS")
+	if corpus == "" {
 		t.Skip("SYNTHLS_CORPUS is not set")
 	}
 	t.Cleanup(xdg.Reload)

@@ -26,7 +26,8 @@ var atoms = []string{"A", "POST", "signed_by(/a.id)", `sets(/p, "x")`, `sets(/p,
 func (n naive) together(labels ...syntax.Label) bool {
 	var required, forbidden int
 	for _, label := range labels {
-		if bit := 1 << slices.Index(atoms, label.Atom()); label.Negative {
+		bit := 1 << slices.Index(atoms, label.Atom())
+		if label.Negative {
 			forbidden |= bit
 		} else {
 			required |= bit

@@ -47,7 +47,8 @@ func TestAgreesWithNaiveEvaluator(t *testing.T) {
 		if want == check.Fails && (got.Message == "" || got.Place == syntax.Range{} || !got.Formula.Expr.Range.Touches(got.Fault.End)) {
 			t.Fatalf("seed %d:\n%s\nunexplained: %+v", seed, source, got)
 		}
-		if verdicts[want]++; got.Loop >= 0 {
+		verdicts[want]++
+		if got.Loop >= 0 {
 			loops++
 		}
 	}
@@ -105,7 +106,8 @@ func TestForbiddenCommitsGetShortestTracesAndWorkingFixes(t *testing.T) {
 			n := naive{model: parse(t, text.Apply(source, fix.Edits)).Models[0]}
 			edges := n.model.Edges
 			for _, edge := range edges[offender : offender+1+len(edges)-len(got.Model.Edges)] {
-				if fixes++; n.counts(edge, forbidden) || !n.counts(edge, nil) {
+				fixes++
+				if n.counts(edge, forbidden) || !n.counts(edge, nil) {
 					t.Fatalf("%s\n%q leaves [%s], which offends or is dead", source, fix.Title, syntax.LabelText(n.model.Labels(&edge)))
 				}
 			}
@@ -123,7 +125,8 @@ func TestInevitabilityGetsShortestLoops(t *testing.T) {
 		if got.Verdict != check.Fails {
 			continue
 		}
-		if loops++; got.Loop < 0 {
+		loops++
+		if got.Loop < 0 {
 			t.Fatalf("%s\nno loop in %v", got.Model.Source, got.Trace)
 		}
 		edges := got.Model.Edges

@@ -173,7 +173,8 @@ func TestVariablesAgreeWithWritingThemOut(t *testing.T) {
 			return naive.holds(named, copies, nodes)
 		})
 		result := graph.Bind(check.Place{States: []int{0}, Data: data}).Check(t.Context(), file.Formulas[0], 0)
-		if verdicts[result.Verdict]++; result.Verdict == check.Undecided || result.Passes() != want {
+		verdicts[result.Verdict]++
+		if result.Verdict == check.Undecided || result.Passes() != want {
 			t.Fatalf("seed %d, %s, with %v: it %s, and should hold: %t\n%s", seed, kind, data.Paths(), result.Verdict, want, source)
 		}
 	}
@@ -210,7 +211,8 @@ func TestARulesVariablesAgreeWithEachNameOnAModelWithFacts(t *testing.T) {
 		want := theory.Assignments([]string{"k", "j"}, func(string) []string { return append(names, "x", "y") }, theory.Names{}, func(n theory.Names) bool {
 			return holds(strings.NewReplacer("$k", n["k"], "$j", n["j"]).Replace(rule))
 		})
-		if verdicts[want]++; holds(rule) != want {
+		verdicts[want]++
+		if holds(rule) != want {
 			t.Fatalf("seed %d, with %v: %s should hold: %t\n%s", seed, data.Paths(), rule, want, edges)
 		}
 	}

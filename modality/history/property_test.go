@@ -115,9 +115,14 @@ func (n *tally) try(t *testing.T, a author) {
 		if findings != nil {
 			t.Fatal(source, findings)
 		}
-		if rule := file.Formulas[0]; !withFacts.Holds(t.Context(), rule) {
+		rule := file.Formulas[0]
+		if !withFacts.Holds(t.Context(), rule) {
 			failed = append(failed, rule)
-		} else if held, first.Body = append(held, rule), append(first.Body, commit.Action{Method: "rule", Value: source}); !without.Holds(t.Context(), rule) {
+			continue
+		}
+		held = append(held, rule)
+		first.Body = append(first.Body, commit.Action{Method: "rule", Value: source})
+		if !without.Holds(t.Context(), rule) {
 			n.heldByFacts++
 		}
 	}
@@ -154,7 +159,8 @@ func TestNoAcceptedLogBreaksARuleThatHolds(t *testing.T) {
 	for seed := range uint64(1000) {
 		n.try(t, newAuthor(seed, false))
 	}
-	if t.Logf("%+v", n); min(n.accepted, n.refused) < 5000 || min(n.held, n.broken) < 1500 || min(n.heldByFacts, n.newModels) < 100 {
+	t.Logf("%+v", n)
+	if min(n.accepted, n.refused) < 5000 || min(n.held, n.broken) < 1500 || min(n.heldByFacts, n.newModels) < 100 {
 		t.Errorf("too little was tried: %+v", n)
 	}
 }
@@ -164,7 +170,8 @@ func TestNoAcceptedLogBreaksARuleForAnyName(t *testing.T) {
 	for seed := range uint64(100) {
 		n.try(t, newAuthor(seed, true))
 	}
-	if t.Logf("%+v", n); min(n.accepted, n.refused) < 300 || min(n.held, n.broken) < 50 {
+	t.Logf("%+v", n)
+	if min(n.accepted, n.refused) < 300 || min(n.held, n.broken) < 50 {
 		t.Errorf("too little was tried: %+v", n)
 	}
 }

@@ -139,7 +139,8 @@ func TestStepsFromOneStateDoNotMeet(t *testing.T) {
 			}
 		})
 	}
-	if steps.Wait(); from.Data.KeyCount("/m") != 1 || from.Len() != 1 || from.Model.Title() != "M" {
+	steps.Wait()
+	if from.Data.KeyCount("/m") != 1 || from.Len() != 1 || from.Model.Title() != "M" {
 		t.Errorf("the state has changed: %+v", from)
 	}
 }

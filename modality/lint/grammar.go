@@ -224,7 +224,8 @@ func (g *grammar) model(model *syntax.Model, governs bool) {
 			g.name(model.States[edge.From.Index], edge.From.Range())
 			g.name(model.States[edge.To.Index], edge.To.Range())
 		}
-		if before := len(g.flaws); !flawless[edge.LabelSet] {
+		before := len(g.flaws)
+		if !flawless[edge.LabelSet] {
 			g.labels(model.Labels(edge), governs)
 			flawless[edge.LabelSet] = len(g.flaws) == before
 		}

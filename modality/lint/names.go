@@ -65,7 +65,8 @@ func (l *linter) distinct(blocks []*syntax.Block) {
 		}
 		first[fresh] = block
 		edit := replace(block.Name.Range, fresh)
-		if keyword := block.Keyword.In(l.file.Text); isDefault(block) {
+		keyword := block.Keyword.In(l.file.Text)
+		if isDefault(block) {
 			edit = replace(block.Keyword, keyword[strings.LastIndexAny(keyword, " \t\r\n/")+1:]+" "+fresh)
 		}
 		l.report(duplicateName, block.Head(), "%s is declared more than once, so reports cannot tell which is meant",

@@ -66,7 +66,8 @@ func (l loader) log() *Log {
 		// If typing could interrupt this, a long log would never be read to its end.
 		log := NewLog(history.ReadLog(context.Background(), func(name string) (string, error) {
 			text, err := source.Read(filepath.Join(folder, filepath.FromSlash(name)))
-			if entry := plainEntry(LogFolder+"/"+name, text); err == nil && path.Dir(name) == "." {
+			entry := plainEntry(LogFolder+"/"+name, text)
+			if err == nil && path.Dir(name) == "." {
 				files = append(files, entry)
 			} else if err == nil {
 				commits = append(commits, entry)

@@ -134,7 +134,8 @@ func (c *choice) cost(o option) int {
 func (c *choice) has(o option) bool { return slices.Contains(c.added[o.edge], o.lit) }
 
 func (c *choice) extend(chosen []option, cost int, needs []need) {
-	if c.steps++; c.steps > mostSteps || c.ctx.Err() != nil {
+	c.steps++
+	if c.steps > mostSteps || c.ctx.Err() != nil {
 		return
 	}
 	needs = slices.DeleteFunc(slices.Clone(needs), func(n need) bool {

@@ -96,7 +96,8 @@ func soundContract(t *testing.T, w random.Writer, theory check.Theory, edges, ru
 		c.edges = append(c.edges, e)
 	}
 	for range 4 * rules {
-		if c.rules = append(c.rules, randomRule(w)); len(c.rules) > rules || !c.isSound(t, c.model()) {
+		c.rules = append(c.rules, randomRule(w))
+		if len(c.rules) > rules || !c.isSound(t, c.model()) {
 			c.rules = c.rules[:len(c.rules)-1]
 		}
 	}
@@ -140,7 +141,8 @@ func TestRepairMendsASoundContractThatLostItsLabels(t *testing.T) {
 			w := random.New(seed)
 			added += soundContract(t, w, theory, 2+w.IntN(6), 6).stripped(w).repaired(t)
 		}
-		if t.Log(added); added < 500 {
+		t.Log(added)
+		if added < 500 {
 			t.Errorf("only %d labels were added", added)
 		}
 	})
@@ -197,12 +199,14 @@ func TestRepairAddsNoMoreLabelsThanBruteForce(t *testing.T) {
 			w := random.New(seed)
 			c := soundContract(t, w, theory, 1+w.IntN(3), 3).stripped(w)
 			if added := c.repaired(t); added > 1 && added < 6 {
-				if compared++; c.bruteForce(t, added-1, -1, nil) != "" {
+				compared++
+				if c.bruteForce(t, added-1, -1, nil) != "" {
 					t.Errorf("%s\nrepair adds %d labels, and fewer suffice:\n%s", c, added, c.bruteForce(t, added-1, -1, nil))
 				}
 			}
 		}
-		if t.Log(compared); compared < 50 {
+		t.Log(compared)
+		if compared < 50 {
 			t.Errorf("only %d repairs were compared", compared)
 		}
 	})

@@ -89,7 +89,8 @@ func (b *bundle) result(result *analysis.Verdict) {
 	name := b.name(result.Formula)
 	if result.Passes() {
 		where := ""
-		if names := b.analysis.Graph(result.Model).Names(result.BindsAt); !slices.Equal(result.BindsAt, []int{b.analysis.Graph(result.Model).Start()}) {
+		names := b.analysis.Graph(result.Model).Names(result.BindsAt)
+		if !slices.Equal(result.BindsAt, []int{b.analysis.Graph(result.Model).Start()}) {
 			where = " It binds at " + markdown.Code(strings.Join(abridged(names), ", ")) + "."
 		}
 		b.item("%s holds.%s", name, where)

@@ -35,7 +35,8 @@ func RunBlock(ctx context.Context, block *syntax.Test, scope Scope) Run {
 	if block.Broken {
 		run.fail(CodeInvalid, block.Head(), "test %s cannot run: it has a syntax error", run.ID)
 	}
-	if scope.resolve(&run, block); !run.Passed {
+	scope.resolve(&run, block)
+	if !run.Passed {
 		return run
 	}
 	walks := map[string]*history.State{}

@@ -85,7 +85,8 @@ func (b block) lines(keyword Line, last Range) (lines []blockLine, inFull bool) 
 			b.labelsOnly && !line.isLabel, inList && line.isItem && line.margin <= margin:
 			return lines, inFull
 		case opaque().MatchString(line.Text):
-			if inFull = false; !b.isHeading || lines == nil {
+			inFull = false
+			if !b.isHeading || lines == nil {
 				return lines, false
 			}
 		case afterGap && !b.isHeading && !line.isItem && !line.isLabel:

@@ -48,7 +48,8 @@ func typographic(value string, offset int) *fault {
 
 func missingName(value string) *fault {
 	rest := trimSpace(value[1:])
-	if start := len(value) - len(rest); leadingName().MatchString(rest) {
+	start := len(value) - len(rest)
+	if leadingName().MatchString(rest) {
 		return newFault(0, start, "no name directly follows the %c sign", value[0]).
 			mendedBy("remove the space after the sign", 1, start, "")
 	}

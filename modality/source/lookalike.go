@@ -52,7 +52,8 @@ func (d *Document) noteLookalikes(lines *text.Lines, read map[int]Range) {
 			}
 			// Each keyword sees only as far as its neighbours, which keeps a long line linear.
 			word := placed{before: written[from:at[2]], name: written[at[2]:at[3]], after: written[at[3]:to], isFirst: i == 0, inHeading: isHeading}
-			if from = at[3]; (!isRead || own.Start != line.Start+at[2]) && len(d.Unread) < mostUnread && word.isLabel(clauses) {
+			from = at[3]
+			if (!isRead || own.Start != line.Start+at[2]) && len(d.Unread) < mostUnread && word.isLabel(clauses) {
 				d.Unread = append(d.Unread, Range{Start: line.Start + at[2], End: line.Start + at[3]})
 			}
 		}

@@ -99,7 +99,8 @@ func (m modelParser) readLabels() int32 {
 		return 0
 	}
 	index := int32(len(m.model.LabelSets))
-	if written := m.since(start).In(m.file.Text); m.errors == errors {
+	written := m.since(start).In(m.file.Text)
+	if m.errors == errors {
 		if known, isKnown := m.labelSets[written]; isKnown {
 			return known.index
 		}

@@ -236,7 +236,8 @@ func mustBeSound(t *testing.T, source string) {
 				within(operand.Range, e.Range)
 			}
 		}
-		if printed := formula.Expr.String(); !formula.Broken {
+		printed := formula.Expr.String()
+		if !formula.Broken {
 			if again := parse(t, "formula f {"+printed+"}").Formulas[0].Expr.String(); again != printed {
 				t.Fatalf("%s reads as %s", printed, again)
 			}

@@ -48,7 +48,8 @@ const maxCandidateSteps = 2_000
 
 // satisfyAllBut looks for a witness of the rules with at most spare left out: one, at least, from each conflict.
 func (s *search) satisfyAllBut(spare int, rules ruleSet, steps *int) bool {
-	if *steps--; *steps < 0 || s.ctx.Err() != nil {
+	*steps--
+	if *steps < 0 || s.ctx.Err() != nil {
 		return false
 	}
 	conflict := s.recall(rules).refuted

@@ -61,7 +61,8 @@ func (s *search) decide(rules ruleSet, rounds int) finding {
 	for conflicts := firstRoundConflicts; rounds > 0 && s.ctx.Err() == nil; rounds-- {
 		climbed, worthRetrying := s.attempt(g, query{states: found.ruledOut + 1, conflicts: conflicts})
 		climbed.ruledOut = max(climbed.ruledOut, found.ruledOut)
-		if found = climbed; found.settled() {
+		found = climbed
+		if found.settled() {
 			break
 		}
 		s.trySubsets(rules, conflicts)
@@ -117,7 +118,8 @@ func (s *search) climb(g *goal, q query) (found finding, spent bool) {
 	budget := q.conflicts
 	for top := min(s.bound, largestSize); q.states <= top; q.states = min(2*q.states, top) {
 		q.generalise = q.states < s.bound
-		if q.conflicts = budget; q.states < top { // only the largest size is sure to settle the question
+		q.conflicts = budget
+		if q.states < top { // only the largest size is sure to settle the question
 			q.conflicts = min(budget, max(budget/roundGrowth, firstRoundConflicts))
 		}
 		switch a := g.ask(s.ctx, q); {

@@ -52,7 +52,8 @@ func frugally(t *testing.T, bound int, texts []string) *Result {
 	t.Helper()
 	s := newSearch(t.Context(), problemOf(t, rulesOf(t, texts...)), Options{MaxStates: bound})
 	result, shown := s.run(t.Context())
-	if result.States = shown.reachable().count(); s.effort > 50_000 {
+	result.States = shown.reachable().count()
+	if s.effort > 50_000 {
 		t.Errorf("the search took the effort of %d conflicts", s.effort)
 	}
 	return result

@@ -89,7 +89,8 @@ func (e *encoding) each(passes ...func(position)) bool {
 				if state > 0 && !e.roles[id].beyondStart {
 					break
 				}
-				if visit(position{state, id}); e.abandoned() {
+				visit(position{state, id})
+				if e.abandoned() {
 					return false
 				}
 			}
@@ -170,7 +171,8 @@ func (e *encoding) decode() *model {
 func (e *encoding) chosenLabels(s slot) []theory.Lit {
 	labels := make([]theory.Lit, len(e.atoms))
 	for i, atom := range e.atoms {
-		if labels[i] = atom; !e.solver.Value(s.values[i]) {
+		labels[i] = atom
+		if !e.solver.Value(s.values[i]) {
 			labels[i] = atom.Not()
 		}
 	}
@@ -206,4 +208,23 @@ func (e *encoding) learnClash() bool {
 		return true
 	}
 	return false
+}
+
+// guide suggests building the witness as one would by hand, a state at a time: put off nothing that can be done now,
+// add no edge without need, and lead each edge to the earliest state that will do. Left to itself, the solver spends
+// states on copies of others, and is slow to see that this is why it runs out of them.
+func (e *encoding) guide() {
+	for state, claims := range e.claims {
+		for _, c := range claims {
+			for _, choice := range c.delays {
+				e.solver.Suggest(choice.Not())
+			}
+		}
+		for _, s := range e.slots[state] {
+			e.solver.Suggest(s.exists.Not())
+			for _, taken := range slices.Backward(s.targets) {
+				e.solver.Suggest(taken.Not())
+			}
+		}
+	}
 }

@@ -38,7 +38,8 @@ func (e *encoding) leave(state int, wanted, filler sat.Lit) {
 		if s.detour {
 			break
 		}
-		if ways = append(ways, s.exists); i != e.roles[anyMoveNode].slot {
+		ways = append(ways, s.exists)
+		if i != e.roles[anyMoveNode].slot {
 			e.implies(filler, s.exists.Not())
 		}
 	}

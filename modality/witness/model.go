@@ -56,7 +56,8 @@ func (m *model) dropLabel(e *edge, label theory.Lit) (opened []int) {
 	at, _ := slices.BinarySearch(e.labels, label)
 	e.labels = slices.Delete(e.labels, at, at+1)
 	for _, guard := range m.excludedBy(label) {
-		if e.clashes[guard]--; e.countsFor(guard) {
+		e.clashes[guard]--
+		if e.countsFor(guard) {
 			opened = append(opened, guard)
 		}
 	}

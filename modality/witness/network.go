@@ -62,12 +62,14 @@ func (m *model) addTwin(ctx context.Context, e *edge, signer, other theory.Lit) 
 func (m *model) addWhereAllowed(ctx context.Context, from, preferred int, purpose, labels []theory.Lit) *edge {
 	reachable := m.reachable()
 	for to := range largestSize + 1 {
-		if to--; to < 0 {
+		to--
+		if to < 0 {
 			to = preferred
 		} else if to == preferred || !reachable.has(to) {
 			continue
 		}
-		if m.addEdge(from, to, purpose, labels); len(m.satisfied(ctx)) == len(m.rules) {
+		m.addEdge(from, to, purpose, labels)
+		if len(m.satisfied(ctx)) == len(m.rules) {
 			return m.edges[len(m.edges)-1]
 		}
 		m.edges = m.edges[:len(m.edges)-1]
@@ -84,7 +86,8 @@ func firstRule(past []history.Entry) int {
 func (m *model) admitPast(ctx context.Context, past []history.Entry) {
 	data, state := &commit.Data{}, 0
 	for i := range past {
-		if c := &past[i].Commit; i > firstRule(past) && ctx.Err() == nil {
+		c := &past[i].Commit
+		if i > firstRule(past) && ctx.Err() == nil {
 			takes := func(e *edge) bool { return e.from == state && c.Takes(m.labelsOf(e.labels), data) }
 			if taken := slices.IndexFunc(m.edges, takes); taken >= 0 {
 				state = m.edges[taken].to
@@ -110,7 +113,8 @@ func (m *model) addEdgeFor(ctx context.Context, from int, c *commit.Commit, data
 		if added == nil {
 			break
 		}
-		if m.dropLabel(added, label); len(m.satisfied(ctx)) < len(m.rules) {
+		m.dropLabel(added, label)
+		if len(m.satisfied(ctx)) < len(m.rules) {
 			m.addLabel(added, label)
 		}
 	}

@@ -67,7 +67,8 @@ func TestNetworkWitnessesCanBeCommitted(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s%v", rules, err)
 		}
-		if outcomes[found.Search.Outcome]++; found.Search.Outcome != witness.Found {
+		outcomes[found.Search.Outcome]++
+		if found.Search.Outcome != witness.Found {
 			continue
 		}
 		if _, err := history.Step(t.Context(), history.Empty(), firstCommit(found.Witness, rules)); err != nil {
@@ -78,7 +79,8 @@ func TestNetworkWitnessesCanBeCommitted(t *testing.T) {
 			t.Errorf("%s%s\nthe check does not pass: %v", rules, found.Witness, err)
 		}
 	}
-	if t.Log(outcomes); outcomes[witness.Found] < 200 {
+	t.Log(outcomes)
+	if outcomes[witness.Found] < 200 {
 		t.Errorf("too few witnesses: %v", outcomes)
 	}
 }

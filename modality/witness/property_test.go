@@ -54,7 +54,8 @@ next:
 			}
 			model.deadEnd = model.deadEnd || from < model.states && own == 0
 			for bit := range perState {
-				if to, commit := bit/len(u.commits), u.commits[bit%len(u.commits)]; own>>bit&1 == 1 {
+				to, commit := bit/len(u.commits), u.commits[bit%len(u.commits)]
+				if own>>bit&1 == 1 {
 					if to > model.states {
 						continue next
 					}

@@ -65,7 +65,8 @@ func (s *search) suspects(rules ruleSet, postponed []ruleSet) ruleSet {
 	var complete func(few ruleSet, size int) ruleSet
 	complete = func(few ruleSet, size int) ruleSet {
 		isIncluded := func(hard ruleSet) bool { return hard.within(few) }
-		if steps--; steps < 0 || s.ctx.Err() != nil || slices.ContainsFunc(postponed, isIncluded) {
+		steps--
+		if steps < 0 || s.ctx.Err() != nil || slices.ContainsFunc(postponed, isIncluded) {
 			return nil
 		}
 		missed := slices.IndexFunc(broken, func(set ruleSet) bool { return !slices.ContainsFunc(few, set.has) })

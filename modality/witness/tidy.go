@@ -124,7 +124,8 @@ func (t tidier) deny(e *edge, label theory.Lit) bool {
 	}
 	opened := t.dropLabel(e, label)
 	if !t.table.Entails(e.labels, label) {
-		if t.addLabel(e, label.Not()); t.allowed(e, opened) {
+		t.addLabel(e, label.Not())
+		if t.allowed(e, opened) {
 			return true
 		}
 		t.dropLabel(e, label.Not())

@@ -196,7 +196,8 @@ func TestSearchesSideBySideAgree(t *testing.T) {
 			}
 		})
 	}
-	if group.Wait(); models[0] == "" || len(slices.Compact(models)) != 1 {
+	group.Wait()
+	if models[0] == "" || len(slices.Compact(models)) != 1 {
 		t.Errorf("the searches gave %q", models)
 	}
 }

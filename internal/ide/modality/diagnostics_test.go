@@ -86,7 +86,8 @@ func BenchmarkKeystroke(b *testing.B) {
 			for b.Loop() {
 				start := time.Now()
 				findings := modality.New().Diagnostics(b.Context(), typed(space, path, source))
-				if times = append(times, time.Since(start)); diag.HasErrors(findings) != (c[1] != "") {
+				times = append(times, time.Since(start))
+				if diag.HasErrors(findings) != (c[1] != "") {
 					b.Fatal(findings)
 				}
 			}

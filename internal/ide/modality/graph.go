@@ -170,7 +170,8 @@ func (a *analysed) graphsIn(ctx context.Context, file *analysis.File, runs map[*
 		}
 		run := Counterexample{Rule: v.Rule.Title, Message: v.Message, Edges: []int{}, Omitted: v.TraceLength() - len(v.Steps)}
 		for _, step := range v.Steps {
-			if run.Edges = append(run.Edges, step.Edge); run.Omitted > 0 {
+			run.Edges = append(run.Edges, step.Edge)
+			if run.Omitted > 0 {
 				run.Steps = append(run.Steps, step.Number)
 			}
 		}

@@ -175,7 +175,8 @@ func TestLinksJoinClausesAndFormulas(t *testing.T) {
 func outlineText(symbols []feature.Symbol) string {
 	var words []string
 	for _, symbol := range symbols {
-		if words = append(words, symbol.Name); symbol.Children != nil {
+		words = append(words, symbol.Name)
+		if symbol.Children != nil {
 			words = append(words, "("+outlineText(symbol.Children)+")")
 		}
 	}

@@ -83,7 +83,8 @@ func (c commit) signed(name string, args []syntax.Arg) bool {
 	signed, stored := 0, 0
 	for path, did := range c.keys {
 		if within(path, args[len(args)-1].Text) {
-			if stored++; did {
+			stored++
+			if did {
 				signed++
 			}
 		}

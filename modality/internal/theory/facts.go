@@ -36,7 +36,8 @@ func (t *Table) Stored(name string, value any, present bool) (fact Lit, known bo
 			return t.holdsText(name, value), true
 		}
 	}
-	if fact = t.known(labelAbout(name, "state_exists"), meaning{family: exists, path: name}); !present {
+	fact = t.known(labelAbout(name, "state_exists"), meaning{family: exists, path: name})
+	if !present {
 		fact = fact.Not()
 	}
 	return fact, true
@@ -259,7 +260,8 @@ func (s *FactSpace) After(before *Facts, carriers []Lit) *Facts {
 		}
 	}
 	for _, lit := range carriers {
-		if i := s.index[lit]; !s.table.isFrame(lit) {
+		i := s.index[lit]
+		if !s.table.isFrame(lit) {
 			words[i/64] |= 1 << (i % 64)
 		}
 	}

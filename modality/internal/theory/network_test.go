@@ -49,7 +49,8 @@ func encounters(t *testing.T, count uint64, visit func(*encounter)) {
 			}
 			e.met = append(e.met, lit)
 		}
-		if visit(e); t.Failed() {
+		visit(e)
+		if t.Failed() {
 			t.Fatalf("seed %d: %+v after %+v", seed, e.Commit, setup.Body)
 		}
 	}
@@ -149,7 +150,8 @@ func TestCarriedFactsAreTrueAfterTheCommit(t *testing.T) {
 		e.data = e.data.After(&e.Commit)
 		after := e.facts()
 		for _, fact := range facts {
-			if carried++; !slices.Contains(after, fact) && !e.Satisfies(e.table.Label(fact), e.data) {
+			carried++
+			if !slices.Contains(after, fact) && !e.Satisfies(e.table.Label(fact), e.data) {
 				t.Errorf("%s is carried, and false", e.table.Label(fact))
 			}
 		}

@@ -106,7 +106,8 @@ func (v vocabulary) labels(sign string) []feature.Completion {
 		}
 	}
 	for i := range list.offers {
-		if offer := &list.offers[i]; sign != "" {
+		offer := &list.offers[i]
+		if sign != "" {
 			offer.Filter, offer.Label = offer.Label, sign+offer.Label
 		}
 	}
