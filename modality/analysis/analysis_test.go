@@ -146,7 +146,8 @@ func TestTracesAndFindingsAreBounded(t *testing.T) {
 	a := analyze(t, nil, chain(300, 1200))
 	steps := 0
 	for _, v := range a.Verdicts {
-		if steps += len(v.Steps); v.TraceLength() != 301 {
+		steps += len(v.Steps)
+		if v.TraceLength() != 301 {
 			t.Fatalf("%s has a trace of %d steps", v.Rule.Title, v.TraceLength())
 		}
 	}

@@ -63,7 +63,8 @@ func oneModelSatisfies(rules []*Rule) bool {
 	for _, rule := range rules {
 		for _, v := range rule.Verdicts {
 			if v.Passes() {
-				if satisfied[v.Model]++; satisfied[v.Model] == len(rules) {
+				satisfied[v.Model]++
+				if satisfied[v.Model] == len(rules) {
 					return true
 				}
 			}

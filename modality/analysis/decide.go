@@ -133,7 +133,8 @@ func (a *Analysis) decide(ctx context.Context) error {
 
 // asker places a verdict's rule, and returns the way to check it there.
 func (a *Analysis) asker(v *Verdict, s *modelCache) func(context.Context) check.Result {
-	if graph := s.graph; v.Rule.Query || s.progress == nil {
+	graph := s.graph
+	if v.Rule.Query || s.progress == nil {
 		if v.Rule.Query {
 			graph, v.place.key = s.queries, "query"
 		}

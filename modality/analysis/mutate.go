@@ -265,7 +265,8 @@ func (a *Analysis) findTests(ctx context.Context, trials []*trial, all []*Mutant
 // adopt keeps some commits as the mutant's test if, read back from a file, they pass today and fail on the mutant.
 func (t *trial) adopt(ctx context.Context, found []reach.TestCommit) bool {
 	commits := scenario.Commits(found)
-	if last := &commits[len(commits)-1]; t.Rule != nil {
+	last := &commits[len(commits)-1]
+	if t.Rule != nil {
 		last.Expect, last.RefusedBy = "", t.Rule.nameInTests()
 	}
 	content, _ := scenario.WithTest("", "mutant", commits) // there is no file to be misread

@@ -31,7 +31,7 @@ func (a *Analysis) Vacuity(ctx context.Context) []Finding {
 type reachedPart struct {
 	graph     *check.Graph
 	states    []bool
-	spellings []bool
+	labelSets []bool
 }
 
 func (a *Analysis) reachOf(v *Verdict) reachedPart {
@@ -52,7 +52,7 @@ func (a *Analysis) noModelAllows(file *File, labels []syntax.Label) (none bool) 
 			if v.Verdict == check.Undecided {
 				return false
 			}
-			if r := a.reachOf(v); r.graph.Allows(r.spellings, labels) {
+			if r := a.reachOf(v); r.graph.Allows(r.labelSets, labels) {
 				return false
 			}
 			none = true
@@ -105,7 +105,8 @@ func (a *Analysis) vacuity(v *Verdict) *diag.Diagnostic {
 			}
 		}
 		// A real contract's rules bind its later models too, so what today's model never does is no reason to drop one.
-		if guard, at := guardOf(e); a.IsSketch && guard != nil && v.Passes() && theory.Variables(guard) == nil && !r.graph.Allows(r.spellings, guard) {
+		guard, at := guardOf(e)
+		if a.IsSketch && guard != nil && v.Passes() && theory.Variables(guard) == nil && !r.graph.Allows(r.labelSets, guard) {
 			finding := diag.New(diag.Warning, codeVacuous, local(at), "this would hold whatever it said: no commit that model %s allows %s",
 				v.Model.Title(), check.Conduct(guard))
 			return &finding

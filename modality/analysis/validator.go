@@ -37,7 +37,8 @@ func (a *Analysis) validatorFindings(_ context.Context, file *File) (findings []
 }
 
 func (a *Analysis) replayFindings(model *syntax.Model, c *replayState) (findings []diag.Diagnostic) {
-	switch start := model.States[a.Graph(model).Start()]; {
+	start := model.States[a.Graph(model).Start()]
+	switch {
 	case c.replayErr != nil:
 		findings = append(findings, diag.New(diag.Error, codeReplay, model.Head(), "a new model must allow all that has happened, but %v", c.replayErr))
 	case a.Log != nil && c.pendingErr != nil:

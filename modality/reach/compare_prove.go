@@ -340,7 +340,8 @@ func (p *prover) eachOutcome(v *view, now [2]*duties, visit func(next [2]*duties
 			if i < len(now[earlier].triggers) {
 				side = earlier
 			}
-			if cases := v.cases[side][trigger]; choice&(1<<i) == 0 {
+			cases := v.cases[side][trigger]
+			if choice&(1<<i) == 0 {
 				bans = append(bans, cases...)
 			} else {
 				met[side], lits = append(met[side], trigger), append(lits, cases[0]...)

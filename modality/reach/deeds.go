@@ -97,7 +97,8 @@ func (s *space) deedsOf(c *commit.Commit) (deeds []string) {
 func (s *space) deedIn(action commit.Action) string {
 	name, isMadeUp := strings.ToUpper(action.Method), madeUpName.MatchString(path.Base(action.Path))
 	deed := cmp.Or(methodDeeds[name], "do "+name)
-	switch fields, _ := action.Value.(map[string]any); {
+	fields, _ := action.Value.(map[string]any)
+	switch {
 	case name == "SEND" && fields == nil:
 		deed = "make a malformed SEND"
 	case name == "SEND":

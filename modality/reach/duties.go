@@ -245,7 +245,8 @@ func (b *rulebook) follow(start *history.State, entries []history.Entry) []*duti
 	before := make([]*duties, 0, len(entries)+1)
 	for i := range entries {
 		before = append(before, now)
-		if c := &entries[i].Commit; now.quiet != now || now.triggers != nil { // else nothing changes until the next rule
+		c := &entries[i].Commit
+		if now.quiet != now || now.triggers != nil { // else nothing changes until the next rule
 			now = b.after(now, c, data)
 			data = data.After(c)
 		}

@@ -99,7 +99,8 @@ func (s *census) assets() (assets []*asset) {
 			assets = append(assets, byName[name])
 		}
 		own := byName[name]
-		switch bound := number(argument); {
+		bound := number(argument)
+		switch {
 		case a.class == predicate.SentTo:
 			if !theory.IsPath(argument) && !slices.Contains(own.receivers, argument) {
 				own.receivers = append(own.receivers, argument)

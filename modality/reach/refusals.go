@@ -74,7 +74,8 @@ func RuleNames(formula *syntax.Formula, postedAt string) []string {
 		return names
 	}
 	names = append(names, formula.Rule.Title())
-	if file := strings.TrimSuffix(path.Base(postedAt), path.Ext(postedAt)); formula.Rule.Name.Text == "" && postedAt != "" {
+	file := strings.TrimSuffix(path.Base(postedAt), path.Ext(postedAt))
+	if formula.Rule.Name.Text == "" && postedAt != "" {
 		for i, name := range names {
 			if rest, unnamed := strings.CutPrefix(name, "default"); unnamed && (rest == "" || rest[0] == '.') {
 				names[i] = file + rest

@@ -39,7 +39,7 @@ type space struct {
 	// problem is why nothing can be decided about the contract.
 	problem error
 
-	edges  [][][]lit // by spelling: its labels under each naming
+	edges  [][][]lit // by label set: its labels under each naming
 	cases  map[*duty][][]lit
 	bans   map[*duties][][]lit
 	gates  map[place][]gate

@@ -267,11 +267,13 @@ func (s *space) candidates(c *cell, readers []lit) (values []any) {
 			continue
 		}
 		for i := range a.label.Args {
-			if text := s.argument(a, i); (i > 0 || a.kind == stored && a.path != c.path) && theory.CleanPath(a.label.Args[i].Text) != c.path {
+			text := s.argument(a, i)
+			if (i > 0 || a.kind == stored && a.path != c.path) && theory.CleanPath(a.label.Args[i].Text) != c.path {
 				texts = append(texts, text)
 			}
 		}
-		switch needle := a.label.Args[len(a.label.Args)-1].Text; {
+		needle := a.label.Args[len(a.label.Args)-1].Text
+		switch {
 		case a.class == predicate.HasProperty:
 			values = append(values, withProperty(map[string]any{}, needle))
 			withProperty(object, needle)

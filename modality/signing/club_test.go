@@ -100,7 +100,8 @@ func TestTheClubHasItsLog(t *testing.T) {
 	files["state/minutes/first.text"] = "We meet on Mondays."
 
 	for name, content := range files {
-		if path := filepath.Join(club, name); *update {
+		path := filepath.Join(club, name)
+		if *update {
 			if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 				t.Fatal(err)
 			}
