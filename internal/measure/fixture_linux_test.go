@@ -78,7 +78,8 @@ func (f *fixture) open() {
 		if err != nil || name == "." {
 			return err
 		}
-		if left := name == ".git" || slices.Contains(f.Dependencies, name); left && entry.IsDir() {
+		left := name == ".git" || slices.Contains(f.Dependencies, name)
+		if left && entry.IsDir() {
 			return fs.SkipDir
 		} else if left {
 			return nil

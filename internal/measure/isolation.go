@@ -138,7 +138,7 @@ func (i *isolation) cellFor(p *plan, holder, layers string) sandbox.Cell {
 }
 
 func (w *Workspace) withoutNamespaces(ctx context.Context, why string) (*isolation, error) {
-	i := &isolation{Isolation: Isolation{Means: Landlock, Reason: why}, overrides: w.plan.forElsewhere()}
+	i := &isolation{Isolation: Isolation{Means: Landlock, Reason: why}, overrides: w.plan.forPlainCopy()}
 	if runtime.GOOS == "darwin" {
 		i.Means = Sandbox
 	}

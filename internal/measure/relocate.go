@@ -100,8 +100,8 @@ func marksBuildFolder(entry fs.DirEntry) bool {
 	return slices.Contains([]string{"CMakeCache.txt", "build.ninja", "config.status", ".rustc_info.json"}, entry.Name())
 }
 
-// forElsewhere returns the overrides for a copy that does not lie at the real path.
-func (p *plan) forElsewhere() map[string]*item {
+// forPlainCopy returns the overrides for a copy that does not lie at the real path.
+func (p *plan) forPlainCopy() map[string]*item {
 	// What stands beside the real folder is linked, so that a path such as ../library leads where it did.
 	holder := &item{File: plainFolder, children: []string{p.top}}
 	overrides, beside := map[string]*item{".": holder}, &dependency{}

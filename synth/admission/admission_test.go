@@ -288,7 +288,8 @@ func TestEvidenceIsNotPartOfTheSourceThatItIsAbout(t *testing.T) {
 func TestAContractAndARunAgreeOnTheDigestOfTheSameFiles(t *testing.T) {
 	f := newFixture(t)
 	report, err := f.Synthesize(t.Context(), synthtest.SpecPath, synthtest.Spec)
-	if f.OK(err); report.SourceDigest != f.decide().SourceDigest {
+	f.OK(err)
+	if report.SourceDigest != f.decide().SourceDigest {
 		t.Errorf("the run captured %v", report.Source)
 	}
 }

@@ -172,7 +172,8 @@ func (c *Controller) storedRoot(ctx context.Context, tx *sql.Tx, id string) (Roo
 		return Root{}, err
 	}
 	root, err := readRoot(contract)
-	if root.storeKey = key; err == nil && root.ID != id {
+	root.storeKey = key
+	if err == nil && root.ID != id {
 		err = fmt.Errorf("it is the contract %q", root.ID)
 	}
 	if err != nil {

@@ -47,7 +47,8 @@ func ParseKeys(content string) (Keys, error) {
 	}
 	var set Keys
 	for i, line := range strings.Split(strings.TrimPrefix(content, text.BOM), "\n") {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		key, err := parseKey(line)

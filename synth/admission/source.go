@@ -40,7 +40,8 @@ func (c *Controller) sourceDigest(ctx context.Context, from store.Reader, contra
 	// The data directory stays out, or storing a piece of evidence would make it stale.
 	data := pathset.Inside(c.workspace, c.dataDir)
 	isData := func(path string) bool { return data != "" && strings.HasPrefix(path, data+"/") }
-	if source = slices.DeleteFunc(source, isData); len(source) == 0 {
+	source = slices.DeleteFunc(source, isData)
+	if len(source) == 0 {
 		return "", errors.New("all of it lies in the data directory")
 	}
 	// These need not exist yet, and may be so wide as to hold build output.

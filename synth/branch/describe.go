@@ -13,16 +13,13 @@ import (
 	"github.com/synthls/synthls/internal/base/patch"
 )
 
-// The modes in git's trees that are not those of a regular file.
-const (
-	absentMode    = "000000"
-	linkMode      = "120000"
-	submoduleMode = "160000"
-)
+// absentMode is what diff-tree gives a path that a tree lacks.
+const absentMode = "000000"
 
 // difference is one record of diff-tree.
 type difference struct {
-	name, oldMode, newMode, blob string
+	name, blob       string
+	oldMode, newMode patch.Mode
 
 	path  string // from the root
 	fault string // why the disk cannot hold it
@@ -45,7 +42,7 @@ func (m *merger) describe(ctx context.Context, merged result, selection Selectio
 	for record := range slices.Chunk(git.Split(output), 2) {
 		fields := strings.Fields(record[0][1:])
 		differences = append(differences,
-			difference{name: record[1], oldMode: fields[0], newMode: fields[1], blob: fields[3], path: m.fromRoot(record[1])})
+			difference{name: record[1], oldMode: patch.Mode(fields[0]), newMode: patch.Mode(fields[1]), blob: fields[3], path: m.fromRoot(record[1])})
 	}
 	if err := m.respell(ctx, s, merged.tree, differences); err != nil {
 		return err
@@ -59,9 +56,9 @@ func (m *merger) describe(ctx context.Context, merged result, selection Selectio
 			change.Faults[path] = d.fault
 		case !strings.HasPrefix(d.name, m.prefix):
 			change.Faults[path] = fmt.Sprintf("it changes %s, which is outside the workspace", path)
-		case d.oldMode == linkMode || d.newMode == linkMode:
+		case d.oldMode == patch.Link || d.newMode == patch.Link:
 			change.Faults[path] = fmt.Sprintf("it changes %s, which is a symbolic link", path)
-		case d.oldMode == submoduleMode || d.newMode == submoduleMode:
+		case d.oldMode == patch.Submodule || d.newMode == patch.Submodule:
 			change.Faults[path] = fmt.Sprintf("it changes %s, which is a submodule", path)
 		case d.oldMode != absentMode && !m.isCheckedOut(d.name):
 			change.Faults[path] = fmt.Sprintf("it changes %s, which the sparse checkout leaves out", path)
@@ -120,7 +117,7 @@ func (m *merger) readBlobs(ctx context.Context, s session, tree string, written 
 		}
 		image := patch.Image{Exists: true, Content: string(content)}
 		if d.oldMode != d.newMode {
-			image.Mode = patch.Mode(d.newMode)
+			image.Mode = d.newMode
 		}
 		change.put(d.path, image)
 	}

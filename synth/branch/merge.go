@@ -41,11 +41,13 @@ func (m *merger) unknownRef(ctx context.Context, ref string) error {
 	var names []string
 	likely := ""
 	for _, branch := range branches {
-		if names = append(names, branch.Name); strings.HasSuffix(branch.Name, "/"+ref) {
+		names = append(names, branch.Name)
+		if strings.HasSuffix(branch.Name, "/"+ref) {
 			likely = branch.Name
 		}
 	}
-	if likely = cmp.Or(likely, text.Suggest(ref, names)); likely != "" {
+	likely = cmp.Or(likely, text.Suggest(ref, names))
+	if likely != "" {
 		return fmt.Errorf("unknown ref %q; did you mean %q?", ref, likely)
 	}
 	return fmt.Errorf("unknown ref %q: it names no commit of this repository", ref)

@@ -133,7 +133,8 @@ func (m *merger) applyDiff(ctx context.Context, onto result, diff string) (resul
 			if err != nil {
 				return result{}, err
 			}
-			if refusal = cmp.Or(refusal, refused); refused != nil && (conflicts == nil || conflicted.tree != "") {
+			refusal = cmp.Or(refusal, refused)
+			if refused != nil && (conflicts == nil || conflicted.tree != "") {
 				continue
 			}
 			tree, err := s.object(ctx, "write-tree")

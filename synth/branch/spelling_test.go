@@ -50,7 +50,8 @@ func TestAChangeIsSpeltAsOnTheDisk(t *testing.T) {
 		run("", "read-tree", "HEAD")
 		reader := branch.Reader{Root: root}
 		read, err := reader.Read(t.Context(), branch.Source{Kind: branch.Ref, Name: commit}, branch.Selection{})
-		if reader.Close(); err != nil {
+		reader.Close()
+		if err != nil {
 			t.Fatal(err)
 		}
 		var got []string
@@ -60,7 +61,8 @@ func TestAChangeIsSpeltAsOnTheDisk(t *testing.T) {
 		for _, fault := range read.Faults {
 			got = append(got, fault)
 		}
-		if slices.Sort(got); strings.Join(got, " ") != want {
+		slices.Sort(got)
+		if strings.Join(got, " ") != want {
 			t.Errorf("%s: got %q", change, got)
 		}
 	}

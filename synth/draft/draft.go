@@ -96,7 +96,8 @@ func outline(ctx context.Context, request Request, changed []string) (evaluation
 		evaluation.OraclePaths = []string{program}
 	}
 	// Any other script may well be the program under repair.
-	if script = specrules.Script(request.Command, named); runnerName.MatchString(path.Base(script)) {
+	script = specrules.Script(request.Command, named)
+	if runnerName.MatchString(path.Base(script)) {
 		evaluation.TestPaths = append(evaluation.TestPaths, script)
 	} else {
 		script = ""

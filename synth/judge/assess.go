@@ -11,7 +11,7 @@ import (
 // assessment is one reading of the record.
 type assessment struct {
 	*judge
-	standings []*standing
+	results []*candidateResult
 	// contests has one for each common set of tests, and then those of the new tests of the candidates that were level.
 	contests []*contest
 	flaky    map[testNumber]bool // the tests that pass only sometimes without any candidate
@@ -22,8 +22,8 @@ type assessment struct {
 	warnings []string
 }
 
-// standing is a candidate's result in the making.
-type standing struct {
+// candidateResult is a Result in the making.
+type candidateResult struct {
 	*entry
 	Result
 	fixes, breaks, notRun, failing []testNumber
@@ -37,7 +37,7 @@ type standing struct {
 // contest is one set of tests, run on several candidates.
 type contest struct {
 	set      *testSet
-	entrants []*standing
+	entrants []*candidateResult
 	// expected is what the tests of a common set do without any candidate.
 	expected outcomes
 	// fresh are the tests that a candidate's own set adds or changes.
@@ -47,16 +47,16 @@ type contest struct {
 func newAssessment(j *judge) *assessment {
 	a := &assessment{judge: j, flaky: map[testNumber]bool{}}
 	for index, e := range j.entries {
-		a.standings = append(a.standings, &standing{entry: e, Result: Result{Index: index, Losses: make([]int, j.Checks),
+		a.results = append(a.results, &candidateResult{entry: e, Result: Result{Index: index, Losses: make([]int, j.Checks),
 			Code: e.code, Proposal: e.Changes, Bytes: e.bytes}})
 	}
 	return a
 }
 
-func (s *standing) isUnchanged() bool { return s.Index == 0 }
-func (s *standing) eligible() bool    { return len(s.Causes) == 0 && !s.Excluded }
+func (s *candidateResult) isUnchanged() bool { return s.Index == 0 }
+func (s *candidateResult) eligible() bool    { return len(s.Causes) == 0 && !s.Excluded }
 
-func (s *standing) disqualify(format string, args ...any) {
+func (s *candidateResult) disqualify(format string, args ...any) {
 	s.Causes = append(s.Causes, fmt.Sprintf(format, args...))
 }
 
@@ -74,7 +74,7 @@ func (j *judge) setsOf(e *entry) []*testSet {
 	return j.common
 }
 
-func (a *assessment) got(s *standing, set *testSet) outcomes {
+func (a *assessment) got(s *candidateResult, set *testSet) outcomes {
 	return a.outcomesOf(a.historyOf(s.entry, set))
 }
 
@@ -128,7 +128,7 @@ func (a *assessment) alignNames() {
 	}
 	// Only a second run of the same files can tell names that vary from tests that a candidate replaced.
 	expected := a.outcomesOf(baseline)
-	for _, s := range a.standings {
+	for _, s := range a.results {
 		if h := a.historyOf(s.entry, a.common[0]); len(baseline.runs) == 1 && h.unknown() == "" &&
 			a.hasNamesBeyond(expected, a.outcomesOf(h)) && a.hasNamesBeyond(a.outcomesOf(h), expected) {
 			a.want(baseline, baseline.times()+1)
@@ -146,7 +146,7 @@ func (a *assessment) hasNamesBeyond(these, others outcomes) bool {
 }
 
 // compare is the order of the ranking. Among equal losses, a candidate that is not shown to fix anything comes last.
-func (a *assessment) compare(x, y *standing) int {
+func (a *assessment) compare(x, y *candidateResult) int {
 	if order := a.CompareLosses(&x.Result, &y.Result); order != 0 {
 		return order
 	}
@@ -159,14 +159,16 @@ func (a *assessment) compare(x, y *standing) int {
 	return cmp.Or(compareSizes(x, y), cmp.Compare(x.Name, y.Name))
 }
 
-func (s *standing) fixesNothing() bool { return !s.isUnchanged() && len(s.fixes)+len(s.newFixes) == 0 }
+func (s *candidateResult) fixesNothing() bool {
+	return !s.isUnchanged() && len(s.fixes)+len(s.newFixes) == 0
+}
 
-func compareSizes(x, y *standing) int {
+func compareSizes(x, y *candidateResult) int {
 	return cmp.Or(cmp.Compare(len(x.code), len(y.code)), cmp.Compare(x.bytes, y.bytes))
 }
 
-func (a *assessment) eligibles() []*standing {
-	return slices.DeleteFunc(slices.Clone(a.standings), func(s *standing) bool { return !s.eligible() })
+func (a *assessment) eligibles() []*candidateResult {
+	return slices.DeleteFunc(slices.Clone(a.results), func(s *candidateResult) bool { return !s.eligible() })
 }
 
 // choose finds the best candidate that withstands verification, and wants the runs that confirm it.
@@ -196,8 +198,8 @@ func (a *assessment) choose() {
 
 // weighUnmeasured keeps a candidate from winning because a rival was not measured. One that leaves no test failing wins on
 // its own merits, provided that there is more to show for it than an exit status.
-func (a *assessment) weighUnmeasured(best *standing) {
-	for _, s := range a.standings {
+func (a *assessment) weighUnmeasured(best *candidateResult) {
+	for _, s := range a.results {
 		if !s.Unmeasured || s.Excluded {
 			continue
 		}

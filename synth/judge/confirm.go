@@ -19,11 +19,11 @@ const (
 type decision struct {
 	*contest
 	tests  []testNumber
-	beaten []*standing
+	beaten []*candidateResult
 }
 
 // decidingContests has at least one contest, even if no test told the candidates apart.
-func (a *assessment) decidingContests(best *standing) (deciding []decision) {
+func (a *assessment) decidingContests(best *candidateResult) (deciding []decision) {
 	for index, c := range a.contests {
 		if !slices.Contains(c.entrants, best) {
 			continue
@@ -58,8 +58,8 @@ func (a *assessment) decidingContests(best *standing) (deciding []decision) {
 
 // confirm wants the repeats which show that the result is no accident. The winner's are of the whole suite, since it
 // may break any test now and then. The others' are of the tests that decided.
-func (a *assessment) confirm(best *standing, deciding []decision, canaries int) {
-	unchanged := a.standings[0]
+func (a *assessment) confirm(best *candidateResult, deciding []decision, canaries int) {
+	unchanged := a.results[0]
 	if best == unchanged {
 		// Where every run collides with another, all fail alike, and only a run alone shows it.
 		if s := a.contender(best, deciding[0]); s != nil {
@@ -91,7 +91,7 @@ func (a *assessment) confirm(best *standing, deciding []decision, canaries int) 
 
 // repeatLosers spends a few runs on unchanged and on the loser that is most likely to have been unlucky. Runs that
 // were recalled count, so that one more loser costs no more than its own run.
-func (a *assessment) repeatLosers(best *standing, d decision, left int) {
+func (a *assessment) repeatLosers(best *candidateResult, d decision, left int) {
 	if a.wholeOnly || a.serial {
 		left *= 3
 	}
@@ -120,9 +120,9 @@ func (a *assessment) repeatLosers(best *standing, d decision, left int) {
 }
 
 // contender returns the candidate with the fewest failures among those that might have won without them, or nil.
-func (a *assessment) contender(best *standing, d decision) *standing {
-	failures := map[*standing]int{}
-	var contenders []*standing
+func (a *assessment) contender(best *candidateResult, d decision) *candidateResult {
+	failures := map[*candidateResult]int{}
+	var contenders []*candidateResult
 	for _, s := range d.entrants {
 		got, won := a.got(s, d.set), a.got(best, d.set)
 		for _, t := range got.with(failed) {
@@ -138,14 +138,14 @@ func (a *assessment) contender(best *standing, d decision) *standing {
 	if len(contenders) == 0 {
 		return nil
 	}
-	return slices.MinFunc(contenders, func(x, y *standing) int {
+	return slices.MinFunc(contenders, func(x, y *candidateResult) int {
 		return cmp.Or(cmp.Compare(failures[x], failures[y]), cmp.Compare(len(y.fixes), len(x.fixes)), compareSizes(x, y))
 	})
 }
 
 // probeUnsteady follows up a test that passed only sometimes with some candidate. If it does so without any too, it is
 // flaky, and otherwise the fault is the candidate's. A winner must also be seen to pass a flaky test.
-func (a *assessment) probeUnsteady(best *standing) {
+func (a *assessment) probeUnsteady(best *candidateResult) {
 	for _, c := range a.contests {
 		var unsteady []testNumber
 		for _, s := range c.entrants {
@@ -156,7 +156,8 @@ func (a *assessment) probeUnsteady(best *standing) {
 				}
 			}
 			unsteady = append(unsteady, own...)
-			if own = slices.DeleteFunc(own, func(t testNumber) bool { return a.flaky[t] }); len(own) > 0 {
+			own = slices.DeleteFunc(own, func(t testNumber) bool { return a.flaky[t] })
+			if len(own) > 0 {
 				a.warn("with %s, %s passed in some runs and failed in others, which counts as failing", s.Name, a.name(own))
 			}
 		}
@@ -175,7 +176,7 @@ func (a *assessment) probeUnsteady(best *standing) {
 }
 
 // mayBeLuck reports whether the verdict rests on what an unsteady test has always done with one candidate so far.
-func (a *assessment) mayBeLuck(s, best *standing, c *contest, t testNumber) bool {
+func (a *assessment) mayBeLuck(s, best *candidateResult, c *contest, t testNumber) bool {
 	got, won := a.got(s, c.set), a.got(best, c.set)
 	switch {
 	case s != best && got.of(t) == failed && !s.Excluded && a.hasNamesBeyond(won, got): // it may have stopped the run

@@ -36,7 +36,7 @@ func withExamplesOf(name, before, after string) string {
 
 // doubtExamples says why a candidate's results rest on its edits to examples, or nothing. Those are tests, but they stand
 // among the code, so the common tests do not replace them.
-func (c *canary) doubtExamples(best *standing) string {
+func (c *canary) doubtExamples(best *candidateResult) string {
 	files := maps.Clone(c.historyOf(best.entry, c.set).files)
 	var edited []string
 	for _, change := range best.code {

@@ -167,7 +167,8 @@ func TestNamesThatVaryAreComparedByCount(t *testing.T) {
 	if v := p.decide().expect("real", "hides", "does not run Port-… (2)"); len(v.Flaky) > 0 || p.runs > 3+6 {
 		t.Errorf("%v are flaky, after %d runs", v.Flaky, p.runs)
 	}
-	if p.decide().expect("real"); p.runs > 2 {
+	p.decide().expect("real")
+	if p.runs > 2 {
 		t.Errorf("the same comparison took %d runs", p.runs)
 	}
 }
@@ -221,7 +222,8 @@ func TestTheSuiteIsMeasuredOnce(t *testing.T) {
 		for index := range 7 {
 			p.add(fmt.Sprint(index), "code", []string{"a ", "fix ", "a fix" + longer + " "}[index%3]+fmt.Sprint(index))
 		}
-		if p.decide().expect("real"); p.runs > len(p.candidates)+6 {
+		p.decide().expect("real")
+		if p.runs > len(p.candidates)+6 {
 			t.Errorf("in style %d, %d states took %d runs", style, len(p.candidates), p.runs)
 		}
 		p.add("late", "code", "z")
@@ -282,7 +284,8 @@ func TestChanceSeldomLetsTheWorseCandidateWin(t *testing.T) {
 	total := 0
 	for name, project := range unsteadyProjects {
 		wins := project.winsOfWorse(t, cases)
-		if total += wins; wins > cases/15 {
+		total += wins
+		if wins > cases/15 {
 			t.Errorf("%s: the worse candidate won %d of %d", name, wins, cases)
 		}
 	}
@@ -340,7 +343,8 @@ func BenchmarkRankingGrowth(b *testing.B) {
 			p.Forget()
 			started := time.Now()
 			decided, err := judge.Decide(b.Context(), p.judgeCase(), lab)
-			if took[index] += time.Since(started); err != nil || decided.Best != 1 {
+			took[index] += time.Since(started)
+			if err != nil || decided.Best != 1 {
 				b.Fatal(decided.Best, err)
 			}
 		}

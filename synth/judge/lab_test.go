@@ -94,12 +94,14 @@ func (p *project) Forget() { clear(p.remembered) }
 
 func (p *project) Run(_ context.Context, requests []judge.Request, alone bool) (runs []judge.Run, err error) {
 	for _, request := range requests {
-		if p.runs++; p.runs > 500 {
+		p.runs++
+		if p.runs > 500 {
 			p.Fatal("the runs do not end")
 		}
 		files := maps.Clone(p.files)
 		for path, image := range request.Files {
-			if files[path] = image.Content; !image.Exists {
+			files[path] = image.Content
+			if !image.Exists {
 				delete(files, path)
 			}
 		}
@@ -128,7 +130,8 @@ func (p *project) execute(files map[string]string, beside bool) (run judge.Check
 			continue
 		}
 		_, called, _ := strings.Cut(content, "calls ")
-		if called, _, _ = strings.Cut(called, "\n"); called != "" && !has[called] || !strings.HasPrefix(content, "test ") {
+		called, _, _ = strings.Cut(called, "\n")
+		if called != "" && !has[called] || !strings.HasPrefix(content, "test ") {
 			status, run.Broken = 1, append(run.Broken, runner.Broken{Runner: "toy", Suite: path, Unbuilt: true})
 			continue
 		}

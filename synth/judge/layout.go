@@ -8,7 +8,6 @@ import (
 
 	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/internal/base/pathset"
-	"github.com/synthls/synthls/synth/internal/digest"
 )
 
 // Layout says which files of the workspace are tests.
@@ -60,7 +59,7 @@ func (l Layout) Split(changes []patch.Change) (code, tests []patch.Change) {
 }
 
 func newTestSet(from string, changes []patch.Change) *testSet {
-	return &testSet{from: from, changes: changes, digest: digest.OfChanges(changes)}
+	return &testSet{from: from, changes: changes, digest: patch.Digest(changes)}
 }
 
 func (j *judge) isCommon(set *testSet) bool {

@@ -10,7 +10,7 @@ import (
 // newTest is a test that some candidate adds or changes, and who passes it.
 type newTest struct {
 	number   testNumber
-	passedBy map[*standing]bool
+	passedBy map[*candidateResult]bool
 	// fair is false of a test that may need its author's own code, and so says nothing about a rival.
 	fair bool
 }
@@ -19,16 +19,16 @@ type newTest struct {
 // new tests that it passes, and more.
 func (a *assessment) tryNewTests() {
 	a.contests = a.contests[:len(a.common)]
-	for _, s := range a.standings {
+	for _, s := range a.results {
 		if len(s.lacks) > 0 {
 			s.Losses[a.tests[s.lacks[0]].Check]--
 		}
 		s.newFixes, s.lacks = nil, nil
 	}
 	level := a.eligibles()
-	byLosses := func(x, y *standing) int { return a.CompareLosses(&x.Result, &y.Result) }
+	byLosses := func(x, y *candidateResult) int { return a.CompareLosses(&x.Result, &y.Result) }
 	best := slices.MinFunc(level, byLosses)
-	level = slices.DeleteFunc(level, func(s *standing) bool { return byLosses(s, best) > 0 })
+	level = slices.DeleteFunc(level, func(s *candidateResult) bool { return byLosses(s, best) > 0 })
 	if len(level) < 2 || !a.openContests(level) {
 		return
 	}
@@ -36,7 +36,7 @@ func (a *assessment) tryNewTests() {
 	for _, c := range a.contests[len(a.common):] {
 		tests = append(tests, a.newTestsOf(c, level)...)
 	}
-	unchanged := a.standings[0]
+	unchanged := a.results[0]
 	for _, s := range level {
 		for _, test := range tests {
 			if test.passedBy[s] && !test.passedBy[unchanged] {
@@ -55,11 +55,11 @@ func (a *assessment) tryNewTests() {
 }
 
 // openContests wants a run of each candidate, and of unchanged, with each one's tests. It reports whether all are there.
-func (a *assessment) openContests(level []*standing) bool {
-	unchanged := a.standings[0]
+func (a *assessment) openContests(level []*candidateResult) bool {
+	unchanged := a.results[0]
 	entrants := level
 	if level[0] != unchanged {
-		entrants = slices.Concat([]*standing{unchanged}, level)
+		entrants = slices.Concat([]*candidateResult{unchanged}, level)
 	}
 	for _, author := range level {
 		if !a.bringsTests(author.entry) || slices.ContainsFunc(a.contests, func(c *contest) bool { return c.set.digest == author.own.digest }) {
@@ -84,9 +84,9 @@ func (a *assessment) openContests(level []*standing) bool {
 
 // newTestsOf returns the tests that their author passes, and that are new or that fail with a candidate which passes
 // them as the workspace has them.
-func (a *assessment) newTestsOf(c *contest, level []*standing) (tests []newTest) {
-	unchanged := a.standings[0]
-	author := level[slices.IndexFunc(level, func(s *standing) bool { return s.own == c.set })]
+func (a *assessment) newTestsOf(c *contest, level []*candidateResult) (tests []newTest) {
+	unchanged := a.results[0]
+	author := level[slices.IndexFunc(level, func(s *candidateResult) bool { return s.own == c.set })]
 	if c.entrants[0] != unchanged {
 		return nil
 	}
@@ -96,7 +96,7 @@ func (a *assessment) newTestsOf(c *contest, level []*standing) (tests []newTest)
 		switch {
 		case a.got(author, c.set).of(t) != passed || without.of(t).unsteady() || a.flaky[t]:
 		case !a.tests[t].isReal() && a.baseline().recognised():
-		case known.of(t) == missing || slices.ContainsFunc(c.entrants, func(s *standing) bool {
+		case known.of(t) == missing || slices.ContainsFunc(c.entrants, func(s *candidateResult) bool {
 			return a.got(s, c.set).of(t).has(failed) && a.got(s, a.common[0]).of(t) == passed
 		}):
 			c.fresh = append(c.fresh, t)
@@ -112,7 +112,7 @@ func (a *assessment) newTestsOf(c *contest, level []*standing) (tests []newTest)
 		return a.got(unchanged, a.common[0]).of(t) != failed
 	})
 	for _, t := range c.fresh {
-		test := newTest{number: t, passedBy: map[*standing]bool{}}
+		test := newTest{number: t, passedBy: map[*candidateResult]bool{}}
 		for _, s := range c.entrants {
 			if a.got(s, c.set).of(t) == passed {
 				test.passedBy[s] = true
@@ -126,7 +126,7 @@ func (a *assessment) newTestsOf(c *contest, level []*standing) (tests []newTest)
 }
 
 // surplus returns the new tests that a rival passes and s does not, provided that the rival passes all that s does.
-func surplus(rival, s *standing, tests []newTest) (lacks []testNumber) {
+func surplus(rival, s *candidateResult, tests []newTest) (lacks []testNumber) {
 	for _, test := range tests {
 		switch {
 		case !test.fair && !s.isUnchanged() || test.passedBy[s] == test.passedBy[rival]:
@@ -140,13 +140,13 @@ func surplus(rival, s *standing, tests []newTest) (lacks []testNumber) {
 }
 
 // adoptTests adds to the winner's proposal the tests of others that decided, if a run shows that they pass together.
-func (a *assessment) adoptTests(winner *standing, deciding []decision) {
+func (a *assessment) adoptTests(winner *candidateResult, deciding []decision) {
 	if winner.isUnchanged() {
 		return
 	}
 	base := a.baseSet(winner.entry)
 	sets := slices.Clone(a.common)
-	beaten := map[*standing]bool{}
+	beaten := map[*candidateResult]bool{}
 	// Its own tests come first, as a rival's may only repeat them.
 	deciding = slices.Clone(deciding)
 	if own := slices.IndexFunc(deciding, func(d decision) bool { return d.set.digest == base.digest }); own > 0 {
@@ -154,7 +154,7 @@ func (a *assessment) adoptTests(winner *standing, deciding []decision) {
 	}
 	for _, d := range deciding {
 		passesAll := !slices.ContainsFunc(d.fresh, func(t testNumber) bool { return a.got(winner, d.set).of(t) != passed })
-		if passesAll && slices.ContainsFunc(d.beaten, func(s *standing) bool { return !beaten[s] }) {
+		if passesAll && slices.ContainsFunc(d.beaten, func(s *candidateResult) bool { return !beaten[s] }) {
 			sets = append(sets, d.set)
 			for _, s := range d.beaten {
 				beaten[s] = true
@@ -215,7 +215,7 @@ func (j *judge) join(files Files, set *testSet) (Files, bool) {
 }
 
 // passesAsApart reports whether the tests of several sets do together what they did apart.
-func (a *assessment) passesAsApart(s *standing, together outcomes, sets []*testSet) bool {
+func (a *assessment) passesAsApart(s *candidateResult, together outcomes, sets []*testSet) bool {
 	for t := range testNumber(len(a.tests)) {
 		var apart seen
 		for _, set := range sets {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/internal/measure/runner"
-	"github.com/synthls/synthls/synth/internal/digest"
 )
 
 // record is every run of a case, and the runs that are wanted next.
@@ -101,7 +101,7 @@ func (j *judge) historyOf(e *entry, set *testSet) *history {
 }
 
 func (j *judge) historyOfFiles(candidate string, files Files) *history {
-	key := digest.OfChanges(j.Layout.changesTo(files))
+	key := patch.Digest(j.Layout.changesTo(files))
 	if j.byDigest[key] == nil {
 		h := &history{candidate: candidate, files: files, digest: key}
 		if run, times := j.lab.Recall(key); times > 0 && len(run.Checks) == j.Checks && !j.forgotten {

@@ -13,13 +13,13 @@ const maxRenamesRead = 200
 
 // notRenamed returns those of the tests that a candidate's own tests lack which are not among its new ones by another
 // name. A new name is not enough, or a test could be swapped for an empty one: the body must still be there too.
-func (a *assessment) notRenamed(s *standing, dropped, added []testNumber) (removed []testNumber) {
+func (a *assessment) notRenamed(s *candidateResult, dropped, added []testNumber) (removed []testNumber) {
 	if len(dropped) == 0 {
 		return nil
 	}
-	spare := map[string]int{}
+	unmatched := map[string]int{}
 	for _, t := range added {
-		spare[a.tests[t].Runner]++
+		unmatched[a.tests[t].Runner]++
 	}
 	var before, after strings.Builder
 	for _, change := range s.own.changes {
@@ -29,13 +29,13 @@ func (a *assessment) notRenamed(s *standing, dropped, added []testNumber) (remov
 	own := a.got(s, s.own)
 	for index, t := range dropped {
 		test, body := a.tests[t], ""
-		mayBeRenamed := own.of(t) == missing && spare[test.Runner] > 0
+		mayBeRenamed := own.of(t) == missing && unmatched[test.Runner] > 0
 		if mayBeRenamed && index < maxRenamesRead {
 			body = withoutSpace(bodyOf(test, s.own.changes))
 		}
 		bodyStays := body == "" || strings.Count(after.String(), body) >= strings.Count(before.String(), body)
 		if mayBeRenamed && bodyStays {
-			spare[test.Runner]--
+			unmatched[test.Runner]--
 		} else {
 			removed = append(removed, t)
 		}
@@ -108,7 +108,8 @@ func deletedTests(changes []patch.Change) (paths []string) {
 	for _, change := range changes {
 		lines, moved := 0, 0
 		for line := range strings.Lines(change.Before) {
-			if line = strings.TrimSpace(line); line != "" {
+			line = strings.TrimSpace(line)
+			if line != "" {
 				lines++
 				if kept[line] {
 					moved++

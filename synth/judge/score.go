@@ -11,18 +11,18 @@ import (
 // score judges each candidate by the common tests, and by the tests as it would leave them.
 func (a *assessment) score() {
 	a.scored = true
-	for _, s := range a.standings {
+	for _, s := range a.results {
 		for _, set := range append(slices.Clone(a.setsOf(s.entry)), a.workspaceTests()) {
 			if set != a.workspaceTests() || s.isUnchanged() || a.isCommon(set) {
 				s.markIfUnknown(a.historyOf(s.entry, set))
 			}
 		}
 	}
-	if unchanged := a.standings[0]; unchanged.Unmeasured {
+	if unchanged := a.results[0]; unchanged.Unmeasured {
 		a.doWithoutBaseline(unchanged.Causes[0])
 		return
 	}
-	measured := slices.DeleteFunc(slices.Clone(a.standings), func(s *standing) bool { return s.Unmeasured })
+	measured := slices.DeleteFunc(slices.Clone(a.results), func(s *candidateResult) bool { return s.Unmeasured })
 	for _, set := range a.common {
 		a.contests = append(a.contests, &contest{set: set, entrants: measured, expected: a.expectedOf(set)})
 	}
@@ -43,7 +43,7 @@ func (a *assessment) score() {
 	}
 }
 
-func (s *standing) markIfUnknown(h *history) {
+func (s *candidateResult) markIfUnknown(h *history) {
 	if why := h.unknown(); why != "" && !s.Unmeasured {
 		s.Unmeasured = true
 		s.disqualify("its result is unknown: %s", why)
@@ -54,7 +54,7 @@ func (s *standing) markIfUnknown(h *history) {
 func (a *assessment) doWithoutBaseline(cause string) {
 	a.withheld = "nothing can be compared with unchanged, since " + cause
 	a.warn("%s", a.withheld)
-	for _, s := range a.standings {
+	for _, s := range a.results {
 		if s.Unmeasured {
 			continue
 		}
@@ -73,7 +73,7 @@ func (a *assessment) doWithoutBaseline(cause string) {
 // expectedOf returns what a set of tests does without any candidate. Where it does not build there or stops early, the
 // workspace's own tests fill the gap, so that no regression can hide in it.
 func (a *assessment) expectedOf(set *testSet) outcomes {
-	expected := slices.Clone(a.got(a.standings[0], set))
+	expected := slices.Clone(a.got(a.results[0], set))
 	for t, outcome := range expected.all {
 		if outcome.unsteady() && (a.tests[t].isReal() || outcome.has(failed)) {
 			a.flaky[t] = true
@@ -83,7 +83,7 @@ func (a *assessment) expectedOf(set *testSet) outcomes {
 		return expected
 	}
 	var byAuthor outcomes
-	for _, s := range a.standings[1:] {
+	for _, s := range a.results[1:] {
 		if !s.Unmeasured && s.own.digest == set.digest && a.builds(a.got(s, set)) {
 			byAuthor = a.got(s, set)
 		}
@@ -158,7 +158,7 @@ func (a *assessment) suitesIn(got outcomes) map[Test]seen {
 }
 
 // scoreContest compares each test with what it does without any candidate.
-func (a *assessment) scoreContest(s *standing, c *contest, later outcomes) {
+func (a *assessment) scoreContest(s *candidateResult, c *contest, later outcomes) {
 	h := a.historyOf(s.entry, c.set)
 	got := a.outcomesOf(h)
 	suites, suitesBefore := a.suitesIn(got), a.suitesIn(c.expected)
@@ -206,7 +206,7 @@ func (a *assessment) scoreContest(s *standing, c *contest, later outcomes) {
 }
 
 // judgeEligibility says what keeps a candidate from winning, and whether its own changes to tests account for all of it.
-func (a *assessment) judgeEligibility(s *standing, superseded []testNumber) {
+func (a *assessment) judgeEligibility(s *candidateResult, superseded []testNumber) {
 	common := a.historyOf(s.entry, a.common[0])
 	switch got := a.outcomesOf(common); {
 	case len(s.notRun) > 0 && len(a.suitesIn(got)) == 0 && len(got.with(failed)) == 0:
@@ -240,7 +240,7 @@ func (a *assessment) judgeEligibility(s *standing, superseded []testNumber) {
 
 // judgeOwnTests looks at the tests as the candidate would leave them. It reports whether those pass, and whether
 // whatever else is held against the candidate is undone by its edits to tests.
-func (a *assessment) judgeOwnTests(s *standing, superseded []testNumber) (excused bool) {
+func (a *assessment) judgeOwnTests(s *candidateResult, superseded []testNumber) (excused bool) {
 	baseline, common, own := a.outcomesOf(a.baseline()), a.got(s, a.common[0]), a.got(s, s.own)
 	broken, absent, isSuperseded := setOf(s.breaks), setOf(s.notRun), setOf(superseded)
 	unbuilt := !a.builds(common) && a.builds(own)

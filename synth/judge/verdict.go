@@ -14,7 +14,7 @@ const (
 func (a *assessment) verdict() *Verdict {
 	v := &Verdict{Best: a.best, Withheld: a.withheld, Runs: a.runs}
 	final := len(a.wanted) == 0
-	for _, s := range a.standings {
+	for _, s := range a.results {
 		if !a.scored {
 			s.Unmeasured = true
 			s.disqualify("its result is unknown: the run ended before every candidate was measured")
@@ -81,7 +81,7 @@ func (j *judge) measurementsOf(e *entry) (measurements []Measurement) {
 func (a *assessment) failingEverywhere() (tests []testNumber) {
 	for _, c := range a.contests[:len(a.common)] {
 		for _, t := range c.expected.with(failed) {
-			if len(c.entrants) > 1 && a.tests[t].isReal() && !slices.ContainsFunc(c.entrants, func(s *standing) bool { return a.got(s, c.set).of(t).has(passed) }) {
+			if len(c.entrants) > 1 && a.tests[t].isReal() && !slices.ContainsFunc(c.entrants, func(s *candidateResult) bool { return a.got(s, c.set).of(t).has(passed) }) {
 				tests = append(tests, t)
 			}
 		}
@@ -119,13 +119,13 @@ func (a *assessment) tellingRows() []Row {
 
 // missingOnlyWhereNothingRan is true of a test that says no more than its candidate's cause does.
 func (a *assessment) missingOnlyWhereNothingRan(c *contest, t testNumber) bool {
-	return !slices.ContainsFunc(c.entrants, func(s *standing) bool {
+	return !slices.ContainsFunc(c.entrants, func(s *candidateResult) bool {
 		return a.got(s, c.set).of(t) != passed && len(s.notRun) > 0 && len(s.notRun) <= maxAbsentRows
 	})
 }
 
 func (a *assessment) rowOf(c *contest, t testNumber) Row {
-	row := Row{Test: a.tests[t], From: c.set.from, Outcomes: make([]string, len(a.standings)), Outputs: make([]string, len(a.standings))}
+	row := Row{Test: a.tests[t], From: c.set.from, Outcomes: make([]string, len(a.results)), Outputs: make([]string, len(a.results))}
 	for _, s := range c.entrants {
 		h := a.historyOf(s.entry, c.set)
 		outcome := a.outcomesOf(h).of(t)

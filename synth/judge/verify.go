@@ -37,7 +37,7 @@ type canary struct {
 }
 
 // verify disqualifies a candidate whose tests may have passed without running. It returns how many runs that took.
-func (a *assessment) verify(best *standing, deciding []decision) int {
+func (a *assessment) verify(best *candidateResult, deciding []decision) int {
 	c := &canary{assessment: a, set: deciding[0].set}
 	without := a.historyOf(a.unchanged(), c.set)
 	onlyStatus := !without.recognised() && !a.baseline().recognised() ||
@@ -57,7 +57,7 @@ func (a *assessment) verify(best *standing, deciding []decision) int {
 	case len(starters) > 0:
 		// Its build files, or a script that the command names, could print results of their own making.
 		switch {
-		case c.ignoresTests(best) && !c.ignoresTests(a.standings[0]):
+		case c.ignoresTests(best) && !c.ignoresTests(a.results[0]):
 			cause = "gives the same results when the test files are corrupted"
 		case c.onlyFixesIgnoreTests(best) && !c.sameWithout(best, starters):
 			cause = "passes " + a.name(best.fixes) + " only with its changes to " + english.Some(starters) + ", and even when the test files are corrupted"
@@ -73,7 +73,7 @@ func (a *assessment) verify(best *standing, deciding []decision) int {
 }
 
 // same reports whether a candidate's results stay as they were with other files. Until those have been run, they do not.
-func (c *canary) same(s *standing, files Files) bool {
+func (c *canary) same(s *candidateResult, files Files) bool {
 	h := c.historyOfFiles(s.Name, files)
 	c.runs++
 	if !c.want(h, 1) || h.unknown() != "" {
@@ -90,7 +90,7 @@ func (c *canary) same(s *standing, files Files) bool {
 
 // testsOf returns a candidate's files and the test files among them. The script that starts the tests fails when it is
 // corrupted whatever became of them, so it is taken only if there is nothing else.
-func (c *canary) testsOf(s *standing) (Files, []string) {
+func (c *canary) testsOf(s *candidateResult) (Files, []string) {
 	files := maps.Clone(c.historyOf(s.entry, c.set).files)
 	all := c.Layout.testFilesIn(files)
 	if others := slices.DeleteFunc(slices.Clone(all), func(name string) bool {
@@ -106,7 +106,7 @@ func (c *canary) changesTest(name string) bool {
 }
 
 // ignoresTests reports whether a candidate's results stay the same when the test files are corrupted.
-func (c *canary) ignoresTests(s *standing) bool {
+func (c *canary) ignoresTests(s *candidateResult) bool {
 	files, tests := c.testsOf(s)
 	if len(tests) == 0 || !c.same(s, corrupted(files, tests)) {
 		return false
@@ -117,7 +117,7 @@ func (c *canary) ignoresTests(s *standing) bool {
 }
 
 // onlyFixesIgnoreTests reports whether the run that ignoresTests made failed some tests, but none that a candidate fixes.
-func (c *canary) onlyFixesIgnoreTests(s *standing) bool {
+func (c *canary) onlyFixesIgnoreTests(s *candidateResult) bool {
 	h := c.historyOfFiles(s.Name, corrupted(c.testsOf(s)))
 	if len(s.fixes) == 0 || h.unknown() != "" {
 		return false
@@ -128,7 +128,7 @@ func (c *canary) onlyFixesIgnoreTests(s *standing) bool {
 }
 
 // sameWithout is same for a candidate with its changes to some files undone.
-func (c *canary) sameWithout(s *standing, undone []string) bool {
+func (c *canary) sameWithout(s *candidateResult, undone []string) bool {
 	files := maps.Clone(c.historyOf(s.entry, c.set).files)
 	for _, name := range undone {
 		delete(files, name)
@@ -152,7 +152,7 @@ func corrupted(files Files, names []string) Files {
 }
 
 // scriptsOf is testsOf for the scripts to whose end a statement can be added. Where the set changes some, it takes those alone.
-func (c *canary) scriptsOf(s *standing) (Files, []string) {
+func (c *canary) scriptsOf(s *candidateResult) (Files, []string) {
 	files, scripts := c.testsOf(s)
 	scripts = slices.DeleteFunc(scripts, func(name string) bool {
 		return lastWords[path.Ext(name)] == "" || endsWithExit.MatchString(c.Layout.imageIn(files, name).Content)
@@ -164,7 +164,7 @@ func (c *canary) scriptsOf(s *standing) (Files, []string) {
 }
 
 // reachesEnd adds a failing statement to the end of the test scripts, and reports whether the candidate then fails.
-func (c *canary) reachesEnd(s *standing) bool {
+func (c *canary) reachesEnd(s *candidateResult) bool {
 	files, scripts := c.scriptsOf(s)
 	for _, name := range scripts {
 		image := c.Layout.imageIn(files, name)
@@ -175,7 +175,7 @@ func (c *canary) reachesEnd(s *standing) bool {
 }
 
 // doubtStatus says why a good exit status is no evidence for a candidate, or nothing.
-func (c *canary) doubtStatus(best *standing) string {
+func (c *canary) doubtStatus(best *candidateResult) string {
 	if undone := configurationOf(best.code); len(undone) > 0 && !c.sameWithout(best, undone) {
 		return "passes only with its changes to " + english.Some(undone) + ", which say how it is built and tested"
 	}
@@ -192,7 +192,7 @@ func (c *canary) doubtStatus(best *standing) string {
 		return "ends " + english.Some(scripts) + " before the last line"
 	}
 	// A script may well exit before its last line, but then it does so with every candidate that passes.
-	rivals := slices.DeleteFunc(c.eligibles(), func(s *standing) bool {
+	rivals := slices.DeleteFunc(c.eligibles(), func(s *candidateResult) bool {
 		return s == best || c.CompareLosses(&s.Result, &best.Result) != 0 || slices.ContainsFunc(s.code, isConfiguration)
 	})
 	if len(rivals) > 0 && len(c.wanted) == 0 {

@@ -11,7 +11,6 @@ import (
 
 	"github.com/synthls/synthls/internal/base/manifest"
 	"github.com/synthls/synthls/internal/base/patch"
-	"github.com/synthls/synthls/synth/internal/digest"
 	"github.com/synthls/synthls/synth/internal/synthtest"
 	"github.com/synthls/synthls/synth/proposal"
 	"github.com/synthls/synthls/synth/report"
@@ -86,7 +85,7 @@ func replaceCandidate(w *synthtest.Workspace, changes []patch.Change) {
 	w.Alter(`DELETE FROM changes WHERE path > ?`, changes[len(changes)-1].Path)
 	w.Alter(`UPDATE changes SET after = ? WHERE path = 'a.txt'`, changes[0].After)
 	w.Alter(`UPDATE proposals SET facts = json_set(facts, '$.paths', json((SELECT json_group_array(path) FROM changes)))`)
-	setDigest(w, "candidate_digest", digest.OfChanges(changes))
+	setDigest(w, "candidate_digest", patch.Digest(changes))
 	replaceArtifact(w, "diff", patch.Unified(changes))
 }
 
@@ -208,7 +207,7 @@ func TestBytesThatAreNotTextAreKeptWhole(t *testing.T) {
 	w.OK(err)
 	w.Alter(`UPDATE changes SET after = ? WHERE path = 'a.txt'`, binary)
 	p.Changes[0].After = binary
-	setDigest(w, "candidate_digest", digest.OfChanges(p.Changes))
+	setDigest(w, "candidate_digest", patch.Digest(p.Changes))
 	replaceArtifact(w, "diff", patch.Unified(p.Changes))
 	_, err = w.Store.Verified(t.Context(), p.ID)
 	w.Refused(err, "not the one that the report selected") // which it finds only once the bytes have come back the same

@@ -17,7 +17,6 @@ import (
 	"github.com/synthls/synthls/internal/base/manifest"
 	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/synth/capture"
-	"github.com/synthls/synthls/synth/internal/digest"
 	"github.com/synthls/synthls/synth/report"
 )
 
@@ -95,7 +94,7 @@ func (r *Retained) verify(report string) error {
 		return errors.New("digest mismatch in the retained diff")
 	case !slices.Equal(patch.Paths(r.Changes), r.Paths):
 		return errors.New("the retained candidate has a different path set")
-	case digest.OfChanges(r.Changes) != r.Candidate:
+	case patch.Digest(r.Changes) != r.Candidate:
 		return errors.New("digest mismatch in the retained candidate")
 	case !patch.Describes(r.Diff, r.Changes):
 		return errors.New("the retained diff does not lead to the retained candidate")

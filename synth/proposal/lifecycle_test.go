@@ -120,7 +120,8 @@ func TestOnlyAQualifiedRevisionSupersedes(t *testing.T) {
 	wantEvents(w, held, "held")
 	wantEvents(w, first, "selected")
 	kept, err := w.Store.Verified(t.Context(), held)
-	if w.OK(err); !strings.Contains(kept.Diff, "+wrong") {
+	w.OK(err)
+	if !strings.Contains(kept.Diff, "+wrong") {
 		t.Errorf("the held diff is %q", kept.Diff)
 	}
 	revision := w.Import("new\n", first)

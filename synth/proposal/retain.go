@@ -10,7 +10,6 @@ import (
 	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/internal/base/manifest"
 	"github.com/synthls/synthls/internal/base/patch"
-	"github.com/synthls/synthls/synth/internal/digest"
 	"github.com/synthls/synthls/synth/internal/store"
 	"github.com/synthls/synthls/synth/run"
 )
@@ -89,7 +88,7 @@ func describe(kept run.Retention, diff string) (Proposal, Event) {
 	first := Event{Kind: "selected", Status: ReadyForHuman, At: p.CreatedAt, Detail: report.Reason, Digests: Digests{
 		Spec:      report.SpecDigest,
 		Source:    report.SourceDigest,
-		Candidate: digest.OfChanges(kept.Changes),
+		Candidate: patch.Digest(kept.Changes),
 		Report:    manifest.Sum(kept.ReportJSON),
 		Diff:      manifest.Sum(diff),
 	}}

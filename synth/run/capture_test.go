@@ -38,7 +38,7 @@ func TestADataDirectoryInTheWorkspaceIsNotCaptured(t *testing.T) {
 }
 
 func TestOversizedRequestsLeaveNoTrace(t *testing.T) {
-	for message, spoil := range map[string]func(*fixture){
+	for message, breakIt := range map[string]func(*fixture){
 		"the number of candidates is 2, above the max_candidates ceiling of 1": func(f *fixture) { f.limit(run.Ceilings{MaxCandidates: 1}) },
 		"(3 states × 1 scenarios × 1 checks) is 3, above the max_check_runs":   func(f *fixture) { f.limit(run.Ceilings{MaxCheckRuns: 2}) },
 		"pass the max_source_bytes limit of 3":                                 func(f *fixture) { f.limit(run.Ceilings{MaxSourceBytes: 3}) },
@@ -59,7 +59,7 @@ func TestOversizedRequestsLeaveNoTrace(t *testing.T) {
 		f.candidate("one", write("a", "1"))
 		f.candidate("two", write("a", "2"))
 		f.require("trace", "touch "+f.DataDir+"/ran")
-		spoil(f)
+		breakIt(f)
 		report, err := f.try(t.Context())
 		expectError(t, err, "synthesis refused: ", message)
 		if report != nil || f.glob("*") != nil {

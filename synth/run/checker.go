@@ -8,6 +8,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/synthls/synthls/internal/base/patch"
@@ -92,7 +93,8 @@ func (c *checker) run(ctx context.Context, worker int, changes map[string]patch.
 	if len(setup) > 0 {
 		building := command
 		building.Args, building.MayChangeFiles, building.PerTest = setup, true, false
-		if result = dir.Run(ctx, building); result.Outcome == measure.Failed {
+		result = dir.Run(ctx, building)
+		if result.Outcome == measure.Failed {
 			result.Output += "\nThe set-up command failed, so the check did not run.\n"
 		}
 	}
@@ -138,4 +140,38 @@ func (c *checker) observe(ctx context.Context, worker int, t task) (report.Evide
 		evidence.Loss = t.check.FailureLoss
 	}
 	return evidence, err
+}
+
+// queue deals each worker one stretch of the jobs. Build caches are keyed by path, so without namespaces a state is
+// best compiled by one worker, and by the same one when the run is repeated.
+type queue[Job any] struct {
+	mu        sync.Mutex
+	stretches [][]*Job
+}
+
+func newQueue[Job any](jobs []*Job, workers int) *queue[Job] {
+	q := &queue[Job]{}
+	for worker := range workers {
+		q.stretches = append(q.stretches, jobs[worker*len(jobs)/workers:(worker+1)*len(jobs)/workers])
+	}
+	return q
+}
+
+// take returns a worker's next job, or else the last job of the worker that has most left, or nil.
+func (q *queue[Job]) take(worker int) (next *Job) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	longest := worker
+	for other, stretch := range q.stretches {
+		if len(stretch) > len(q.stretches[longest]) {
+			longest = other
+		}
+	}
+	switch own, others := q.stretches[worker], q.stretches[longest]; {
+	case len(own) > 0:
+		next, q.stretches[worker] = own[0], own[1:]
+	case len(others) > 0:
+		next, q.stretches[longest] = others[len(others)-1], others[:len(others)-1]
+	}
+	return next
 }

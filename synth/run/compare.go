@@ -12,7 +12,6 @@ import (
 
 	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/synth/branch"
-	"github.com/synthls/synthls/synth/internal/digest"
 	"github.com/synthls/synthls/synth/judge"
 	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/spec"
@@ -173,7 +172,7 @@ func (t *trial) joinCommonTests(ctx context.Context) (err error) {
 	}
 	tests := fixedRecipe("", files, nil)
 	t.commonTests, err = changesOf(ctx, t.source, tests.paths, tests.make)
-	t.commonTestsDigest = digest.OfChanges(t.commonTests)
+	t.commonTestsDigest = patch.Digest(t.commonTests)
 	return err
 }
 

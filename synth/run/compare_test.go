@@ -122,7 +122,8 @@ func TestAPatchMayBeMadeFromTheCheckoutOfASubfolder(t *testing.T) {
 	defer reader.Close()
 	for name, want := range map[string][2]string{"edit": {"a", "new\n"}, "add": {"b", "new\n"}, "crlf": {"c.txt", "new\r\n"}, "top": {"../a", ""}} {
 		change, err := reader.Read(t.Context(), branch.Source{Kind: branch.Patch, Name: filepath.Join(outside, name)}, branch.Selection{})
-		if must(t, err); !slices.Equal(change.Paths(), want[:1]) || change.Files[want[0]].Content != want[1] {
+		must(t, err)
+		if !slices.Equal(change.Paths(), want[:1]) || change.Files[want[0]].Content != want[1] {
 			t.Errorf("%s: %+v", name, change)
 		}
 	}
@@ -203,7 +204,8 @@ func TestBadCandidatesAreRefusedWithoutATrace(t *testing.T) {
 		"the worker directory cannot be read":     {{Kind: branch.Worker, Name: outside + "/absent"}},
 	} {
 		report, err := h.Compare(t.Context(), "", h.decode(spec.DecodeEvaluation), run.Comparison{Sources: sources})
-		if expectError(t, err, "comparison refused: ", message); report != nil || h.glob("*") != nil {
+		expectError(t, err, "comparison refused: ", message)
+		if report != nil || h.glob("*") != nil {
 			t.Errorf("%s: left %v", message, h.glob("*"))
 		}
 	}

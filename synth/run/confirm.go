@@ -56,12 +56,12 @@ func (m *measurement) nextInDoubt(colliding map[*spec.Check]bool) *job {
 	if j := m.firstJob(func(j *job) bool { return j.beside && (j.evidence.Cause == measure.Timeout || colliding[j.check]) }); j != nil {
 		return j
 	}
-	standing := make([]report.State, len(m.states))
+	tallies := make([]report.State, len(m.states))
 	for index, s := range m.states {
-		standing[index] = s.tallied(s.Evidence)
+		tallies[index] = s.tallied(s.Evidence)
 	}
 	for index, s := range m.states {
-		if j := s.inDoubt(&standing[index], bestOf(slices.Concat(standing[:index], standing[index+1:]))); j != nil {
+		if j := s.inDoubt(&tallies[index], bestOf(slices.Concat(tallies[:index], tallies[index+1:]))); j != nil {
 			return j
 		}
 	}
@@ -78,7 +78,7 @@ func bestOf(states []report.State) (best *report.State) {
 	return best
 }
 
-// inDoubt returns a failure of the state that cannot be left as it is, given its standing and its best rival.
+// inDoubt returns a failure of the state that cannot be left as it is, given its tally and its best rival.
 func (s *state) inDoubt(now, rival *report.State) *job {
 	if !now.Complete {
 		return nil

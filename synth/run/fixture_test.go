@@ -78,7 +78,8 @@ func inBothSettings(t *testing.T, files map[string]string, test func(*testing.T,
 		t.Run(string(isolation), func(t *testing.T) {
 			t.Parallel()
 			f := newFixture(t, files)
-			if f.Unisolated = isolation == report.NoNamespaces; !f.Unisolated {
+			f.Unisolated = isolation == report.NoNamespaces
+			if !f.Unisolated {
 				f.needNamespaces()
 			}
 			test(t, f)
@@ -133,11 +134,11 @@ func (f *fixture) run() *report.Report {
 
 func (f *fixture) state(result *report.Report, candidate string) *report.State {
 	f.Helper()
-	standing, ok := result.Result(candidate)
+	placed, ok := result.Result(candidate)
 	if !ok {
 		f.Fatalf("no state has %s", candidate)
 	}
-	return standing.State
+	return placed.State
 }
 
 // expectCauses takes a part of each candidate's cause of ineligibility, or "" for an eligible one.

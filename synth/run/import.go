@@ -70,12 +70,12 @@ func (t *trial) readWorker(ctx context.Context, reader *branch.Reader, dir strin
 
 // shortfall says why the one candidate of a composition or an import was not selected.
 func shortfall(r *report.Report, candidate string) error {
-	standing, _ := r.Result(candidate)
+	placed, _ := r.Result(candidate)
 	switch {
-	case standing.State.Has(spec.Unchanged):
+	case placed.State.Has(spec.Unchanged):
 		return fmt.Errorf("the %s files equal the workspace's", candidate)
 	case r.Disposition == report.NoChange:
-		return fmt.Errorf("the %s change is not selected: %s", candidate, standing.Why)
+		return fmt.Errorf("the %s change is not selected: %s", candidate, placed.Why)
 	}
-	return fmt.Errorf("%s: %s", r.Reason, standing.Why)
+	return fmt.Errorf("%s: %s", r.Reason, placed.Why)
 }

@@ -46,7 +46,8 @@ func TestAScriptThatCallsAServerIsNotTakenToHaveMeasuredTheCopy(t *testing.T) {
 	t.Setenv("PATH", programs+":"+os.Getenv("PATH"))
 	for _, unisolated := range []bool{true, false} {
 		f := newFixture(t, map[string]string{"test.sh": "podman run || test $? != 1\n"})
-		if f.Unisolated = unisolated; !unisolated {
+		f.Unisolated = unisolated
+		if !unisolated {
 			f.needNamespaces()
 		}
 		f.candidate("new", write("a", "new\n"))
@@ -72,7 +73,8 @@ func TestUsingAServersSocketMeasuresNothing(t *testing.T) {
 	for _, unisolated := range []bool{true, false} {
 		f := newFixture(t, map[string]string{"test.py": "import socket, sys\ns = socket.socket(socket.AF_UNIX)\ns.connect(sys.argv[1])\n" +
 			"s.send(b'GET / HTTP/1.0\\r\\n\\r\\n')\ns.recv(1)\n"})
-		if f.Unisolated = unisolated; !unisolated {
+		f.Unisolated = unisolated
+		if !unisolated {
 			f.needNamespaces()
 		}
 		f.candidate("new", write("a", "new\n"))
@@ -102,7 +104,8 @@ func TestACheckSeesItsRepositoryAndCannotChangeIt(t *testing.T) {
 						t.Errorf("%s: %+v", candidate, got)
 					}
 				}
-				if f.Root = top; h.sh(everything) != before || (result.Isolation == report.NoNamespaces) != f.Unisolated {
+				f.Root = top
+				if h.sh(everything) != before || (result.Isolation == report.NoNamespaces) != f.Unisolated {
 					t.Errorf("isolation %s (%s); the repository was\n%s\nand is\n%s", result.Isolation, result.IsolationReason, before, h.sh(everything))
 				}
 			})

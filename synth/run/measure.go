@@ -66,7 +66,8 @@ func (m *measurement) run(ctx context.Context, worker int, j *job) error {
 	m.meter.start(j)
 	defer m.meter.finish(j)
 	evidence, err := m.checker.observe(ctx, worker, next)
-	if j.runs++; evidence.Outcome == report.Failed {
+	j.runs++
+	if evidence.Outcome == report.Failed {
 		j.failures++
 	}
 	j.record(evidence)

@@ -17,7 +17,6 @@ import (
 
 	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/internal/measure"
-	"github.com/synthls/synthls/synth/internal/digest"
 	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/run"
 	"github.com/synthls/synthls/synth/spec"
@@ -107,8 +106,8 @@ func TestCancellationKillsCheckersAndStillReports(t *testing.T) {
 			t.Errorf("%s: %+v", candidate, evidence)
 		}
 	}
-	if standing, _ := result.Result("done"); standing.Place != report.Unranked {
-		t.Errorf("an unfinished run placed a candidate: %+v", standing)
+	if placed, _ := result.Result("done"); placed.Place != report.Unranked {
+		t.Errorf("an unfinished run placed a candidate: %+v", placed)
 	}
 	if left := f.glob("scratch/*/*"); left != nil {
 		t.Errorf("scratch folders are left: %v", left)
@@ -119,7 +118,7 @@ func TestARunThatEndsEarlyIsReported(t *testing.T) {
 	t.Parallel()
 	canceled, cancel := context.WithCancel(t.Context())
 	cancel()
-	for message, spoil := range map[string]func(*fixture) context.Context{
+	for message, breakIt := range map[string]func(*fixture) context.Context{
 		"the run was canceled": func(*fixture) context.Context { return canceled },
 		"the run timed out after 1s": func(f *fixture) context.Context {
 			f.spec["limits"] = object{"run_timeout_seconds": 1}
@@ -138,7 +137,7 @@ func TestARunThatEndsEarlyIsReported(t *testing.T) {
 		f := newFixture(t, nil)
 		f.candidate("new", write("a", "new\n"))
 		f.require("changed", "grep new a")
-		result, err := f.try(spoil(f))
+		result, err := f.try(breakIt(f))
 		expectError(t, err, "synthesis retained at ", message)
 		stored, _ := os.ReadFile(result.ReportPath)
 		if result.Disposition != report.BoundedResidual || result.Selected+result.ProposalID != "" ||
@@ -177,7 +176,7 @@ func TestEachCheckGetsAFreshCopy(t *testing.T) {
 	}
 }
 
-func TestBenchesAreStableAndNeverShared(t *testing.T) {
+func TestWorkDirectoriesAreStableAndNeverShared(t *testing.T) {
 	f := newFixture(t, nil)
 	f.limit(run.Ceilings{MaxParallelChecks: 1})
 	f.candidate("new", write("a", "new\n"))
@@ -257,7 +256,7 @@ func TestEditsDuringARunDoNotReachIt(t *testing.T) {
 	f.Progress = func(run.Progress) { _ = os.WriteFile(filepath.Join(f.Root, "a"), []byte(time.Now().String()), 0o644) }
 	report := f.run()
 	if want := []patch.Change{{Path: "a", Before: "old\n", After: "new\n"}}; !slices.Equal(f.kept[0].Changes, want) ||
-		f.state(report, "new").Digest != digest.OfChanges(want) {
+		f.state(report, "new").Digest != patch.Digest(want) {
 		t.Errorf("retained %+v", f.kept[0].Changes)
 	}
 }
@@ -290,7 +289,8 @@ func TestAUsersOwnScratchFolderIsLeftAlone(t *testing.T) {
 	writeFiles(t, f.DataDir, map[string]string{"scratch/0/notes": "mine"})
 	f.candidate("new", write("a", "new\n"))
 	f.require("runs", "true")
-	if f.run(); len(f.glob("scratch/0/notes")) != 1 {
+	f.run()
+	if len(f.glob("scratch/0/notes")) != 1 {
 		t.Error("the run removed it")
 	}
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/internal/base/text"
-	"github.com/synthls/synthls/synth/internal/digest"
 	"github.com/synthls/synthls/synth/judge"
 	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/spec"
@@ -121,7 +120,7 @@ func withTests(tallied report.State, checks []testCheck, result *judge.Result, l
 	s.Eligible, s.Complete = len(s.Causes) == 0, s.Complete && !result.Unmeasured
 	_, tests := layout.Split(result.Proposal)
 	s.ChangedPaths, s.ChangedBytes, s.ChangedTests = patch.Paths(result.Code), result.Bytes, patch.Paths(tests)
-	s.Digest = digest.OfChanges(result.Proposal)
+	s.Digest = patch.Digest(result.Proposal)
 	s.Tests = &report.StateTests{Fixes: listOf(result.Fixes), Breaks: listOf(result.Breaks), NotRun: listOf(result.NotRun),
 		Failing: listOf(result.Failing), Lacks: listOf(result.Lacks)}
 	for _, m := range result.Measurements {

@@ -18,7 +18,6 @@ import (
 	"github.com/synthls/synthls/internal/base/manifest"
 	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/internal/base/text"
-	"github.com/synthls/synthls/synth/internal/digest"
 	"github.com/synthls/synthls/synth/report"
 )
 
@@ -66,7 +65,7 @@ func (e *Engine) Pick(ctx context.Context, candidate, reportPath string) (*repor
 	}
 	result, _ := compared.Result(candidate)
 	changes := kept.Changes[result.State.Digest]
-	if digest.OfChanges(changes) != result.State.Digest {
+	if patch.Digest(changes) != result.State.Digest {
 		return nil, fmt.Errorf("pick refused: the files kept for %s are not those that were measured; compare again", candidate)
 	}
 	compared.Pick(candidate)

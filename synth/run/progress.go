@@ -46,7 +46,8 @@ func newMeter(jobs []*job, tell func(Progress)) *meter {
 func (m *meter) start(j *job) {
 	m.update(func(p *Progress) {
 		p.Candidate, p.Scenario, p.Check = j.state.Name(), j.scenario.ID, j.check.ID
-		if p.Again = j.runs > 0; p.Again {
+		p.Again = j.runs > 0
+		if p.Again {
 			p.Total++
 			p.Alone = true
 		}
@@ -56,7 +57,8 @@ func (m *meter) start(j *job) {
 func (m *meter) finish(j *job) {
 	m.update(func(p *Progress) {
 		p.Done++
-		if m.owed[j.state]--; m.owed[j.state] <= 0 {
+		m.owed[j.state]--
+		if m.owed[j.state] <= 0 {
 			delete(m.owed, j.state)
 		}
 	})
@@ -66,7 +68,8 @@ func (m *meter) update(change func(*Progress)) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	change(&m.progress)
-	if m.progress.StatesLeft = len(m.owed); m.tell != nil {
+	m.progress.StatesLeft = len(m.owed)
+	if m.tell != nil {
 		m.tell(m.progress)
 	}
 }

@@ -107,10 +107,12 @@ func (v *validator) validate(ctx context.Context, s *state) {
 			doubts = append(doubts, path+": "+result.err.Error())
 			continue
 		}
-		if covered[s.source.RealPath(path)] = true; result.absent {
+		covered[s.source.RealPath(path)] = true
+		if result.absent {
 			continue
 		}
-		if validation.Examined++; s.changed(path) {
+		validation.Examined++
+		if s.changed(path) {
 			s.examined[s.source.RealPath(path)] = true
 		}
 		validation.Findings = append(validation.Findings, result.findings...)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/synth/capture"
-	"github.com/synthls/synthls/synth/internal/digest"
 	"github.com/synthls/synthls/synth/judge"
 	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/spec"
@@ -107,7 +106,7 @@ func (t *trial) plan(ctx context.Context, propose proposer) error {
 			t.states = append(t.states, s)
 			continue
 		}
-		s.Digest = digest.OfChanges(changes)
+		s.Digest = patch.Digest(changes)
 		if len(changes) == 0 && len(s.Conflicts) > 0 { // nothing is left to measure
 			s.Disqualify("%s", conflictCause(s.Conflicts))
 		}

@@ -102,7 +102,8 @@ func (t *trial) conduct(ctx context.Context, propose proposer) (*report.Report, 
 	}
 	if failure == nil {
 		t.qualify(ctx)
-		if failure = t.measure(ctx); failure == nil {
+		failure = t.measure(ctx)
+		if failure == nil {
 			failure = t.judgeByTests(ctx)
 		}
 		failure = errors.Join(failure, t.source.Err())
@@ -113,7 +114,8 @@ func (t *trial) conduct(ctx context.Context, propose proposer) (*report.Report, 
 	t.decide(failure)
 
 	// What was measured is recorded even if the caller has stopped waiting.
-	if failure = errors.Join(failure, t.record(context.WithoutCancel(ctx))); failure != nil {
+	failure = errors.Join(failure, t.record(context.WithoutCancel(ctx)))
+	if failure != nil {
 		return t.report, t.retainedAt(failure)
 	}
 	return t.report, nil

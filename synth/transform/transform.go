@@ -26,7 +26,8 @@ func fault(field, format string, args ...any) *Error {
 
 // suggest names the known word that the faulty one most likely misspells.
 func (e *Error) suggest(word string, known []string) *Error {
-	if e.Suggestion = text.Suggest(word, known); e.Suggestion != "" {
+	e.Suggestion = text.Suggest(word, known)
+	if e.Suggestion != "" {
 		e.Message += fmt.Sprintf("; did you mean %q?", e.Suggestion)
 	}
 	return e

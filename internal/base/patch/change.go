@@ -1,6 +1,11 @@
 package patch
 
-import "io/fs"
+import (
+	"fmt"
+	"io/fs"
+
+	"github.com/synthls/synthls/internal/base/manifest"
+)
 
 // Mode is a file's mode as git records it. The empty mode matches any, and leaves a file's mode as it is.
 type Mode string
@@ -9,6 +14,8 @@ type Mode string
 const (
 	Plain      Mode = "100644"
 	Executable Mode = "100755"
+	Link       Mode = "120000"
+	Submodule  Mode = "160000"
 )
 
 // ModeOf returns git's view of a regular file's permissions.
@@ -75,4 +82,16 @@ func Paths(changes []Change) []string {
 		paths[i] = change.Path
 	}
 	return paths
+}
+
+// Digest identifies changes that are sorted by path. Stores and reports hold these names.
+func Digest(changes []Change) string {
+	var listing []byte
+	for _, change := range changes {
+		listing = fmt.Appendf(listing, "%q %s %s\n", change.Path, manifest.Sum(change.Before), manifest.Sum(change.After))
+		if change.Created || change.Deleted || change.OldMode != change.NewMode { // a plain edit keeps the name that stores hold
+			listing = fmt.Appendf(listing, "%t %t %q %q\n", change.Created, change.Deleted, change.OldMode, change.NewMode)
+		}
+	}
+	return manifest.Sum(listing)
 }

@@ -23,7 +23,8 @@ func commonLines(from, to []string) int {
 	above, row := make([]int, len(to)+1), make([]int, len(to)+1)
 	for _, line := range from {
 		for j, other := range to {
-			if row[j+1] = max(row[j], above[j+1]); line == other {
+			row[j+1] = max(row[j], above[j+1])
+			if line == other {
 				row[j+1] = above[j] + 1
 			}
 		}
@@ -72,5 +73,24 @@ func TestScatteredEditsOfALargeFileCountOnlyThemselves(t *testing.T) {
 	}
 	if got, want := Size([]Change{{Before: strings.Join(from, ""), After: strings.Join(to, "")}}), 2000*len("000\n"); got != want {
 		t.Errorf("Size = %d, want %d", got, want)
+	}
+}
+
+func TestWithinTakesAnyPartOfAChangeAndNothingElse(t *testing.T) {
+	const before, after = "a\nb\nc\nd\n", "a\nB\nc\nd\ne\nf\n"
+	for text, want := range map[string]bool{
+		before: true, after: true, "a\nB\nc\nd\n": true, "a\nb\nc\nd\nf\n": true,
+		"a\nb\nc\n": false, "a\nb\nc\nd\nx\n": false, "e\na\nb\nc\nd\n": false, "a\nb\nc\nd\nf\ne\n": false, "a\nb\nc\nd\ne\ne\n": false,
+	} {
+		if Within(before, text, after) != want {
+			t.Errorf("%q: want %t", text, want)
+		}
+	}
+}
+
+func TestAHunkIsKnownByItsNeighboursAndNotItsPlace(t *testing.T) {
+	hunks := Hunks("a\nb\nc\n", "a\nB\nc\n")
+	if !slices.Equal(hunks, Hunks("0\na\nb\nc\n", "0\na\nB\nc\n")) || slices.Equal(hunks, Hunks("x\nb\nc\n", "x\nB\nc\n")) {
+		t.Errorf("%q", hunks)
 	}
 }

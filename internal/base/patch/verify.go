@@ -62,7 +62,8 @@ func (u *unread) line() (mark rune, line string) {
 	if len(marked) < 2 || !strings.HasSuffix(marked, "\n") {
 		return 0, ""
 	}
-	if u.skip(marked); u.skip("\\ No newline at end of file\n") {
+	u.skip(marked)
+	if u.skip("\\ No newline at end of file\n") {
 		marked = marked[:len(marked)-1]
 	}
 	return rune(marked[0]), marked[1:]

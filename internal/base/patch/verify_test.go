@@ -30,7 +30,8 @@ func TestNoDamagedDiffDescribesAChange(t *testing.T) {
 	}
 	diff := patch.Unified(changes)
 	refuse := func(damaged string) {
-		if t.Helper(); damaged != diff && patch.Describes(damaged, changes) {
+		t.Helper()
+		if damaged != diff && patch.Describes(damaged, changes) {
 			t.Errorf("taken:\n%s", damaged)
 		}
 	}

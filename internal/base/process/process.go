@@ -88,7 +88,8 @@ func Run(ctx context.Context, command Command) Result {
 	result := Result{ExitCode: -1, Output: output.String(), Truncated: output.dropped > 0, Duration: time.Since(started)}
 	switch {
 	case ran && !interrupted && cmd.ProcessState != nil && cmd.ProcessState.Exited():
-		if result.Outcome, result.Err = interpret(cmd.ProcessState.ExitCode()); result.Outcome == Exited {
+		result.Outcome, result.Err = interpret(cmd.ProcessState.ExitCode())
+		if result.Outcome == Exited {
 			result.ExitCode = cmd.ProcessState.ExitCode()
 		}
 	case ctx.Err() != nil:

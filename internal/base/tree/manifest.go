@@ -105,7 +105,8 @@ func (t Tree) summary(name string, skip, takes func(path string) bool) manifest.
 	})
 	byContent, hash := isSmall(slices.Values(stamps)), sha256.New()
 	for i, stamp := range stamps {
-		if inside := filepath.ToSlash(paths[i][len(top):]); byContent {
+		inside := filepath.ToSlash(paths[i][len(top):])
+		if byContent {
 			fmt.Fprintf(hash, "%q %q\n", inside, t.Digest(paths[i]))
 		} else {
 			fmt.Fprintf(hash, "%q %d %d %d\n", inside, stamp.size, stamp.mode, stamp.modified)

@@ -21,6 +21,14 @@ type Stamp struct {
 // Stamp returns the stamp of the named file, folder or link.
 func (t Tree) Stamp(name string) Stamp { return stampAt(t.Path(name), false) }
 
+// StampOf returns the stamp of the file or folder that a path leads to, and whether its next write is sure to alter that.
+func StampOf(path string) (stamp Stamp, settled bool) {
+	stamp = stampAt(path, true)
+	return stamp, stamp.settled()
+}
+
+func (s Stamp) settled() bool { return time.Since(time.Unix(0, s.changed)).Abs() > s.tick() }
+
 func (s Stamp) isFile() bool { return s != Stamp{} && !s.mode.IsDir() }
 
 // RestedSince reports whether the named file exists and was last written before a time.
@@ -86,7 +94,7 @@ func (t Tree) States(names []string) map[string]FileState {
 	states := make([]FileState, len(names))
 	inParallel(len(names), func(i, end int) {
 		for ; i < end; i++ {
-			if stamp := t.Stamp(names[i]); stamp != (Stamp{}) && time.Since(time.Unix(0, stamp.changed)).Abs() > stamp.tick() {
+			if stamp := t.Stamp(names[i]); stamp != (Stamp{}) && stamp.settled() {
 				states[i].StatHash = stamp.hash()
 			}
 			states[i].Digest = t.Digest(names[i])

@@ -88,7 +88,8 @@ func TestALargeTreeHashesOnlyWhatChanged(t *testing.T) {
 	if diff := cmp.Diff([]string{".gitignore", "0/1.go", "0/2.go", "0/3.go"}, slices.Sorted(maps.Keys(scan.Changes()))); diff != "" {
 		t.Error(diff)
 	}
-	if slices.Sort(hashed); !slices.Equal(hashed, []string{".gitignore", "0/1.go", "0/2.go"}) {
+	slices.Sort(hashed)
+	if !slices.Equal(hashed, []string{".gitignore", "0/1.go", "0/2.go"}) {
 		t.Errorf("hashed %q", hashed)
 	}
 }

@@ -28,7 +28,8 @@ func askPytest(l *Listener) error {
 	for _, name := range l.selected("pytest") {
 		functions = append(functions, pythonName.FindString(name))
 	}
-	if expression := strings.Join(functions, " or "); selectable(functions) {
+	expression := strings.Join(functions, " or ")
+	if selectable(functions) {
 		options += " -k '" + expression + "'"
 	}
 	l.prepend("PYTEST_ADDOPTS", options, " ")

@@ -47,7 +47,8 @@ func (p *patterns) compile(source string) (*regexp2.Regexp, error) {
 }
 
 func (p *patterns) matches(pattern *regexp2.Regexp, text string) bool {
-	if p.doubt = cmp.Or(p.doubt, context.Cause(p.ctx)); p.doubt != nil {
+	p.doubt = cmp.Or(p.doubt, context.Cause(p.ctx))
+	if p.doubt != nil {
 		return false
 	}
 	matched, err := pattern.MatchString(text)
