@@ -41,7 +41,8 @@ func TestAClientThatDeclaresNothingGetsOnlyTheFirstVersionOfTheProtocol(t *testi
 			params["context"] = object{"diagnostics": []any{}}
 		}
 		var answer json.RawMessage
-		if e.Request("textDocument/"+method, params, &answer); later.Match(answer) || len(answer) < 20 {
+		e.Request("textDocument/"+method, params, &answer)
+		if later.Match(answer) || len(answer) < 20 {
 			t.Errorf("%s has %q: %s", method, later.Find(answer), answer)
 		}
 	}
@@ -53,14 +54,16 @@ func TestAClientWithoutLiteralActionsGetsFixesAsCommands(t *testing.T) {
 	params := e.At("notes.md", "/u")
 	params["range"], params["context"] = object{"start": params["position"], "end": params["position"]}, object{"diagnostics": []any{}}
 	var commands []lsptest.Command
-	if e.Request("textDocument/codeAction", params, &commands); len(commands) != 1 {
+	e.Request("textDocument/codeAction", params, &commands)
+	if len(commands) != 1 {
 		t.Fatalf("the fix is not alone: %+v", commands)
 	}
 	if err := e.Run(commands[0], nil); err != nil {
 		t.Fatal(err)
 	}
 	asked := lsptest.Received[lsptest.Action](e, "workspace/applyEdit")
-	if e.Apply("notes.md", asked[0].Edit.Changes[e.URI("notes.md")]); e.Text("notes.md") != "Source fact: +signed_by(/u/a.id)\n" {
+	e.Apply("notes.md", asked[0].Edit.Changes[e.URI("notes.md")])
+	if e.Text("notes.md") != "Source fact: +signed_by(/u/a.id)\n" {
 		t.Errorf("got %q", e.Text("notes.md"))
 	}
 }
@@ -93,7 +96,8 @@ func TestAWholeNameClosesTheList(t *testing.T) {
 			IsIncomplete bool
 			Items        []any
 		}
-		if e.Request("textDocument/completion", e.At("a.modality", "‸> true"), &list); (len(list.Items) > 0) != open || !list.IsIncomplete {
+		e.Request("textDocument/completion", e.At("a.modality", "‸> true"), &list)
+		if (len(list.Items) > 0) != open || !list.IsIncomplete {
 			t.Errorf("after %s: %+v", typed, list)
 		}
 	}

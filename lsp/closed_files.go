@@ -42,7 +42,8 @@ func (c *closedFiles) note(changes ...ide.Change) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, change := range changes {
-		if c.changes[change] = true; !change.OnDisk {
+		c.changes[change] = true
+		if !change.OnDisk {
 			c.interrupt()
 		}
 	}

@@ -291,7 +291,8 @@ func (s *server) contractOffers(_ context.Context, doc *document) (offers []offe
 		add("reconcile", "Set the ledger aside and start a new one", arguments{NewLedger: true}).fixes = offers[0].fixes
 	}
 	add("status", "Show the change contract's status", arguments{})
-	if list := add("obligations", "List obligations", arguments{}); status.Ready && status.PendingObligations > 0 {
+	list := add("obligations", "List obligations", arguments{})
+	if status.Ready && status.PendingObligations > 0 {
 		list.title, list.noLens = fmt.Sprintf("List obligations (%d pending)", status.PendingObligations), false
 	}
 	if status.PendingObligations > 0 {

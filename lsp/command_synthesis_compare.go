@@ -55,7 +55,8 @@ func listRefs(ctx context.Context, c *call) (any, error) {
 
 func compareBranches(ctx context.Context, c *call) (_ any, err error) {
 	if len(c.Refs) == 0 && !c.Quiet {
-		if c.Refs, err = c.askForRefs(ctx); c.Refs == nil {
+		c.Refs, err = c.askForRefs(ctx)
+		if c.Refs == nil {
 			return nil, err
 		}
 	}
@@ -71,7 +72,8 @@ func compareBranches(ctx context.Context, c *call) (_ any, err error) {
 		})
 	}
 	if command == nil {
-		if command, err = c.askForCommand(ctx); command == nil {
+		command, err = c.askForCommand(ctx)
+		if command == nil {
 			return nil, err
 		}
 	}

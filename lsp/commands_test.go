@@ -114,7 +114,8 @@ func TestCommandsAreNotOfferedUnasked(t *testing.T) {
 		params := e.In("retry.synth.json")
 		params["range"], params["context"], context["diagnostics"] = protocol.Range{}, context, []any{}
 		var actions []lsptest.Action
-		if e.Request("textDocument/codeAction", params, &actions); len(actions) > 0 {
+		e.Request("textDocument/codeAction", params, &actions)
+		if len(actions) > 0 {
 			t.Errorf("%v: %+v", context, actions)
 		}
 	}

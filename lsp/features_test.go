@@ -113,10 +113,12 @@ func TestNavigationAndRenameCrossPairedFiles(t *testing.T) {
 
 	params := e.At(ruleFile, "PO‸ST")
 	params["context"], params["newName"] = object{"includeDeclaration": true}, "PUBLISH"
-	if e.Request("textDocument/references", params, &places); len(places) != 2 {
+	e.Request("textDocument/references", params, &places)
+	if len(places) != 2 {
 		t.Errorf("references: %+v", places)
 	}
-	if e.Request("textDocument/documentHighlight", params, &places); len(places) != 1 {
+	e.Request("textDocument/documentHighlight", params, &places)
+	if len(places) != 1 {
 		t.Errorf("highlights: %+v", places)
 	}
 
@@ -147,16 +149,19 @@ func TestSymbolsFoldsAndTokens(t *testing.T) {
 		Name     string
 		Location protocol.Location
 	}
-	if e.Request("textDocument/documentSymbol", e.In(modelFile), &symbols); symbols[0].Name != "Posts" {
+	e.Request("textDocument/documentSymbol", e.In(modelFile), &symbols)
+	if symbols[0].Name != "Posts" {
 		t.Errorf("outline: %+v", symbols)
 	}
 	e.Close(ruleFile)
-	if e.Request("workspace/symbol", object{"query": "RvwD"}, &symbols); len(symbols) != 1 || string(symbols[0].Location.URI) != e.URI(ruleFile) {
+	e.Request("workspace/symbol", object{"query": "RvwD"}, &symbols)
+	if len(symbols) != 1 || string(symbols[0].Location.URI) != e.URI(ruleFile) {
 		t.Errorf("workspace symbols: %+v", symbols)
 	}
 
 	var folds []struct{ StartLine, EndLine int }
-	if e.Request("textDocument/foldingRange", e.In(modelFile), &folds); fmt.Sprint(folds) != "[{0 2}]" {
+	e.Request("textDocument/foldingRange", e.In(modelFile), &folds)
+	if fmt.Sprint(folds) != "[{0 2}]" {
 		t.Errorf("folds: %v", folds)
 	}
 
@@ -196,7 +201,8 @@ func TestFormattingKeepsCRLFAndLeavesBrokenTextAlone(t *testing.T) {
 		e.OpenText("a.modality", before)
 		var edits []lsptest.Edit
 		e.Request("textDocument/formatting", e.In("a.modality"), &edits)
-		if e.Apply("a.modality", edits); e.Text("a.modality") != after {
+		e.Apply("a.modality", edits)
+		if e.Text("a.modality") != after {
 			t.Errorf("got %q, want %q", e.Text("a.modality"), after)
 		}
 	}

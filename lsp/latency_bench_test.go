@@ -142,7 +142,8 @@ func BenchmarkMemoryOverEdits(b *testing.B) {
 		e.Open(name)
 		var early float64
 		for count := range 100_000 {
-			if keystroke(e, name, "SUBMIT", count); count == 10_000 {
+			keystroke(e, name, "SUBMIT", count)
+			if count == 10_000 {
 				early = residentKiB(b, e.Command.Process.Pid)
 			}
 		}

@@ -37,7 +37,8 @@ func (m *mapper) offset(position protocol.Position) int {
 	}
 	left := int(position.Character)
 	for index, character := range line.In(m.file.Text) {
-		if left -= utf16.RuneLen(character); left < 0 {
+		left -= utf16.RuneLen(character)
+		if left < 0 {
 			return line.Start + index
 		}
 	}

@@ -2,7 +2,10 @@ package lsp
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -69,7 +72,8 @@ func (s *server) DocumentLink(ctx context.Context, params *protocol.DocumentLink
 	doc := s.documentAt(ctx, params.TextDocument.URI)
 	return translate(doc.language.Links(ctx, doc.Document), func(link feature.Link) protocol.DocumentLink {
 		target := doc.linkTarget(link)
-		if start := target.Range.Start; link.Offset > 0 {
+		if link.Offset > 0 {
+			start := target.Range.Start
 			// A link's target has no range; this fragment is how VS Code names a position.
 			target.URI += uri.URI(fmt.Sprintf("#L%d,%d", start.Line+1, start.Character+1))
 		}
@@ -82,4 +86,31 @@ func (s *server) DocumentLink(ctx context.Context, params *protocol.DocumentLink
 
 func (d *document) linkTarget(link feature.Link) protocol.Location {
 	return d.location(link.Path, diag.Range{Start: link.Offset, End: link.Offset})
+}
+
+func (s *server) PrepareRename(ctx context.Context, params *protocol.PrepareRenameParams) (protocol.PrepareRenameResult, error) {
+	doc, occurrences := s.occurrencesAt(ctx, params.TextDocumentPositionParams)
+	if occurrences.Rename == nil {
+		return nil, nil
+	}
+	return new(doc.toRange(occurrences.Range)), nil
+}
+
+func (s *server) Rename(ctx context.Context, params *protocol.RenameParams) (*protocol.WorkspaceEdit, error) {
+	doc, occurrences := s.occurrencesAt(ctx, params.TextDocumentPositionParams)
+	if occurrences.Rename == nil {
+		return nil, errors.New("there is nothing here that can be renamed")
+	}
+	renaming, err := occurrences.Rename(params.NewName)
+	if err != nil {
+		return nil, err
+	}
+	edit := doc.workspaceEdit(renaming.Edits)
+	for _, from := range slices.Sorted(maps.Keys(renaming.Moves)) {
+		if !s.editor.renamesFiles {
+			return nil, fmt.Errorf("%s would have to be renamed too, which this editor cannot do for a server", from)
+		}
+		edit.DocumentChanges = append(edit.DocumentChanges, &protocol.RenameFile{Kind: "rename", OldURI: s.uriOf(from), NewURI: s.uriOf(renaming.Moves[from])})
+	}
+	return edit, nil
 }

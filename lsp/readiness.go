@@ -49,7 +49,8 @@ func (s *server) contractOf(doc *document) (*root, *app.ContractStatus) {
 	r := innermost(s.openRoots(), doc.Path)
 	if r == nil { // The first request may have overtaken the opening of the root.
 		s.byRoot([]string{doc.Path})
-		if r = innermost(s.openRoots(), doc.Path); r == nil {
+		r = innermost(s.openRoots(), doc.Path)
+		if r == nil {
 			return nil, nil
 		}
 	}

@@ -41,7 +41,8 @@ func (e saver) saveUntilKilled(prefix string, after time.Duration) (acknowledged
 		last.admitted = answer == saveAdmission{Admitted: true}
 		e.Write(last.name, "saved")
 		alive.Lock()
-		if last.reported = !killed; last.reported {
+		last.reported = !killed
+		if last.reported {
 			e.Notify("textDocument/didSave", e.In(last.name))
 		}
 		alive.Unlock()
@@ -116,7 +117,8 @@ func TestAServerKilledDuringSaves(t *testing.T) {
 			if last.admitted && pending == recorded[last.name] || !last.reported && recorded[last.name] {
 				t.Fatalf("a ticket vanished or committed itself: %s; %+v", outcome, status)
 			}
-			if outcomes[outcome]++; last.admitted {
+			outcomes[outcome]++
+			if last.admitted {
 				committed = append(committed, last.name) // by now, or by the next reconcile
 			}
 		})

@@ -79,7 +79,8 @@ func TestALostEditStopsEditsFromTheServer(t *testing.T) {
 	}
 
 	e.OpenText("a.modality", untidy)
-	if e.Request("textDocument/formatting", e.In("a.modality"), &edits); len(edits) == 0 {
+	e.Request("textDocument/formatting", e.In("a.modality"), &edits)
+	if len(edits) == 0 {
 		t.Error("reopening did not help")
 	}
 }

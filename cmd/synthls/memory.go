@@ -32,7 +32,8 @@ type frugality struct {
 func (f *frugality) hold() (done func()) {
 	f.Lock()
 	defer f.Unlock()
-	if f.holders++; f.holders == 1 {
+	f.holders++
+	if f.holders == 1 {
 		f.usualLimit = debug.SetMemoryLimit(-1)
 	}
 	var memory runtime.MemStats
@@ -41,7 +42,8 @@ func (f *frugality) hold() (done func()) {
 	return func() {
 		f.Lock()
 		defer f.Unlock()
-		if f.holders--; f.holders == 0 {
+		f.holders--
+		if f.holders == 0 {
 			debug.SetMemoryLimit(f.usualLimit)
 		}
 	}

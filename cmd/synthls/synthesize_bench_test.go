@@ -54,7 +54,8 @@ func (s synthesisBench) write(files map[string]string) {
 }
 
 func (s synthesisBench) check(err error) {
-	if s.Helper(); err != nil {
+	s.Helper()
+	if err != nil {
 		s.Fatal(err)
 	}
 }
@@ -208,7 +209,8 @@ func BenchmarkSynthesisLargeDependency(b *testing.B) {
 	for b.Loop() {
 		for index, s := range benches {
 			report, cost, _ := s.synthesize()
-			if s.requireEligible(report); len(report.NotMeasured) != index {
+			s.requireEligible(report)
+			if len(report.NotMeasured) != index {
 				b.Fatalf("the dependencies are %q", report.NotMeasured)
 			}
 			took[index].add(cost)
@@ -286,7 +288,8 @@ func BenchmarkSynthesisMemory(b *testing.B) {
 			var winner string
 			for b.Loop() {
 				report, _, peak := s.synthesize()
-				if winner = report.ProposalID; report.Selected != "c0" {
+				winner = report.ProposalID
+				if report.Selected != "c0" {
 					b.Fatal(report.Reason)
 				}
 				b.ReportMetric(peak, "peak-MB")

@@ -50,7 +50,8 @@ func compareBesideLoop(b *testing.B, work string) {
 	compare := func(flag string) (runs int, took synthesisCost) {
 		output, took, _ := s.synthls(append([]string{"synthesize", "compare", "--refs=fix*", flag, "--"}, command...)...)
 		var result report.Report
-		if s.check(json.Unmarshal(output, &result)); result.Selected != "fix7" {
+		s.check(json.Unmarshal(output, &result))
+		if result.Selected != "fix7" {
 			b.Fatal(result.Reason)
 		}
 		return result.Tests.Runs, took

@@ -77,7 +77,8 @@ func TestApplyKilledMidwayEndsWhole(t *testing.T) {
 	if written := countNew(); written != files || len(entries) != files+1 || !result.Ready {
 		t.Errorf("%d files are new, the root has %d entries, and ready is %t", written, len(entries), result.Ready)
 	}
-	if run("workstream", "proposals", "get", result.ProposalID, "--json"); result.Status != "applied" {
+	run("workstream", "proposals", "get", result.ProposalID, "--json")
+	if result.Status != "applied" {
 		t.Errorf("status = %s", result.Status)
 	}
 }

@@ -53,7 +53,10 @@ func (a *App) DiffReviews(ctx context.Context, id, path string, staged bool) (co
 		name = pathset.Inside(a.Root, filepath.Dir(path))
 		if name != "" {
 			name = filepath.Join(name, filepath.Base(path))
-		} else if name = pathset.Inside(a.Root, path); name == "" {
+		} else {
+			name = pathset.Inside(a.Root, path)
+		}
+		if name == "" {
 			return contract.Diff{}, fmt.Errorf("%s is outside the workspace %s", path, a.Root)
 		}
 	}

@@ -62,7 +62,8 @@ func (a *App) Exec(ctx context.Context, request ExecRequest) (ExecResult, error)
 	if status, ok := command.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		result.ExitStatus = 128 + int(status.Signal())
 	}
-	if result.ContractStatus = a.ContractStatus(); a.Config().ContractEnabled {
+	result.ContractStatus = a.ContractStatus()
+	if a.Config().ContractEnabled {
 		result.Changed = append([]string{}, effect.Changed()...)
 	}
 	return result, nil

@@ -23,7 +23,7 @@ import (
 // Ripple names what depends on written files, given by root-relative paths: paired models and rules, bundles now
 // stale, specs that capture them, and proposals whose preimage is gone. It is advice, so what it cannot read it omits.
 func (a *App) Ripple(ctx context.Context, written []string) []write.Dependent {
-	found := slices.Concat(a.pairedWith(written), a.strandedProposals(ctx, written))
+	found := slices.Concat(a.pairedWith(written), a.outdatedProposals(ctx, written))
 	data := pathset.Real(a.Config().DataDirectory)
 	_ = ide.Walk(a.Root, func(path string) error {
 		switch name := (tree.Tree{Root: a.Root}).Name(path); {
@@ -104,7 +104,7 @@ func (a *App) capturingSpec(name string, written []string) []write.Dependent {
 	return []write.Dependent{{Kind: "spec", Path: name, Message: message}}
 }
 
-func (a *App) strandedProposals(ctx context.Context, written []string) (found []write.Dependent) {
+func (a *App) outdatedProposals(ctx context.Context, written []string) (found []write.Dependent) {
 	if !proposal.Exists(a.Config().DataDirectory) {
 		return nil
 	}

@@ -21,7 +21,8 @@ type recovery struct {
 
 func (d *Document) recover(start int) {
 	r := recovery{Document: d, offset: start}
-	if r.skipBlanks(); r.atEnd() {
+	r.skipBlanks()
+	if r.atEnd() {
 		r.damage(diag.New(diag.Error, codeSyntax, diag.Range{Start: start, End: start},
 			"this document is empty; write a JSON object"))
 	} else if !r.sees("{[") && !jsontext.Value(r.text[r.offset:]).IsValid() {
@@ -29,7 +30,8 @@ func (d *Document) recover(start int) {
 			excerpt(r.restOfLine().In(r.text))))
 	}
 	r.value(r.offset)
-	if r.skipBlanks(); !r.atEnd() {
+	r.skipBlanks()
+	if !r.atEnd() {
 		r.damage(diag.New(diag.Error, "json/trailing-text", r.restOfLine(),
 			"unexpected text after the end of the document; remove it, or check the brackets before it"))
 	}
@@ -53,7 +55,8 @@ func (r *recovery) damage(finding diag.Diagnostic) {
 
 // value adds one node. A value that is left out gets an empty one at the offset given.
 func (r *recovery) value(leftOutAt int) {
-	switch r.skipBlanks(); {
+	r.skipBlanks()
+	switch {
 	case r.atEnd() || r.sees(",:]}") || r.depth > 0 && r.seesKey():
 		at := diag.Range{Start: leftOutAt, End: leftOutAt}
 		r.report(diag.New(diag.Error, codeSyntax, at, "expected a value, found %s", r.found()))
@@ -82,7 +85,8 @@ func (r *recovery) add(n node, at diag.Range) Value {
 func (r *recovery) container(kind Kind, closer string, element func() bool) {
 	opener := r.take(1)
 	index := r.add(node{kind: kind}, opener).index
-	if r.depth++; r.depth > maxDepth {
+	r.depth++
+	if r.depth > maxDepth {
 		r.tooDeep, r.offset = &opener, len(r.text)
 	}
 	r.elements(element)
@@ -105,7 +109,8 @@ func (r *recovery) elements(element func() bool) {
 	var previous Value   // if an element was
 	for r.skipBlanks(); !r.atEnd() && !r.sees("]}"); r.skipBlanks() {
 		if r.sees(",") {
-			if at := r.take(1); previous.Exists() {
+			at := r.take(1)
+			if previous.Exists() {
 				comma, previous = at, Value{}
 			} else {
 				r.report(diag.New(diag.Error, codeSyntax, at, "this comma follows nothing; remove it").
@@ -122,7 +127,8 @@ func (r *recovery) elements(element func() bool) {
 			last.index = after // the value of a key
 		}
 		// Beside something broken, a missing comma is not news.
-		if end := previous.Range().End; previous.Kind() > Broken && last.Kind() > Broken {
+		if previous.Kind() > Broken && last.Kind() > Broken {
+			end := previous.Range().End
 			r.report(diag.New(diag.Error, codeSyntax, first.Range(), "expected a comma before this").
 				WithFix("Add the comma", diag.Range{Start: end, End: end}, ","))
 		}
@@ -155,7 +161,8 @@ func (r *recovery) member(seen map[string]diag.Range) bool {
 		seen[key.Text()] = key.Range()
 	}
 
-	if r.skipBlanks(); r.sees(":") {
+	r.skipBlanks()
+	if r.sees(":") {
 		r.value(r.take(1).End)
 		return true
 	}

@@ -131,7 +131,8 @@ func (r *recovery) endOfString() (end int, closed, plain bool) {
 		if c == '\n' || c == '\r' {
 			break
 		}
-		if plain = false; c == '\\' && end+1 < len(text) && (text[end+1] == quote || text[end+1] == '\\') {
+		plain = false
+		if c == '\\' && end+1 < len(text) && (text[end+1] == quote || text[end+1] == '\\') {
 			end++
 		}
 	}

@@ -69,7 +69,8 @@ func TestSchemaFindingsSayWhatToWrite(t *testing.T) {
 func TestAnEvaluationHasNoPrograms(t *testing.T) {
 	var at []string
 	for _, finding := range Evaluation.Validate(Parse(soundSpec)) {
-		if at = append(at, finding.Range.In(soundSpec)); !strings.Contains(finding.Message, "must not contain programs or candidates") {
+		at = append(at, finding.Range.In(soundSpec))
+		if !strings.Contains(finding.Message, "must not contain programs or candidates") {
 			t.Error(finding.Message)
 		}
 	}

@@ -82,3 +82,13 @@ func (f file) checkResources() error {
 	}
 	return errors.Join(problems...)
 }
+
+// NamedCeilings returns the ceilings that a file sets by name, and zero for those that follow the profile.
+func (c Config) NamedCeilings() run.Ceilings {
+	named := c.user.Options.Resources
+	lowered, pinned := c.workspace.Options.Resources.values(), c.pinned.Options.Resources.values()
+	for index, ceiling := range named.values() {
+		*ceiling = cmp.Or(*pinned[index], *lowered[index], *ceiling)
+	}
+	return run.Ceilings(named)
+}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/synthls/synthls/internal/base/shell"
 	"github.com/synthls/synthls/internal/base/text"
 	"github.com/synthls/synthls/internal/workspace"
 )
@@ -235,4 +236,21 @@ func Render(surfaces []Surface) string {
 func list(items []string) string {
 	line, _ := toml.Marshal(map[string][]string{"k": items}) // strings always encode
 	return strings.TrimSpace(strings.TrimPrefix(string(line), "k = "))
+}
+
+// TestCommand returns as one command line those commands of the surfaces that run tests, or nothing.
+func TestCommand(surfaces []Surface) string {
+	var lines []string
+	for _, surface := range surfaces {
+		for _, command := range surface.Commands {
+			if slices.ContainsFunc(command, runsTests) && !slices.Contains(lines, shell.Join(command)) {
+				lines = append(lines, shell.Join(command))
+			}
+		}
+	}
+	return strings.Join(lines, " && ")
+}
+
+func runsTests(word string) bool {
+	return slices.Contains([]string{"test", "check", "pytest", "unittest", "ctest", "jest", "vitest", "mocha", "--test"}, path.Base(word))
 }

@@ -75,7 +75,8 @@ func (f file) offsetOf(key string, index int) int {
 			name, offset = name+strings.ToLower(string(parts.Node().Data))+".", int(parts.Node().Raw.Offset)
 		}
 		if expression.Kind == unstable.ArrayTable && name == key+"." {
-			if index--; index < 0 {
+			index--
+			if index < 0 {
 				return offset
 			}
 		}

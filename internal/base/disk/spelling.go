@@ -22,7 +22,8 @@ func Spelling(path string) string {
 	if name == "" || name == "." || name == ".." {
 		return path
 	}
-	if folder = filepath.Clean(folder); mayBeListedOtherwise(folder, name) {
+	folder = filepath.Clean(folder)
+	if mayBeListedOtherwise(folder, name) {
 		name = listedName(folder, name)
 	}
 	return filepath.Join(Spelling(folder), name)

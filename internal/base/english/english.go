@@ -36,3 +36,12 @@ func Count(n int, noun string) string {
 
 // Capitalize makes words, which start with an ASCII character, start a sentence.
 func Capitalize(words string) string { return strings.ToUpper(words[:1]) + words[1:] }
+
+// Some lists the first few of what may be thousands of names, such as paths, and counts the rest.
+func Some(names []string) string {
+	const most = 10
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return And(Abridge(names, most))
+}

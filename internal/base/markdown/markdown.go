@@ -89,7 +89,8 @@ func LinkPath(destination string) string {
 func backticks(s string, least int) string {
 	run := 0
 	for i := range len(s) {
-		if run++; s[i] != '`' {
+		run++
+		if s[i] != '`' {
 			run = 0
 		}
 		least = max(least, run+1)

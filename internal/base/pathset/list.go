@@ -95,7 +95,8 @@ func (l *lister) plan(entry string) *Error {
 	start, depth := entry, math.MaxInt
 	switch {
 	case err == nil && info.Mode().IsRegular():
-		if l.addFile(entry, l.resolve(entry)); !IsGlob(entry) {
+		l.addFile(entry, l.resolve(entry))
+		if !IsGlob(entry) {
 			return nil
 		}
 		l.served[entry] = true
@@ -139,7 +140,8 @@ func (l *lister) walk(start, folder string, depth int) {
 		switch {
 		case IsGit(child.Name()) || l.passOver != nil && l.passOver(name):
 		case child.IsDir():
-			if l.resolved[name] = direct; depthOf(name) < depth {
+			l.resolved[name] = direct
+			if depthOf(name) < depth {
 				l.walk(start, name, depth)
 			}
 		case !child.Type().IsRegular() && child.Type() != fs.ModeSymlink || !l.take(start, name):
@@ -175,7 +177,8 @@ func (l *lister) fail(start, folder string, problem *Error) {
 }
 
 func (l *lister) addFile(name, direct string) {
-	if l.Files = append(l.Files, name); direct != name {
+	l.Files = append(l.Files, name)
+	if direct != name {
 		l.Real[name] = direct
 	}
 }

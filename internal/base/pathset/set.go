@@ -153,7 +153,8 @@ func (s *Set) matchGlobs(name string, yield func(string) bool) {
 	}
 	for start := range len(name) {
 		for node, end := 0, start; end < len(name); end++ {
-			if node = s.next[step{node, name[end]}]; node == 0 {
+			node = s.next[step{node, name[end]}]
+			if node == 0 {
 				break
 			}
 			if !try(node) {

@@ -33,3 +33,11 @@ func Visible(text string) string {
 	}
 	return visible.String() + text[copied:]
 }
+
+// Excerpt shortens a text to so many characters for a message, and marks the cut.
+func Excerpt(text string, most int) string {
+	if short := fmt.Sprintf("%.*s", most, text); short != text {
+		return short + "…"
+	}
+	return text
+}

@@ -113,7 +113,8 @@ func (c *completer) offerPaths() {
 			case !entry.IsDir():
 				c.offerUnlisted(feature.Completion{Label: file, Kind: feature.Path})
 			case name != "node_modules":
-				if folders = append(folders, file+"/"); takesFolders {
+				folders = append(folders, file+"/")
+				if takesFolders {
 					c.offerUnlisted(feature.Completion{Label: file, Kind: feature.Folder})
 				}
 			}
@@ -125,4 +126,28 @@ func (c *completer) offerPaths() {
 func describeOperation(operation jsondoc.Value) string {
 	target := operation.Get("function").Text() + operation.Get("import").Text()
 	return strings.TrimSpace(operation.Get("path").Text() + " " + target)
+}
+
+// Foreign is a JSON format that another language serves, and that is completed as a spec is.
+type Foreign struct {
+	Format *jsondoc.Format
+	// Whole is offered in an empty document. Its Text is an object, with each placeholder between two bars.
+	Whole feature.Completion
+	// Names returns the strings that fit at a field such as "tests.commits.do": its values or, for a map, its keys.
+	Names func(field string, onKey bool) []feature.Completion
+}
+
+// Complete offers the keys or values that fit at the cursor.
+func (f *Foreign) Complete(doc feature.Document, offset int) []feature.Completion {
+	return complete(completer{cursor: cursorIn(f.Format, doc.File, offset), doc: doc, foreign: f})
+}
+
+func (f *Foreign) whole() (feature.Completion, template) {
+	return f.Whole, template(strings.ReplaceAll(f.Whole.Text, "|", marker))
+}
+
+func (c *completer) offerForeignNames() {
+	for _, name := range c.foreign.Names(c.field, c.onKey) {
+		c.offerUnlisted(name)
+	}
 }

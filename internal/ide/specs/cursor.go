@@ -41,7 +41,8 @@ func cursorAt(file *workspace.File, offset int) cursor {
 func cursorIn(format *jsondoc.Format, file *workspace.File, offset int) cursor {
 	c := cursor{offset: offset, value: Parse(file).Root(), definition: format.Definition()}
 	for c.value.Kind() >= jsondoc.Array && c.value.Inside().Touches(offset) && !c.onKey {
-		if c.container = c.value; c.container.Kind() == jsondoc.Array {
+		c.container = c.value
+		if c.container.Kind() == jsondoc.Array {
 			c.enterArray()
 		} else {
 			c.enterObject(file.Text)

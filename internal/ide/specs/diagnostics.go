@@ -91,7 +91,8 @@ func eachAnalysis(doc feature.Document, run func(analysis, *files)) {
 }
 
 func within(b *budget, analyse analysis, f *files) (findings []diag.Diagnostic, whole bool) {
-	if findings = analyse(f, b); b.spent() {
+	findings = analyse(f, b)
+	if b.spent() {
 		return nil, false
 	}
 	return findings, !b.neededGit

@@ -75,7 +75,8 @@ type budget struct {
 var errSpent = errors.New("the analysis was stopped")
 
 func (b *budget) spend(units int) error {
-	if b.left -= units; b.left < 0 || b.ctx.Err() != nil {
+	b.left -= units
+	if b.left < 0 || b.ctx.Err() != nil {
 		b.left = -1
 		return errSpent
 	}

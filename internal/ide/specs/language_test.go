@@ -80,7 +80,8 @@ func TestOutlineAndFolds(t *testing.T) {
 	outline = func(symbols []feature.Symbol) string {
 		var names []string
 		for _, symbol := range symbols {
-			if names = append(names, symbol.Name); symbol.Children != nil {
+			names = append(names, symbol.Name)
+			if symbol.Children != nil {
 				names = append(names, "("+outline(symbol.Children)+")")
 			}
 		}

@@ -89,7 +89,8 @@ func Await[T any](e *Editor, method string, matches func(T) bool) (found T) {
 	e.t.Helper()
 	e.Until(method, func() bool {
 		for _, params := range slices.Backward(Received[T](e, method)) {
-			if found = params; matches(params) {
+			found = params
+			if matches(params) {
 				return true
 			}
 		}

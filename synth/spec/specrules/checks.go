@@ -17,7 +17,8 @@ func (r *review) checkChecks() {
 	for check := range r.request.Get("checks").Items() {
 		first := true
 		for word := range check.Get("command").Items() {
-			if r.checkNoNUL("command", word); first && word.Kind() == jsondoc.String {
+			r.checkNoNUL("command", word)
+			if first && word.Kind() == jsondoc.String {
 				r.checkExecutable(word)
 			}
 			first = false

@@ -34,7 +34,8 @@ type Judges struct {
 func NewJudges(mutationPaths, testPaths []string) Judges {
 	judges, tests := Judges{mutable: map[string]bool{}}, pathset.NewSet(testPaths)
 	for _, file := range mutationPaths {
-		if judges.mutable[file] = !tests.Covers(file); judges.mutable[file] && strings.HasSuffix(file, "_test.go") {
+		judges.mutable[file] = !tests.Covers(file)
+		if judges.mutable[file] && strings.HasSuffix(file, "_test.go") {
 			judges.goTest = cmp.Or(judges.goTest, file)
 		}
 		if judges.mutable[file] && slices.Contains([]string{"GNUmakefile", "makefile", "Makefile"}, file) {
@@ -91,7 +92,8 @@ func (j Judges) judge(command []string) (index int, file string) {
 	if strings.HasSuffix(program, "sh") && shellLine.MatchString(command[index]) && index+1 < len(command) {
 		return index + 1, j.judgeInLine(command[index+1])
 	}
-	if file = path.Clean(command[index]); j.mutable[file] {
+	file = path.Clean(command[index])
+	if j.mutable[file] {
 		return index, file
 	}
 	return 0, ""

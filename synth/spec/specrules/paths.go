@@ -42,7 +42,8 @@ func (r *review) readList(name string) *pathList {
 			list.globs = append(list.globs, entry)
 		}
 	}
-	if list.set = pathset.NewSet(list.entries); !r.checkAlike(value, list.set) {
+	list.set = pathset.NewSet(list.entries)
+	if !r.checkAlike(value, list.set) {
 		list.known, list.entries, list.set = false, nil, pathset.NewSet(nil)
 	}
 	return list
@@ -107,7 +108,8 @@ func (r *review) spelling(value jsondoc.Value, mayBeGit bool) (string, bool) {
 		return "", false
 	}
 	if strings.ContainsFunc(written, func(c rune) bool { return c == '\\' || unicode.IsControl(c) }) {
-		if written = backslashes.Replace(written); strings.ContainsFunc(written, unicode.IsControl) {
+		written = backslashes.Replace(written)
+		if strings.ContainsFunc(written, unicode.IsControl) {
 			r.fail("path", value.Range(), "a path cannot hold a control character")
 			return "", false
 		}

@@ -97,7 +97,8 @@ func (f fileReview) checkSizes(files scope.Files) (total int) {
 		if err != nil || files.Real[file] != "" {
 			continue
 		}
-		if total += int(info.Size()); int(info.Size()) > fileLimit {
+		total += int(info.Size())
+		if int(info.Size()) > fileLimit {
 			entry := cmp.Or(f.source.covering(file), f.oracle.covering(file), f.tests.covering(file), sources)
 			f.fail("limit", entry.Range(), "%q has %d bytes, more than the limit of %d for one file "+
 				"(max_file_bytes, at most 1 MiB)", file, info.Size(), fileLimit).addTo(f.exclude, file)
@@ -195,7 +196,8 @@ func nearest(workspace fs.FS, file string) string {
 			names[i] = entry.Name()
 		}
 		if !slices.Contains(names, segment) {
-			if segment = text.Suggest(segment, names); segment == "" {
+			segment = text.Suggest(segment, names)
+			if segment == "" {
 				return ""
 			}
 		}

@@ -64,7 +64,8 @@ func (r *review) checkOperationCounts(candidates jsondoc.Value, ids map[string]j
 		for id, times := range uses {
 			for operation := range operations[ids[id]].Items() {
 				file := path.Clean(operation.Get("path").Text())
-				if counts[file] += times; counts[file] > MaxOperationsPerFile {
+				counts[file] += times
+				if counts[file] > MaxOperationsPerFile {
 					busiest = max(busiest, file)
 				}
 			}

@@ -2,6 +2,8 @@
 package text
 
 import (
+	"cmp"
+	"slices"
 	"sort"
 	"strings"
 	"unicode/utf8"
@@ -27,7 +29,8 @@ func NewLines(text string) *Lines {
 			at, rest = at+width, rest[width:]
 			starts = append(starts, at)
 		}
-		if offset += len(line); text[offset-1] == '\n' {
+		offset += len(line)
+		if text[offset-1] == '\n' {
 			starts = append(starts, offset)
 		}
 	}
@@ -65,4 +68,34 @@ func Newline(text string) string {
 		return "\r\n"
 	}
 	return "\n"
+}
+
+// Apply returns text with the edits made. Their ranges refer to the original and must not overlap.
+func Apply(text string, edits []diag.Edit) string {
+	ordered := slices.SortedStableFunc(slices.Values(edits), func(a, b diag.Edit) int {
+		return cmp.Compare(a.Range.Start, b.Range.Start)
+	})
+	var result strings.Builder
+	copied := 0
+	for _, edit := range ordered {
+		result.WriteString(text[copied:edit.Range.Start])
+		result.WriteString(edit.NewText)
+		copied = edit.Range.End
+	}
+	result.WriteString(text[copied:])
+	return result.String()
+}
+
+// BOM is the byte order mark that some editors put before UTF-8 text.
+const BOM = "\uFEFF"
+
+// CheckEncoding returns an error with the given code if text is not UTF-8. A NUL counts as foreign, because UTF-16
+// without a byte order mark is otherwise valid UTF-8.
+func CheckEncoding(text, code string) []diag.Diagnostic {
+	if utf8.ValidString(text) && !strings.Contains(text, "\x00") {
+		return nil
+	}
+	offset := strings.IndexAny(text, "\x00\uFFFD")
+	return []diag.Diagnostic{diag.New(diag.Error, code, diag.Range{Start: offset, End: offset + 1},
+		"this file is not UTF-8 text (UTF-16 and Latin-1 are the usual causes); save it as UTF-8")}
 }
