@@ -79,6 +79,7 @@ func (s *server) DidChangeWorkspaceFolders(_ context.Context, params *protocol.D
 		func(folder string) bool { return slices.Contains(removed, folder) })
 	// Removals come first, since a client renames a folder by removing and adding it in one event.
 	s.workspace.SetFolders(append(kept, folderPaths(params.Event.Added)...))
+	s.releaseRoots(removed...)
 	s.reanalyseAll()
 	s.background(s.openFolders)
 	return nil

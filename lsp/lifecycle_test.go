@@ -111,3 +111,28 @@ func TestAFolderThatOneEventRemovesAndAddsStays(t *testing.T) {
 		t.Errorf("the folder's closed file has %v", found)
 	}
 }
+
+// A new watch begins by announcing the readiness, so an announcement shows that the earlier watch had ended.
+func TestARootIsWatchedOnlyWhileTheEditorHasAFolderOrAFileOfIt(t *testing.T) {
+	e := lsptest.Start(t, lsptest.Setup{Files: "-- .synthls.toml --\n-- notes.md --\n"})
+	change := func(kind string) {
+		e.Notify("workspace/didChangeWorkspaceFolders", object{"event": object{kind: []object{{"uri": e.URI("."), "name": "w"}}}})
+	}
+	settle := func() {
+		e.Request("synthls/idle", nil, nil)
+		e.Forget()
+	}
+	announced := func() { lsptest.Await(e, "synthls/readiness", func(object) bool { return true }) }
+
+	settle()
+	change("removed")
+	change("added")
+	announced()
+
+	e.Open("notes.md")
+	settle()
+	change("removed")
+	e.Close("notes.md")
+	e.Open("notes.md")
+	announced()
+}

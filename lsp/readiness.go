@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"context"
 	"slices"
 
 	"go.lsp.dev/uri"
@@ -16,10 +17,12 @@ type readiness struct {
 	Root uri.URI `json:"root"`
 }
 
-// watchContract is called once for each root, which other goroutines may already be using.
+// watchContract announces each change of a root's readiness. Other goroutines may already be using the root.
 func (s *server) watchContract(r *root) {
+	ctx, stop := context.WithCancel(s.lifetime)
+	r.stopWatching.Store(&stop)
 	s.daemon(func() {
-		r.app.WatchContract(s.lifetime, func(status app.ContractStatus) { s.announceReadiness(r, status) })
+		r.app.WatchContract(ctx, func(status app.ContractStatus) { s.announceReadiness(r, status) })
 	})
 }
 

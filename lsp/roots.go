@@ -1,11 +1,13 @@
 package lsp
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"go.lsp.dev/protocol"
 
@@ -19,6 +21,9 @@ type root struct {
 	path  string
 	app   *app.App
 	saves saveState
+
+	stopWatching atomic.Pointer[context.CancelFunc]
+	released     atomic.Bool // the editor has let go of the root, so nothing watches it
 }
 
 // clientPath spells a root-relative path, or an absolute one from the app, as the client would.
@@ -43,15 +48,17 @@ type roots struct {
 // rootOf returns the root of a file or folder, and opens it on first use.
 func (s *server) rootOf(snapshot *workspace.Snapshot, path string) (*root, error) {
 	r, opened, err := s.openRoot(snapshot.Root(path))
-	if !opened {
-		return r, err
+	if err != nil {
+		return nil, err
 	}
-	if s.editor.trusted {
+	if opened && s.editor.trusted {
 		for _, note := range r.app.Recover(s.lifetime) {
 			s.tell(protocol.MessageTypeWarning, note)
 		}
 	}
-	s.watchContract(r)
+	if opened || r.released.Swap(false) {
+		s.watchContract(r)
+	}
 	return r, nil
 }
 
@@ -122,6 +129,32 @@ func (s *server) tellOnce(rootPath string, problem error, consequence string) {
 	} else if last, _ := s.roots.told.Swap(rootPath, problem.Error()); last != problem.Error() {
 		s.tell(protocol.MessageTypeError, problem.Error()+"\n"+consequence)
 	}
+}
+
+// releaseRoots stops watching each root that overlaps one of the paths, and that the editor has no folder or open file
+// of any more. The root stays open, as it may hold what is owed, and its next use watches it again.
+func (s *server) releaseRoots(paths ...string) {
+	snapshot := s.workspace.Snapshot()
+	inUse := slices.Clone(snapshot.Folders())
+	for _, buffer := range snapshot.Buffers() {
+		inUse = append(inUse, buffer.Path)
+	}
+	for _, r := range s.openRoots() {
+		if !slices.ContainsFunc(paths, r.overlaps) || slices.ContainsFunc(inUse, r.overlaps) {
+			continue
+		}
+		if stop := r.stopWatching.Swap(nil); stop != nil {
+			(*stop)()
+			r.released.Store(true)
+		}
+	}
+}
+
+// overlaps reports whether a file or folder lies within the root, or holds it.
+func (r *root) overlaps(path string) bool {
+	return slices.ContainsFunc([]string{r.path, r.app.Root}, func(spelling string) bool {
+		return workspace.Contains(spelling, path) || workspace.Contains(path, spelling)
+	})
 }
 
 func (s *server) closeRoots() error {

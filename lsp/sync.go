@@ -86,5 +86,6 @@ func (s *server) DidClose(_ context.Context, params *protocol.DidCloseTextDocume
 	s.lost.Delete(path)
 	s.closeBuffer(path)
 	s.spellings.Delete(path)
+	s.releaseRoots(path)
 	return nil
 }
