@@ -11,6 +11,7 @@ import (
 	"github.com/synthls/synthls/modality/analysis"
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/project"
+	"github.com/synthls/synthls/modality/signing"
 	"github.com/synthls/synthls/modality/source"
 )
 
@@ -65,6 +66,11 @@ type bundle struct {
 	page
 	*Review
 	notes []notes
+	// whole is the analysis that the opening speaks of. It is nil only if the context has ended.
+	whole *analysis.Analysis
+	// pending is what the next commit would change, or nil if there is no log or that is not known, for unknownChange.
+	pending       *signing.Diff
+	unknownChange error
 }
 
 // notes are the structured lines and the lints of one file.
@@ -77,7 +83,10 @@ type notes struct {
 }
 
 func newBundle(ctx context.Context, r *Review) *bundle {
-	b := &bundle{Review: r}
+	b := &bundle{Review: r, whole: r.analysis.Entire(ctx)}
+	if b.whole != nil && b.whole.Log != nil && b.whole.Whole == nil {
+		b.pending, b.unknownChange = signing.AgainstLog(ctx, b.whole)
+	}
 	lints := map[*project.File][]diag.Diagnostic{}
 	for _, finding := range r.analysis.About(ctx, analysis.Lints, analysis.Validator, analysis.Posting) {
 		lints[finding.File] = append(lints[finding.File], finding.Diagnostic)
@@ -136,7 +145,11 @@ func (b *bundle) headline() string {
 	if b.subject.OtherRules != nil {
 		object = "the rules below"
 	}
-	return "**" + subject + " satisfies " + object + "." + b.lateRules() + "**" + caveat
+	verdict := subject + " satisfies " + object + "."
+	if b.isCommitPending() { // to its signers, that the rules hold is the least of it
+		return "**" + b.gist() + "** " + verdict + b.lateRules() + " That does not make the commit safe to sign."
+	}
+	return "**" + verdict + b.lateRules() + "**" + caveat
 }
 
 // lateRules names those that bind later than the next commit.
@@ -178,7 +191,7 @@ func (b *bundle) concerns() []string {
 	if aboutSource > 0 {
 		concerns = append(concerns, english.Count(aboutSource, "warning")+" about the source's clauses and facts")
 	}
-	if lints > 0 {
+	if lints > 0 && b.findingCount() == "" { // the first line has counted them
 		concerns = append(concerns, english.Count(lints, "lint warning"))
 	}
 	return concerns

@@ -1,12 +1,16 @@
 package review
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/internal/base/markdown"
 	"github.com/synthls/synthls/modality/analysis"
+	"github.com/synthls/synthls/modality/history"
 	"github.com/synthls/synthls/modality/reach"
 	"github.com/synthls/synthls/modality/signing"
 )
@@ -19,11 +23,18 @@ const mostOnScreen = 16
 
 // opening returns the rest of the lists that it cuts short, for a section of their own.
 func (b *bundle) opening(ctx context.Context) (rest []func()) {
-	a := b.analysis.Entire(ctx)
+	a := b.whole
 	if a == nil {
 		return nil
 	}
-	b.pendingCommit(ctx, a)
+	b.pendingCommit()
+	var powers []reach.Power
+	var unsearched error
+	isJudged := b.Outcome != NotRun && b.obstacle == ""
+	if isJudged {
+		powers, unsearched = a.Powers(ctx)
+		b.defeats(ctx, a, unsearched == nil)
+	}
 	table := func(caption, head string, rows []string) {
 		write := func(rows []string) {
 			b.paragraph("%s\n\n%s\n|%s\n%s", caption, head, strings.Repeat("---|", strings.Count(head, "|")-1), strings.Join(rows, "\n"))
@@ -43,28 +54,80 @@ func (b *bundle) opening(ctx context.Context) (rest []func()) {
 	keys, values := storedRows(a)
 	table("**The parties and their keys"+once+":**", "| Party | Key |", keys)
 	table("**The stored values"+once+":**", "| Path | Value |", values)
-	if b.Outcome != NotRun && b.obstacle == "" {
-		powers, err := a.Powers(ctx)
+	caption := "**Their powers" + once + ".**"
+	if unsearched != nil {
+		var err error
+		powers, err = powersOnModelAlone(ctx, a)
 		if err != nil {
 			b.paragraph("**Their powers** were not worked out, as %s.", markdown.Message(err.Error()))
 		}
-		table("**Their powers"+once+".** An amount is that of one commit.", "| Move | Fewest signers now | In several commits |", powerRows(powers))
-		b.defeats(ctx, a, err == nil)
+		caption = "**What the model alone would let them do.** As the contract does not pass, this takes no account of its rules, " +
+			"nor of a new model."
 	}
+	table(caption+" An amount is that of one commit.", "| Move | Fewest signers now | In several commits |", powerRows(powers))
 	return rest
 }
 
-func (b *bundle) pendingCommit(ctx context.Context, a *analysis.Analysis) {
-	if a.Log == nil || a.Whole != nil {
-		return
+// powersOnModelAlone is for a contract that the validator would refuse. It shows what gets through the edges as they stand.
+func powersOnModelAlone(ctx context.Context, a *analysis.Analysis) ([]reach.Power, error) {
+	if a.TooLarge != "" {
+		return nil, errors.New(a.TooLarge)
 	}
-	diff, err := signing.AgainstLog(ctx, a)
+	start, err := a.Beginning(ctx, a.DraftKeys()...)
 	if err != nil {
-		b.paragraph("**What this commit changes** is not known, as %s.", markdown.Message(err.Error()))
+		return nil, err
+	}
+	alone := history.Sketch(start.Model, start.Graph, start.Data).At(start.Place())
+	return reach.Sketch(alone, analysis.Formulas(a.Rules)).Powers(ctx) // the rules only name moves and amounts
+}
+
+func (b *bundle) isCommitPending() bool {
+	return b.pending != nil && (b.pending.Summary() != "" || len(b.pending.Signers) > 0 || b.pending.Refused != "")
+}
+
+// gist says in a few sentences what the pending commit does, and who makes it. The list below them leaves nothing out.
+func (b *bundle) gist() string {
+	const mostNamed = 2
+	diff := b.pending
+	sentences := []string{"This commit " + cmp.Or(diff.Summary(), "posts again what the contract already has") + "."}
+	tell := func(opening, separator string, messages []string) {
+		if more := len(messages) - mostNamed; more > 0 {
+			messages = append(messages[:mostNamed], fmt.Sprintf("%d more, listed below", more))
+		}
+		if messages != nil {
+			sentences = append(sentences, opening+strings.Join(messages, separator)+".")
+		}
+	}
+	var vetoes, allowed, signers []string
+	for _, veto := range diff.Vetoes {
+		vetoes = append(vetoes, veto.Message)
+	}
+	for _, example := range diff.NewlyAllowed {
+		allowed = append(allowed, example.Message)
+	}
+	for _, way := range diff.Signers {
+		signers = append(signers, way.Message)
+	}
+	tell("It gives a veto to ", "; and to ", vetoes)
+	tell("It newly allows this: ", "; ", allowed)
+	if len(diff.Unknown) > 0 {
+		sentences = append(sentences, "Some of its effects are unknown.")
+	}
+	tell("It is to be signed by ", "; or by ", signers)
+	return markdown.Text(strings.Join(sentences, " "))
+}
+
+func (b *bundle) pendingCommit() {
+	if b.unknownChange != nil {
+		b.paragraph("**What this commit changes** is not known, as %s.", markdown.Message(b.unknownChange.Error()))
 		return
 	}
-	log := "The contract is live, with " + english.Count(len(a.Log.Entries), "commit") + " in its log."
-	if diff.Summary() == "" && len(diff.Signers) == 0 && diff.Refused == "" {
+	diff := b.pending
+	if diff == nil {
+		return
+	}
+	log := "The contract is live, with " + english.Count(len(b.whole.Log.Entries), "commit") + " in its log."
+	if !b.isCommitPending() {
 		b.paragraph("%s No commit is pending.", log)
 		return
 	}
@@ -76,7 +139,7 @@ func (b *bundle) pendingCommit(ctx context.Context, a *analysis.Analysis) {
 		}
 	}
 	if len(diff.Keys) > 0 && len(diff.Signers) > 0 {
-		b.paragraph("This commit is signed with the keys from before it.")
+		b.paragraph("The keys that must sign are those from before this commit.")
 	}
 }
 

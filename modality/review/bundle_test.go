@@ -197,7 +197,8 @@ func TestClausesAndFactsOfEveryFile(t *testing.T) {
 	wantIn(t, bundle, "Source Facts", "source.txt):\n\n- Line 5 [action label]: `-GO`", "rules.modality):\n\n- Line 1 [action label]: `+GO`")
 	wantIn(t, bundle, "Extracted Facts", "- External evidence predicates:\n  - `+custom(1)`\n  - `+oracle_attests(/o.id, \"x\")`\n")
 	wantIn(t, bundle, "Formula Lint", "on line 5, `modality/guarded-diamond`")
-	if opening, _, _ := strings.Cut(bundle, "\n## "); !strings.Contains(opening, "2 warnings about the source's clauses and facts and 3 lint warnings") {
+	if opening, _, _ := strings.Cut(bundle, "\n## "); !strings.Contains(opening, "2 warnings about the source's clauses and facts") ||
+		!strings.Contains(opening, "But see 5 findings") {
 		t.Errorf("the opening hides the warnings:\n%s", opening)
 	}
 }
