@@ -22,6 +22,7 @@ type File struct {
 	marked  bool         // on disk it begins with a byte order mark
 	seen    *observation // nil for a buffer
 	derived sync.Map
+	latest  *sync.Map // shared by the versions of a buffer: what DeriveFromLatest last made of any of them
 }
 
 // HasLocation reports whether the file has a place on disk, and so a root and neighbours.
@@ -29,7 +30,7 @@ func (f *File) HasLocation() bool { return filepath.IsAbs(f.Path) }
 
 // Edited returns a later version of the file.
 func (f *File) Edited(content string, version int32) *File {
-	return &File{Path: f.Path, Text: content, LanguageID: f.LanguageID, Version: version}
+	return &File{Path: f.Path, Text: content, LanguageID: f.LanguageID, Version: version, latest: f.latest}
 }
 
 var lineIndex = Derive(func(f *File) *text.Lines { return text.NewLines(f.Text) })
@@ -48,4 +49,20 @@ func Derive[T any](compute func(*File) T) func(*File) T {
 		}
 		return value.(func() T)()
 	}
+}
+
+// DeriveFromLatest is Derive for a function that is quicker if it has its result for another version of the buffer. It
+// gets the zero value where there is none, and must return the same either way.
+func DeriveFromLatest[T any](compute func(file *File, latest T) T) func(*File) T {
+	key := new(byte)
+	return Derive(func(f *File) T {
+		var none T
+		if f.latest == nil {
+			return compute(f, none)
+		}
+		latest, _ := f.latest.LoadOrStore(key, none)
+		value := compute(f, latest.(T))
+		f.latest.Store(key, value)
+		return value
+	})
 }

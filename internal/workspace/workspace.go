@@ -30,6 +30,9 @@ func (w *Workspace) SetFolders(folders []string) {
 
 // SetBuffer makes file the current text of its path.
 func (w *Workspace) SetBuffer(file *File) {
+	if file.latest == nil {
+		file.latest = new(sync.Map)
+	}
 	w.editBuffers(func(buffers map[string]*File) { buffers[file.Path] = file })
 }
 

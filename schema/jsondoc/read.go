@@ -35,7 +35,7 @@ func Parse(source string) *Document {
 	start := len(source) - len(strings.TrimPrefix(source, text.BOM))
 	d.nodes = make([]node, 0, 1+strings.Count(source, ",")+strings.Count(source, ":")+
 		strings.Count(source, "[")+strings.Count(source, "{"))
-	if !d.readStrictly(start) {
+	if !d.readStrictly(start, maxDepth) {
 		d.nodes = d.nodes[:0]
 		d.recover(start)
 	}
@@ -49,7 +49,7 @@ func (d *Document) refuse(why diag.Diagnostic) *Document {
 
 // readStrictly builds the tree from jsontext's tokens, and reports whether the text is sound. The library stops at the
 // first fault, so explaining faults is left to recover.
-func (d *Document) readStrictly(start int) bool {
+func (d *Document) readStrictly(start, deepest int) bool {
 	decoder := jsontext.NewDecoder(strings.NewReader(d.text[start:]))
 	offset := func() int32 { return int32(start) + int32(decoder.InputOffset()) }
 	var open []int32
@@ -57,7 +57,7 @@ func (d *Document) readStrictly(start int) bool {
 		index := int32(len(d.nodes))
 		switch first := decoder.PeekKind(); first {
 		case '{', '[':
-			if _, err := decoder.ReadToken(); err != nil || len(open) == maxDepth {
+			if _, err := decoder.ReadToken(); err != nil || len(open) == deepest {
 				return false
 			}
 			open = append(open, index)

@@ -22,7 +22,9 @@ func New() *Language { return &Language{} }
 func (*Language) Serves(file *workspace.File) bool { return FormatOf(file) != nil }
 
 // Parse returns a file's tree.
-var Parse = workspace.Derive(func(file *workspace.File) *jsondoc.Document { return jsondoc.Parse(file.Text) })
+var Parse = workspace.DeriveFromLatest(func(file *workspace.File, latest *jsondoc.Document) *jsondoc.Document {
+	return latest.Reread(file.Text)
+})
 
 // FormatOf returns the format of a file, or nil if it is not served. A spec is taken for an evaluation once it has
 // scenarios and yet neither programs nor candidates.

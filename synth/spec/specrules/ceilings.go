@@ -1,6 +1,8 @@
 package specrules
 
 import (
+	"fmt"
+
 	"github.com/synthls/synthls/internal/base/diag"
 	"github.com/synthls/synthls/schema/jsondoc"
 )
@@ -23,9 +25,14 @@ func (r *review) checkCeilings(ceilings Ceilings, capturedBytes int) {
 	for key, value := range r.request.Get("limits").Members() {
 		within(value.Range(), "limits."+key.Text(), value.Int(), key.Text())
 	}
-	for check := range r.request.Get("checks").Items() {
-		timeout := check.Get("timeout_seconds")
-		within(timeout.Range(), "timeout_seconds", timeout.Int(), "check_timeout_seconds")
+	tooLong := r.timeoutsAbove(ceilings.Most["check_timeout_seconds"])
+	subject := "timeout_seconds"
+	if len(tooLong) > maxTimeoutsMarked {
+		subject = fmt.Sprintf("timeout_seconds is too long in %d checks; here it", len(tooLong))
+		tooLong = tooLong[:1]
+	}
+	for _, timeout := range tooLong {
+		within(timeout.Range(), subject, timeout.Int(), "check_timeout_seconds")
 	}
 	sources, _ := r.request.Member("source_paths")
 	within(sources.Range(), "the size of the captured files", capturedBytes, "max_source_bytes")
@@ -35,6 +42,18 @@ func (r *review) checkCeilings(ceilings Ceilings, capturedBytes int) {
 	key, checks := r.request.Member("checks")
 	within(key.Range(), "the number of check runs (states × scenarios × checks)",
 		distinctStates(candidates)*r.request.Get("scenarios").Len()*checks.Len(), "max_check_runs")
+}
+
+// maxTimeoutsMarked keeps one cause from burying a document's other findings.
+const maxTimeoutsMarked = 10
+
+func (r *review) timeoutsAbove(seconds int) (timeouts []jsondoc.Value) {
+	for check := range r.request.Get("checks").Items() {
+		if timeout := check.Get("timeout_seconds"); timeout.Int() > seconds {
+			timeouts = append(timeouts, timeout)
+		}
+	}
+	return timeouts
 }
 
 // distinctStates takes candidates to differ unless they are written alike. An evaluation has at least one.
