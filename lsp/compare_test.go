@@ -61,11 +61,10 @@ type contender struct {
 // server can be quick by not validating.
 func (c *contender) session(b *testing.B, text string, keystrokes int) {
 	const name = "large.synth.json"
-	started := time.Now()
 	e := lsptest.Start(b, lsptest.Setup{Server: c.server, Process: true, Capabilities: pulling, Files: spectest.Files})
 	e.OpenText(name, text)
 	findings := withoutCeilings(e.Pull(name))
-	c.starts = append(c.starts, time.Since(started))
+	c.starts = append(c.starts, time.Since(e.Launched))
 	if len(findings) > 0 {
 		b.Fatalf("%v: the sound spec has findings: %v", c.server, findings)
 	}
@@ -79,7 +78,7 @@ func (c *contender) session(b *testing.B, text string, keystrokes int) {
 			"start": object{"line": line, "character": column},
 			"end":   object{"line": line, "character": column + mends},
 		}}
-		started = time.Now()
+		started := time.Now()
 		e.Notify("textDocument/didChange", object{
 			"textDocument": object{"uri": e.URI(name), "version": count + 2}, "contentChanges": []object{change},
 		})

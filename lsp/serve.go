@@ -12,6 +12,7 @@ import (
 
 	"github.com/synthls/synthls/internal/app"
 	"github.com/synthls/synthls/internal/workspace"
+	"github.com/synthls/synthls/schema/jsondoc"
 )
 
 // Options are the choices that outrank configuration files. The paths are absolute; all may be empty.
@@ -53,6 +54,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 	}
 	s.closed = newClosedFiles(&s.activity)
 	s.stopAfter(options.ClientProcessID)
+	go jsondoc.Spec.Prepare() // during the handshake, in which the server mostly waits
 	conn.Go(ctx, s.handler())
 	select {
 	case <-ctx.Done():

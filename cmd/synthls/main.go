@@ -24,7 +24,10 @@ type usageError struct{ error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
-func main() { os.Exit(exitStatus()) }
+func main() {
+	postponeCollection()
+	os.Exit(exitStatus())
+}
 
 func exitStatus() int {
 	endings := []os.Signal{os.Interrupt, syscall.SIGTERM}

@@ -8,6 +8,13 @@ import (
 	"github.com/spf13/cobra"
 )
 
+// postponeCollection lets the heap reach 10 MB before the first collection. Starting up makes 6 MB, and to collect twice on
+// the way takes a seventh of the time to a first answer.
+func postponeCollection() {
+	usual := debug.SetGCPercent(250)
+	runtime.AddCleanup(new([]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+}
+
 // captureAllowance is about what the largest capture needs, with its changes and their diff.
 const captureAllowance = 88 << 20
 

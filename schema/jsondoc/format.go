@@ -42,6 +42,12 @@ func newFormat(name string) *Format {
 	return f
 }
 
+// Prepare compiles the schema, for a caller who has a moment before the first document comes.
+func (f *Format) Prepare() {
+	f.compiled()
+	f.definition()
+}
+
 // Schema returns the format's JSON Schema, which refers to no other.
 func (f *Format) Schema() string {
 	source, err := schema.FS.ReadFile(f.file)

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/uri"
@@ -48,6 +49,8 @@ type Editor struct {
 	Root, DataDirectory, ConfigFile string
 	// Command is the server's process, if Setup asked for one.
 	Command *exec.Cmd
+	// Launched is when the workspace was ready and the server was started.
+	Launched time.Time
 	// Capabilities are the server's.
 	Capabilities Object
 
@@ -117,6 +120,7 @@ func Connect(t testing.TB, setup Setup) *Editor {
 		e.Write(file.Name, string(file.Data))
 	}
 
+	e.Launched = time.Now()
 	output := e.launch(setup)
 	e.conn = jsonrpc2.NewConn(jsonrpc2.NewStream(struct {
 		io.Reader
