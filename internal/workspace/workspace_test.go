@@ -168,6 +168,18 @@ func TestDerivedValuesLastWhileTheTextDoes(t *testing.T) {
 	}
 }
 
+func TestAValueIsDerivedFromThatOfTheSameBuffer(t *testing.T) {
+	texts := DeriveFromLatest(func(f *File, latest string) string { return latest + f.Text })
+	var w Workspace
+	first, other := &File{Path: "a", Text: "1"}, &File{Path: "b", Text: "x"}
+	w.SetBuffer(first)
+	w.SetBuffer(other)
+	got := []string{texts(first), texts(other), texts(first.Edited("2", 2).Edited("3", 3)), texts(&File{Path: "a", Text: "saved"})}
+	if !slices.Equal(got, []string{"1", "x", "13", "saved"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestReadFileRefusesPastTheLimit(t *testing.T) {
 	path := folderWith(t, "huge")
 	if err := os.Truncate(path("huge"), maxFileBytes+1); err != nil {

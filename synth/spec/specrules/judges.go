@@ -47,9 +47,7 @@ func NewJudges(mutationPaths, testPaths []string) Judges {
 
 // Script returns the file that a command has an interpreter run, if that is one of the files.
 func Script(command, files []string) string {
-	judges := NewJudges(files, nil)
-	judges.goTest, judges.makefile = "", ""
-	_, file := judges.judge(command)
+	_, file := Judges{mutable: NewJudges(files, nil).mutable}.judge(command) // make and "go test" are no interpreters
 	return file
 }
 

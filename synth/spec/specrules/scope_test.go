@@ -2,6 +2,7 @@ package specrules_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -71,5 +72,18 @@ func TestWhatARunWouldRefuseOrCouldNotDecide(t *testing.T) {
 	repeated := `"programs": [` + strings.Repeat(`"eight", `, specrules.MaxOperationsPerFile) + `"eight"]`
 	if got := review(spectest.Edited(t, spectest.Sound, `"programs": ["eight"]`, repeated), nil); got != "error spec/limit" {
 		t.Errorf("too many operations: %q", got)
+	}
+}
+
+func TestManyTimeoutsAboveTheCeilingGiveOneWarning(t *testing.T) {
+	large := spectest.Large(20_000, "") // its checks ask for 1, 2, 3… seconds
+	checks := strings.Count(large, "timeout_seconds")
+	for tooLong, want := range map[int]int{10: 10, 11: 1} {
+		ceilings := specrules.Ceilings{Most: map[string]int{"check_timeout_seconds": checks - tooLong}}
+		findings := specrules.ReviewFiles(jsondoc.Parse(large), jsondoc.Spec, specrules.Workspace{FS: spectest.SoundWorkspace(), Ceilings: ceilings})
+		findings = slices.DeleteFunc(findings, func(d diag.Diagnostic) bool { return d.Code != "spec/ceiling" })
+		if len(findings) != want || want == 1 && !strings.Contains(findings[0].Message, "too long in 11 checks") {
+			t.Errorf("%d timeouts are too long: got %v", tooLong, findings)
+		}
 	}
 }
