@@ -162,7 +162,8 @@ func (r round) attempt(ctx context.Context, validation obligation, plan surface.
 	if attempt.Ran {
 		verdict = plan.Run(ctx, surface.InPlace(o.tree.Root), options)
 	}
-	if name := written(); name != "" {
+	name, others := written()
+	if name != "" {
 		verdict = verdict.Moved(name)
 	}
 	// No watcher need have seen a new file. If that cannot be told, the run settles nothing.
@@ -171,8 +172,8 @@ func (r round) attempt(ctx context.Context, validation obligation, plan surface.
 	}
 	attempt.Output = verdict.Output
 	attempt.Obligation, err = r.conclude(validation, plan.Surface, verdict)
-	if err == nil && keeps && attempt.Ran && attempt.Status == StatusOf(verdict) {
-		err = r.repository.Keep(plan, files, history.Result{Verdict: verdict})
+	if err == nil && keeps && !others && attempt.Ran && attempt.Status == StatusOf(verdict) {
+		err = r.repository.Keep(plan, files, verdict)
 	}
 	return attempt, err
 }
@@ -186,8 +187,9 @@ func (r round) files(ctx context.Context) (history.Files, bool) {
 	return files, err == nil
 }
 
-// TakeResults settles the pending validations that the gate has answered on the very files that are on disk.
-func (o *Owner) TakeResults(ctx context.Context) error {
+// TakeResults settles the pending validations that the gate has answered on some files, if the disk has the same. Since only
+// a change to a surface's own files opens its validation, a pass closes it whatever else differs.
+func (o *Owner) TakeResults(ctx context.Context, tested history.Files) error {
 	_, err := o.decideNow(ctx, func(d *draft) error {
 		d.openValidations(d.surfaces, false)
 		return nil
@@ -208,7 +210,12 @@ func (o *Owner) TakeResults(ctx context.Context) error {
 		if !configured {
 			continue
 		}
-		if result, ok := r.repository.Result(plan, files); ok && !result.Waived && StatusOf(result.Verdict) != validation.Status {
+		result, ok := r.repository.Result(plan, tested)
+		if ok && files.Whole != tested.Whole {
+			covers := surface.Matcher(plan.Surface)
+			ok = result.Outcome == measure.Passed && plan.Surface.Check == nil && files.Digest(covers) == tested.Digest(covers)
+		}
+		if ok && StatusOf(result.Verdict) != validation.Status {
 			if _, err := r.conclude(validation, plan.Surface, result.Verdict); err != nil {
 				return err
 			}
@@ -224,7 +231,7 @@ func (o *Owner) keepWaiver(ctx context.Context, plan SurfacePlan, reason string)
 	if !keeps {
 		return nil
 	}
-	return r.repository.Keep(plan.plan, files, history.Result{Verdict: surface.Verdict{Explanation: "waived: " + reason}, Waived: true})
+	return r.repository.Waive(plan.plan.Surface, files, reason)
 }
 
 // reviseReport takes back a pass that a later surface's commands have outdated, by writing its files.

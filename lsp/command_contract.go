@@ -179,7 +179,7 @@ func initWorkspace(ctx context.Context, c *call) (app.Initialized, error) {
 	done, err := c.root.app.Init(ctx, c.Hook)
 	c.diskChanged(c.root.clientPath(workspace.ConfigName))
 	if err == nil {
-		c.tell(severityOf(done.Hook || !c.Hook), strings.Join(done.Steps, " "))
+		c.tell(severityOf(done.AllHooks || !c.Hook), strings.Join(done.Steps, " "))
 	}
 	return done, err
 }

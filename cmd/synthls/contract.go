@@ -52,6 +52,8 @@ func contractStatusCommand(g *globals) *cobra.Command {
 					contracttext.Status(w, status.Status, status.Mode)
 					if status.Gated == "no" {
 						fmt.Fprintln(w, "commits are not gated; `synthls init --hook` installs the hooks")
+					} else if status.PushesUngated {
+						fmt.Fprintln(w, "pushes are not gated; `synthls init --hook` installs the hook, or says what to add to yours")
 					}
 				})
 				if err == nil && status.Faulty {

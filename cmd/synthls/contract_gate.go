@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -103,7 +104,7 @@ func (c *gateCommand) judge(cmd *cobra.Command) error {
 
 func (c *gateCommand) ask(cmd *cobra.Command, notes io.Writer) (result gate.Result, err error) {
 	if c.request.Push {
-		if c.request.Tips, err = pushedTips(cmd); err != nil {
+		if err := c.readTips(cmd); err != nil {
 			return result, err
 		}
 	}
@@ -118,22 +119,21 @@ func (c *gateCommand) ask(cmd *cobra.Command, notes io.Writer) (result gate.Resu
 	return result, err
 }
 
-// pushedTips reads what git is pushing. The pre-commit framework keeps git's input to itself, and names one tip instead.
-func pushedTips(cmd *cobra.Command) ([]gate.Tip, error) {
-	if local := os.Getenv("PRE_COMMIT_TO_REF"); local != "" {
-		return []gate.Tip{{Local: local, Remote: os.Getenv("PRE_COMMIT_FROM_REF")}}, nil
-	}
-	if local := os.Getenv("PRE_COMMIT_LOCAL_BRANCH"); local != "" {
-		return []gate.Tip{{Local: local}}, nil
+// readTips reads what git is pushing. The pre-commit framework keeps git's input to itself, and names one tip instead.
+func (c *gateCommand) readTips(cmd *cobra.Command) error {
+	if local := cmp.Or(os.Getenv("PRE_COMMIT_TO_REF"), os.Getenv("PRE_COMMIT_LOCAL_BRANCH")); local != "" {
+		c.request.Tips, c.request.FirstOnly = []gate.Tip{{Local: local, Remote: os.Getenv("PRE_COMMIT_FROM_REF")}}, true
+		return nil
 	}
 	if term.IsTerminal(int(os.Stdin.Fd())) {
-		return []gate.Tip{{Local: "HEAD"}}, nil
+		c.request.Tips = []gate.Tip{{Local: "HEAD"}}
+		return nil
 	}
 	lines, err := io.ReadAll(cmd.InOrStdin())
-	if err != nil {
-		return nil, err
+	if err == nil {
+		c.request.Tips, err = gate.ParseTips(string(lines))
 	}
-	return gate.ParseTips(string(lines))
+	return err
 }
 
 // commitIndex returns the index that git has named to a commit's hooks, or "". git gives its path from the top.

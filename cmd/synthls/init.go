@@ -18,7 +18,7 @@ func initCommand(g *globals) *cobra.Command {
 		Short: "Prepare a workspace for reviews, validations and the gate",
 		Long: "Write a .synthls.toml with surfaces for the languages that are found, start a change contract, and approve\n" +
 			"the configured commands for the gate. Nothing that is owed is cleared.\n" +
-			"With --hook, the exit status is 1 if commits are still not gated.",
+			"With --hook, the exit status is 1 if commits, merges or pushes are still not gated.",
 		Example: "  synthls init --hook",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -33,7 +33,7 @@ func initCommand(g *globals) *cobra.Command {
 						fmt.Fprintln(w, step)
 					}
 				}))
-				if err == nil && hook && !done.Hook {
+				if err == nil && hook && !done.AllHooks {
 					return errFindings
 				}
 				return err

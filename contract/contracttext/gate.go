@@ -22,9 +22,10 @@ func Gate(w io.Writer, result gate.Result, what string) {
 			fmt.Fprintln(w, "no surface covers these paths, so nothing has validated them:")
 			somePaths(w, result.Uncovered)
 		}
+		untested(w, result)
 		return
 	}
-	fmt.Fprintf(w, "synthls refuses the %s: %s\n", what, headline(result))
+	fmt.Fprintf(w, "synthls refuses the %s: %s\n", what, headline(result, what))
 	for _, blocker := range result.Owed {
 		fmt.Fprintf(w, "  %s %s: %s\n", blocker.Kind, shell.Join([]string{blocker.Target}), oneLine(blocker.Explanation))
 		for _, command := range blocker.Unapproved {
@@ -40,6 +41,18 @@ func Gate(w io.Writer, result gate.Result, what string) {
 	}
 }
 
+func untested(w io.Writer, result gate.Result) {
+	if len(result.Untested) == 0 {
+		return
+	}
+	var ids []string
+	for _, id := range result.Untested {
+		ids = append(ids, id[:12])
+	}
+	fmt.Fprintf(w, "no pass is known for %s below the tip: %s\n  %s\n", english.Count(len(ids), "commit"),
+		english.And(english.Abridge(ids, 4)), gate.Remedy{Action: gate.Rerun, Commit: ids[0]}.Command(result.Flags))
+}
+
 // GateSummary is the gate's answer in one line that names no command.
 func GateSummary(result gate.Result) string {
 	if result.Passed {
@@ -49,7 +62,7 @@ func GateSummary(result gate.Result) string {
 }
 
 // headline says what matters most, and the next step. A failure outranks a review, since mending it changes the text.
-func headline(result gate.Result) string {
+func headline(result gate.Result, what string) string {
 	first := result.Owed[0]
 	if i := slices.IndexFunc(result.Owed, func(b gate.Blocker) bool { return b.Failed }); i >= 0 && first.Remedy.Action == gate.Review {
 		first = result.Owed[i]
@@ -57,6 +70,8 @@ func headline(result gate.Result) string {
 	switch {
 	case first.Failed:
 		return fmt.Sprintf("%s failed (%s); mend that and try again, or run `%s`", first.Target, failureIn(first), first.Command)
+	case first.Remedy.Action == gate.Review && what == "push": // A bare review offers nothing that is committed.
+		return fmt.Sprintf("%s; run `%s`", first.Explanation, gate.Remedy{Action: gate.Show, ID: first.ID}.Command(result.Flags))
 	case first.Remedy.Action == gate.Review:
 		subject := first.Target + " is"
 		if first.Target == contract.WholeWorkspace {

@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -22,6 +23,7 @@ type commit struct {
 	Judge
 	repository *history.Repository
 	set        gitfiles.Set
+	isTip      bool // of a push
 	base       history.Base
 	changes    []gitfiles.Change // from base.Head
 	surfaces   func() ([]surface.Surface, error)
@@ -31,18 +33,21 @@ type commit struct {
 
 func (j Judge) newCommit(ctx context.Context, repository *history.Repository, set gitfiles.Set) *commit {
 	c := &commit{Judge: j, repository: repository, set: set}
-	c.surfaces = sync.OnceValues(func() ([]surface.Surface, error) {
-		// Of a symbolic link, git has only the target's name.
-		if _, err := os.Readlink(repository.Path(surface.ConfigName)); err != nil {
-			if text, found := set.Text(ctx, surface.ConfigName); found {
-				return j.Surfaces(&text)
-			}
-		}
-		return j.Surfaces(nil)
-	})
+	c.surfaces = sync.OnceValues(func() ([]surface.Surface, error) { return j.surfacesIn(ctx, repository, set) })
 	c.entries = sync.OnceValues(func() ([]gitfiles.Entry, error) { return set.List(ctx) })
 	c.files = sync.OnceValues(func() (history.Files, error) { return c.list(ctx) })
 	return c
+}
+
+// surfacesIn returns the surfaces that a set of files declares or, if it has no configuration, those in force.
+func (j Judge) surfacesIn(ctx context.Context, repository *history.Repository, set gitfiles.Set) ([]surface.Surface, error) {
+	// Of a symbolic link, git has only the target's name.
+	if _, err := os.Readlink(repository.Path(surface.ConfigName)); err != nil {
+		if text, found := set.Text(ctx, surface.ConfigName); found {
+			return j.Surfaces(&text)
+		}
+	}
+	return j.Surfaces(nil)
 }
 
 func (c *commit) readChanges(ctx context.Context, from string) ([]gitfiles.Change, error) {
@@ -78,7 +83,7 @@ func (j Judge) openStaged(ctx context.Context, ahead bool) (*commit, error) {
 func (c *commit) list(ctx context.Context) (history.Files, error) {
 	entries, err := c.entries()
 	if err != nil || c.set.Tree != "" {
-		return history.Files{Entries: entries}, err
+		return history.NewFiles(entries), err
 	}
 	announced := map[string]bool{}
 	for _, e := range entries {
@@ -87,7 +92,7 @@ func (c *commit) list(ctx context.Context) (history.Files, error) {
 		}
 	}
 	if len(announced) == 0 {
-		return history.Files{Entries: entries}, nil
+		return history.NewFiles(entries), nil
 	}
 	var names []string
 	for _, change := range c.changes {
@@ -100,7 +105,7 @@ func (c *commit) list(ctx context.Context) (history.Files, error) {
 	}
 	committed, err := c.repository.At(c.base.Head).Lookup(ctx, names)
 	entries = slices.DeleteFunc(entries, func(e gitfiles.Entry) bool { return announced[e.Name] && committed[e.Name] != e.Blob })
-	return history.Files{Entries: entries}, err
+	return history.NewFiles(entries), err
 }
 
 // hasOwnIndex reports whether the index is one that git has made for this commit alone, as for `git commit -a`.
@@ -133,6 +138,8 @@ func (j Judge) Staged(ctx context.Context, run *surface.RunOptions) (Result, err
 	if err = cmp.Or(err, planErr); err != nil {
 		return Result{}, err
 	}
+	hidden, unreviewed := c.unseenSubmodules(unreviewed)
+	owed = append(owed, hidden...)
 	if len(unreviewed) > 0 {
 		review, err := c.reviewBlocker(string(contract.Review), unreviewed)
 		if err != nil {
@@ -146,13 +153,36 @@ func (j Judge) Staged(ctx context.Context, run *surface.RunOptions) (Result, err
 	return j.result(owed, c.uncovered()), nil
 }
 
+// isUnseen reports whether a change takes a submodule to a commit whose files are not here.
+func isUnseen(change gitfiles.Change) bool { return change.New.Mode == gitfiles.Submodule }
+
+// unseenSubmodules returns a blocker for each of the changes that no review or validation could look into, and the others.
+func (c *commit) unseenSubmodules(changes []gitfiles.Change) (owed []Blocker, others []gitfiles.Change) {
+	for _, change := range changes {
+		if !isUnseen(change) {
+			others = append(others, change)
+			continue
+		}
+		folder := c.repository.Path(change.Name)
+		remedy := Remedy{Action: AskAgain, Git: []string{"-C", c.repository.Root, "submodule", "update", "--init", "--recursive", "--", change.Name}}
+		if _, err := os.Lstat(filepath.Join(folder, ".git")); err == nil {
+			remedy.Git = []string{"-C", folder, "fetch", "origin", change.New.ID}
+		}
+		owed = append(owed, Blocker{Kind: StagedText, Target: change.Name, Staged: true, Remedy: remedy,
+			Explanation: fmt.Sprintf("the submodule %s moves to commit %s, which cannot be judged until its files are here", change.Name, short(change.New.ID))})
+	}
+	return owed, others
+}
+
 func (c *commit) uncovered() []string {
 	if len(c.changes) == 0 {
 		return nil
 	}
 	surfaces, _ := c.surfaces() // validations has reported any error
 	covers := surface.Matcher(surfaces...)
-	return slices.DeleteFunc(gitfiles.Names(c.changes), func(name string) bool { return name == surface.ConfigName || covers(name) })
+	return gitfiles.Names(slices.DeleteFunc(slices.Clone(c.changes), func(change gitfiles.Change) bool {
+		return change.Name == surface.ConfigName || covers(change.Name) && !isUnseen(change)
+	}))
 }
 
 // beyondDisk returns what stops a commit of the index, and is not settled along with the disk's obligations.
@@ -164,6 +194,7 @@ func (c *commit) beyondDisk(ctx context.Context, open contract.Owed) (owed []Blo
 	if err != nil {
 		return nil, err
 	}
+	owed, unreviewed = c.unseenSubmodules(unreviewed)
 	for _, change := range unreviewed {
 		review, err := c.reviewBlocker(StagedText, []gitfiles.Change{change})
 		if err != nil {

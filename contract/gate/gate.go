@@ -23,6 +23,8 @@ type Result struct {
 	Owed   []Blocker `json:"owed"`
 	// Uncovered has the changed files that no surface covers, and that therefore nothing validates.
 	Uncovered []string `json:"uncovered,omitempty"`
+	// Untested has the commits below a pushed tip that are not known to pass, the newest first.
+	Untested []string `json:"untested,omitempty"`
 	// Flags lead a command to the contract that was judged.
 	Flags []string `json:"-"`
 }
@@ -31,7 +33,7 @@ type Result struct {
 const (
 	NoContract = "contract"
 	Ticket     = "ticket"
-	StagedText = "staged" // one that is neither reviewed nor on disk
+	StagedText = "staged" // one that is not on disk, and is unreviewed or cannot be read
 )
 
 // A Blocker is one reason not to go ahead.
@@ -59,6 +61,9 @@ type Remedy struct {
 	Again  bool   // run what has failed
 	Staged bool   // run on the staged files
 	Commit string // run on a commit's files
+	Hook   bool   // install the hooks too
+	// Git has the arguments of a git command that must come first. A command line is then that command alone.
+	Git []string
 }
 
 // An Action is a kind of remedy, named as its command is.
@@ -77,6 +82,9 @@ const (
 
 // Command returns the remedy as a command line, followed by the flags that lead it to the right contract.
 func (r Remedy) Command(flags []string) string {
+	if r.Git != nil {
+		return shell.Join(append([]string{"git"}, r.Git...))
+	}
 	args := []string{"synthls", "contract", string(r.Action)}
 	if r.Action == Init {
 		args = []string{"synthls", "init"}
@@ -91,6 +99,7 @@ func (r Remedy) Command(flags []string) string {
 	add(r.Staged, "--staged")
 	add(r.Commit != "", "--commit", r.Commit)
 	add(r.Again, "--again")
+	add(r.Hook, "--hook")
 	return shell.Join(append(args, flags...))
 }
 

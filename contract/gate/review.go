@@ -24,12 +24,15 @@ func (c *commit) unreviewed(ctx context.Context, listed map[string]bool) (left [
 	}
 	reviewed := c.repository.Reviewed(left)
 	left = slices.DeleteFunc(left, func(change gitfiles.Change) bool {
-		// A submodule that is not checked out has no files to read.
-		return reviewed[change.Name] || change.New.Mode == gitfiles.Submodule || change.Old.Mode == gitfiles.Submodule && change.New.Mode == ""
+		// The files of a submodule that has been removed are gone. What there is to read is the change to .gitmodules.
+		return reviewed[change.Name] && !isUnseen(change) || change.Old.Mode == gitfiles.Submodule && change.New.Mode == ""
 	})
 	if len(left) == 0 || c.repository.MergedByGit(ctx) {
 		return nil, nil
 	}
+
+	unseen := slices.DeleteFunc(slices.Clone(left), func(change gitfiles.Change) bool { return !isUnseen(change) })
+	left = slices.DeleteFunc(left, isUnseen) // Nothing can vouch for those.
 
 	// The contract can vouch for a text that is on disk. This also lists that text, so that `review --all` takes it.
 	if listed == nil {
@@ -55,7 +58,8 @@ func (c *commit) unreviewed(ctx context.Context, listed map[string]bool) (left [
 	}
 	left = slices.DeleteFunc(left, func(change gitfiles.Change) bool { return excused[change.Name] })
 	reasons := c.repository.ExplainStaged(ctx, c.base, left, c.Owner.LastReviews)
-	return slices.DeleteFunc(left, func(change gitfiles.Change) bool { return reasons[change.Name] != history.Reason{} }), nil
+	left = slices.DeleteFunc(left, func(change gitfiles.Change) bool { return reasons[change.Name] != history.Reason{} })
+	return append(left, unseen...), nil
 }
 
 // changesModeOnlyInGit is true after `git update-index --chmod` where git ignores the modes on disk. The contract has
@@ -91,7 +95,7 @@ func (j Judge) changes(ctx context.Context, id string) (*history.Repository, []g
 			return nil, nil, err
 		}
 		changes, err := c.unreviewed(ctx, nil)
-		return c.repository, changes, err
+		return c.repository, slices.DeleteFunc(changes, isUnseen), err
 	}
 	repository, err := j.repository(ctx)
 	if err != nil {

@@ -13,7 +13,6 @@ import (
 	"github.com/synthls/synthls/contract/surface"
 	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/internal/base/gitfiles"
-	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/internal/base/shell"
 	"github.com/synthls/synthls/internal/measure"
 )
@@ -22,18 +21,18 @@ import (
 type validation struct {
 	plan    surface.Plan
 	changed []string // what the plan was made from
-	result  history.Result
+	verdict surface.Verdict
+	waived  bool
 	ran     bool
 }
 
-func (v validation) passed() bool { return v.result.Outcome == measure.Passed || v.result.Waived }
-func (v validation) failed() bool { return v.result.Outcome == measure.Failed }
+func (v validation) passed() bool { return v.verdict.Outcome == measure.Passed || v.waived }
+func (v validation) failed() bool { return v.verdict.Outcome == measure.Failed }
 
 // validations returns one for each surface that the commit touches, or whose declaration it changes. A pushed tip needs
 // every surface that has a file in it, since the commits below it may never have been validated.
 func (c *commit) validations(ctx context.Context) (validations []validation, err error) {
-	pushed := c.set.Tree != ""
-	if len(c.changes) == 0 && !pushed {
+	if len(c.changes) == 0 && !c.isTip {
 		return nil, nil
 	}
 	surfaces, err := c.surfaces()
@@ -42,9 +41,11 @@ func (c *commit) validations(ctx context.Context) (validations []validation, err
 	}
 	changed, redeclared := gitfiles.Names(c.changes), c.redeclared(ctx, surfaces)
 	slices.Sort(changed)
+	// Any surface may have had files in a submodule that cannot be listed.
+	all := c.isTip || slices.ContainsFunc(c.changes, func(change gitfiles.Change) bool { return change.Old.Mode == gitfiles.Submodule })
 	for _, s := range surfaces {
 		v := validation{changed: changed}
-		if redeclared[s.ID] || pushed && s.Check == nil {
+		if redeclared[s.ID] || all && s.Check == nil {
 			v.changed = slices.Compact(slices.Sorted(slices.Values(slices.Concat(changed, s.Among(slices.Collect(c.names))))))
 		}
 		v.plan = c.plan(s, c.repository.Root, v.changed)
@@ -55,11 +56,15 @@ func (c *commit) validations(ctx context.Context) (validations []validation, err
 		if err != nil {
 			return nil, err
 		}
-		if pushed && !slices.ContainsFunc(v.plan.Paths, c.has) && s.Check == nil {
+		if c.isTip && !slices.ContainsFunc(v.plan.Paths, c.has) && s.Check == nil {
 			continue
 		}
-		if result, kept := c.repository.Result(v.plan, files); kept && (!pushed || !result.Waived) {
-			v.result = result
+		result, _ := c.repository.Result(v.plan, files)
+		v.verdict = result.Verdict
+		if !v.passed() && c.set.Tree == "" {
+			if reason := c.repository.Waiver(s, files); reason != "" {
+				v.verdict, v.waived = surface.Verdict{Explanation: "waived: " + reason}, true
+			}
 		}
 		validations = append(validations, v)
 	}
@@ -129,14 +134,14 @@ func (c *commit) settle(ctx context.Context, validations []validation, owed []Bl
 
 func (c *commit) validationBlocker(v validation) Blocker {
 	s := v.plan.Surface
-	blocker := Blocker{Kind: string(contract.Validation), Target: s.ID, Staged: true, Failed: v.failed(), Output: v.result.Output}
+	blocker := Blocker{Kind: string(contract.Validation), Target: s.ID, Staged: true, Failed: v.failed(), Output: v.verdict.Output}
 	// A later command cannot see an index that git made for one commit. The hook validates it at the next attempt.
 	blocker.Remedy = Remedy{Action: Rerun, Again: v.failed(), Staged: c.set.Tree == "" && !c.hasOwnIndex(), Commit: short(c.set.Tree)}
 	switch {
 	case v.failed():
-		blocker.Explanation, blocker.Verdict = "failed on "+c.describe()+": "+v.result.Explanation, v.result.Explanation
+		blocker.Explanation, blocker.Verdict = "failed on "+c.describe()+": "+v.verdict.Explanation, v.verdict.Explanation
 	case v.ran:
-		blocker.Explanation = v.result.Explanation
+		blocker.Explanation = v.verdict.Explanation
 	default:
 		blocker.Explanation, blocker.Unapproved = "not validated on "+c.describe(), c.repository.Unapproved(s)
 	}
@@ -163,114 +168,53 @@ func (c *commit) describe() string {
 
 // run runs the validations that have neither passed nor failed, and keeps their results.
 func (c *commit) run(ctx context.Context, validations []validation, options surface.RunOptions) (err error) {
+	if !slices.ContainsFunc(validations, func(v validation) bool { return !v.passed() && !v.failed() }) {
+		return nil
+	}
+	files, _ := c.files() // as validations read them
 	var private privateCopy
 	defer func() { err = errors.Join(err, private.close()) }()
 	for i, v := range validations {
 		if v.passed() || v.failed() {
 			continue
 		}
-		files, _ := c.files() // as validations read them
 		verdict, err := c.runOne(ctx, v, files, &private, options)
 		if err = cmp.Or(ctx.Err(), err); err != nil {
 			return err
 		}
-		validations[i].result, validations[i].ran = history.Result{Verdict: verdict}, true
-		if err := c.repository.Keep(v.plan, files, validations[i].result); err != nil {
+		validations[i].verdict, validations[i].ran = verdict, true
+		if err := c.repository.Keep(v.plan, files, verdict); err != nil {
 			return err
 		}
 	}
-	if slices.ContainsFunc(validations, func(v validation) bool { return v.ran }) {
-		_ = c.Owner.TakeResults(ctx) // It only keeps the editors' list current.
-	}
+	_ = c.Owner.TakeResults(ctx, files) // It only keeps the editors' list current.
 	return nil
 }
 
+// runOne runs a validation in place if the disk has the commit's files throughout, and otherwise in the private copy.
 func (c *commit) runOne(ctx context.Context, v validation, files history.Files, private *privateCopy, options surface.RunOptions) (surface.Verdict, error) {
-	root, names := c.repository.Root, slices.Collect(c.names)
-	written := v.plan.Watch(root, names) // before the disk is read, so that no write falls in between
+	written := v.plan.Watch(c.repository.Root, slices.Collect(c.names)) // before the disk is read, so that no write falls in between
 	disk, err := c.repository.OnDisk(ctx, c.set.Index)
 	if err != nil {
 		return surface.Verdict{}, err
 	}
-	site, inPlace := surface.InPlace(root), disk.Whole() == files.Whole()
-	if !inPlace {
-		if site, err = private.lay(ctx, c, files, disk); err != nil {
-			return surface.Verdict{}, fmt.Errorf("make a private copy of %s: %w", c.describe(), err)
-		}
-		v.plan = c.plan(v.plan.Surface, site.Root, v.changed)
-		written = v.plan.Watch(site.Root, names)
+	if disk.Whole != files.Whole {
+		return private.run(ctx, c, v, disk, options)
 	}
-	verdict := v.plan.Run(ctx, site, options)
-	if name := written(); name != "" {
-		return verdict.Moved(name), nil
+	verdict := v.plan.Run(ctx, surface.InPlace(c.repository.Root), options)
+	own, others := written()
+	if own != "" {
+		return verdict.Moved(own), nil
 	}
-	if inPlace {
-		covers := surface.Matcher(v.plan.Surface)
-		if after, err := c.repository.OnDisk(ctx, c.set.Index); err != nil || after.Digest(covers) != disk.Digest(covers) {
-			return verdict.Moved("a new file among its paths"), nil
-		}
+	covers := surface.Matcher(v.plan.Surface)
+	after, err := c.repository.OnDisk(ctx, c.set.Index)
+	switch {
+	case err != nil || after.Whole != disk.Whole && after.Digest(covers) != disk.Digest(covers):
+		return verdict.Moved("a new file among its paths"), nil
+	case others && verdict.Outcome != measure.Unknown: // The commands may have written them, which is no reason to refuse.
+		return private.run(ctx, c, v, after, options)
 	}
 	return verdict, nil
-}
-
-// A privateCopy holds a commit's files beside a copy of what git ignores. It is made when it is first needed.
-type privateCopy struct {
-	workspace  *measure.Workspace
-	dir        *measure.WorkDir
-	submodules map[string]patch.Image
-}
-
-// maxSubmoduleFileBytes bounds a submodule's file that differs from the one on disk, as it passes through memory.
-const maxSubmoduleFileBytes = 256 << 20
-
-// lay makes the copy hold the commit's files, and nothing that an earlier command wrote.
-func (p *privateCopy) lay(ctx context.Context, c *commit, files, disk history.Files) (surface.Site, error) {
-	if p.dir == nil {
-		if err := p.open(ctx, c, files, disk); err != nil {
-			return surface.Site{}, err
-		}
-	}
-	err := p.dir.Lay(ctx, p.submodules)
-	return surface.Site{Root: p.dir.Dir(), Run: p.dir.Run}, err
-}
-
-func (p *privateCopy) open(ctx context.Context, c *commit, files, disk history.Files) error {
-	tree, err := c.set.WriteTree(ctx)
-	if err != nil {
-		return err
-	}
-	// These are the user's own commands, so they see what they would in place, such as a .env file.
-	ignored, err := c.repository.Ignored(ctx)
-	if err != nil {
-		return err
-	}
-	options := measure.Options{Root: c.repository.Root, DataDir: c.DataDirectory, UserEnvironment: true, MayRunUnprotected: true,
-		Dependencies: slices.DeleteFunc(ignored, c.has)}
-	surfaces, _ := c.surfaces() // as validations read them
-	for _, s := range surfaces {
-		options.Commands = append(options.Commands, s.Commands...)
-	}
-	if p.workspace, err = measure.OpenTree(ctx, options, tree); err != nil {
-		return err
-	}
-	// The copy takes a submodule as it is on disk.
-	_, staged := gitfiles.Sides(gitfiles.Compare(c.repository.Nested(disk.Entries), c.repository.Nested(files.Entries)))
-	p.submodules = map[string]patch.Image{}
-	for i, text := range c.repository.Texts(ctx, staged, maxSubmoduleFileBytes) {
-		if text.Omitted || text.Exists && !staged[i].IsRegular() {
-			return fmt.Errorf("%s differs from the one on disk; run `git submodule update` first", staged[i].Name)
-		}
-		p.submodules[staged[i].Name] = text.Image
-	}
-	p.dir, err = p.workspace.Claim()
-	return err
-}
-
-func (p *privateCopy) close() error {
-	if p.workspace == nil {
-		return nil
-	}
-	return p.workspace.Close()
 }
 
 // Rerun approves the commands that the staged files declare, or those of a commit, and runs the validations that the gate
@@ -302,13 +246,13 @@ func (j Judge) Rerun(ctx context.Context, revision string, again bool, options s
 		return report, err
 	}
 	for _, v := range validations {
-		listed := contract.Obligation{Kind: contract.Validation, Target: v.plan.Surface.ID, Explanation: v.result.Explanation}
-		listed.Status = contract.StatusOf(v.result.Verdict)
-		if v.result.Waived {
+		listed := contract.Obligation{Kind: contract.Validation, Target: v.plan.Surface.ID, Explanation: v.verdict.Explanation}
+		listed.Status = contract.StatusOf(v.verdict)
+		if v.waived {
 			listed.Status = contract.Waived
 		}
 		report.Passed = report.Passed && v.passed()
-		report.Validations = append(report.Validations, contract.Attempt{Obligation: listed, Ran: v.ran, Output: v.result.Output})
+		report.Validations = append(report.Validations, contract.Attempt{Obligation: listed, Ran: v.ran, Output: v.verdict.Output})
 	}
 	report.Uncovered = append([]string{}, c.uncovered()...)
 	return report, nil
@@ -320,8 +264,8 @@ func (j Judge) open(ctx context.Context, revision string) (*commit, error) {
 		return j.openStaged(ctx, false)
 	}
 	c, err := j.openTip(ctx, Tip{Local: revision})
-	if c == nil && err == nil {
-		return nil, fmt.Errorf("%s is not a commit", revision)
+	if c == nil {
+		return nil, cmp.Or(err, fmt.Errorf("%s is not a commit", revision))
 	}
-	return c, err
+	return c.commit, err
 }

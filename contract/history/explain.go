@@ -123,16 +123,14 @@ func (r *Repository) explain(ctx context.Context, base Base, changes []gitfiles.
 		return reasons
 	}
 
-	giveToTextsOf := func(treeish string, reason Reason) {
-		if blobs, err := r.At(treeish).Lookup(ctx, gitfiles.Names(left)); err == nil {
-			give(reason, func(c gitfiles.Change) bool { return blobs[c.Name] == c.New })
-		}
-	}
-	for _, commit := range r.undone(ctx, base.Head) {
-		giveToTextsOf(commit, Reason{Commit: commit})
+	for _, undo := range r.resets(ctx, base.Head) {
+		uncommitted := r.leftBy(ctx, undo, left)
+		give(Reason{Commit: undo.commit}, func(c gitfiles.Change) bool { return uncommitted[c.Name] })
 	}
 	if squash := r.reviewedSquash(ctx, base.Head); squash != "" {
-		giveToTextsOf(squash, Reason{Reviewed: true})
+		if blobs, err := r.At(squash).Lookup(ctx, gitfiles.Names(left)); err == nil {
+			give(Reason{Reviewed: true}, func(c gitfiles.Change) bool { return blobs[c.Name] == c.New })
+		}
 	}
 
 	reviewed = r.likeLastReviews(ctx, left, last(gitfiles.Names(left)), read, parts)

@@ -9,9 +9,12 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/synthls/synthls/internal/base/git"
 	"github.com/synthls/synthls/internal/base/gitfiles"
@@ -197,27 +200,68 @@ func (r *Repository) MergedByGit(ctx context.Context) bool {
 	return false
 }
 
-// undone returns a few commits that a reset has taken off the present branch since it was checked out. Those of a branch
-// that was merely visited are no part of this one's history, so their text is as new here as any other.
-func (r *Repository) undone(ctx context.Context, head string) []string {
-	lately, _ := r.git(ctx, "log", "--walk-reflogs", "--no-show-signature", "--max-count=12", "--format=%H %gs", "HEAD", "--")
-	var left []string
-	wasReset := false
+// A reset is one that took a commit off the present branch.
+type reset struct {
+	commit string
+	ended  time.Time // no later than this
+}
+
+// resets returns the last few since the branch was checked out. The commits of a branch that was merely visited are no part
+// of this one's history, so their text is as new here as any other.
+func (r *Repository) resets(ctx context.Context, head string) (resets []reset) {
+	lately, _ := r.git(ctx, "log", "--walk-reflogs", "--no-show-signature", "--max-count=12", "--date=unix", "--format=%H %gd %gs", "HEAD", "--")
+	var ended time.Time
 	for move := range strings.Lines(lately) { // The newest comes first, so each line names the commit that the one before left.
-		commit, how, _ := strings.Cut(move, " ")
-		if wasReset && commit != head {
-			left = append(left, commit)
+		var commit, how string
+		var second int64
+		_, _ = fmt.Sscanf(move, "%s HEAD@{%d} %s", &commit, &second, &how) // A move may have no reason.
+		if !ended.IsZero() && commit != head {
+			if _, err := r.git(ctx, "merge-base", "--is-ancestor", head, commit); err == nil {
+				resets = append(resets, reset{commit, r.whenLeft(commit, ended)})
+			}
 		}
-		if strings.HasPrefix(how, "checkout:") {
-			break
+		ended = time.Time{}
+		switch how {
+		case "checkout:":
+			return resets
+		case "reset:":
+			ended = time.Unix(second+1, 0)
 		}
-		wasReset = strings.HasPrefix(how, "reset:")
 	}
-	if len(left) == 0 {
+	return resets
+}
+
+// whenLeft improves on the log's whole seconds, by the file in which git has noted the commit that the last reset left.
+func (r *Repository) whenLeft(commit string, logged time.Time) time.Time {
+	note := filepath.Join(r.Own, "ORIG_HEAD")
+	content, _ := os.ReadFile(note)
+	if info, err := os.Stat(note); err == nil && strings.TrimSpace(string(content)) == commit {
+		return info.ModTime()
+	}
+	return logged
+}
+
+// leftBy returns the names of those changes that a reset has uncommitted and left in the working files. git does not log
+// whether a reset was hard. But after one that was, the text can be there only because someone has written it anew.
+func (r *Repository) leftBy(ctx context.Context, undo reset, changes []gitfiles.Change) map[string]bool {
+	committed, err := r.At(undo.commit).Lookup(ctx, gitfiles.Names(changes))
+	if err != nil {
 		return nil
 	}
-	descendants, _ := r.git(ctx, append([]string{"rev-list", "--ancestry-path", "--max-count=4", "^" + head}, left...)...)
-	return strings.Fields(descendants)
+	_, texts := gitfiles.Sides(changes)
+	texts = slices.DeleteFunc(texts, func(e gitfiles.Entry) bool {
+		name := e.Name
+		for _, err := os.Lstat(r.Path(name)); err != nil && name != "."; _, err = os.Lstat(r.Path(name)) {
+			name = path.Dir(name) // A deletion shows in the time of its folder.
+		}
+		return committed[e.Name] != e.Blob || !r.RestedSince(name, undo.ended)
+	})
+	onDisk, _ := r.Blobs(ctx, texts) // Without an answer, nothing is excused.
+	left := map[string]bool{}
+	for i, blob := range onDisk {
+		left[texts[i].Name] = blob == texts[i].Blob
+	}
+	return left
 }
 
 // reviewedSquash returns the tree that `git merge --squash` has made, if a person has read every change of the commits

@@ -31,6 +31,7 @@ const (
 	shownFile    = "shown"
 	approvals    = "approved"
 	results      = "results"
+	waivers      = "waived"
 	listings     = "listed"
 )
 
@@ -62,7 +63,7 @@ func (r Records) write(content []byte, name ...string) error {
 	return os.Rename(file.Name(), path)
 }
 
-// mostRecords bounds the results, and the lists of staged changes. Past it, the older half is dropped.
+// mostRecords bounds each of the results, the waivers and the lists of staged changes. Past it, the older half is dropped.
 const mostRecords = 400
 
 func (r Records) prune(kind string) {
@@ -84,7 +85,7 @@ func (r Records) prune(kind string) {
 
 // Revision changes whenever a review, an approval or a result is recorded.
 func (r Records) Revision() (revision int64) {
-	for _, name := range []string{reviewedFile, approvals, results} {
+	for _, name := range []string{reviewedFile, approvals, results, waivers} {
 		if info, err := os.Stat(filepath.Join(r.folder, name)); err == nil && r.folder != "" {
 			revision += info.ModTime().UnixNano()
 		}

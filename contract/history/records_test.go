@@ -17,15 +17,15 @@ var writeFixture = flag.Bool("write-fixture", false, "write the fixture of the p
 var (
 	plan   = surface.Plan{Surface: surface.Surface{ID: "go", Paths: []string{"*.go"}, Commands: [][]string{{"go", "test"}}}}
 	change = gitfiles.Change{Name: "caf\xe9.go", New: gitfiles.Blob{Mode: gitfiles.Plain, ID: "1"}}
-	passed = Result{Verdict: surface.Verdict{Outcome: measure.Passed}}
+	passed = surface.Verdict{Outcome: measure.Passed}
 )
 
-func filesOf(untracked []string, names ...string) Files {
-	files := Files{Untracked: untracked}
+func filesOf(names ...string) Files {
+	var entries []gitfiles.Entry
 	for _, name := range names {
-		files.Entries = append(files.Entries, gitfiles.Entry{Name: name, Blob: change.New})
+		entries = append(entries, gitfiles.Entry{Name: name, Blob: change.New})
 	}
-	return files
+	return NewFiles(entries)
 }
 
 func must(t *testing.T, errs ...error) {
@@ -44,10 +44,10 @@ func TestReleasedRecordsOpen(t *testing.T) {
 		_, approveErr := r.Approve([]surface.Surface{plan.Surface})
 		id, err := r.Identify([]gitfiles.Change{change})
 		must(t, approveErr, err, r.Start(), r.SawConfig("# seen"), r.NoteShown(id), r.AddReviewed([]gitfiles.Change{change}),
-			r.Keep(plan, filesOf(nil, "a.go"), passed))
+			r.Keep(plan, filesOf("a.go"), passed))
 	}
 	config, _ := r.Config()
-	_, kept := r.Result(plan, filesOf(nil, "a.go"))
+	_, kept := r.Result(plan, filesOf("a.go"))
 	if !r.Started() || config != "# seen" || len(r.Unapproved(plan.Surface)) > 0 || !kept ||
 		!slices.Equal(r.Shown(), []gitfiles.Change{change}) || !r.Reviewed(r.Shown())[change.Name] {
 		t.Error("something was lost")
@@ -62,17 +62,23 @@ func TestWhatAResultHoldsFor(t *testing.T) {
 			t.Errorf("%+v: got %t", files, got)
 		}
 	}
-	must(t, r.Keep(plan, filesOf([]string{"data"}, "a.go", "data", "notes"), passed))
-	holds(true, filesOf(nil, "a.go", "data"))
-	holds(false, filesOf(nil, "a.go", "notes"))
-	holds(false, filesOf(nil, "a.go", "b.go", "data"))
+	must(t, r.Keep(plan, filesOf("a.go", "data"), passed))
+	holds(true, filesOf(".synthls.toml", "a.go", "data"))
+	holds(false, filesOf("a.go"))
+	holds(false, filesOf("a.go", "data", "notes"))
 
-	must(t, r.Keep(plan, filesOf(nil, "b.go"), Result{Verdict: surface.Verdict{Outcome: measure.Failed}}))
-	holds(true, filesOf(nil, "b.go"))
-	holds(false, filesOf(nil, "b.go", "data"))
+	must(t, r.Keep(plan, filesOf("b.go"), surface.Verdict{Outcome: measure.Failed}))
+	holds(true, filesOf("b.go"))
+	holds(false, filesOf("b.go", "data"))
 	must(t, r.ForgetFailures())
-	holds(false, filesOf(nil, "b.go"))
-	holds(true, filesOf(nil, "a.go", "data"))
+	holds(false, filesOf("b.go"))
+	holds(true, filesOf("a.go", "data"))
+
+	must(t, r.Waive(plan.Surface, filesOf("c.go"), "known"))
+	holds(false, filesOf("c.go"))
+	if r.Waiver(plan.Surface, filesOf("c.go", "notes")) != "known" || r.Waiver(plan.Surface, filesOf("c.go", "d.go")) != "" {
+		t.Error("a waiver does not go by the surface's files")
+	}
 }
 
 func TestAReviewCutShortByACrashSpoilsNoLaterOne(t *testing.T) {

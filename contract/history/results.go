@@ -17,14 +17,21 @@ import (
 
 // Files are what a validation is of.
 type Files struct {
-	Entries   []gitfiles.Entry
-	Untracked []string // those of them that are on disk, but not in git's index
+	Entries []gitfiles.Entry
+	Whole   string // the digest of them all
+}
+
+// NewFiles returns the files with these sorted entries.
+func NewFiles(entries []gitfiles.Entry) Files {
+	files := Files{Entries: entries}
+	files.Whole = files.Digest(func(string) bool { return true })
+	return files
 }
 
 // OnDisk returns the working files. index is the file in which git notes which of them it has seen, or "" for the usual.
 func (r *Repository) OnDisk(ctx context.Context, index string) (Files, error) {
-	entries, untracked, err := r.List(ctx, index)
-	return Files{entries, untracked}, err
+	entries, err := r.List(ctx, index)
+	return NewFiles(entries), err
 }
 
 // Digest stands for those of the files that covers accepts. The configuration is left out, as a result names its commands.
@@ -43,67 +50,69 @@ func (f Files) Digest(covers func(name string) bool) string {
 	return fmt.Sprintf("%x", hash.Sum(nil))
 }
 
-// Whole stands for all the files.
-func (f Files) Whole() string { return f.Digest(func(string) bool { return true }) }
-
-// A Result is what a surface's commands answered on one text of each of its files.
+// A Result is what a surface's commands answered on one text of every file. The surface's paths say only when the commands
+// are due. They may read any file, so their answer holds for no other text of any.
 type Result struct {
 	surface.Verdict
-	Waived bool `json:"waived,omitzero"`
-	// Untracked has the files that git did not track at the time. The pass does not hold for a commit that lacks one.
-	Untracked []string `json:"untracked,omitempty"`
-	// Whole stands for all files, since a failure may be mended in one that the surface does not cover.
-	Whole string `json:"whole,omitempty"`
 	// Paths are the changes that a built-in check looked into.
 	Paths []string `json:"paths,omitempty"`
 }
 
-func resultName(s surface.Surface, files Files) string {
-	covers := surface.Matcher(s)
-	if s.Check != nil { // It may read any file.
-		covers = func(string) bool { return true }
-	}
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %s", s.Commands, s.Setting, files.Digest(covers))))
+func resultName(s surface.Surface, digest string) string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %s", s.Commands, s.Setting, digest)))
 }
 
 // Result returns what is kept for a plan on these files, if that still answers it.
 func (r Records) Result(plan surface.Plan, files Files) (result Result, ok bool) {
-	encoded, err := r.read(results, resultName(plan.Surface, files))
+	encoded, err := r.read(results, resultName(plan.Surface, files.Whole))
 	if err != nil || json.Unmarshal(encoded, &result) != nil {
 		return Result{}, false
 	}
 	unchecked := func(name string) bool {
 		_, found := slices.BinarySearch(result.Paths, name)
-		return plan.Surface.Check != nil && !found
-	}
-	missing := func(name string) bool {
-		_, found := gitfiles.Find(files.Entries, name)
-		return !found && name != surface.ConfigName
+		return !found
 	}
 	switch {
-	case result.Waived:
+	case plan.Surface.Check == nil,
+		result.Outcome == measure.Failed && slices.Equal(result.Paths, plan.Paths),
+		result.Outcome == measure.Passed && !slices.ContainsFunc(plan.Paths, unchecked):
 		return result, true
-	case result.Outcome == measure.Failed:
-		return result, result.Whole == files.Whole() && (plan.Surface.Check == nil || slices.Equal(result.Paths, plan.Paths))
 	}
-	return result, result.Outcome == measure.Passed && !slices.ContainsFunc(plan.Paths, unchecked) && !slices.ContainsFunc(result.Untracked, missing)
+	return Result{}, false
 }
 
-// Keep stores a result, unless it is no answer.
-func (r Records) Keep(plan surface.Plan, files Files, result Result) error {
-	if result.Outcome == measure.Unknown {
+// Keep stores a verdict, unless it is no answer.
+func (r Records) Keep(plan surface.Plan, files Files, verdict surface.Verdict) error {
+	if verdict.Outcome == measure.Unknown {
 		return nil
 	}
-	result.Untracked = files.Untracked
-	if result.Outcome == measure.Failed {
-		result.Whole = files.Whole()
-	}
+	result := Result{Verdict: verdict}
 	if plan.Surface.Check != nil {
 		result.Paths = plan.Paths
 	}
 	encoded, _ := json.Marshal(result) // strings always encode
 	defer r.prune(results)
-	return r.write(encoded, results, resultName(plan.Surface, files))
+	return r.write(encoded, results, resultName(plan.Surface, files.Whole))
+}
+
+// waiverName goes by the surface's own files, since a waiver claims nothing that another file could make untrue.
+func waiverName(s surface.Surface, files Files) string {
+	if s.Check != nil {
+		return resultName(s, files.Whole)
+	}
+	return resultName(s, files.Digest(surface.Matcher(s)))
+}
+
+// Waive records the reason for which a surface's files may be committed without a pass.
+func (r Records) Waive(s surface.Surface, files Files, reason string) error {
+	defer r.prune(waivers)
+	return r.write([]byte(reason), waivers, waiverName(s, files))
+}
+
+// Waiver returns the reason that Waive was given for these files, or "".
+func (r Records) Waiver(s surface.Surface, files Files) string {
+	reason, _ := r.read(waivers, waiverName(s, files))
+	return string(reason)
 }
 
 // ForgetFailures drops every failure that is kept, so that the gate runs those commands again.

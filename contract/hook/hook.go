@@ -188,16 +188,20 @@ func runs(script, gate string, strict bool) bool {
 // diverts matches a line of shell after which the next may not run, though the script succeeds.
 var diverts = regexp.MustCompile(`^(?:if|case|for|while|until|exec|exit)\b|\bexit 0|<<|(?:[{(\\]|&&|\|\|)$`)
 
-// Gated reports whether git runs the gate before a commit.
-func (h Hooks) Gated(ctx context.Context) bool {
+// Gated reports whether git runs the gate before a commit, and whether before a push.
+func (h Hooks) Gated(ctx context.Context) (commits, pushes bool) {
 	sites, err := h.sites(ctx)
-	return err == nil && (sites[0].gates || sites[0].judgesDisk)
+	if err != nil {
+		return false, false
+	}
+	return sites[0].gates || sites[0].judgesDisk, sites[len(sites)-1].gates
 }
 
 // Installed says what Install did.
 type Installed struct {
 	Gated   bool     // git runs the gate before a commit
-	Steps   []string // a sentence for each event; the first is about commits
+	Steps   []string // a sentence for each event that is gated
+	Missing []string // for each that is not, what the user must do
 	Written []string // the paths of the new scripts
 }
 
@@ -207,8 +211,8 @@ func (h Hooks) Install(ctx context.Context) (done Installed, err error) {
 	if err != nil {
 		return done, err
 	}
-	for i, s := range sites {
-		gated, step := true, ""
+	for _, s := range sites {
+		var step string
 		older := firstScript.FindStringSubmatch(s.text)
 		switch {
 		case s.gates:
@@ -219,15 +223,18 @@ func (h Hooks) Install(ctx context.Context) (done Installed, err error) {
 		case s.judgesDisk:
 			step = "Kept your hook, but " + s.advice
 		case s.advice != "":
-			gated, step = false, fmt.Sprintf("No hook was installed for %s, so they are not gated: %s", s.guards, s.advice)
+			done.Missing = append(done.Missing, fmt.Sprintf("No hook was installed for %s, so they are not gated: %s", s.guards, s.advice))
+			continue
 		default:
-			err, done.Written = write(s.path, fmt.Sprintf(ownScript, h.gate(s.event))), append(done.Written, s.path)
+			err = write(s.path, fmt.Sprintf(ownScript, h.gate(s.event)))
+			done.Written = append(done.Written, s.path)
 			step = fmt.Sprintf("Installed the hook %s, which gates %s.", s.path, s.guards)
 		}
 		if err != nil {
 			return done, fmt.Errorf("install the hook: %w", err)
 		}
-		done.Gated, done.Steps = done.Gated || i == 0 && gated, append(done.Steps, step)
+		done.Gated = done.Gated || s.event == events[0]
+		done.Steps = append(done.Steps, step)
 	}
 	return done, nil
 }

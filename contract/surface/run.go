@@ -90,19 +90,27 @@ func (p Plan) check(ctx context.Context, root string, timeout time.Duration) mea
 	return measure.Result{Outcome: measure.Passed, Output: output}
 }
 
-// Watch notes those of the known files under a root that the plan is about. The function that it returns names one that
-// has been written since, even with the same bytes, or returns "". A run may have read any text that such a file held.
-func (p Plan) Watch(root string, known []string) func() string {
+// Watch notes the known files under a root. The function that it returns says which have been written since, even with the
+// same bytes, as a run may have read any text that such a file held. It names one that the plan is about, or else "", and
+// reports whether there are others.
+func (p Plan) Watch(root string, known []string) func() (own string, others bool) {
 	files := tree.Tree{Root: root}
-	names := union(slices.Concat(p.Surface.Among(known), p.checked), p.Paths)
+	names := union(slices.Concat(known, p.checked), p.Paths)
 	before := files.StatHashes(names)
-	return func() string {
+	return func() (string, bool) {
+		var written []string
 		for i, now := range files.StatHashes(names) {
 			if now != before[i] {
-				return names[i]
+				written = append(written, names[i])
 			}
 		}
-		return ""
+		about, covers := union(slices.Clone(p.checked), p.Paths), Matcher(p.Surface)
+		for _, name := range written {
+			if _, listed := slices.BinarySearch(about, name); listed || covers(name) {
+				return name, len(written) > 1
+			}
+		}
+		return "", len(written) > 0
 	}
 }
 

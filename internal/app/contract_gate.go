@@ -21,9 +21,11 @@ import (
 type GateRequest struct {
 	Staged bool
 	Push   bool
-	Tips   []gate.Tip          // for Push
-	Run    *surface.RunOptions // nil runs nothing
-	From   string              // the folder in which the listed commands are to work; the root if empty
+	Tips   []gate.Tip // for Push
+	// FirstOnly says that the pre-commit framework has named the first tip, and hidden any others.
+	FirstOnly bool
+	Run       *surface.RunOptions // nil runs nothing
+	From      string              // the folder in which the listed commands are to work; the root if empty
 }
 
 // AskGate says whether a commit or a push may go ahead.
@@ -33,12 +35,20 @@ func (a *App) AskGate(ctx context.Context, request GateRequest) (gate.Result, er
 		j.Flags = a.contractFlags(a.wayFrom(request.From))
 		switch {
 		case request.Push:
-			return j.Push(ctx, request.Tips, request.Run)
+			return j.Push(ctx, gate.Push{Tips: request.Tips, FirstOnly: request.FirstOnly && !a.gatesPushes(ctx)}, request.Run)
 		case request.Staged:
 			return j.Staged(ctx, request.Run)
 		}
 		return j.Disk(ctx)
 	})
+}
+
+// gatesPushes reports whether a hook runs the gate with all the refs of a push.
+func (a *App) gatesPushes(ctx context.Context) (gates bool) {
+	if repository := a.repository(ctx); repository != nil {
+		_, gates = a.hooks(repository).Gated(ctx)
+	}
+	return gates
 }
 
 func withJudge[T any](a *App, ask func(gate.Judge) (T, error)) (T, error) {

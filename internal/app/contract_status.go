@@ -22,6 +22,8 @@ type ContractStatus struct {
 	CanInit bool   `json:"can_init"` // Init has something to do
 	// Gated says whether git runs the gate before a commit: "yes", "no", or "" outside a repository.
 	Gated string `json:"gated"`
+	// PushesUngated says that in a repository git does not run it before a push.
+	PushesUngated bool `json:"pushes_ungated,omitempty"`
 	// StagedRevision changes whenever git's index does, or what the gate has recorded.
 	StagedRevision string `json:"staged_revision,omitempty"`
 	// SavedLedger is the session as a ledger in the data directory has it, when the mode leaves that ledger unused.
@@ -107,7 +109,9 @@ func (a *App) keepComparing(ctx context.Context, owner *contract.Owner) {
 func (a *App) lookAtHooks(ctx context.Context) {
 	seen := &gitStatus{repository: a.repository(ctx)}
 	if seen.repository != nil {
-		seen.gated = map[bool]string{true: "yes", false: "no"}[a.hooks(seen.repository).Gated(ctx)]
+		commits, pushes := a.hooks(seen.repository).Gated(ctx)
+		seen.gated = map[bool]string{true: "yes", false: "no"}[commits]
+		seen.pushesUngated = !pushes
 	}
 	if ctx.Err() == nil {
 		a.aftercare.git.Store(seen)
@@ -115,8 +119,9 @@ func (a *App) lookAtHooks(ctx context.Context) {
 }
 
 type gitStatus struct {
-	repository *history.Repository
-	gated      string
+	repository    *history.Repository
+	gated         string
+	pushesUngated bool
 }
 
 func (a *App) gated() string {
@@ -138,6 +143,9 @@ func (a *App) stagedRevision() string {
 func (a *App) describeContract(status contract.Status) ContractStatus {
 	config := a.Config()
 	described := ContractStatus{Status: status, Mode: "memory", Guards: GuardsServed, Gated: a.gated(), StagedRevision: a.stagedRevision()}
+	if seen := a.aftercare.git.Load(); seen != nil {
+		described.PushesUngated = seen.pushesUngated
+	}
 	described.Faulty = !status.Ready && status.Saves == contract.SavesUnguarded
 	described.CanInit = config.ContractEnabled && config.StoreMode != "memory" &&
 		(!config.HasWorkspaceFile || !status.Active || !config.FileStore)

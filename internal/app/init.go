@@ -26,6 +26,8 @@ type Initialized struct {
 	Steps  []string `json:"steps"`  // a sentence each
 	Config string   `json:"config"` // the path of .synthls.toml
 	Hook   bool     `json:"hook"`   // git runs the gate before a commit; looked at only when a hook is asked for
+	// AllHooks says that it does so before a merge and a push too.
+	AllHooks bool `json:"all_hooks"`
 }
 
 func (i *Initialized) did(format string, args ...any) {
@@ -167,11 +169,8 @@ func (a *App) initRepository(ctx context.Context, owner *contract.Owner, reposit
 		return nil
 	}
 	installed, err := a.hooks(repository).Install(ctx)
-	done.Hook = installed.Gated
-	if err == nil && !done.Hook { // That must be the first thing that the user reads.
-		done.Steps, installed.Steps = slices.Insert(done.Steps, 0, installed.Steps[0]), installed.Steps[1:]
-	}
-	done.Steps = append(done.Steps, installed.Steps...)
+	done.Hook, done.AllHooks = installed.Gated, err == nil && len(installed.Missing) == 0
+	done.Steps = slices.Concat(installed.Missing, done.Steps, installed.Steps) // What is missing must be read first.
 	for _, path := range installed.Written {
 		if name, inRoot := a.Relative(path); inRoot && !strings.HasPrefix(name, ".git/") {
 			err = errors.Join(err, owner.Adopt(ctx, name))

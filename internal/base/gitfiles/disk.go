@@ -30,8 +30,8 @@ type Disk struct {
 // unreadable is the blob of a file that git could not add.
 var unreadable = Blob{Plain, "unreadable"}
 
-// List returns the files that `git add --all` would leave in an index, sorted, and the names of those that it would add.
-func (d Disk) List(ctx context.Context, index string) (files []Entry, untracked []string, err error) {
+// List returns the files that `git add --all` would leave in an index, sorted.
+func (d Disk) List(ctx context.Context, index string) (files []Entry, err error) {
 	var listed []git.File
 	var listErr error
 	var listing sync.WaitGroup
@@ -39,7 +39,7 @@ func (d Disk) List(ctx context.Context, index string) (files []Entry, untracked 
 	tracked, edited, err := d.indexed(ctx, index)
 	listing.Wait()
 	if err = errors.Join(err, listErr); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	var doubtful []Entry
 	for _, e := range tracked {
@@ -51,7 +51,7 @@ func (d Disk) List(ctx context.Context, index string) (files []Entry, untracked 
 	}
 	for _, file := range listed {
 		if _, found := Find(tracked, file.Name); !found && !tree.IsScratch(file.Name) && d.HasFile(file.Name) {
-			doubtful, untracked = append(doubtful, Entry{Name: file.Name}), append(untracked, file.Name)
+			doubtful = append(doubtful, Entry{Name: file.Name})
 		}
 	}
 	blobs, err := d.Blobs(ctx, doubtful)
@@ -61,8 +61,7 @@ func (d Disk) List(ctx context.Context, index string) (files []Entry, untracked 
 		}
 	}
 	sortByName(files)
-	slices.Sort(untracked)
-	return files, untracked, err
+	return files, err
 }
 
 // indexed returns an index's files, and those of them that git has reason to think were written since.

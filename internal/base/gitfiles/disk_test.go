@@ -33,14 +33,14 @@ func TestTheDiskIsListedAsGitWouldAddIt(t *testing.T) {
 				}
 			}
 			sh(start + files)
-			listed, untracked, err := Disk{tree.Tree{Root: top + "/sub"}, true}.List(t.Context(), "")
+			listed, err := Disk{tree.Tree{Root: top + "/sub"}, true}.List(t.Context(), "")
 			if err != nil {
 				t.Fatal(err)
 			}
 			sh("git update-index --no-assume-unchanged sub/assumed; git add -A")
 			added, err := Set{Dir: top + "/sub"}.List(t.Context())
-			if differences := Compare(listed, added); err != nil || len(differences) > 0 || len(added) != 11 || len(untracked) != 7 {
-				t.Errorf("%v, %+v, of %d with %q new", err, differences, len(added), untracked)
+			if differences := Compare(listed, added); err != nil || len(differences) > 0 || len(added) != 11 {
+				t.Errorf("%v, %+v, of %d", err, differences, len(added))
 			}
 		})
 	}

@@ -148,7 +148,7 @@ func (s Set) Lookup(ctx context.Context, names []string) (map[string]Blob, error
 
 // Find looks for a name among sorted entries.
 func Find(entries []Entry, name string) (Entry, bool) {
-	i, found := slices.BinarySearchFunc(entries, name, func(e Entry, name string) int { return strings.Compare(e.Name, name) })
+	i, found := slices.BinarySearchFunc(entries, name, compareName)
 	if !found {
 		return Entry{}, false
 	}
@@ -220,6 +220,25 @@ func Compare(from, to []Entry) (changes []Change) {
 	}
 	return changes
 }
+
+// Apply is the inverse of Compare: it returns a sorted list of files as some changes leave it.
+func Apply(from []Entry, changes []Change) []Entry {
+	changes = slices.SortedFunc(slices.Values(changes), func(a, b Change) int { return strings.Compare(a.Name, b.Name) })
+	to := make([]Entry, 0, len(from)+len(changes))
+	for _, c := range changes {
+		i, found := slices.BinarySearchFunc(from, c.Name, compareName)
+		to, from = append(to, from[:i]...), from[i:]
+		if found {
+			from = from[1:]
+		}
+		if c.New != (Blob{}) {
+			to = append(to, Entry{Name: c.Name, Blob: c.New})
+		}
+	}
+	return append(to, from...)
+}
+
+func compareName(e Entry, name string) int { return strings.Compare(e.Name, name) }
 
 // Names returns the name of each change.
 func Names(changes []Change) []string {
