@@ -7,9 +7,9 @@ import (
 	"github.com/synthls/synthls/internal/base/diag"
 	"github.com/synthls/synthls/internal/ide/feature"
 	"github.com/synthls/synthls/internal/ide/modality/names"
+	"github.com/synthls/synthls/internal/ide/specs"
 	"github.com/synthls/synthls/internal/workspace"
 	"github.com/synthls/synthls/modality/project"
-	"github.com/synthls/synthls/schema/jsondoc"
 )
 
 // Mentions returns the names of a .modality file, a test file or a source text.
@@ -18,7 +18,7 @@ var Mentions = workspace.Derive(func(file *workspace.File) names.Mentions {
 	case isModality(file):
 		return names.InContract(Parse(file), SourceLines(file))
 	case project.IsTestFile(file.Path):
-		return names.InTests(jsondoc.Parse(file.Text))
+		return names.InTests(specs.Parse(file))
 	}
 	return names.InSource(SourceLines(file))
 })
@@ -92,6 +92,6 @@ func (f family) read(path string) names.File {
 		}
 	}
 	isTests := project.IsTestFile(path)
-	broken := isModality(file) && diag.HasErrors(syntaxFindings(file)) || isTests && jsondoc.Parse(file.Text).Damaged()
+	broken := isModality(file) && diag.HasErrors(syntaxFindings(file)) || isTests && specs.Parse(file).Damaged()
 	return names.File{Path: path, Mentions: Mentions(file), Broken: broken, IsTests: isTests}
 }
