@@ -108,14 +108,31 @@ func (a *Analysis) remarks(context.Context) (remarks []Finding) {
 	return remarks
 }
 
-// unmetQueries are no errors, as they bind nobody. They keep a report from passing all the same, so no reader is silent on them.
-func (a *Analysis) unmetQueries(_ context.Context, file *File) (findings []diag.Diagnostic) {
+// querySeverity is that of a query that does not hold. In a contract it fails as a test does. A file that stands alone is
+// where people try out formulas, of which many are meant to be false.
+func (a *Analysis) querySeverity() diag.Severity {
+	if a.Given.Folder() == nil {
+		return diag.Info
+	}
+	return diag.Error
+}
+
+// unmetQueries returns the pass for the queries that do not hold, if they have some severity.
+func unmetQueries(severity diag.Severity) func(*Analysis, context.Context, *File) []diag.Diagnostic {
+	return func(a *Analysis, _ context.Context, file *File) []diag.Diagnostic {
+		if a.querySeverity() != severity {
+			return nil
+		}
+		return a.queryFindings(file)
+	}
+}
+
+func (a *Analysis) queryFindings(file *File) (findings []diag.Diagnostic) {
 	for _, rule := range a.RulesIn(file) {
 		for _, v := range rule.Verdicts {
 			if rule.Query && !v.Passes() && !v.Formula.Broken && !v.Model.Broken && len(findings) < mostOfAKind {
-				findings = append(findings, diag.New(diag.Info, codeQuery, v.Formula.Head(),
-					"the query %s %s on model %s; that binds nobody, but `model check` and a bundle do not pass with it",
-					rule.Title, readout.Verdict(v.Verdict), v.Model.Title()))
+				findings = append(findings, diag.New(a.querySeverity(), codeQuery, v.Formula.Head(),
+					"the query %s %s on model %s: %s", rule.Title, readout.Verdict(v.Verdict), v.Model.Title(), v.Message))
 			}
 		}
 	}

@@ -35,12 +35,13 @@ func passes() []Pass {
 		{Topic: Coverage, File: (*Analysis).missingVerdicts},
 		{Topic: Coverage, File: (*Analysis).uncheckedParts},
 		{Topic: Verdicts, File: (*Analysis).verdictFindings},
+		{Topic: Queries, File: unmetQueries(diag.Error)},
 		{Topic: Tests, File: (*Analysis).testFindings},
 		{Topic: Tests, Stage: AfterPause, File: (*Analysis).questionFindings},
 		{Topic: Lints, Stage: AfterPause, Advisory: true, Contract: (*Analysis).defeatFindings},
 		{Topic: Conflicts, Stage: AfterPause, Advisory: true, Contract: (*Analysis).conflictFindings},
 		{Topic: Lints, Stage: InReports, Advisory: true, Contract: (*Analysis).acceptedDefeats},
-		{Topic: Queries, Stage: InReports, Advisory: true, File: (*Analysis).unmetQueries},
+		{Topic: Queries, Stage: InReports, Advisory: true, File: unmetQueries(diag.Info)},
 		{Topic: Remarks, Stage: InReports, Advisory: true, Contract: (*Analysis).remarks},
 	}
 }

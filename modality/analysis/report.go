@@ -89,8 +89,10 @@ func (r Report) Only(counts func(Problem) bool) Report {
 	return newReport(slices.DeleteFunc(slices.Clone(r.Problems), func(p Problem) bool { return !counts(p) }))
 }
 
-// Binding returns the report without the queries, which bind nobody.
-func (r Report) Binding() Report { return r.Only(func(p Problem) bool { return p.Topic != Queries }) }
+// Binding returns the report without the queries of a file that stands alone, which is no contract.
+func (r Report) Binding() Report {
+	return r.Only(func(p Problem) bool { return p.Topic != Queries || p.Severity == diag.Error })
+}
 
 // Summary says in one sentence what the outcome is, and why.
 func (r Report) Summary() string {
@@ -117,7 +119,9 @@ func (r Report) Summary() string {
 // problemsBeforeTests goes by the verdicts themselves, as their findings are abridged, and shown in two files each.
 func (a *Analysis) problemsBeforeTests(ctx context.Context) []Problem {
 	return a.testing.obstacles.get(ctx, func() (problems []Problem) {
-		found := a.collect(ctx, func(pass Pass) bool { return !pass.Advisory && pass.Topic != Verdicts && pass.Topic != Tests })
+		found := a.collect(ctx, func(pass Pass) bool {
+			return !pass.Advisory && !slices.Contains([]Topic{Verdicts, Queries, Tests}, pass.Topic)
+		})
 		for _, finding := range found {
 			if finding.Severity == diag.Error || finding.Code == codeNoModel {
 				problems = append(problems, Problem{Finding: finding, Doubt: finding.Topic == Coverage})
@@ -128,21 +132,21 @@ func (a *Analysis) problemsBeforeTests(ctx context.Context) []Problem {
 		}
 		for _, v := range a.Verdicts {
 			if !v.Passes() {
-				problems = append(problems, v.problem())
+				problems = append(problems, a.problemOf(v))
 			}
 		}
 		return problems
 	})
 }
 
-func (v *Verdict) problem() Problem {
+func (a *Analysis) problemOf(v *Verdict) Problem {
 	finding := diag.New(diag.Error, codeUndecided, v.Formula.Head(), "%s", v.doubt())
 	if v.Verdict == check.Fails {
 		finding.Code, finding.Message = CodeViolated, fmt.Sprintf("%s fails on model %s: %s", v.Rule.Title, v.Model.Title(), v.Message)
 	}
 	problem := Problem{Finding: Finding{v.Rule.File, finding, Verdicts}, Doubt: v.Verdict != check.Fails, Verdict: v}
 	if v.Rule.Query {
-		problem.Topic = Queries
+		problem.Topic, problem.Severity = Queries, a.querySeverity()
 	}
 	return problem
 }

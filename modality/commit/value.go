@@ -119,6 +119,9 @@ func whole(value any) *big.Int {
 
 // CheckPost returns why a value cannot be posted to a path, whose ending gives its type, or nil.
 func CheckPost(name string, value any) error {
+	if name == "" { // the validator takes a post without a path, which stores nothing
+		return nil
+	}
 	var fits bool
 	var wanted string
 	switch path.Ext(name) {

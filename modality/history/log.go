@@ -84,7 +84,10 @@ func ReadLog(ctx context.Context, read func(name string) (string, error)) (*Log,
 	}
 	slices.Reverse(log.Entries)
 	var texts textGas
-	for _, entry := range log.Entries {
+	for i, entry := range log.Entries {
+		if err := wellFormed(&entry.Commit, i == 0); err != nil {
+			return nil, fmt.Errorf("%s would have been refused: %w", entry.Name, err)
+		}
 		// A commit that states no limit may be meant for a network that charges no gas.
 		texts = texts.after(&entry.Commit)
 		if entry.GasLimit > 0 {

@@ -94,16 +94,19 @@ func TestLogsAsTheyAreFoundOnDisk(t *testing.T) {
 		"cyclic": {func(f folder, first, _ string) {
 			f[first] = strings.Replace(f[first], `"head":{}`, `"head":{"parent":"`+f["HEAD"]+`"}`, 1)
 		}, "has been altered"},
-		"altered, with a new id": {func(f folder, _, last string) { f.store(strings.Replace(f[last], "hello", "hullo", 1)) }, "does not verify"},
-		"signed by no key":       {func(f folder, _, last string) { f.store(strings.Replace(f[last], peerID("ann"), "ann", 1)) }, "does not verify"},
-		"a payer who signed":     {func(f folder, _, _ string) { f.addWith(map[string]any{"payer": peerID("ann")}, "ann") }, ""},
-		"a payer who did not":    {func(f folder, _, _ string) { f.addWith(map[string]any{"payer": peerID("bob")}, "ann") }, "has not signed"},
-		"enough gas":             {func(f folder, _, _ string) { f.addWith(map[string]any{"gas_limit": 20_000}, "ann") }, ""},
-		"too little gas":         {func(f folder, _, _ string) { f.addWith(map[string]any{"gas_limit": 12_000}, "ann") }, "too costly"},
-		"no commit":              {func(f folder, _, _ string) { f.store("null") }, "is damaged"},
-		"no body":                {func(f folder, _, _ string) { f.store(`{"head":{}}`) }, "is damaged"},
-		"two bodies":             {func(f folder, _, _ string) { f.store(`{"body":[],"body":[],"head":{}}`) }, "commit"},
-		"a field in capitals":    {func(f folder, _, _ string) { f.store(`{"BODY":[],"head":{}}`) }, "is damaged"},
+		"altered, with a new id":   {func(f folder, _, last string) { f.store(strings.Replace(f[last], "hello", "hullo", 1)) }, "does not verify"},
+		"signed by no key":         {func(f folder, _, last string) { f.store(strings.Replace(f[last], peerID("ann"), "ann", 1)) }, "does not verify"},
+		"a payer who signed":       {func(f folder, _, _ string) { f.addWith(map[string]any{"payer": peerID("ann")}, "ann") }, ""},
+		"a payer who did not":      {func(f folder, _, _ string) { f.addWith(map[string]any{"payer": peerID("bob")}, "ann") }, "has not signed"},
+		"enough gas":               {func(f folder, _, _ string) { f.addWith(map[string]any{"gas_limit": 20_000}, "ann") }, ""},
+		"too little gas":           {func(f folder, _, _ string) { f.addWith(map[string]any{"gas_limit": 12_000}, "ann") }, "too costly"},
+		"a post of the wrong type": {func(f folder, _, _ string) { f.add("post", "/n.num", "1", "ann") }, "/n.num must hold a number"},
+		"a post without a path":    {func(f folder, _, _ string) { f.add("post", "", "1", "ann") }, ""},
+		"a second genesis":         {func(f folder, _, _ string) { f.add("genesis", "", nil, "ann") }, "only the first commit"},
+		"no commit":                {func(f folder, _, _ string) { f.store("null") }, "is damaged"},
+		"no body":                  {func(f folder, _, _ string) { f.store(`{"head":{}}`) }, "is damaged"},
+		"two bodies":               {func(f folder, _, _ string) { f.store(`{"body":[],"body":[],"head":{}}`) }, "commit"},
+		"a field in capitals":      {func(f folder, _, _ string) { f.store(`{"BODY":[],"head":{}}`) }, "is damaged"},
 	} {
 		f := newFolder()
 		c.change(f, f.add("post", "/ann.id", peerID("ann")), f.add("post", "/note.text", "hello <&> \u2028", "ann"))

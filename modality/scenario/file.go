@@ -45,7 +45,8 @@ type written struct {
 	signedBy []jsondoc.Value
 	// The names of its actions, under "do" and in "body".
 	done, methods []jsondoc.Value
-	refused       bool // as expected
+	models        []jsondoc.Value // the texts that it posts as such
+	refused       bool            // as expected
 	refusedBy     jsondoc.Value
 }
 
@@ -101,6 +102,9 @@ func (f *File) commit(item jsondoc.Value) written {
 	}
 	for action := range item.Get("body").Items() {
 		w.methods = append(w.methods, action.Get("method"))
+		if strings.EqualFold(action.Get("method").Text(), "model") {
+			w.models = append(w.models, action.Get("value"))
+		}
 		if kind := action.Get("path").Kind(); kind != jsondoc.Absent && kind != jsondoc.Null && kind != jsondoc.String {
 			f.refuse(action.Get("path"), "a path is a string, or null")
 		}

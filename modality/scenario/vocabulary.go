@@ -84,7 +84,8 @@ func (v *Vocabulary) actionMeantBy(name string) string {
 }
 
 // Misspelt returns the run of a test that has an action which neither the contract nor a text that the test posts
-// mentions. Under "do" any such action counts. In a "body", which may hold whatever a log could, only a slip does.
+// mentions. Under "do" any such action counts. In a "body", which may hold whatever a log could, only a slip does. So
+// does a syntax error in a model that is expected to be refused, since that would hide whether anything else refuses it.
 func (t Test) Misspelt(v *Vocabulary) (run Run, found bool) {
 	run = Run{ID: t.ID, Range: t.Range, Commits: []Step{}}
 	examine := func(action jsondoc.Value, onlySlips bool) {
@@ -106,8 +107,22 @@ func (t Test) Misspelt(v *Vocabulary) (run Run, found bool) {
 		for _, method := range w.methods {
 			examine(method, true)
 		}
+		for _, model := range w.models {
+			if fault := syntaxError(model.Text()); w.refused && fault != nil {
+				at := diag.Range{Start: model.Offsets()[fault.Range.Start], End: model.Offsets()[fault.Range.End]}
+				run.fail(CodeInvalid, at, "test %s proves nothing, as any contract refuses a model with a syntax error: %s", t.ID, fault.Message)
+			}
+		}
 	}
 	return run, run.Findings != nil
+}
+
+func syntaxError(source string) *diag.Diagnostic {
+	_, findings := syntax.Parse(source)
+	if i := slices.IndexFunc(findings, func(d diag.Diagnostic) bool { return d.Severity == diag.Error }); i >= 0 {
+		return &findings[i]
+	}
+	return nil
 }
 
 // postsAction reports whether a model or rule that the test posts has a name among its words.
