@@ -44,7 +44,7 @@ func run(t *testing.T, dir string, env []string, command ...string) string {
 func buildServer(t *testing.T) string {
 	t.Helper()
 	binary := filepath.Join(t.TempDir(), "synthls")
-	run(t, "..", nil, "go", "build", "-o", binary, "./cmd/synthls")
+	run(t, "..", nil, "go", "build", "-ldflags=-s -w", "-o", binary, "./cmd/synthls")
 	return binary
 }
 

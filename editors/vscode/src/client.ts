@@ -1,10 +1,13 @@
 // The language client, narrowed so that synthls is invisible in files it does not serve.
+import { setImmediate } from 'node:timers/promises';
 import { type LogOutputChannel, type TextDocument, Uri, commands, workspace } from 'vscode';
 import {
   type DocumentSelector,
   type DynamicFeature,
+  type FileEvent,
   type Middleware,
   type StaticFeature,
+  DidChangeWatchedFilesNotification,
   LanguageClient,
   RevealOutputChannelOn,
   ShowMessageRequest,
@@ -46,8 +49,8 @@ const replaced = new Set([
 export class Client extends LanguageClient {
   /** The reports and listings that commands have opened, by URI. */
   readonly results = new Set<string>();
-  /** The sending of the changes on disk, which the library gathers for a while. */
-  private fileEvents: Promise<void> | undefined;
+  /** The changes on disk that VS Code is reporting at this moment. */
+  private readonly fileEvents: FileEvent[] = [];
 
   constructor(program: string, outputChannel: LogOutputChannel) {
     super('synthls', 'synthls', { command: program, args: ['serve', '--keep-contract'] }, {
@@ -63,7 +66,7 @@ export class Client extends LanguageClient {
       revealOutputChannelOn: RevealOutputChannelOn.Never,
       middleware: {
         ...onlyOurDocuments(),
-        workspace: { didChangeWatchedFile: (event, next) => (this.fileEvents = next(event)) },
+        workspace: { didChangeWatchedFile: (event) => track(this.report(event)) },
         window: {
           showDocument: async (params, token, show) => {
             const uri = Uri.parse(params.uri);
@@ -83,11 +86,17 @@ export class Client extends LanguageClient {
       },
     });
     this.onRequest(ShowMessageRequest.type, ask);
-    this.onDidChangeState(() => (this.fileEvents = undefined)); // What a stop overtakes is never sent.
+  }
+
+  /** VS Code has already gathered changes into batches, so the library's further quarter of a second only delays verdicts. */
+  private async report(event: FileEvent): Promise<void> {
+    if (this.fileEvents.push(event) === 1) {
+      await setImmediate();
+      await this.sendNotification(DidChangeWatchedFilesNotification.type, { changes: this.fileEvents.splice(0) });
+    }
   }
 
   async flush(): Promise<void> {
-    await this.fileEvents;
     await this.sendRequest(idleMethod);
   }
 

@@ -1,7 +1,7 @@
 // Which files synthls serves, and which it guards.
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, extname, join, parse, sep } from 'node:path';
-import { type TextDocument, type Uri, workspace } from 'vscode';
+import { type TextDocument, workspace } from 'vscode';
 
 export const configName = '.synthls.toml';
 
@@ -110,7 +110,7 @@ export function isGuarded(document: TextDocument): boolean {
   return (root !== undefined && existsSync(join(root, configName))) || isServed(document);
 }
 
-/** Reports whether uri is the folder or lies within it. */
-export function contains(folder: Uri, uri: Uri): boolean {
-  return join(uri.fsPath, sep).startsWith(join(folder.fsPath, sep));
+/** Reports whether path is the folder or lies within it. */
+export function contains(folder: string, path: string): boolean {
+  return (path + sep).startsWith(folder.endsWith(sep) ? folder : folder + sep);
 }

@@ -11,6 +11,7 @@ export class Server {
   private readonly changed = new vscode.EventEmitter<void>();
   private readonly started = new vscode.EventEmitter<void>();
   private readonly contractChanged = new vscode.EventEmitter<string[]>();
+  /** The keys are the roots' paths. */
   private readonly readinessByRoot = new Map<string, Readiness>();
   private client: Client | undefined;
   private starting: Promise<void> | undefined;
@@ -47,16 +48,16 @@ export class Server {
     const folders = vscode.workspace.workspaceFolders?.map(({ uri }) => uri) ?? [];
     const files = vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs.flatMap(({ input }) => (input instanceof vscode.TabInputText ? [input.uri] : [])));
     const inUse = new Set([...folders, ...files].map((uri) => this.readinessOf(uri)));
-    return [...this.readinessByRoot.values()]
-      .filter((state) => inUse.has(state) || vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(state.root)))
+    return [...this.readinessByRoot]
+      .filter(([root, state]) => inUse.has(state) || folders.some((folder) => contains(folder.fsPath, root)))
+      .map(([, state]) => state)
       .sort((a, b) => a.root.localeCompare(b.root));
   }
 
   /** Returns the state of the innermost workspace that holds uri. */
   readinessOf(uri: vscode.Uri): Readiness | undefined {
-    return [...this.readinessByRoot.values()]
-      .filter(({ root }) => contains(vscode.Uri.parse(root), uri))
-      .sort((a, b) => b.root.length - a.root.length)[0];
+    const roots = [...this.readinessByRoot.keys()].filter((root) => contains(root, uri.fsPath));
+    return this.readinessByRoot.get(roots.sort((a, b) => b.length - a.length)[0] ?? '');
   }
 
   /** Reports whether a file is the output of a command. */
@@ -122,7 +123,7 @@ export class Server {
     const configured = vscode.workspace.getConfiguration('synthls').get<string>('server.path', '');
     this.client = new Client(configured || bundled.fsPath, this.log);
     this.client.onNotification('synthls/readiness', (readiness: Readiness) => {
-      this.readinessByRoot.set(readiness.root, readiness);
+      this.readinessByRoot.set(vscode.Uri.parse(readiness.root).fsPath, readiness);
       this.changed.fire();
     });
     this.client.onNotification('synthls/contractChanged', ({ uris }: { uris: string[] }) => {

@@ -1,12 +1,13 @@
 // Starts code-server with the packaged extension and the driver, and opens its window in Chromium.
 import assert from 'node:assert/strict';
-import { type ChildProcess, spawn } from 'node:child_process';
+import { type ChildProcess, execFile, spawn } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
-import { cpSync, mkdtempSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, symlinkSync } from 'node:fs';
 import { type Socket, createServer } from 'node:net';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { promisify } from 'node:util';
 import { type Browser, type Page, chromium } from 'playwright-core';
 import type * as VSCode from 'vscode';
 import type { Call, Reply } from './driver';
@@ -30,10 +31,29 @@ const quietSettings = {
   'chat.disableAIFeatures': true,
   'workbench.secondarySideBar.defaultVisibility': 'hidden', // It holds only the chat.
   'remote.autoForwardPorts': false,
+  'remote.autoForwardPortsSource': 'output', // Otherwise every process of the machine is searched for ports.
   'security.workspace.trust.startupPrompt': 'never',
   'git.enabled': false,
   'files.autoSave': 'off', // As on the desktop. Some scenes turn it on, as it is in a browser.
 };
+
+/** VS Code's own extensions for the kinds of file that scenes open. JSON's and Markdown's compete with ours, as they do for users. */
+const builtIns = ['json', 'json-language-features', 'markdown-basics', 'markdown-language-features', 'go', 'diff', 'theme-defaults', 'theme-seti'];
+
+/**
+ * Runs in the page. In a browser, VS Code takes each message from its extensions as a Blob and reads that back through
+ * the browser's main process, which costs more than all that the message asks for. This hands the bytes over directly.
+ */
+const readMessagesDirectly = `
+  WebSocket = class extends WebSocket {
+    constructor(...args) { super(...args); this.binaryType = 'arraybuffer'; }
+  };
+  FileReader = class extends FileReader {
+    readAsArrayBuffer(result) {
+      if (result instanceof Blob) super.readAsArrayBuffer(result);
+      else queueMicrotask(() => this.onload({ target: { result } }));
+    }
+  };`;
 
 const driverManifest = {
   name: 'driver',
@@ -61,6 +81,16 @@ async function addressOf(server: ChildProcess): Promise<string> {
   throw new Error('code-server ended before it listened');
 }
 
+const codeServer = async (...args: string[]) => (await promisify(execFile)('code-server', args)).stdout;
+
+async function linkBuiltIns(folder: string): Promise<void> {
+  const json = (await codeServer('--locate-extension', 'vscode.json')).trim().replace(/.*\n/s, ''); // A log may come first.
+  mkdirSync(folder, { recursive: true });
+  for (const name of builtIns) {
+    symlinkSync(join(dirname(json), name), join(folder, name));
+  }
+}
+
 export class Host {
   readonly data = mkdtempSync(join(homedir(), 'code-'));
   page!: Page;
@@ -85,19 +115,28 @@ export class Host {
 
     const places = ['--user-data-dir', this.data, '--extensions-dir', extensions];
     const offline = ['--bind-addr', '127.0.0.1:0', '--disable-telemetry', '--disable-update-check', '--disable-proxy'];
-    shell('code-server', ...places, '--install-extension', vsix);
-    this.server = spawn('code-server', [...places, ...offline, '--auth', 'none'], {
+    const fewBuiltIns = join(this.data, 'built-in');
+    const install = async () => {
+      await linkBuiltIns(fewBuiltIns);
+      await codeServer(...places, '--install-extension', vsix);
+    };
+    this.server = spawn('code-server', [...places, ...offline, '--builtin-extensions-dir', fewBuiltIns, '--auth', 'none'], {
       detached: true, // Its own process group, to be ended whole.
       stdio: ['ignore', 'pipe', 'ignore'],
+      env: { ...process.env, NODE_OPTIONS: `--require ${JSON.stringify(join(__dirname, 'uncompressed.js'))}` },
     });
+    const [origin] = await Promise.all([addressOf(this.server), install(), this.openBrowser()]);
+    await this.awaitNewDriver(() => this.page.goto(`${origin}?workspace=${encodeURIComponent(workspace)}`, { timeout: loadingMs }));
+  }
+
+  private async openBrowser(): Promise<void> {
     this.browser = await chromium.launch({
-      executablePath: locate('chromium'),
-      args: ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'],
+      executablePath: locate('chromium-headless-shell'),
+      args: ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update', ...(process.env.XARGS?.split('|') ?? [])],
     });
     this.page = await this.browser.newPage({ viewport: { width: 1280, height: 720 } });
     this.page.setDefaultTimeout(patienceMs);
-    const address = `${await addressOf(this.server)}?workspace=${encodeURIComponent(workspace)}`;
-    await this.awaitNewDriver(() => this.page.goto(address, { timeout: loadingMs }));
+    await this.page.addInitScript(readMessagesDirectly);
   }
 
   async stop(): Promise<void> {
@@ -115,6 +154,9 @@ export class Host {
     const [[socket]] = await Promise.all([once(this.listener, 'connection', { signal: AbortSignal.timeout(loadingMs) }) as Promise<[Socket]>, act()]);
     // With no graphics card, a bar that moves for as long as saves are blocked takes most of a core.
     await this.page.addStyleTag({ content: '.progress-bit, .codicon-modifier-spin { animation: none !important; }' });
+    if (!process.env.SYNTHLS_SCREENSHOTS) {
+      await this.page.addStyleTag({ content: 'body { opacity: 0; }' }); // All is laid out and can be clicked, but no pixel is painted.
+    }
     this.driver?.destroy();
     this.driver = socket;
     createInterface(socket)

@@ -1,4 +1,5 @@
 // Plays scenes in one window, since a new one costs more than most scenes. Each scene has a workspace of its own.
+// `go test ./editors/` supplies one to copy as the current directory, and the package as SYNTHLS_VSIX.
 import assert from 'node:assert/strict';
 import { cpSync, mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
@@ -38,8 +39,10 @@ function enterNewWorkspace({ files = {}, prepare }: Setting): void {
   for (const [path, text] of Object.entries(files)) {
     write(path, text);
   }
-  shell('git', 'add', '.');
-  shell('git', 'commit', '--allow-empty', '--message=Prepare');
+  if (Object.keys(files).length > 0) {
+    shell('git', 'add', '.');
+    shell('git', 'commit', '--message=Prepare');
+  }
   prepare?.();
 }
 
@@ -75,7 +78,4 @@ export function scene(name: string, setting: Setting, play: () => Promise<void>)
   });
 }
 
-after(async () => {
-  await code.stop();
-  assert(played > 0, `no scene matches ${wanted.source}`);
-});
+after(() => code.stop());

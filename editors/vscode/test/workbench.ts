@@ -6,7 +6,7 @@ import { basename, join, resolve } from 'node:path';
 import type { FrameLocator, Locator } from 'playwright-core';
 import type { Api } from '../src/extension';
 import { Host } from './host';
-import { eventually } from './world';
+import { eventually, gone, shown } from './world';
 
 export class Workbench extends Host {
   /** The settings that the scene has changed, with the user's values before. */
@@ -62,7 +62,7 @@ export class Workbench extends Host {
 
   /** Trusts the window's folders, from the page that the status item also opens. */
   async trust(): Promise<void> {
-    await this.page.getByRole('button', { name: /^Trust/ }).first().click();
+    await this.click('.workspace-trust-editor .monaco-button', /^\s*Trust/);
     await eventually(async () => {
       assert(await this.evaluate((vscode) => vscode.workspace.isTrusted));
     });
@@ -126,10 +126,8 @@ export class Workbench extends Host {
   }
 
   /** Waits for an element that matches selector and holds text. */
-  async see(selector: string, text: string | RegExp = ''): Promise<Locator> {
-    const found = this.page.locator(selector, { hasText: text }).filter({ visible: true }).first();
-    await found.waitFor();
-    return found;
+  see(selector: string, text: string | RegExp = ''): Promise<Locator> {
+    return shown(this.page.locator(selector, { hasText: text }).filter({ visible: true }).first());
   }
 
   async click(selector: string, text: string | RegExp = ''): Promise<void> {
@@ -137,7 +135,7 @@ export class Workbench extends Host {
   }
 
   async gone(selector: string): Promise<void> {
-    await this.page.locator(selector).first().waitFor({ state: 'detached' });
+    await gone(this.page.locator(selector));
   }
 
   status(text: string | RegExp): Promise<Locator> {
@@ -175,7 +173,7 @@ export class Workbench extends Host {
 
   /** Clicks a button above the active editor. */
   async editorAction(title: string): Promise<void> {
-    await this.page.locator('.editor-actions').getByRole('button', { name: title }).click();
+    await this.click(`.editor-actions [aria-label^="${title}"]`);
   }
 
   /** Clicks a button above a view, which shows only under the pointer. */
@@ -212,7 +210,7 @@ export class Workbench extends Host {
     const box = await this.question(prompt);
     await box.fill(text);
     await box.press('Enter');
-    await box.waitFor({ state: 'hidden' });
+    await gone(box.filter({ visible: true }));
   }
 
   /** Waits for a suggestion in the list for the last key. Until the server has answered, that of an earlier key shows. */

@@ -125,11 +125,15 @@ function M.status(buf)
   end
 
   local parts = { ({ refused = 'blocked', unguarded = 'unguarded' })[state.saves] or 'ready' }
-  if state.pending_obligations > 0 then
-    table.insert(parts, state.pending_obligations .. ' pending')
+  local counts = { pending = state.pending_obligations, failed = state.failed_validations }
+  for _, blocker in ipairs(state.staged) do
+    local word = blocker.failed and 'failed' or 'pending'
+    counts[word] = counts[word] + 1
   end
-  if state.failed_validations > 0 then
-    table.insert(parts, state.failed_validations .. ' failed')
+  for _, word in ipairs({ 'pending', 'failed' }) do
+    if counts[word] > 0 then
+      table.insert(parts, counts[word] .. ' ' .. word)
+    end
   end
   vim.list_extend(parts, require('synthls.execute').running(state.client_id))
   return 'synthls: ' .. table.concat(parts, ', ') .. limits(state)

@@ -14,6 +14,7 @@ local M = {}
 ---@field can_init boolean
 ---@field gated 'yes'|'no'|'' Whether a hook has git run the gate. It is empty outside a repository.
 ---@field client_id integer
+---@field staged { failed: boolean? }[] What the staged files alone would stop a commit for.
 
 ---@type table<string, synthls.Readiness>
 local by_root = {}
@@ -23,11 +24,39 @@ local function announce()
   vim.cmd.redrawstatus({ bang = true })
 end
 
+---The roots about which the gate is being asked, so that a burst of changes costs two questions.
+---@type table<string, true?>
+local asking = {}
+
+---The server's counts are of the files on disk. Only the gate knows what git's index holds besides.
+---@param root string
+local function ask_about_staged(root)
+  local state = by_root[root]
+  local client = state and vim.lsp.get_client_by_id(state.client_id)
+  if not client or asking[root] or state.gated == '' or not state.active and state.gated == 'no' then
+    return
+  end
+  local params = { command = 'synthls.contract.gate', arguments = { { uri = state.root, quiet = true } } }
+  asking[root] = client:request('workspace/executeCommand', params, function(_, result)
+    asking[root] = nil
+    if by_root[root] ~= state then
+      ask_about_staged(root)
+    elseif result then
+      state.staged = vim.tbl_filter(function(blocker)
+        return blocker.kind == 'staged' or blocker.staged
+      end, result.owed)
+      announce()
+    end
+  end) or nil
+end
+
 ---@param client_id integer
 ---@param state synthls.Readiness
 function M.update(client_id, state)
-  state.client_id = client_id
-  by_root[vim.uri_to_fname(state.root)] = state
+  local root = vim.uri_to_fname(state.root)
+  state.client_id, state.staged = client_id, vim.tbl_get(by_root, root, 'staged') or {}
+  by_root[root] = state
+  ask_about_staged(root)
   announce()
 end
 
@@ -36,7 +65,7 @@ end
 function M.forget(client_id)
   for root, state in pairs(by_root) do
     if state.client_id == client_id then
-      by_root[root] = nil
+      by_root[root], asking[root] = nil, nil
     end
   end
   announce()

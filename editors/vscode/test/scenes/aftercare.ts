@@ -4,7 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { code, scene } from '../session';
-import { changes, disk, expectOnDisk, shell, write } from '../world';
+import { changes, disk, expectOnDisk, shell, shown, write } from '../world';
 
 const commit = () => spawnSync('git', ['commit', '--all', '--allow-empty', '--message=Work'], { encoding: 'utf8' });
 
@@ -131,7 +131,7 @@ scene('aftercare: a stale staged text shows in the status and the list, with a b
   await code.see('.monaco-diff-editor .modified .view-line', 'Only in the index.');
   await code.screenshot('staged');
   await code.clickRow(/notes.md\s*review of the staged text/, 'Mark as Reviewed');
-  await (await code.status(/ready\s*$/)).locator('.codicon-check').waitFor();
+  await shown((await code.status(/ready\s*$/)).locator('.codicon-check'));
   shell('git', 'commit', '--message=Staged');
 });
 
@@ -157,10 +157,10 @@ scene('aftercare: rows, status and buttons cover several projects, and a reload 
 
   await code.open('api/escrow.modality');
   await code.command('synthls.showModel');
-  await code.webview().getByText('The contract does not pass').waitFor();
+  await shown(code.webview().getByText('The contract does not pass'));
   await code.reload();
-  await code.webview().getByText('The contract does not pass').waitFor();
-  await (await code.status('2 pending, 1 failed')).locator('.codicon-error').waitFor();
+  await shown(code.webview().getByText('The contract does not pass'));
+  await shown((await code.status('2 pending, 1 failed')).locator('.codicon-error'));
   await code.showViews();
   await code.row(/retry.go\s*api · review/);
   await code.row(/retry.go\s*web · review/);

@@ -5,7 +5,7 @@ import { writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { code, scene } from '../session';
-import { changes, disk, eventually, expectOnDisk, locate, shell } from '../world';
+import { changes, disk, eventually, expectOnDisk, locate, shell, shown } from '../world';
 
 const admissionError = 'change contract mutation admission: effect observation requires reconciliation';
 const readOnly = '[aria-label*="Read-only"]';
@@ -149,9 +149,9 @@ scene('guard: a server that dies', setUp, async () => {
   await code.see('.pane-body', 'The server is not running.');
   await code.open('escrow.modality');
   await code.command('synthls.showModel');
-  await code.webview().getByText('No picture: the server is not running.').waitFor();
+  await shown(code.webview().getByText('No picture: the server is not running.'));
 
   await code.set('synthls.server.path', undefined);
   await code.status('ready');
-  await code.webview().getByText('The contract does not pass').waitFor();
+  await shown(code.webview().getByText('The contract does not pass'));
 });

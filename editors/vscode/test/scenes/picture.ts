@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import type { FrameLocator, Locator } from 'playwright-core';
 import { shop } from '../contracts';
 import { code, scene } from '../session';
-import { disk, eventually, write } from '../world';
+import { disk, eventually, gone, shown, write } from '../world';
 
 /** A chain of states with loops at its start. Its last edge, one more, is the only one that can STOP. */
 function bigModel(chain: number, loops: number, formula: string, more = ''): string {
@@ -31,7 +31,7 @@ async function showPicture(path: string) {
 
 scene('picture: it follows the text, and a click on an edge goes to its line', {}, async () => {
   const picture = await showPicture('escrow.modality');
-  await picture.getByText('The contract does not pass').waitFor();
+  await shown(picture.getByText('The contract does not pass'));
   assert.deepEqual(await ends(picture.locator('.trace')), ['funded → shipped', 'open → funded', 'shipped → closed']);
   await code.see('.codelens-decoration', 'fails');
   await code.screenshot('picture');
@@ -45,15 +45,15 @@ scene('picture: it follows the text, and a click on an edge goes to its line', {
   await code.see('.statusbar-item', 'Ln 8, Col 1');
   await code.open('escrow.modality', 8);
   await code.insert(' +signed_by(/buyer.id)');
-  await picture.getByText('The contract passes').waitFor();
-  await picture.getByRole('button', { name: /^key-overwrite/ }).waitFor(); // In a sketch, that is only a hint.
+  await shown(picture.getByText('The contract passes'));
+  await shown(picture.getByRole('button', { name: /^key-overwrite/ })); // In a sketch, that is only a hint.
 
   const label = String.raw`+a("<b>&amp;\N</b>")`;
   await code.insert(`\nopen --> open: -RELEASE ${label}`);
-  await picture.locator('text', { hasText: label }).waitFor();
+  await shown(picture.locator('text', { hasText: label }));
   await code.insert(' -->');
-  await picture.getByText('Error: not fully checked').waitFor();
-  await picture.getByText('escrow.modality:9:').waitFor();
+  await shown(picture.getByText('Error: not fully checked'));
+  await shown(picture.getByText('escrow.modality:9:'));
 });
 
 const long = '+sets(/orders/pending/by_customer/status.text, "awaiting the second signature")';
@@ -66,7 +66,7 @@ scene('picture: a large drawing is legible, and zooms, pans and shows whole labe
   assert(first.height >= 11 && first.y > frame.y && first.y < frame.y + frame.height, JSON.stringify([frame, first]));
 
   await picture.locator('#edge-0 text').first().hover();
-  await picture.locator('.whole', { hasText: long }).waitFor();
+  await shown(picture.locator('.whole', { hasText: long }));
   assert.equal(await picture.locator('text', { hasText: long }).count(), 0);
 
   await code.page.mouse.move(frame.x + 20, frame.y + 300);
@@ -95,8 +95,8 @@ const isGreen = (picture: FrameLocator) =>
 
 scene('picture: it shows the whole contract from any of its files, and a new failure unasked', { files: shop }, async () => {
   const picture = await showPicture('shop/rules/r.modality');
-  const tone = (name: string) => picture.locator(`body[data-tone="${name}"] main`).waitFor();
-  await picture.getByRole('button', { name: 'paid_first holds' }).waitFor();
+  const tone = (name: string) => shown(picture.locator(`body[data-tone="${name}"] main`));
+  await shown(picture.getByRole('button', { name: 'paid_first holds' }));
   await tone('fails'); // The rule of this file holds, but a test fails.
   assert(!(await isGreen(picture)));
   await picture.getByRole('button', { name: 'test: pays passes' }).click();
@@ -110,7 +110,7 @@ scene('picture: it shows the whole contract from any of its files, and a new fai
 
   await code.open('shop/model/default.modality', 3);
   await code.insert('\na --> b: +SHIP');
-  await picture.getByRole('button', { name: 'paid_first fails', pressed: true }).waitFor();
+  await shown(picture.getByRole('button', { name: 'paid_first fails', pressed: true }));
   await code.open('shop/tests/shop.test.json');
   await code.see('.tab', 'Model: shop.test.json');
   await tone('fails');
@@ -118,7 +118,7 @@ scene('picture: it shows the whole contract from any of its files, and a new fai
 
 scene('picture: a finding shows its run there, in the hover and as a test, and its fix ends it', {}, async () => {
   const picture = await showPicture('club/rules/club.modality');
-  await picture.getByText('The rules hold, but see the findings').waitFor();
+  await shown(picture.getByText('The rules hold, but see the findings'));
   const commits = await picture.locator('.message li').allInnerTexts();
   assert.match(commits.join('\n'), /^post \/wardens\/new1.id.*signed by ann\nSEND.*signed by ann, new1$/);
   assert.deepEqual(await ends(picture.locator('.trace')), ['open → open', 'open → open']);
@@ -136,8 +136,8 @@ scene('picture: a finding shows its run there, in the hover and as a test, and i
 
   await code.goToWarning('club/rules/club.modality');
   await code.codeAction('Add the rule');
-  await picture.getByRole('button', { name: /^escalation/ }).waitFor({ state: 'detached' });
-  await picture.getByRole('button', { name: /^test: .* fails/, pressed: true }).waitFor(); // Its commits are now refused.
+  await gone(picture.getByRole('button', { name: /^escalation/ }));
+  await shown(picture.getByRole('button', { name: /^test: .* fails/, pressed: true })); // Its commits are now refused.
 });
 
 const tooLarge = {
@@ -148,14 +148,14 @@ const tooLarge = {
 
 scene('picture: of a model with too many edges, only the counterexample is drawn', { files: tooLarge }, async () => {
   const picture = await showPicture('big/wide.modality');
-  await picture.getByText('201 edges are too many to draw, so this is only the chosen run.').waitFor();
+  await shown(picture.getByText('201 edges are too many to draw, so this is only the chosen run.'));
   assert.deepEqual(await ends(picture.locator('.move')), ['s0 → s1', 's1 → s2', 's2 → s2']);
 
   await code.open('big/deep.modality');
-  await picture.getByText('250 edges are too many to draw, so this is only the chosen run, without its middle.').waitFor();
-  await picture.locator('#edge-249', { hasText: 'step 250' }).waitFor();
+  await shown(picture.getByText('250 edges are too many to draw, so this is only the chosen run, without its middle.'));
+  await shown(picture.locator('#edge-249', { hasText: 'step 250' }));
 
   await code.open('big/sound.modality');
-  await picture.getByText('202 edges are too many to draw: the limit is 200.').waitFor();
+  await shown(picture.getByText('202 edges are too many to draw: the limit is 200.'));
   assert.equal(await picture.locator('svg').count(), 0);
 });

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { pathToFileURL } from 'node:url';
 import { code, scene } from '../session';
-import { disk, eventually, expectOnDisk, shell, write } from '../world';
+import { disk, eventually, expectOnDisk, shell, shown, write } from '../world';
 
 function proposals(): { id: string; status: string }[] {
   return (JSON.parse(shell('synthls', 'workstream', 'proposals', 'list', '--json')) as { proposals: { id: string; status: string }[] }).proposals;
@@ -96,7 +96,7 @@ scene('compare: from any file, tick branches, confirm the command, read the repo
   assert.equal(await (await code.question('The command that runs the tests')).inputValue(), 'make test');
   await code.screenshot('command');
   await code.answer('The command that runs the tests', 'grep -q 80 backoff.go');
-  await code.webview().locator('table', { hasText: 'too-short' }).first().waitFor();
+  await shown(code.webview().locator('table', { hasText: 'too-short' }).first());
   const winner = await code.notification('Apply bare to your files?');
   await code.screenshot('comparison');
   await winner.getByRole('button', { name: 'Pick Another' }).click();
@@ -115,7 +115,7 @@ scene('compare: the play button of an evaluation compares by its checks', { prep
   await code.editorAction('Run Spec');
   await tickBranches('too-short', 'bare');
   await code.row(/bare\s*ready for human/);
-  await code.webview().locator('table').first().waitFor(); // The report takes the keyboard as it loads.
+  await shown(code.webview().locator('table').first()); // The report takes the keyboard as it loads.
   await code.idle();
 
   // The question soon leaves the screen, so all that it offers can be had later too.

@@ -1,0 +1,5 @@
+// The scenes of one window: writing contracts and specs.
+import './scenes/trust';
+import './scenes/typing';
+import './scenes/picture';
+import './scenes/testing';
