@@ -1,11 +1,11 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -14,6 +14,7 @@ import (
 	"github.com/synthls/synthls/internal/workspace"
 	"github.com/synthls/synthls/internal/write"
 	"github.com/synthls/synthls/modality/analysis"
+	"github.com/synthls/synthls/modality/commit"
 	"github.com/synthls/synthls/modality/project"
 	"github.com/synthls/synthls/modality/scenario"
 )
@@ -61,7 +62,7 @@ func (a *App) Mutate(ctx context.Context, request MutateRequest) (*MutateReport,
 	if request.SaveTest != "" && !project.IsTestFile(request.SaveTest) {
 		return nil, fmt.Errorf("%s would not be read as tests, as its name does not end in .test.json", request.SaveTest)
 	}
-	analysed, err := a.analyzeAround(ctx, request.Snapshot, request.Path)
+	analysed, err := a.analyzeAt(ctx, request.Snapshot, request.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -114,9 +115,10 @@ func newMutateReport(mutants []*analysis.Mutant) *MutateReport {
 
 // MissingTests returns the unnoticed changes that have a test, and of those that share one only the first.
 func (r *MutateReport) MissingTests() (missing []MutantReport) {
+	seen := map[string]bool{}
 	for _, m := range r.Unnoticed {
-		if m.Commits != nil && !slices.ContainsFunc(missing, func(other MutantReport) bool { return reflect.DeepEqual(other.Commits, m.Commits) }) {
-			missing = append(missing, m)
+		if written := commit.Canonical(m.Commits); m.Commits != nil && !seen[written] {
+			seen[written], missing = true, append(missing, m)
 		}
 	}
 	return missing
@@ -125,18 +127,12 @@ func (r *MutateReport) MissingTests() (missing []MutantReport) {
 // asNeed turns "delete -SEND from a --> b" into "needs no SEND from a to b".
 var asNeed = strings.NewReplacer("delete -", "needs no ", "delete +", "needs ", "-->", "to")
 
-func (r *MutateReport) addTests(content string) (_ string, err error) {
+func (r *MutateReport) addTests(content string) (string, error) {
+	var tests []scenario.NewTest
 	for _, m := range r.MissingTests() {
-		id := m.Rule
-		if id == "" {
-			id = testName(asNeed.Replace(m.Change))
-		}
-		content, err = scenario.WithTest(content, id, m.Commits)
-		if err != nil {
-			return "", err
-		}
+		tests = append(tests, scenario.NewTest{ID: cmp.Or(m.Rule, testName(asNeed.Replace(m.Change))), Commits: m.Commits})
 	}
-	return content, nil
+	return scenario.WithTests(content, tests...)
 }
 
 func (r *MutateReport) isWritten() bool { return r.Write != nil && r.Write.Staged == "" }
@@ -165,7 +161,10 @@ func (r *MutateReport) Summary() string {
 // Text returns the report for people. A rule that can be deleted unnoticed stands for all the smaller changes to it.
 func (r *MutateReport) Text() string {
 	var out strings.Builder
-	deletable := map[string]bool{}
+	deletable, unnoticedIn := map[string]bool{}, map[string]int{}
+	for _, m := range r.Unnoticed {
+		unnoticedIn[m.Rule]++
+	}
 	for _, m := range r.Unnoticed {
 		if deletable[m.Rule] && m.Commits != nil {
 			continue
@@ -173,7 +172,7 @@ func (r *MutateReport) Text() string {
 		fmt.Fprintf(&out, "%s: no test notices if you %s", text.Visible(m.Place), text.Visible(m.Change))
 		if m.deletesRule {
 			deletable[m.Rule] = true
-			if smaller := r.unnoticedIn(m.Rule) - 1; smaller > 0 {
+			if smaller := unnoticedIn[m.Rule] - 1; smaller > 0 {
 				fmt.Fprintf(&out, ", nor %s to it", english.Count(smaller, "smaller change"))
 			}
 		}
@@ -183,13 +182,4 @@ func (r *MutateReport) Text() string {
 		out.WriteByte('\n')
 	}
 	return out.String() + r.Summary() + "\n"
-}
-
-func (r *MutateReport) unnoticedIn(rule string) (count int) {
-	for _, m := range r.Unnoticed {
-		if m.Rule == rule {
-			count++
-		}
-	}
-	return count
 }

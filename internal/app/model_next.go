@@ -7,10 +7,8 @@ import (
 
 	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/internal/base/text"
-	"github.com/synthls/synthls/internal/ide/modality"
 	"github.com/synthls/synthls/internal/workspace"
 	"github.com/synthls/synthls/modality/analysis"
-	"github.com/synthls/synthls/modality/project"
 )
 
 // NextReport is what the next commit of a contract can do.
@@ -22,7 +20,7 @@ type NextReport struct {
 
 // NextMoves lists the moves of the contract at a path, which is its folder or one of its files.
 func (a *App) NextMoves(ctx context.Context, snapshot *workspace.Snapshot, path string) (*NextReport, error) {
-	analysed, err := a.analyzeAround(ctx, snapshot, path)
+	analysed, err := a.analyzeAt(ctx, snapshot, path)
 	if err != nil {
 		return nil, err
 	}
@@ -31,16 +29,6 @@ func (a *App) NextMoves(ctx context.Context, snapshot *workspace.Snapshot, path 
 		return nil, err
 	}
 	return &NextReport{Next: next, Note: reachNote(analysed)}, nil
-}
-
-// analyzeAround is analyzeAt for a file of any kind, such as one of tests.
-func (a *App) analyzeAround(ctx context.Context, snapshot *workspace.Snapshot, path string) (*analysis.Analysis, error) {
-	if !isFolder(path) && !project.IsModality(path) {
-		if around := modality.ContractAround(snapshot, fromCurrentFolder(path)); around != nil {
-			path = around.Layout.Folder
-		}
-	}
-	return a.analyzeAt(ctx, snapshot, path)
 }
 
 // Text returns the report for people.

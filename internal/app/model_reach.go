@@ -57,7 +57,7 @@ func (a *App) Reach(ctx context.Context, request ReachRequest) (*ReachReport, er
 	if request.SaveTest != "" && !project.IsTestFile(request.SaveTest) {
 		return nil, GoalError{fmt.Errorf("%s would not be read as tests, as its name does not end in .test.json", request.SaveTest)}
 	}
-	analysed, err := a.analyzeAround(ctx, request.Snapshot, request.Path)
+	analysed, err := a.analyzeAt(ctx, request.Snapshot, request.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +102,7 @@ func testName(words string) string {
 // saveRun adds a test to a file, which need not exist. Typed says that the user named the file.
 func (a *App) saveRun(ctx context.Context, path, id string, run history.Run, typed bool) (*write.Result, error) {
 	return a.saveTests(ctx, path, typed, func(content string) (string, error) {
-		return scenario.WithTest(content, id, scenario.Commits(reach.TestCommits(run)))
+		return scenario.WithTests(content, scenario.NewTest{ID: id, Commits: scenario.Commits(reach.TestCommits(run))})
 	})
 }
 

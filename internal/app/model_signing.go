@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/synthls/synthls/internal/base/git"
+	"github.com/synthls/synthls/internal/base/gitfiles"
+	"github.com/synthls/synthls/internal/base/tree"
+	"github.com/synthls/synthls/internal/ide/modality"
 	"github.com/synthls/synthls/internal/workspace"
 	"github.com/synthls/synthls/modality/analysis"
 	"github.com/synthls/synthls/modality/project"
@@ -15,8 +17,13 @@ import (
 	"github.com/synthls/synthls/modality/signing"
 )
 
-// analyzeAt returns the analysis of the contract in a folder, or of the one that a file belongs to.
+// analyzeAt returns the analysis of the contract in a folder, or of the one that a file of any kind belongs to.
 func (a *App) analyzeAt(ctx context.Context, snapshot *workspace.Snapshot, path string) (*analysis.Analysis, error) {
+	if !isFolder(path) && !project.IsModality(path) {
+		if around := modality.ContractAround(snapshot, fromCurrentFolder(path)); around != nil {
+			path = around.Layout.Folder
+		}
+	}
 	contract, _, err := newModelInputs(snapshot).load(path)
 	if err != nil {
 		return nil, err
@@ -59,11 +66,11 @@ func analyzeRef(ctx context.Context, now *analysis.Analysis, ref string) (*analy
 	if now.StandsAlone {
 		return nil, errors.New("only a contract's folder can be compared with a git ref")
 	}
-	tree, err := git.Run(ctx, folder, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{tree}")
+	treeID, err := git.Run(ctx, folder, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{tree}")
 	if err != nil {
 		return nil, errors.Join(ctx.Err(), fmt.Errorf("--base %s is neither a folder nor a git ref of the contract's repository", ref))
 	}
-	files, err := filesInTree(ctx, folder, strings.TrimSpace(tree))
+	files, err := filesInTree(ctx, folder, strings.TrimSpace(treeID))
 	if err != nil {
 		return nil, err
 	}
@@ -75,53 +82,35 @@ func analyzeRef(ctx context.Context, now *analysis.Analysis, ref string) (*analy
 	return analysis.Analyze(ctx, *contract, now.Options)
 }
 
+// mostBaseBytes bounds one file of a git tree, as one on the disk is.
+const mostBaseBytes = 64 << 20
+
 // filesInTree lists what a git tree has under a folder. It reads each subfolder at once, when a file of it is first needed.
-func filesInTree(ctx context.Context, folder, tree string) (files project.Changes, err error) {
-	listing, err := git.Run(ctx, folder, "ls-tree", "-r", "-z", tree)
-	if err != nil {
-		return files, err
-	}
-	blobs, unread, texts := map[string]string{}, map[string][]string{}, map[string]string{}
-	for _, entry := range git.Split(listing) {
-		about, name, _ := strings.Cut(entry, "\t")
-		files.Written = append(files.Written, name)
-		if fields := strings.Fields(about); strings.HasPrefix(fields[0], "100") { // "MODE TYPE ID", and no link
-			top, _, _ := strings.Cut(name, "/")
-			blobs[name], unread[top] = fields[2], append(unread[top], fields[2])
-		}
+func filesInTree(ctx context.Context, folder, treeID string) (files project.Changes, err error) {
+	entries, err := gitfiles.Set{Dir: folder, Tree: treeID}.List(ctx)
+	unread, texts := map[string][]gitfiles.Entry{}, map[string]string{}
+	for _, entry := range entries {
+		files.Written = append(files.Written, entry.Name)
+		top, _, _ := strings.Cut(entry.Name, "/")
+		unread[top] = append(unread[top], entry)
 	}
 	files.Read = func(name string) (string, error) {
 		top, _, _ := strings.Cut(name, "/")
-		if err := readBlobs(ctx, folder, unread[top], texts); err != nil {
-			return "", err
+		if batch := unread[top]; batch != nil {
+			for i, text := range (gitfiles.Disk{Tree: tree.Tree{Root: folder}}).Texts(ctx, batch, mostBaseBytes) {
+				if batch[i].IsRegular() && !text.Omitted {
+					texts[batch[i].Name] = text.Content
+				}
+			}
+			delete(unread, top)
 		}
-		delete(unread, top)
-		content, found := texts[blobs[name]]
+		content, found := texts[name]
 		if !found {
 			return "", fmt.Errorf("git has no plain file for %s; check the base out, and name its folder", name)
 		}
 		return content, nil
 	}
-	return files, nil
-}
-
-// readBlobs adds to texts, by id, those of some blobs that git has.
-func readBlobs(ctx context.Context, folder string, ids []string, texts map[string]string) error {
-	if len(ids) == 0 {
-		return nil
-	}
-	rest, err := git.Command{Dir: folder, Args: []string{"cat-file", "--batch=%(objectsize)"}, Stdin: strings.Join(ids, "\n") + "\n"}.Output(ctx)
-	if err != nil {
-		return err
-	}
-	for _, id := range ids {
-		var header string
-		header, rest, _ = strings.Cut(rest, "\n")
-		if size, err := strconv.Atoi(header); err == nil && size < len(rest) { // otherwise it says "missing"
-			texts[id], rest = rest[:size], rest[size+1:]
-		}
-	}
-	return nil
+	return files, err
 }
 
 // PowersReport says who can do what.

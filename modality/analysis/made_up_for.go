@@ -5,6 +5,7 @@ import (
 
 	"github.com/synthls/synthls/internal/base/diag"
 	"github.com/synthls/synthls/internal/base/text"
+	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/internal/theory"
 	"github.com/synthls/synthls/modality/syntax"
 )
@@ -29,22 +30,9 @@ func (a *Analysis) isMadeUpFor(file *File, warning diag.Diagnostic) bool {
 
 // bans returns the labels of each always([labels] false) that some formulas plainly require.
 func bans(formulas []*syntax.Formula) (all [][]syntax.Label) {
-	var visit func(e *syntax.Expr, always bool)
-	visit = func(e *syntax.Expr, always bool) {
-		switch e.Op {
-		case syntax.OpParen, syntax.OpAnd, syntax.OpAlways:
-			for _, operand := range e.Operands {
-				visit(operand, always || e.Op == syntax.OpAlways)
-			}
-		case syntax.OpBox:
-			if always && e.X() != nil && e.X().Unparen().Op == syntax.OpFalse {
-				all = append(all, e.Labels)
-			}
-		}
-	}
 	for _, formula := range formulas {
 		if !formula.Broken {
-			visit(formula.Expr, false)
+			all = append(all, check.LastingBans(formula.Expr)...)
 		}
 	}
 	return all

@@ -269,7 +269,7 @@ func (t *trial) adopt(ctx context.Context, found []reach.TestCommit) bool {
 	if t.Rule != nil {
 		last.Expect, last.RefusedBy = "", t.Rule.nameInTests()
 	}
-	content, _ := scenario.WithTest("", "mutant", commits) // there is no file to be misread
+	content, _ := scenario.WithTests("", scenario.NewTest{Commits: commits}) // there is no file to be misread
 	file := scenario.Parse(jsondoc.Parse(content))
 	if diag.HasErrors(file.Errors) {
 		return false

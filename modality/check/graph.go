@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/synthls/synthls/modality/commit"
 	"github.com/synthls/synthls/modality/internal/core"
 	"github.com/synthls/synthls/modality/internal/theory"
 	"github.com/synthls/synthls/modality/syntax"
@@ -26,6 +27,9 @@ type Graph struct {
 	usages   []usage // by label set; nil if the model has no path variables
 	states   func() map[string]int
 	textbook func() *Graph // the same model under Standard
+	// index has the edges of a state by what they need. It does not know the labels of those that Weakened has changed.
+	index    func(state int) *commit.Index
+	weakened []int
 
 	// These are set in a graph that is seen from a place, under Network.
 	copies     []int32     // the states that have a copy; the copies are numbered after the model's states
@@ -72,6 +76,14 @@ func newGraph(model *syntax.Model, table *theory.Table, sets [][]theory.Lit) *Gr
 		return states
 	})
 	g.textbook = sync.OnceValue(func() *Graph { return NewGraph(model, Standard) })
+	var indexes sync.Map
+	g.index = func(state int) *commit.Index {
+		index, known := indexes.Load(state)
+		if !known {
+			index, _ = indexes.LoadOrStore(state, g.indexOf(state))
+		}
+		return index.(*commit.Index)
+	}
 	g.readLabels()
 	links := make([]link, 0, len(model.Edges))
 	for i := range model.Edges {
@@ -212,6 +224,38 @@ func (g *Graph) Leaving(state int) iter.Seq[int] {
 	}
 }
 
+// Candidates is Leaving without most of the edges that a commit cannot take, given the data before it.
+func (g *Graph) Candidates(state int, c *commit.Commit, data *commit.Data) iter.Seq[int] {
+	arcs := g.out.of(int32(state))
+	if len(arcs) < commit.WorthIndexing {
+		return g.Leaving(state)
+	}
+	edges := g.index(state).For(c, data)
+	for i, position := range edges {
+		edges[i] = int(arcs[position].edge)
+	}
+	for _, edge := range g.weakened {
+		if at, found := slices.BinarySearch(edges, edge); !found && int(g.model.Edges[edge].From.Index) == state {
+			edges = slices.Insert(edges, at, edge)
+		}
+	}
+	return slices.Values(edges)
+}
+
+func (g *Graph) indexOf(state int) *commit.Index {
+	var lists [][]commit.Need
+	for _, a := range g.out.of(int32(state)) {
+		var needs []commit.Need
+		for _, label := range g.model.LabelSets[a.set] {
+			if need, found := commit.NeedOf(label); found {
+				needs = append(needs, need)
+			}
+		}
+		lists = append(lists, needs)
+	}
+	return commit.NewIndex(lists)
+}
+
 // Reachable reports, by state, whether live edges lead there from the start.
 func (g *Graph) Reachable() []bool {
 	if g.start < 0 {
@@ -222,7 +266,7 @@ func (g *Graph) Reachable() []bool {
 
 // ReachableFrom is Reachable from any of some states.
 func (g *Graph) ReachableFrom(states []int) []bool {
-	reached := make([]bool, len(g.model.States))
+	reached := make([]bool, g.size())
 	queue := make([]int32, 0, len(reached))
 	for _, state := range states {
 		reached[state], queue = true, append(queue, int32(state))

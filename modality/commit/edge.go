@@ -30,6 +30,9 @@ func (c *Commit) Misses(labels []syntax.Label, data *Data) (missed []syntax.Labe
 
 // Takes reports whether the commit is known to meet the labels of an edge.
 func (c *Commit) Takes(labels []syntax.Label, data *Data) bool {
+	if !c.Unsigned && theory.Variables(labels) == nil {
+		return !slices.ContainsFunc(labels, func(label syntax.Label) bool { return !c.Satisfies(label, data) })
+	}
 	missed, _ := c.Misses(labels, data)
 	return len(missed) == 0
 }

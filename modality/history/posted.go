@@ -17,6 +17,7 @@ import (
 type texts struct {
 	models memo[string, *postedModel]
 	rules  memo[string, postedRule]
+	parsed memo[string, *syntax.File]
 }
 
 // memo is a map for concurrent use that forgets everything when it is full.
@@ -55,6 +56,16 @@ func (t *texts) rule(content string) (*syntax.File, *Refusal) {
 		t.rules.keep(content, rule)
 	}
 	return rule.file, rule.refusal
+}
+
+// Parsed returns the tree of a text that one of the contract's commits posts, whether or not the validator would take it.
+func (s *State) Parsed(content string) *syntax.File {
+	file, found := s.texts.parsed.find(content)
+	if !found {
+		file, _ = syntax.Parse(content)
+		s.texts.parsed.keep(content, file)
+	}
+	return file
 }
 
 type postedModel struct {

@@ -2,7 +2,6 @@ package history
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/synthls/synthls/modality/syntax"
@@ -32,14 +31,13 @@ type Refusal struct {
 	Kind Kind
 	// From is, for NoEdge and NoReplay, the contract from which no edge was taken, on the model that judged.
 	From *State
-	// Missed has each edge from there, in the model's order.
-	Missed []Miss
 	// Rule is the one that fails or is undecided, or nil.
 	Rule *Rule
 	// Commit is the index of the commit that added Rule, or that no longer replays.
 	Commit int
 
-	cause func() error
+	cause  func() error
+	misses func([]syntax.Label) []syntax.Label // with From: those of an edge's labels that are false
 }
 
 // Miss is an edge that a commit did not take, with those of its labels that were false.
@@ -69,18 +67,34 @@ func (r *Refusal) Err() error {
 
 // Nearest returns the first of the edges with the fewest labels missed, if there is any edge.
 func (r *Refusal) Nearest() (nearest Miss, found bool) {
-	if len(r.Missed) == 0 {
+	if r.misses == nil {
 		return nearest, false
 	}
-	return slices.MinFunc(r.Missed, func(a, b Miss) int { return len(a.Labels) - len(b.Labels) }), true
+	model, seen := r.From.Model, map[int32]bool{}
+	for _, state := range r.From.States {
+		for edge := range r.From.Graph.Leaving(state) {
+			set := model.Edges[edge].LabelSet
+			if seen[set] {
+				continue
+			}
+			seen[set] = true
+			if missed := r.misses(model.LabelSets[set]); !found || len(missed) < len(nearest.Labels) {
+				nearest, found = Miss{Edge: edge, Labels: missed}, true
+			}
+			if len(nearest.Labels) == 1 { // none can be nearer
+				return nearest, true
+			}
+		}
+	}
+	return nearest, found
 }
 
 func because(kind Kind, format string, args ...any) *Refusal {
 	return &Refusal{Kind: kind, cause: func() error { return fmt.Errorf(format, args...) }}
 }
 
-func noEdge(from *State, missed []Miss) *Refusal {
-	r := &Refusal{Kind: NoEdge, From: from, Missed: missed}
+func noEdge(from *State, misses func([]syntax.Label) []syntax.Label) *Refusal {
+	r := &Refusal{Kind: NoEdge, From: from, misses: misses}
 	r.cause = func() error {
 		states := strings.Join(from.StateNames(), " or ")
 		nearest, found := r.Nearest()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -59,17 +60,19 @@ func (s *State) follow(l *link) (*State, *Refusal) {
 		next = s.At(s.Place())
 	} else {
 		allDecided := true
-		var refusal *Refusal
-		next, refusal = s.Move(func(labels []syntax.Label) []syntax.Label {
+		next = s.take(func(state int) iter.Seq[int] { return s.Graph.Candidates(state, &l.Commit, s.Data) }, func(labels []syntax.Label) bool {
 			missed, decided := l.Misses(labels, s.Data)
 			allDecided = allDecided && decided
-			return missed
+			return len(missed) == 0
 		})
 		if !allDecided {
 			return nil, because(Undecided, "undecided: the path variables of an edge can be named in too many ways")
 		}
-		if refusal != nil {
-			return nil, refusal
+		if next == nil {
+			return nil, noEdge(s, func(labels []syntax.Label) []syntax.Label {
+				missed, _ := l.Misses(labels, s.Data)
+				return missed
+			})
 		}
 	}
 	next.last, next.Data = l, s.Data.After(&l.Commit)
@@ -83,31 +86,37 @@ func (s *State) follow(l *link) (*State, *Refusal) {
 // Move takes every edge of which no label is missed. It is for what is no real commit, such as a list of labels, and so
 // it writes nothing. There must be a model.
 func (s *State) Move(misses func([]syntax.Label) []syntax.Label) (*State, *Refusal) {
+	next := s.take(s.Graph.Leaving, func(labels []syntax.Label) bool { return len(misses(labels)) == 0 })
+	if next == nil {
+		return nil, noEdge(s, misses)
+	}
+	return next, nil
+}
+
+// take follows those of some edges from each state whose labels are met. It returns nil if none is.
+func (s *State) take(from func(state int) iter.Seq[int], meets func([]syntax.Label) bool) *State {
 	var states, edges []int
-	var missed []Miss
-	byLabelSet := map[int32][]syntax.Label{}
+	byLabelSet := map[int32]bool{}
 	for _, state := range s.States {
-		for index := range s.Graph.Leaving(state) {
+		for index := range from(state) {
 			edge := &s.Model.Edges[index]
-			labels, known := byLabelSet[edge.LabelSet]
+			met, known := byLabelSet[edge.LabelSet]
 			if !known {
-				labels = misses(s.Model.LabelSets[edge.LabelSet])
-				byLabelSet[edge.LabelSet] = labels
+				met = meets(s.Model.LabelSets[edge.LabelSet])
+				byLabelSet[edge.LabelSet] = met
 			}
-			if len(labels) == 0 {
+			if met {
 				states, edges = append(states, int(edge.To.Index)), append(edges, index)
-			} else if edges == nil {
-				missed = append(missed, Miss{Edge: index, Labels: labels})
 			}
 		}
 	}
 	if edges == nil {
-		return nil, noEdge(s, missed)
+		return nil
 	}
 	slices.Sort(states)
 	next := *s
 	next.States, next.Edges = slices.Compact(states), edges
-	return &next, nil
+	return &next
 }
 
 // Replay follows commits from the start of a model, as the validator does when that model is posted after them. It checks
@@ -130,7 +139,7 @@ func (s *State) replay(ctx context.Context, links []*link) (*State, *Refusal) {
 		next, cause := s.follow(l)
 		if cause != nil {
 			refusal := because(NoReplay, "%s no longer replays: %w", l.Name, cause)
-			refusal.From, refusal.Missed, refusal.Commit = s, cause.Missed, l.index
+			refusal.From, refusal.misses, refusal.Commit = s, cause.misses, l.index
 			if cause.Kind == Undecided {
 				refusal.Kind = Undecided
 			}

@@ -376,7 +376,7 @@ func (c *comparer) sharedDuties() map[*duty]bool {
 		if texts[d.rule] == "" {
 			texts[d.rule] = d.rule.formula.Expr.String()
 		}
-		return texts[d.rule] + "\x00" + numbersKey(d.boxes)
+		return texts[d.rule] + "\x00" + syntax.LabelText(d.labels) + "\x00" + numbersKey(d.boxes)
 	}
 	byName, shared := map[string][]*duty{}, map[*duty]bool{}
 	for _, d := range old.now().all {

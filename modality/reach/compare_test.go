@@ -237,39 +237,3 @@ func disagreements(t *testing.T, r *rand.Rand, versions [2]terms, starts [2]*his
 	}
 	return found
 }
-
-// ring is a treasury that goes round many phases, each with edges of its own.
-func ring(size, phases int) terms {
-	c := treasury(size, size*3/5, size*3/5, size*4/5)
-	loops := c.edges
-	c.edges = []string{"open --> p0: " + loops[0]}
-	for i := range phases {
-		for _, labels := range loops {
-			c.edges = append(c.edges, fmt.Sprintf("p%d --> p%d: %s", i, (i+1)%phases, labels))
-		}
-	}
-	return c
-}
-
-// BenchmarkSigningGrowth has ten times the parties or the edges. The diff is of a veto over each change of the members.
-func BenchmarkSigningGrowth(b *testing.B) {
-	for _, size := range [][2]int{{5, 5}, {50, 5}, {5, 50}} {
-		c, name := ring(size[0], size[1]), fmt.Sprintf("parties=%d,edges=%d", size[0], 4*size[1])
-		before, after := c.start(b), c.edited("+modifies(/members) +", "+modifies(/members) +signed_by(/members/m00.id) +").start(b)
-		b.Run("diff/"+name, func(b *testing.B) {
-			for b.Loop() {
-				if found := Compare(b.Context(), New(before), New(after)); found.Allowed != nil || found.Forbidden == nil || found.Unknown != nil {
-					b.Fatal(len(found.Allowed), len(found.Forbidden), len(found.Unknown))
-				}
-			}
-		})
-		b.Run("powers/"+name, func(b *testing.B) {
-			for b.Loop() {
-				powers, err := New(before).Powers(b.Context())
-				if err != nil || slices.ContainsFunc(powers, func(p Power) bool { return !p.Eventually.Exact }) {
-					b.Fatal(powers, err)
-				}
-			}
-		})
-	}
-}

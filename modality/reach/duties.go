@@ -14,7 +14,7 @@ import (
 
 // Every model, today's or a later one, must replay the whole log and satisfy every rule. So whatever the model, the
 // commits after a rule are a path on which that rule's boxes hold. This file reads off the rules what that demands of
-// the next commit. It passes over diamonds, which only makes it demand less than the validator does.
+// the next commit. It passes over most of what diamonds ask, which only makes it demand less than the validator does.
 
 // rule is a formula in the μ-calculus.
 type rule struct {
@@ -24,11 +24,8 @@ type rule struct {
 	duties  map[string]*duty
 }
 
-// clause says that one of some boxes holds, or else, if it has one, a diamond.
-type clause struct {
-	boxes   []int
-	diamond bool
-}
+// clause says that one of some boxes or diamonds holds.
+type clause struct{ boxes, diamonds []int }
 
 // mostClauses bounds what one disjunction multiplies out to. A larger one is passed over.
 const mostClauses = 64
@@ -41,7 +38,7 @@ func (r *rule) clauses(index int, unfolding []int) (all []clause) {
 	case core.Box:
 		return []clause{{boxes: []int{index}}}
 	case core.Diamond:
-		return []clause{{diamond: true}}
+		return []clause{{diamonds: []int{index}}}
 	case core.And:
 		for _, kid := range node.Kids {
 			all = append(all, r.clauses(kid, unfolding)...)
@@ -69,7 +66,7 @@ func (r *rule) either(kids, unfolding []int) []clause {
 		var longer []clause
 		for _, a := range product {
 			for _, b := range factor {
-				longer = append(longer, clause{slices.Concat(a.boxes, b.boxes), a.diamond || b.diamond})
+				longer = append(longer, clause{slices.Concat(a.boxes, b.boxes), slices.Concat(a.diamonds, b.diamonds)})
 			}
 		}
 		product = longer
@@ -83,6 +80,7 @@ type duty struct {
 	rule   *rule
 	boxes  []int // none for the duty that some commit stays possible
 	labels []syntax.Label
+	frames []*duty // bind wherever it does
 
 	unfolded bool
 	bans     bool
@@ -95,6 +93,14 @@ type rulebook struct {
 	sets  map[string]*duties
 	// formulas has the rules that each commit posts, by its index.
 	formulas map[int][]*syntax.Formula
+
+	contract *Contract
+	// choose, if set, returns what to read in the place of a formula that is posted at a path, or nil to leave it out.
+	choose func(formula *syntax.Formula, path string) *syntax.Formula
+}
+
+func (c *Contract) newRulebook() *rulebook {
+	return &rulebook{sets: map[string]*duties{}, formulas: map[int][]*syntax.Formula{}, contract: c}
 }
 
 func numbersKey(numbers []int) string {
@@ -120,13 +126,50 @@ func (b *rulebook) add(formula *syntax.Formula) []*duty {
 func (b *rulebook) dutiesOf(r *rule, clauses []clause) (found []*duty, isFalse bool) {
 	for _, c := range clauses {
 		switch {
-		case c.boxes == nil && !c.diamond:
+		case c.boxes == nil && c.diamonds == nil:
 			return nil, true
-		case c.boxes == nil || !c.diamond:
-			found = append(found, b.duty(r, slices.Compact(slices.Sorted(slices.Values(c.boxes)))))
+		case c.boxes == nil || c.diamonds == nil:
+			d := b.duty(r, slices.Compact(slices.Sorted(slices.Values(c.boxes))))
+			found = append(append(found, d), d.frames...)
 		}
 	}
 	return found, false
+}
+
+// framesOf returns the bans that follow from a diamond right after a duty's boxes. The validator proves such a diamond only
+// from what it knows of a key or a value, and it knows nothing of one that the commit may have written, whatever the model.
+func (b *rulebook) framesOf(d *duty) (frames []*duty) {
+	if b.contract.sketch || d.boxes == nil {
+		return nil
+	}
+	table := d.rule.table
+	for _, c := range d.rule.either(d.kids(), nil) {
+		if c.boxes != nil || len(c.diamonds) != 1 {
+			continue
+		}
+		for _, label := range d.rule.labelsOf(c.diamonds[0]) {
+			l := table.Literal(label)
+			doubt := table.Doubtful([]lit{l}, nil)
+			if doubt == nil || !slices.Equal(table.Reads(l), []string{doubt.Unknown}) || theory.Placeholders(label) != nil {
+				continue
+			}
+			write := call("modifies", doubt.Unknown)
+			write.Range = label.Range
+			frames = append(frames, &duty{
+				id: b.count, rule: d.rule, boxes: d.boxes, labels: append(slices.Clip(d.labels), write), unfolded: true, bans: true,
+			})
+			b.count++
+		}
+	}
+	return frames
+}
+
+// kids returns the nodes of which one must hold after a commit that meets the labels.
+func (d *duty) kids() (kids []int) {
+	for _, box := range d.boxes {
+		kids = append(kids, d.rule.nodes[box].Kids[0])
+	}
+	return kids
 }
 
 func (b *rulebook) duty(r *rule, boxes []int) *duty {
@@ -138,11 +181,12 @@ func (b *rulebook) duty(r *rule, boxes []int) *duty {
 		}
 		r.duties[key] = d
 		b.count++
+		d.frames = b.framesOf(d)
 	}
 	return r.duties[key]
 }
 
-// labelsOf returns the labels of a box with the places where they are written.
+// labelsOf returns the labels of a box or a diamond with the places where they are written.
 func (r *rule) labelsOf(box int) (labels []syntax.Label) {
 	node := &r.nodes[box]
 	for _, lit := range node.Labels {
@@ -160,11 +204,7 @@ func (b *rulebook) unfold(d *duty) {
 	if d.unfolded {
 		return
 	}
-	var kids []int
-	for _, box := range d.boxes {
-		kids = append(kids, d.rule.nodes[box].Kids[0])
-	}
-	d.next, d.bans = b.dutiesOf(d.rule, d.rule.either(kids, nil))
+	d.next, d.bans = b.dutiesOf(d.rule, d.rule.either(d.kids(), nil))
 	d.unfolded = true
 }
 
@@ -239,21 +279,21 @@ func (b *rulebook) after(now *duties, c *commit.Commit, data *commit.Data) *duti
 	return b.following(now, met)
 }
 
-// follow returns the duties before each commit of a contract, and after the last.
-func (b *rulebook) follow(start *history.State, entries []history.Entry) []*duties {
-	now, data, arrivals := b.set(nil), &commit.Data{}, start.Arrivals()
+// follow returns the duties before each commit of the contract, and after the last.
+func (b *rulebook) follow() []*duties {
+	entries, arrivals := b.contract.entries, b.contract.start.Arrivals()
+	now, data := b.set(nil), &commit.Data{}
 	before := make([]*duties, 0, len(entries)+1)
 	for i := range entries {
 		before = append(before, now)
 		c := &entries[i].Commit
-		if now.quiet != now || now.triggers != nil { // else nothing changes until the next rule
+		switch {
+		case len(arrivals) > 0 && arrivals[0].Index == i:
+			now = b.set(slices.Concat(b.after(now, c, data).all, b.posted(i, entries[i])))
+			data, arrivals = arrivals[0].Data, arrivals[1:]
+		case now.quiet != now || now.triggers != nil: // else nothing changes until the next rule
 			now = b.after(now, c, data)
 			data = data.After(c)
-		}
-		if len(arrivals) > 0 && arrivals[0].Index == i {
-			now = b.set(slices.Concat(now.all, b.posted(i, entries[i])))
-			data = arrivals[0].Data
-			arrivals = arrivals[1:]
 		}
 	}
 	return append(before, now)
@@ -261,13 +301,21 @@ func (b *rulebook) follow(start *history.State, entries []history.Entry) []*duti
 
 func (b *rulebook) posted(index int, entry history.Entry) (added []*duty) {
 	for _, action := range entry.Body {
-		if content, isText := action.Value.(string); isText && action.Is("rule") {
-			file, _ := syntax.Parse(content)
-			for _, formula := range file.Formulas {
-				if !check.IsQuery(file, formula) {
-					b.formulas[index] = append(b.formulas[index], formula)
-					added = append(added, b.add(formula)...)
-				}
+		content, isText := action.Value.(string)
+		if !isText || !action.Is("rule") {
+			continue
+		}
+		file := b.contract.start.Parsed(content)
+		for _, formula := range file.Formulas {
+			if check.IsQuery(file, formula) {
+				continue
+			}
+			if b.choose != nil {
+				formula = b.choose(formula, action.Path)
+			}
+			if formula != nil {
+				b.formulas[index] = append(b.formulas[index], formula)
+				added = append(added, b.add(formula)...)
 			}
 		}
 	}

@@ -30,6 +30,7 @@ type Contract struct {
 	sketch      bool
 	sketchRules []*syntax.Formula
 	fileOf      func(*syntax.Formula) string // see Filed
+	weakened    Weakening                    // see Replacing
 	doubt       string
 }
 

@@ -60,7 +60,11 @@ func TestWhatSignersCanReach(t *testing.T) {
 		{"a new model keeps what must stay possible", terms{keys: "/owner.id", edges: []string{byOwner + " -modifies(/owner.id)"},
 			rules: []string{"always(<" + byOwner + "> true)"}}, "", "+SEND", Reachable, 1},
 		{"the validator will not let a needed key go", terms{keys: "/owner.id", edges: []string{byOwner + " -modifies(/owner.id)"},
-			rules: []string{"always(<" + byOwner + "> true)"}}, "", "+modifies(/owner.id)", Unknown, 0},
+			rules: []string{"always(<" + byOwner + "> true)"}}, "", "+modifies(/owner.id)", Impossible, 0},
+		{"a key that is needed only at last", terms{keys: "/owner.id", edges: []string{byOwner + " -modifies(/owner.id)"},
+			rules: []string{"always(eventually(<" + byOwner + "> true))"}}, "", "+modifies(/owner.id)", Unknown, 0},
+		{"a key that is needed only now", terms{keys: "/owner.id", edges: []string{byOwner + " -modifies(/owner.id)"},
+			rules: []string{"<" + byOwner + "> true"}}, "", "+modifies(/owner.id)", Reachable, 1},
 		{"a second post hides the first from sets", terms{keys: "/owner.id", rules: []string{noNewTerms}, edges: []string{
 			`-sets(/s.text, "go") -SEND` + frozenTerms, `+text_eq(/s.text, "go") +SEND` + frozenTerms}}, "", "+SEND", Reachable, 2},
 		{"a limit holds", terms{data: map[string]any{"/limit.num": json.Number("50")}, rules: []string{noNewTerms}, edges: []string{

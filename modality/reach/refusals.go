@@ -27,29 +27,56 @@ type Rules struct {
 	sketch  bool
 }
 
-func newRulebook() *rulebook {
-	return &rulebook{sets: map[string]*duties{}, formulas: map[int][]*syntax.Formula{}}
+// Rules returns those that bind the contract's next commit. Given some names, it leaves out the rules that have none of them.
+func (c *Contract) Rules(wanted ...string) *Rules {
+	return c.rulesThat(func(formula *syntax.Formula, postedAt string) bool {
+		return wanted == nil || slices.ContainsFunc(wanted, func(name string) bool {
+			// The first test is only quicker.
+			return (formula.Rule == nil || strings.HasPrefix(name, formula.Rule.Name.Text)) && slices.Contains(RuleNames(formula, postedAt), name)
+		})
+	})
 }
 
-// Rules returns those that bind the contract's next commit.
-func (c *Contract) Rules() *Rules {
-	r := &Rules{Doubt: c.doubt, book: newRulebook(), names: map[*syntax.Formula][]string{}, count: len(c.entries), sketch: c.sketch}
-	r.now = r.book.follow(c.start, c.entries)[len(c.entries)]
-	for index := range r.book.formulas {
-		r.name(index, c.entries[index])
+func (c *Contract) rulesThat(isWanted func(formula *syntax.Formula, postedAt string) bool) *Rules {
+	r := &Rules{Doubt: c.doubt, book: c.newRulebook(), names: map[*syntax.Formula][]string{}, count: len(c.entries), sketch: c.sketch}
+	toReplace := c.weakened.Rule
+	r.book.choose = func(formula *syntax.Formula, postedAt string) *syntax.Formula {
+		if !isWanted(formula, postedAt) {
+			return nil
+		}
+		names := RuleNames(formula, postedAt)
+		if toReplace != nil && isSameRule(formula, toReplace) {
+			formula, toReplace = c.weakened.Weaker, nil
+		}
+		r.names[formula] = append(r.names[formula], names...)
+		return formula
 	}
-	for _, formula := range c.sketchRules {
-		if c.fileOf == nil || c.fileOf(formula) == "" {
+	r.now = r.book.follow()[len(c.entries)]
+	for _, written := range c.sketchRules {
+		if c.fileOf == nil || c.fileOf(written) == "" {
 			continue
 		}
-		r.names[formula] = RuleNames(formula, c.fileOf(formula))
-		if check.StartsAtParent(formula) && r.count == 0 {
+		switch formula := r.book.choose(written, c.fileOf(written)); {
+		case formula == nil:
+		case check.StartsAtParent(formula) && r.count == 0:
 			r.waiting = append(r.waiting, r.book.add(formula)...)
-		} else {
+		default:
 			r.now = r.book.set(slices.Concat(r.now.all, r.book.add(formula)))
 		}
 	}
 	return r
+}
+
+// isSameRule goes by the text, since a posted rule is read anew.
+func isSameRule(a, b *syntax.Formula) bool {
+	return a.Range.In(a.Source) == b.Range.In(b.Source) && a.Title() == b.Title()
+}
+
+// Replacing returns the contract for which Rules reads a weaker formula in the place of one of its own.
+func (c *Contract) Replacing(rule, weaker *syntax.Formula) *Contract {
+	replaced := *c
+	replaced.weakened = Weakening{Rule: rule, Weaker: weaker}
+	return &replaced
 }
 
 // Filed returns a sketch that knows the file of each rule, as no commit has posted them. Rules leaves out those that get "".
@@ -57,13 +84,6 @@ func (c *Contract) Filed(fileOf func(*syntax.Formula) string) *Contract {
 	filed := *c
 	filed.fileOf = fileOf
 	return &filed
-}
-
-func (r *Rules) name(index int, entry history.Entry) {
-	for _, formula := range r.book.formulas[index] {
-		i := slices.IndexFunc(entry.Body, func(a commit.Action) bool { return a.Is("rule") && a.Value == formula.Source })
-		r.names[formula] = RuleNames(formula, entry.Body[i].Path)
-	}
 }
 
 // RuleNames returns the names of a formula that was posted at a path: its own, then its rule's. A rule without a name goes
@@ -91,7 +111,6 @@ func (r *Rules) Follow(entry history.Entry, before *commit.Data) {
 	r.waiting = nil
 	if entry.Has("rule") && !r.sketch {
 		r.now = r.book.set(slices.Concat(r.now.all, r.book.posted(r.count, entry)))
-		r.name(r.count, entry)
 	}
 	r.count++
 }

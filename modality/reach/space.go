@@ -57,13 +57,13 @@ type space struct {
 // open prepares a contract for questions, whose goals may name only the paths of its own labels and of some others.
 func (c *Contract) open(work *meter, others []syntax.Label) *space {
 	s := &space{
-		Contract: c, meter: work, book: newRulebook(), stock: newStock(c.start.Data),
+		Contract: c, meter: work, book: c.newRulebook(), stock: newStock(c.start.Data),
 		table: theory.New(theory.Network), byName: map[[2]string]lit{}, assigns: map[string][]lit{},
 		cellAt: map[string]*cell{}, folderAt: map[string]*folder{}, labelsLeft: mostLabels,
 		cases: map[*duty][][]lit{}, bans: map[*duties][][]lit{}, gates: map[place][]gate{},
 		proofs: map[proofKey]*proof{}, sends: map[string]sending{}, minted: map[commit.Key]bool{},
 	}
-	s.past = s.book.follow(c.start, c.entries)
+	s.past = s.book.follow()
 	binding := slices.Clone(s.now().all)
 	for _, formula := range c.sketchRules {
 		binding = append(binding, s.book.add(formula)...)

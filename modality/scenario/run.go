@@ -30,8 +30,12 @@ type Run struct {
 	// Model and Edges say where its commits went, on the model that it began with.
 	Model *syntax.Model `json:"-"`
 	Edges []int         `json:"-"`
+	// Played has each of its commits that was judged.
+	Played history.Run `json:"-"`
 
 	end *history.State
+	// quiet says that nobody will read why a commit is refused, which takes a look at every edge.
+	quiet bool
 }
 
 // Step is the verdict on one commit.
@@ -56,14 +60,44 @@ func (t Test) NotRun(cause error) Run {
 
 // Run puts the test's commits before a validator. Stop, if set, is why a real one may refuse the contract's files.
 func (t Test) Run(ctx context.Context, state *history.State, stop string, searchFrom func(*history.State) *reach.Contract) Run {
-	run, accepted := Run{ID: t.ID, Range: t.Range, Passed: true, Commits: []Step{}, Model: state.Model}, "is accepted"
+	run := t.play(ctx, state, stop, searchFrom, t.RuleNames(), false)
+	if !run.Passed && t.RuleNames() != nil { // to say why, it takes the other rules too
+		return t.play(ctx, state, stop, searchFrom, nil, false)
+	}
+	return run
+}
+
+// Passes is Run and Ask for a caller that needs no explanation.
+func (t Test) Passes(ctx context.Context, state *history.State, searchFrom func(*history.State) *reach.Contract) bool {
+	return t.Ask(ctx, t.play(ctx, state, "", searchFrom, t.RuleNames(), true), searchFrom).Passed
+}
+
+// RuleNames returns those that the test has in "refused_by".
+func (t Test) RuleNames() (names []string) {
+	for _, w := range t.commits {
+		if w.refusedBy.Exists() {
+			names = append(names, w.refusedBy.Text())
+		}
+	}
+	return names
+}
+
+// OnlyFollowsEdges reports whether the test neither asks a question nor posts a model or a rule.
+func (t Test) OnlyFollowsEdges() bool {
+	return t.question == nil && !slices.ContainsFunc(t.commits, func(w written) bool { return w.Has("model") || w.Has("rule") })
+}
+
+// play follows only the rules with some names, or all if there are none.
+func (t Test) play(ctx context.Context, state *history.State, stop string, searchFrom func(*history.State) *reach.Contract, names []string, quiet bool) Run {
+	run := Run{ID: t.ID, Range: t.Range, Passed: true, Commits: []Step{}, Model: state.Model, Played: history.Run{From: state}, quiet: quiet}
+	accepted := "is accepted"
 	if stop != "" && !t.FromEmpty {
 		run.Unreached, accepted = stop, "would be accepted by the model alone"
 		run.fail(CodeInvalid, t.Range, "test %s ran on the model alone, and cannot pass until the contract does: %s", t.ID, stop)
 	}
 	var rules *reach.Rules
-	if slices.ContainsFunc(t.commits, func(w written) bool { return w.refusedBy.Exists() }) {
-		rules = t.Search(state, searchFrom).Rules()
+	if t.RuleNames() != nil {
+		rules = t.Search(state, searchFrom).Rules(names...)
 	}
 	for i, w := range t.commits {
 		entry := history.Entry{Commit: w.Commit, Name: fmt.Sprintf("commit %d of the test", i+1)}
@@ -87,6 +121,7 @@ func (t Test) Run(ctx context.Context, state *history.State, stop string, search
 			rules.Follow(entry, state.Data)
 		}
 		state = cmp.Or(next, state)
+		run.Played.Moves = append(run.Played.Moves, history.Move{Entry: entry, Refusal: refusal, After: state})
 		step := run.record(state, w.at, refusal.Err())
 		switch {
 		case w.refused && step.Accepted:
@@ -109,9 +144,10 @@ func (t Test) Search(state *history.State, searchFrom func(*history.State) *reac
 
 func (r *Run) record(state *history.State, at diag.Range, refusal error) Step {
 	step := Step{Accepted: refusal == nil, States: state.StateNames(), Range: at}
-	if refusal != nil {
+	switch {
+	case refusal != nil && !r.quiet:
 		step.Cause = refusal.Error()
-	} else if state.Model == r.Model {
+	case refusal == nil && state.Model == r.Model:
 		r.Edges = append(r.Edges, state.Edges...)
 	}
 	r.Commits = append(r.Commits, step)

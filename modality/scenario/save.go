@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/synthls/synthls/internal/base/diag"
@@ -31,23 +30,25 @@ func Commits(run []reach.TestCommit) []Commit {
 	return commits
 }
 
-// WithTest returns the text of a tests file with one more test. The file may be empty. The test gets a number after its id
-// if that is taken.
-func WithTest(content, id string, commits []Commit) (string, error) {
+// NewTest is a test that is to be added to a file.
+type NewTest struct {
+	ID      string
+	Commits []Commit
+}
+
+// WithTests returns the text of a tests file with more tests. The file may be empty. A test gets a number after its id if
+// that is taken.
+func WithTests(content string, tests ...NewTest) (string, error) {
 	body, marked := strings.CutPrefix(content, text.BOM)
 	if strings.TrimSpace(body) == "" {
-		return fmt.Sprintf(emptyFile, testText(id, commits)), nil
+		return fmt.Sprintf(emptyFile, testsText(tests, nil)), nil
 	}
 	document := jsondoc.Parse(body)
 	file := Parse(document)
 	if diag.HasErrors(file.Errors) {
 		return "", errors.New("it cannot be read as tests: " + file.Errors[0].Message)
 	}
-	unused := id
-	for i := 2; slices.ContainsFunc(file.Tests, func(t Test) bool { return t.ID == unused }); i++ {
-		unused = fmt.Sprint(id, "-", i)
-	}
-	added, into := testText(unused, commits), document.Root().Get("tests")
+	added, into := testsText(tests, file.Tests), document.Root().Get("tests")
 	if !into.Exists() {
 		added = "\"tests\": [" + added + "]"
 		into = document.Root()
@@ -59,13 +60,30 @@ func WithTest(content, id string, commits []Commit) (string, error) {
 	return edited, nil
 }
 
+func testsText(tests []NewTest, beside []Test) string {
+	uses, texts := map[string]int{}, make([]string, len(tests))
+	for _, test := range beside {
+		uses[test.ID] = 1
+	}
+	for i, test := range tests {
+		wanted := cmp.Or(test.ID, "run")
+		id := wanted
+		for uses[id] > 0 {
+			uses[wanted]++
+			id = fmt.Sprint(wanted, "-", uses[wanted])
+		}
+		uses[id], texts[i] = 1, testText(id, test.Commits)
+	}
+	return strings.Join(texts, ",\n    ")
+}
+
 // testText has one commit on each line.
 func testText(id string, commits []Commit) string {
 	var lines []string
 	for _, c := range commits {
 		lines = append(lines, compact(c))
 	}
-	return fmt.Sprintf("{\"id\": %s, \"commits\": [\n      %s\n    ]}", compact(cmp.Or(id, "run")), strings.Join(lines, ",\n      "))
+	return fmt.Sprintf("{\"id\": %s, \"commits\": [\n      %s\n    ]}", compact(id), strings.Join(lines, ",\n      "))
 }
 
 func compact(value any) string {
