@@ -57,7 +57,7 @@ type observed struct {
 const manyFiles = 200
 
 const (
-	noReservation = "with no reservation"
+	noReservation = "on disk"
 	changedBack   = "; then changed back to the text last reviewed"
 )
 

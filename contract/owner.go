@@ -36,6 +36,7 @@ const (
 // Options describe a session.
 type Options struct {
 	Root     string           // absolute, with symbolic links resolved
+	Name     string           // under which a ledger files the workspace, if it has moved since; Root if empty
 	Session  string           // "default" if empty
 	Exclude  []string         // absolute folders under Root whose files never count
 	Surfaces func() []Surface // asked at each step, so that the answer can follow the configuration; may be nil
@@ -90,7 +91,7 @@ func NewMemoryOwner(options Options) *Owner { return newOwner(options, newMemory
 // processes, workspaces and sessions can share. The first write creates the ledger.
 func NewFileOwner(dataDirectory string, options Options) *Owner {
 	o := newOwner(options, nil)
-	o.storage = &fileStorage{Ledger: ledger.New(dataDirectory, options.Root, o.session, o.steps.NewLedger)}
+	o.storage = &fileStorage{Ledger: ledger.New(dataDirectory, cmp.Or(options.Name, options.Root), o.session, o.steps.NewLedger)}
 	o.advice += ", in an editor or with " + o.steps.Reconcile // which can see only a ledger
 	if o.steps != terminalSteps {
 		o.advice = "settle it with " + o.steps.Reconcile

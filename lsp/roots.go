@@ -65,13 +65,14 @@ func (s *server) rootOf(snapshot *workspace.Snapshot, path string) (*root, error
 func (s *server) openRoot(path string) (r *root, opened bool, err error) {
 	s.roots.mu.Lock()
 	defer s.roots.mu.Unlock()
-	if realPath, err := app.RootOf(path); err == nil && s.roots.byRealPath[realPath] != nil {
-		return s.roots.byRealPath[realPath], false, nil
-	}
-	a, err := app.Open(path, app.Options{
+	options := app.Options{
 		DataDirectory: s.options.DataDirectory, ConfigFile: s.options.ConfigFile, SessionID: s.options.SessionID,
 		KeepContract: s.options.KeepContract, Untrusted: !s.editor.trusted, Steps: editorSteps,
-	})
+	}
+	if realPath, err := app.RootOf(path, options); err == nil && s.roots.byRealPath[realPath] != nil {
+		return s.roots.byRealPath[realPath], false, nil
+	}
+	a, err := app.Open(path, options)
 	s.tellOnce(path, err, "Until this is mended, saves are unguarded and commands are refused.")
 	if err != nil {
 		return nil, false, err

@@ -82,7 +82,7 @@ func contractReviewCommand(g *globals) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return out.print(list, func(w io.Writer) { contracttext.Obligations(w, list, "nothing to review") })
+				return out.print(list, func(w io.Writer) { contracttext.Reviewed(w, list) })
 			})
 		},
 	}

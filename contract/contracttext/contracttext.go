@@ -4,6 +4,7 @@ package contracttext
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -54,6 +55,15 @@ func Obligations(w io.Writer, list contract.ObligationList, ifEmpty string) {
 	if list.Warning != "" {
 		fmt.Fprintln(w, list.Warning)
 	}
+}
+
+// Reviewed writes what a person has just reviewed. Whether a change had a ticket is of no concern by then.
+func Reviewed(w io.Writer, list contract.ObligationList) {
+	list.Obligations = slices.Clone(list.Obligations)
+	for i := range list.Obligations {
+		list.Obligations[i].Kind = contract.Review
+	}
+	Obligations(w, list, "nothing to review")
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

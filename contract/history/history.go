@@ -18,6 +18,7 @@ import (
 
 	"github.com/synthls/synthls/internal/base/git"
 	"github.com/synthls/synthls/internal/base/gitfiles"
+	"github.com/synthls/synthls/internal/base/moves"
 	"github.com/synthls/synthls/internal/base/tree"
 )
 
@@ -30,6 +31,7 @@ type Finder struct {
 	mu    sync.Mutex
 	top   string // the folder with a .git that was last asked about
 	found *git.Checkout
+	name  string // under which the records of found are filed
 }
 
 // A Repository is the one that holds a workspace. While Filters is false, it starts no program that git's configuration
@@ -38,6 +40,7 @@ type Repository struct {
 	gitfiles.Disk
 	git.Checkout
 	Records
+	name string
 }
 
 // Open returns nil if the workspace is in no repository, and an error if it is in one that git will not use.
@@ -54,16 +57,31 @@ func (f *Finder) Open(ctx context.Context) (*Repository, error) {
 			return nil, err
 		}
 		f.top, f.found = top, found
+		if found != nil && f.Folder != "" {
+			f.name = Moves(f.Folder).Name(found.Common)
+		}
 	}
 	if f.found == nil {
 		return nil, nil
 	}
 	r := &Repository{Disk: gitfiles.Disk{Tree: f.Files}, Checkout: *f.found}
 	if f.Folder != "" {
-		key := sha256.Sum256([]byte(strings.Join([]string{r.Common, git.Prefix(f.Files.Root), f.Session}, "\x00")))
+		key := sha256.Sum256([]byte(strings.Join([]string{f.name, git.Prefix(f.Files.Root), f.Session}, "\x00")))
 		r.folder = filepath.Join(f.Folder, fmt.Sprintf("%x", key[:8]))
+		r.name = f.name
 	}
 	return r, nil
+}
+
+// Moves returns the index, within the folder of all records, by which workspaces and repositories are followed.
+func Moves(folder string) moves.Index { return moves.Index(filepath.Join(folder, "moves")) }
+
+// Start notes that the user has set the repository up.
+func (r *Repository) Start() error {
+	if r.folder == "" {
+		return nil
+	}
+	return errors.Join(r.write(nil, startedFile), Moves(filepath.Dir(r.folder)).Note(r.Common, r.name))
 }
 
 // IsNewWorktree reports whether this is a linked worktree of a repository that has been set up, so that it needs no

@@ -93,10 +93,7 @@ func (r Records) Revision() (revision int64) {
 	return revision
 }
 
-// Start notes that the user has set the repository up.
-func (r Records) Start() error { return r.write(nil, startedFile) }
-
-// Started reports whether they have.
+// Started reports whether the user has set the repository up.
 func (r Records) Started() bool {
 	_, err := r.read(startedFile)
 	return err == nil

@@ -43,7 +43,7 @@ func TestReleasedRecordsOpen(t *testing.T) {
 	if *writeFixture {
 		_, approveErr := r.Approve([]surface.Surface{plan.Surface})
 		id, err := r.Identify([]gitfiles.Change{change})
-		must(t, approveErr, err, r.Start(), r.SawConfig("# seen"), r.NoteShown(id), r.AddReviewed([]gitfiles.Change{change}),
+		must(t, approveErr, err, r.write(nil, startedFile), r.SawConfig("# seen"), r.NoteShown(id), r.AddReviewed([]gitfiles.Change{change}),
 			r.Keep(plan, filesOf("a.go"), passed))
 	}
 	config, _ := r.Config()

@@ -28,6 +28,14 @@ func Remember(ctx context.Context, top string) error {
 	return store(ctx, top, wanted, settings(ctx, top))
 }
 
+func forget(ctx context.Context, top string) error {
+	if len(settings(ctx, top)) == 0 {
+		return nil
+	}
+	_, err := git.Run(ctx, top, "config", "--local", "--remove-section", "synthls")
+	return err
+}
+
 // Follow notes where this program is, if the one that the hooks know has gone, as after an update.
 func Follow(ctx context.Context, top string) error { return follow(ctx, top, settings(ctx, top)) }
 

@@ -11,7 +11,7 @@ import (
 // Admission returns the controller of the workspace's signed contracts.
 func (a *App) Admission(ctx context.Context) (*admission.Controller, error) {
 	return a.stores.admission.get(func() (*admission.Controller, error) {
-		return admission.Open(ctx, a.Config().DataDirectory, a.Root)
+		return admission.OpenNamed(ctx, a.Config().DataDirectory, a.Root, a.sources.Name)
 	})
 }
 

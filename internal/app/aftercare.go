@@ -125,7 +125,7 @@ func (a *App) sessionOwner(session string) (*contract.Owner, error) {
 
 func (a *App) ownerOptions(session string) contract.Options {
 	return contract.Options{
-		Root: a.Root, Session: session, Exclude: a.excluded(), Surfaces: a.surfaces, Scope: a.scope,
+		Root: a.Root, Name: a.sources.Name, Session: session, Exclude: a.excluded(), Surfaces: a.surfaces, Scope: a.scope,
 		Trusted: a.aftercare.trusted, Steps: a.aftercare.steps,
 	}
 }
@@ -139,7 +139,7 @@ func (a *App) newFileOwner(session string) *contract.Owner {
 // recordsFolder is for what all worktrees of a repository share, though by default each has a data directory of its own.
 func (a *App) recordsFolder() string {
 	data := a.Config().DataDirectory
-	if data == config.DefaultDataDirectory(a.Root) {
+	if data == config.DefaultDataDirectory(a.sources.Name) {
 		data = filepath.Dir(data)
 	}
 	return filepath.Join(data, history.FolderName)

@@ -7,13 +7,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"sync/atomic"
 
 	"github.com/synthls/synthls/contract"
+	"github.com/synthls/synthls/contract/history"
 	"github.com/synthls/synthls/internal/app/config"
-	"github.com/synthls/synthls/internal/base/disk"
 	"github.com/synthls/synthls/internal/base/pathset"
 )
 
@@ -35,6 +34,10 @@ type Options struct {
 	Steps contract.Steps
 }
 
+func (o Options) sources(root string) config.Sources {
+	return config.Sources{Root: root, Name: root, PinnedFile: o.ConfigFile, DataDirectory: o.DataDirectory, KeepContract: o.KeepContract}
+}
+
 // App serves one workspace root, and is safe for concurrent use. Opening it only reads configuration: a store opens
 // when a use case first needs it.
 type App struct {
@@ -49,45 +52,31 @@ type App struct {
 	stores    stores
 }
 
-// RootOf returns the one name of the workspace in a folder, so that every way to it shares one ledger and one store.
-// Links are resolved, and case and accents are as on the disk.
-func RootOf(folder string) (string, error) {
-	resolved, err := filepath.EvalSymlinks(folder)
-	if err != nil {
-		return "", err
-	}
-	listed := disk.Spelling(resolved)
-	if listed == resolved {
-		return listed, nil
-	}
-	// Earlier releases filed a workspace's data under whichever spelling they were given.
-	if _, err := os.Stat(config.DefaultDataDirectory(resolved)); err == nil {
-		return resolved, nil
-	}
-	return listed, nil
-}
-
 // Open returns the app of the workspace at root.
 func Open(root string, options Options) (*App, error) {
-	resolved, err := RootOf(root)
+	resolved, err := RootOf(root, options)
 	if err != nil {
 		return nil, fmt.Errorf("open the workspace: %w", err)
 	}
-	a := &App{
-		Root:      resolved,
-		SessionID: cmp.Or(options.SessionID, DefaultSession),
-		sources: config.Sources{
-			Root: resolved, PinnedFile: options.ConfigFile, DataDirectory: options.DataDirectory, KeepContract: options.KeepContract,
-		},
-	}
+	a := &App{Root: resolved, SessionID: cmp.Or(options.SessionID, DefaultSession), sources: options.sources(resolved)}
 	loaded, err := config.Load(a.sources)
 	if err != nil {
 		return nil, err
 	}
 	a.config.Store(&loaded)
+	if name := history.Moves(a.recordsFolder()).Name(a.Root); name != a.Root {
+		a.sources.Name = name
+		moved, err := config.Load(a.sources)
+		if err != nil {
+			return nil, err
+		}
+		a.config.Store(&moved)
+	}
+	a.noteName()
 	a.aftercare.index, a.aftercare.trusted, a.aftercare.steps = options.Index, !options.Untrusted, options.Steps
 	if a.isNewWorktree() {
-		a.sources.KeepContract, loaded.FileStore = true, true
+		a.sources.KeepContract = true
+		a.config.Load().FileStore = true // Nothing else has seen it yet.
 	}
 	return a, nil
 }
@@ -140,7 +129,10 @@ func (a *App) Absolute(relative string) string {
 }
 
 // Close releases the stores.
-func (a *App) Close() error { return errors.Join(a.stores.close(), a.aftercare.close()) }
+func (a *App) Close() error {
+	a.noteName()
+	return errors.Join(a.stores.close(), a.aftercare.close())
+}
 
 // fromCurrentFolder resolves a path that the user typed. If the current folder is gone, opening the path says so.
 func fromCurrentFolder(path string) string {

@@ -246,7 +246,7 @@ func (a *App) KeepView(name, text string) (string, error) {
 
 // ownFolder returns this workspace's part of a folder of the data directory, which other workspaces may share.
 func (a *App) ownFolder(name string) string {
-	return filepath.Join(a.Config().DataDirectory, name, config.FolderName(a.Root))
+	return filepath.Join(a.Config().DataDirectory, name, config.FolderName(a.sources.Name))
 }
 
 // writePrivately writes a file of the data directory that can be made again, and so needs no sync.

@@ -30,6 +30,9 @@ type GateRequest struct {
 
 // AskGate says whether a commit or a push may go ahead.
 func (a *App) AskGate(ctx context.Context, request GateRequest) (gate.Result, error) {
+	if !a.Config().ContractEnabled && (request.Staged || request.Push) {
+		return gate.Result{}, fmt.Errorf("%w; turn it on again, or run `synthls init --remove-hook`", ErrContractDisabled)
+	}
 	a.noteConfig(ctx)
 	return withJudge(a, func(j gate.Judge) (gate.Result, error) {
 		j.Flags = a.contractFlags(a.wayFrom(request.From))
@@ -66,7 +69,7 @@ func (a *App) wayFrom(folder string) string {
 	}
 	var there workspace.Workspace
 	there.SetFolders([]string{pathset.Real(folder)})
-	if root, _ := RootOf(there.Snapshot().Root("")); root == a.Root {
+	if root, _ := RootOf(there.Snapshot().Root(""), Options{DataDirectory: a.sources.DataDirectory, ConfigFile: a.sources.PinnedFile, SessionID: a.SessionID}); root == a.Root {
 		return "."
 	}
 	return a.Root

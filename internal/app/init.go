@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/synthls/synthls/contract/ledger"
 	"github.com/synthls/synthls/internal/app/config"
 	"github.com/synthls/synthls/internal/base/english"
+	"github.com/synthls/synthls/internal/base/git"
 	"github.com/synthls/synthls/internal/base/pathset"
 	"github.com/synthls/synthls/internal/base/shell"
 	"github.com/synthls/synthls/internal/base/tree"
@@ -178,6 +180,25 @@ func (a *App) initRepository(ctx context.Context, owner *contract.Owner, reposit
 	}
 	a.lookAtHooks(ctx)
 	return err
+}
+
+// Unhooked says what RemoveHooks did.
+type Unhooked struct {
+	Steps   []string `json:"steps"`   // a sentence each
+	Removed bool     `json:"removed"` // git no longer runs the gate
+}
+
+// RemoveHooks turns the gate off, and keeps the contract. It works with the contract disabled too.
+func (a *App) RemoveHooks(ctx context.Context) (done Unhooked, err error) {
+	checkout, err := git.Open(ctx, a.Root)
+	if checkout == nil {
+		return done, cmp.Or(err, fmt.Errorf("%s is in no git repository, so it has no hooks", a.Root))
+	}
+	done.Steps, done.Removed, err = a.hooks(&history.Repository{Checkout: *checkout}).Remove(ctx)
+	if done.Removed {
+		done.Steps = append(done.Steps, "Commits and pushes are not gated. `synthls init --hook` installs the hooks again.")
+	}
+	return done, err
 }
 
 func (a *App) hooks(repository *history.Repository) hook.Hooks {

@@ -22,7 +22,7 @@ func (s *stores) close() error { return errors.Join(s.proposals.close(), s.admis
 // Proposals returns the proposal store, which it creates if need be.
 func (a *App) Proposals(ctx context.Context) (*proposal.Store, error) {
 	return a.stores.proposals.get(func() (*proposal.Store, error) {
-		return proposal.OpenFor(ctx, a.Config().DataDirectory, a.Root)
+		return proposal.OpenNamed(ctx, a.Config().DataDirectory, a.Root, a.sources.Name)
 	})
 }
 
@@ -31,6 +31,7 @@ func (a *App) Writer() *write.Writer {
 	config := a.Config()
 	return write.New(write.Options{
 		Root:           a.Root,
+		Name:           a.sources.Name,
 		DataDirectory:  config.DataDirectory,
 		SessionID:      a.SessionID,
 		Staging:        config.Staged,

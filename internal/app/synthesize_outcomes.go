@@ -80,6 +80,6 @@ func (a *App) keepLastRun(specPath string, began time.Time, result *report.Repor
 }
 
 func (a *App) lastRunPath(specPath string) string {
-	name := sha256.Sum256([]byte(a.Root + "\n" + a.recordedSpecPath(specPath)))
+	name := sha256.Sum256([]byte(a.sources.Name + "\n" + a.recordedSpecPath(specPath)))
 	return filepath.Join(a.Config().DataDirectory, "last-runs", fmt.Sprintf("%x.json", name[:16]))
 }

@@ -19,7 +19,7 @@ func (t *turn) reserve(ctx context.Context, e *entry) (contract.Effect, error) {
 		return contract.Gate{}.Admit(ctx, contract.Request{})
 	}
 	ticket := newID("ticket")
-	if _, err := t.journal.db.ExecContext(ctx, `INSERT INTO claims VALUES (?, ?, ?)`, ticket, t.Root, e.session); err != nil {
+	if _, err := t.journal.db.ExecContext(ctx, `INSERT INTO claims VALUES (?, ?, ?)`, ticket, t.journal.root, e.session); err != nil {
 		return nil, journalFault(err)
 	}
 	effect, err := t.Gate(e.session).Admit(ctx, contract.Request{ID: ticket, Source: e.source, Paths: e.paths()})

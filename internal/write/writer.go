@@ -3,6 +3,7 @@
 package write
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,6 +20,7 @@ import (
 // Options connect a writer to its workspace.
 type Options struct {
 	Root          string // absolute, with symbolic links resolved
+	Name          string // under which the journal files the workspace, if it has moved since; Root if empty
 	DataDirectory string
 	SessionID     string
 
@@ -53,7 +55,7 @@ type turn struct {
 
 // takeTurn runs work alone. An interrupted write is finished first, as nothing may build on half of one.
 func (w *Writer) takeTurn(ctx context.Context, work func(*turn) error) error {
-	journal, err := openJournal(ctx, w.journalPath(), w.Root)
+	journal, err := openJournal(ctx, w.journalPath(), cmp.Or(w.Name, w.Root))
 	if err != nil {
 		return err
 	}
@@ -93,17 +95,31 @@ func (w *Writer) Probe(ctx context.Context) error {
 	})
 }
 
+// HasRecords reports whether the journal holds a write of this workspace.
+func (w *Writer) HasRecords(ctx context.Context) (has bool) {
+	_ = w.peek(ctx, func(j journal) error { // One that cannot be read holds nothing that is known.
+		return j.db.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM writes WHERE root = ?)", j.root).Scan(&has)
+	})
+	return has
+}
+
 // peek reads the journal without the lock, and without creating it.
 func (w *Writer) peek(ctx context.Context, read func(journal) error) error {
-	if _, err := os.Stat(w.journalPath()); errors.Is(err, os.ErrNotExist) {
+	if !w.HasJournal() {
 		return nil
 	}
-	journal, err := openJournal(ctx, w.journalPath(), w.Root)
+	journal, err := openJournal(ctx, w.journalPath(), cmp.Or(w.Name, w.Root))
 	if err != nil {
 		return err
 	}
 	defer journal.close()
 	return read(journal)
+}
+
+// HasJournal reports whether any workspace has written through this data directory.
+func (w *Writer) HasJournal() bool {
+	_, err := os.Stat(w.journalPath())
+	return !errors.Is(err, os.ErrNotExist)
 }
 
 func (w *Writer) journalPath() string { return filepath.Join(w.DataDirectory, "writes.db") }

@@ -26,11 +26,16 @@ type Controller struct {
 
 // Open returns the controller of the workspace at an absolute path. Its records are in dataDir, with the proposals.
 func Open(ctx context.Context, dataDir, workspace string) (*Controller, error) {
+	return OpenNamed(ctx, dataDir, workspace, workspace)
+}
+
+// OpenNamed is Open for a workspace whose records are filed under a name, such as the path that it had before it moved.
+func OpenNamed(ctx context.Context, dataDir, workspace, name string) (*Controller, error) {
 	db, err := store.Open(ctx, dataDir)
 	if err != nil {
 		return nil, err
 	}
-	return &Controller{db: db, workspace: workspace, dataDir: dataDir, owner: store.Owner(dataDir, workspace), now: time.Now}, nil
+	return &Controller{db: db, workspace: workspace, dataDir: dataDir, owner: store.OwnerNamed(dataDir, workspace, name), now: time.Now}, nil
 }
 
 // Close releases the store.

@@ -36,11 +36,30 @@ func Open(ctx context.Context, dataDir string) (*Store, error) {
 
 // OpenFor is Open for one of the workspaces that may share the data directory. It sees no proposal of the others.
 func OpenFor(ctx context.Context, dataDir, root string) (*Store, error) {
+	return OpenNamed(ctx, dataDir, root, root)
+}
+
+// OpenNamed is OpenFor for a workspace whose records are filed under a name, such as the root that it had before it moved.
+func OpenNamed(ctx context.Context, dataDir, root, name string) (*Store, error) {
 	s, err := Open(ctx, dataDir)
 	if err == nil {
-		s.owner = store.Owner(dataDir, root)
+		s.owner = store.OwnerNamed(dataDir, root, name)
 	}
 	return s, err
+}
+
+// HasRecords reports whether a data directory holds a proposal or a signer under this very spelling of a root.
+func HasRecords(ctx context.Context, dataDir, root string) (has bool) {
+	if !Exists(dataDir) {
+		return false
+	}
+	s, err := Open(ctx, dataDir)
+	if err != nil {
+		return false
+	}
+	defer s.Close()
+	const query = `SELECT EXISTS (SELECT 1 FROM proposals WHERE owner = ?1 UNION ALL SELECT 1 FROM signers WHERE owner = ?1)`
+	return s.db.QueryRowContext(ctx, query, root).Scan(&has) == nil && has
 }
 
 // Exists reports whether a data directory has a store, so that a reader need not create one.

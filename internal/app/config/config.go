@@ -20,6 +20,7 @@ import (
 // Sources says where configuration comes from. The paths are absolute, and all but Root optional.
 type Sources struct {
 	Root          string
+	Name          string // under which the workspace's data is filed, if it has moved since; Root if empty
 	PinnedFile    string
 	DataDirectory string
 	// KeepContract asks for a ledger, unless a file chooses the mode.
@@ -87,7 +88,7 @@ func Load(sources Sources) (Config, error) {
 			return Config{}, errors.New(`change_contract_store_mode = "file" needs an explicit data directory: ` +
 				"set options.data_directory in the user's or a pinned configuration file, or pass --data-dir")
 		}
-		config.DataDirectory = DefaultDataDirectory(sources.Root)
+		config.DataDirectory = DefaultDataDirectory(cmp.Or(sources.Name, sources.Root))
 	}
 	config.FileStore = config.StoreMode == "file" ||
 		config.StoreMode == "" && (sources.KeepContract || ledger.Exists(config.DataDirectory))

@@ -28,6 +28,14 @@ func Owner(dataDir, root string) string {
 	return pathset.Real(root)
 }
 
+// OwnerNamed is Owner for a workspace that may have moved, and so be filed under another name than its root.
+func OwnerNamed(dataDir, root, name string) string {
+	if pathset.Inside(root, dataDir) != "" || name == root {
+		return Owner(dataDir, root)
+	}
+	return name
+}
+
 // Now returns the present time as rows hold it.
 func Now() string { return time.Now().UTC().Format(time.RFC3339) }
 

@@ -1,0 +1,5 @@
+//go:build !linux && !darwin && !windows
+
+package moves
+
+func identity(string) string { return "" }
