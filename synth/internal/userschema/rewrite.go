@@ -33,9 +33,6 @@ func (s *Schema) rewrite(value any) error {
 			return err
 		}
 	}
-	if _, ok := schema["format"].(string); ok {
-		delete(schema, "format")
-	}
 	if pattern, ok := schema["pattern"].(string); ok {
 		delete(schema, "pattern")
 		schema[ecmaPattern] = pattern

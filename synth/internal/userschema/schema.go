@@ -1,7 +1,7 @@
 // Package userschema validates JSON against a user's JSON Schema, as the standard asks.
 //
 // The library departs from it in a few places: its patterns are RE2, it lets an empty enum allow everything, and it
-// asserts "format" in some drafts. So each schema is rewritten as it is loaded, and those keywords are judged here.
+// is lax about some formats. So each schema is rewritten as it is loaded, and those keywords are judged here.
 package userschema
 
 import (
@@ -44,7 +44,8 @@ func Compile(files map[string]string, path string) (*Schema, error) {
 
 func (s *Schema) compile() (err error) {
 	compiler := jsonschema.NewCompiler()
-	compiler.LoadURL = s.load
+	compiler.LoadURL, compiler.Formats = s.load, s.formats()
+	compiler.AssertFormat = true // newer drafts leave that to the validator, and whoever wrote a format means it
 	compiler.RegisterExtension("synthls", nil, keywords{s.patterns})
 	s.compiled, err = compiler.Compile((&url.URL{Scheme: scheme, Path: "/" + s.path}).String())
 	return err

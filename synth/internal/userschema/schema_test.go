@@ -31,8 +31,10 @@ func TestKeywords(t *testing.T) {
 	for _, test := range [][3]string{
 		{`{"enum": []}`, `1`, "failed"},
 		{`{"not": {"enum": []}}`, `1`, "passed"},
-		{`{"format": "date"}`, `"no"`, "passed"},
-		{`{"$schema": "http://json-schema.org/draft-07/schema#", "format": "date"}`, `"no"`, "passed"},
+		{`{"format": "date"}`, `"no"`, "failed"},
+		{`{"format": "uri"}`, `1`, "passed"},
+		{`{"format": "of-our-own"}`, `"any"`, "passed"},
+		{`{"$schema": "http://json-schema.org/draft-07/schema#", "format": "date"}`, `"no"`, "failed"},
 		{`{"$schema": "http://json-schema.org/draft-04/schema#", "pattern": "^(?!a)"}`, `"a"`, "failed"},
 		{`{"properties": {"format": {"type": "null"}, "enum": {"pattern": "^(?=a)"}}}`, `{"format": 1}`, "failed"},
 		{`{"properties": {"enum": {"pattern": "^(?=a)"}}}`, `{"enum": "a"}`, "passed"},
@@ -70,6 +72,26 @@ func TestPatterns(t *testing.T) {
 		text, _ := json.Marshal(test[1])
 		if got := outcome(t, `{"pattern": `+string(pattern)+`}`, string(text)); got != test[2] {
 			t.Errorf("%s on %q: %s, want %s", test[0], test[1], got, test[2])
+		}
+	}
+}
+
+func TestEveryStandardFormatIsChecked(t *testing.T) {
+	for format, texts := range map[string][2]string{
+		"date": {"2024-02-29", "2023-02-29"}, "time": {"23:20:50Z", "25:00:00Z"}, "date-time": {"2024-01-02T03:04:05+01:00", "2024-01-02"},
+		"duration": {"P1DT2H", "2 hours"}, "uuid": {"2eb8aa08-aa98-11ea-b4aa-73b441d16380", "2eb8aa08"},
+		"email": {"a@example.org", "a.example.org"}, "idn-email": {"é@bücher.example", "é"},
+		"hostname": {"a.example", "a_b.example"}, "idn-hostname": {"bücher.example", "bü cher.example"},
+		"ipv4": {"192.0.2.1", "+192.0.2.1"}, "ipv6": {"2001:db8::1", "2001:db8:::1"},
+		"uri": {"https://example.org/a%20b?c#d", "https://example.org/a b"}, "uri-reference": {"../a", "../é"},
+		"iri": {"https://example.org/é", "é"}, "iri-reference": {"../é", "<é>"}, "uri-template": {"https://{host}/a{?b,c*}", "/{a"},
+		"json-pointer": {"/a~1b", "a"}, "relative-json-pointer": {"1/a", "/a"}, "regex": {"^(?!a)", "(?i)a"},
+	} {
+		for index, want := range []string{"passed", "failed"} {
+			text, _ := json.Marshal(texts[index])
+			if got := outcome(t, `{"format": "`+format+`"}`, string(text)); got != want {
+				t.Errorf("%s as %s: %s", text, format, got)
+			}
 		}
 	}
 }
