@@ -319,7 +319,17 @@ func FuzzKeysAndSignatures(f *testing.F) {
 }
 
 func TestWorkspacesThatShareADataDirectorySeeNothingOfEachOther(t *testing.T) {
+	shareADataDirectory(t, newFixture(t))
+}
+
+func TestRecordsFromBeforeOwnersBelongToTheWorkspaceThatSigned(t *testing.T) {
 	first := newFixture(t)
+	first.Alter(`UPDATE signers SET owner = ''`)
+	first.Alter(`UPDATE roots SET id = 'R'`)
+	shareADataDirectory(t, first)
+}
+
+func shareADataDirectory(t *testing.T, first *fixture) {
 	first.OK(first.attest("verifier", "failed", ""))
 
 	second := &fixture{Workspace: synthtest.New(t), keyFolder: first.keyFolder}

@@ -6,6 +6,8 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path"
 	"slices"
 	"time"
@@ -202,19 +204,36 @@ func (c Contract) obligationIDs() []string {
 func (c Contract) obliges(id string) bool { return slices.Contains(c.obligationIDs(), id) }
 
 // keyOf returns what the store files a root and its records under. Workspaces that share a data directory may each use
-// an id. A root from before that was so is under its bare id, where any workspace can read it until it has its own.
-func (c *Controller) keyOf(ctx context.Context, tx *sql.Tx, id string) (key string, err error) {
-	err = tx.QueryRowContext(ctx, `SELECT coalesce((SELECT id FROM roots WHERE id = ?1), (SELECT id FROM roots WHERE id = ?2), ?1)`,
-		c.ownKey(id), id).Scan(&key)
-	return key, err
+// an id. A root from before that was so is under its bare id.
+func (c *Controller) keyOf(ctx context.Context, tx *sql.Tx, id string) (string, error) {
+	own := c.ownKey(id)
+	if _, err := storedContract(ctx, tx, own); !errors.Is(err, errNoRoot) {
+		return own, err
+	}
+	contract, err := storedContract(ctx, tx, id)
+	if errors.Is(err, errNoRoot) || err == nil && c.isAnothers(contract) {
+		return own, nil
+	}
+	return id, err
 }
 
-func (c *Controller) ownKey(id string) string { return c.owner + "\n" + id }
+// isAnothers reports whether a stored contract is that of another workspace. One whose folder is gone may be this one's
+// from before a move.
+func (c *Controller) isAnothers(contract Signed) bool {
+	root, err := readRoot(contract)
+	if err != nil {
+		return false
+	}
+	_, err = os.Stat(root.Contract.Workspace)
+	return !errors.Is(err, fs.ErrNotExist) && !pathset.SameFolder(root.Contract.Workspace, c.workspace)
+}
 
-// keyToAdmit passes over another workspace's root under the bare id.
+// keyToAdmit passes over a root under the bare id that names a folder which is gone.
 func (c *Controller) keyToAdmit(ctx context.Context, tx *sql.Tx, id string) (string, error) {
 	if root, err := c.storedRoot(ctx, tx, id); err == nil && !pathset.SameFolder(root.Contract.Workspace, c.workspace) {
 		return c.ownKey(id), nil
 	}
 	return c.keyOf(ctx, tx, id)
 }
+
+func (c *Controller) ownKey(id string) string { return c.owner + "\n" + id }

@@ -40,10 +40,42 @@ func (c *Controller) Provision(ctx context.Context, contractSigners, evidenceSig
 
 type signers map[role]Keys
 
-// loadSigners returns the workspace's own or, until it has any, those from before signers had an owner.
+// loadSigners returns the workspace's own or, until it has any, those that it inherits.
 func (c *Controller) loadSigners(ctx context.Context, tx *sql.Tx) (signers, error) {
-	rows, err := tx.QueryContext(ctx, `
-		SELECT role, key FROM signers WHERE owner = (SELECT max(owner) FROM signers WHERE owner IN ('', ?))`, c.owner)
+	own, err := storedSigners(ctx, tx, c.owner)
+	if err != nil || len(own) > 0 {
+		return own, err
+	}
+	if inherits, err := c.inheritsSigners(ctx, tx); !inherits {
+		return nil, err
+	}
+	return storedSigners(ctx, tx, "")
+}
+
+// inheritsSigners reports whether the signers from before they had an owner may be this workspace's. They are not if
+// only other workspaces have admitted contracts.
+func (c *Controller) inheritsSigners(ctx context.Context, tx *sql.Tx) (bool, error) {
+	rows, err := tx.QueryContext(ctx, `SELECT document, signature FROM roots`)
+	if err != nil {
+		return false, err
+	}
+	defer rows.Close()
+	unused := true
+	for rows.Next() {
+		var contract Signed
+		if err := rows.Scan(&contract.Document, &contract.Signature); err != nil {
+			return false, err
+		}
+		if !c.isAnothers(contract) {
+			return true, nil
+		}
+		unused = false
+	}
+	return unused && rows.Err() == nil, rows.Err()
+}
+
+func storedSigners(ctx context.Context, tx *sql.Tx, owner string) (signers, error) {
+	rows, err := tx.QueryContext(ctx, `SELECT role, key FROM signers WHERE owner = ?`, owner)
 	if err != nil {
 		return nil, err
 	}

@@ -36,11 +36,13 @@ func TestStoresOfEveryVersionStayUsable(t *testing.T) {
 		t.Run(fixture.Name(), func(t *testing.T) {
 			w, data := synthtest.New(t), t.TempDir()
 			w.OK(os.CopyFS(data, os.DirFS(filepath.Join("testdata", fixture.Name()))))
+			signedFor := "/"
 			if fixture.Name() != "v1" {
+				signedFor = fixtureOwner
 				reassign(w, data, fixtureOwner, store.Owner(data, w.Root))
 			}
 			checkProposals(w, data)
-			checkContract(w, data)
+			checkContract(w, data, signedFor)
 		})
 	}
 }
@@ -81,8 +83,8 @@ func checkProposals(w *synthtest.Workspace, data string) {
 	w.Refused(err, "no such proposal") // it is the workspace's in which it was applied
 }
 
-func checkContract(w *synthtest.Workspace, data string) {
-	controller, err := admission.Open(w.Context(), data, fixtureOwner)
+func checkContract(w *synthtest.Workspace, data, workspace string) {
+	controller, err := admission.Open(w.Context(), data, workspace)
 	w.OK(err)
 	defer controller.Close()
 	record, err := controller.Record(w.Context(), "R")
