@@ -11,7 +11,8 @@ func askCTest(l *Listener) error {
 }
 
 var (
-	ctestResult  = regexp.MustCompile(`^\s*(\d+)/\d+ Test\s+#\d+: (.+?) \.*(?:\s+Passed|\*\*\*(.+?))\s+[\d.]+ sec$`)
+	// CTest names most signals between the dots and the stars, as in "....Subprocess aborted***Exception:".
+	ctestResult  = regexp.MustCompile(`^\s*(\d+)/\d+ Test\s+#\d+: (.+?) (?:\.*\s+Passed|(?:\.+[^.*]*)?\*\*\*(.+?))\s+[\d.]+ sec$`)
 	ctestStart   = regexp.MustCompile(`^\s+Start\s+\d+: `)
 	ctestSummary = regexp.MustCompile(`^\d+% tests passed|^No tests were found`)
 )
