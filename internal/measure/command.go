@@ -99,22 +99,23 @@ func notStarted(err error) Result {
 
 // InPlace runs a command on the real files in a folder, with the user's environment.
 func InPlace(ctx context.Context, dir string, command Command) Result {
-	at := site{dir: dir, written: []string{dir}, environment: slices.Concat(userEnvironment(), []string{"PWD=" + dir}, command.Env)}
+	at := site{dir: dir, environment: slices.Concat(userEnvironment(), []string{"PWD=" + dir}, command.Env)}
 	if command.PerTest {
 		var err error
 		if at.scratch, err = os.MkdirTemp("", "synthls-"); err != nil {
 			return notStarted(err)
 		}
 		defer os.RemoveAll(at.scratch)
+		at.writtenXML = runner.WatchXML(func() runner.XMLFiles { return runner.ListXML(dir) })
 	}
 	return at.run(ctx, command)
 }
 
 // A site is all that surrounds one run of a command.
 type site struct {
-	dir         string   // as the command sees it
-	written     []string // where its writes land, as this process sees that
-	scratch     string   // an empty folder for the test runners' reports
+	dir         string // as the command sees it
+	writtenXML  func() []string
+	scratch     string // an empty folder for the test runners' reports
 	environment []string
 	cell        *sandbox.Cell // nil runs it without a supervisor
 	listener    io.Writer     // if set, it gets the whole output
@@ -128,7 +129,7 @@ func (s site) run(ctx context.Context, command Command) Result {
 	var tests *runner.Listener
 	if command.PerTest {
 		var err error
-		tests, err = runner.Listen(runner.Options{Root: s.dir, Written: s.written, Scratch: s.scratch, Env: s.environment, Only: command.Only})
+		tests, err = runner.Listen(runner.Options{Root: s.dir, WrittenXML: s.writtenXML, Scratch: s.scratch, Env: s.environment, Only: command.Only})
 		if err != nil {
 			return notStarted(err)
 		}

@@ -294,6 +294,12 @@ func (c *fileCopy) look() {
 	}
 }
 
+// wasLaid reports whether a file of the copy has the time with which it was put there.
+func (c *fileCopy) wasLaid(file string, modified time.Time) bool {
+	it := c.wanted(filepath.ToSlash(strings.TrimPrefix(file, c.holder+string(filepath.Separator))))
+	return it != nil && it.laidTime().Equal(modified)
+}
+
 func (c *fileCopy) isStale(name string) bool {
 	for !c.stale[name] && name != "." {
 		name = path.Dir(name)

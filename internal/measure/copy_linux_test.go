@@ -136,3 +136,21 @@ func TestOtherWorktreesAreLeftOutOfADependency(t *testing.T) {
 	f := newFixture(t, measure.Landlock, "touch a;"+commit+"git worktree add -q agents/one; touch agents/notes", "agents")
 	f.expect(f.run(nil, shell("ls agents")), "notes\n")
 }
+
+func TestOnlyReportsThatACommandWroteCount(t *testing.T) {
+	eachMeans(t, func(t *testing.T, means measure.Means) {
+		const report = `report() { echo "<testsuite><testcase name='$1'/></testsuite>" >$2; };`
+		f := newFixture(t, means, report+"mkdir old small; report fixture old/a.xml; report earlier small/a.xml;"+manyFiles("large"), "small", "large")
+		f.expect(f.run(nil, shell(report+"report set-up b.xml")), "")
+		command := shell(report + `chmod 700 old; mkdir -p new/deep node_modules
+			report 1 new/deep/a.xml; report 2 small/a.xml; report 3 large/a.xml; report package node_modules/a.xml`)
+		command.PerTest = true
+		var names []string
+		for _, test := range f.dir.Run(t.Context(), command).Tests.Tests {
+			names = append(names, test.Name)
+		}
+		if got := strings.Join(names, " "); got != "1 2 3" {
+			t.Errorf("the tests are %q", got)
+		}
+	})
+}

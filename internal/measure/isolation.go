@@ -58,7 +58,7 @@ func (w *Workspace) chooseIsolation(ctx context.Context) (*isolation, error) {
 		return w.withoutNamespaces(ctx, why)
 	}
 	large := slices.DeleteFunc(slices.Clone(w.plan.dependencies), func(d *dependency) bool {
-		return !d.layerable || !w.plan.items[d.name].Mode.IsDir() || len(d.names) < layerFromFiles && d.size < layerFromBytes
+		return !d.layerable || !w.plan.items[d.name].Mode.IsDir() || d.files < layerFromFiles && d.size < layerFromBytes
 	})
 	chosen, err := w.withNamespaces(ctx, large)
 	if err != nil && len(large) > 0 { // not every disk can hold an overlay's writes
@@ -151,7 +151,7 @@ func (w *Workspace) withoutNamespaces(ctx context.Context, why string) (*isolati
 			_ = os.MkdirAll(folder, 0o755) // go will say what it lacks
 		}
 	}
-	i.cell.Denial = w.denial()
+	i.cell.Denial, i.cell.KeepPackages = w.denial(), w.hasPython
 	if err := w.probeDenial(ctx, i.cell.Denial); err != nil {
 		return w.withoutDenial(i, err.Error()), nil
 	}

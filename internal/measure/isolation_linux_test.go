@@ -193,7 +193,7 @@ func TestTheFingerprintFollowsDependenciesAndVariables(t *testing.T) {
 	if take() != first {
 		t.Error("a branch or a measured file changed it")
 	}
-	f.byHand("echo 22 >deps/x")
+	f.byHand("touch -r deps/x ../time; echo 2 >deps/x; touch -r ../time deps/x")
 	second := take()
 	t.Setenv("CFLAGS", "-O0 -DOTHER")
 	if second == first || take() == second {
@@ -229,4 +229,23 @@ func TestAnEnvironmentElsewhereIsNotInstalledInto(t *testing.T) {
 	if result := f.run(nil, shell("pwd >"+environment+"/app.pth")); result.Cause != measure.Isolated {
 		t.Errorf("%+v", result)
 	}
+}
+
+func TestNorIsAnEnvironmentThatIsNotActive(t *testing.T) {
+	t.Parallel()
+	outside := t.TempDir()
+	f := newFixture(t, measure.Landlock, "touch app.py; python3 -m venv --without-pip "+outside+"/env; cd "+outside+"/env/lib/*/site-packages; echo 'N = 1' >tool.py")
+	before := describe(t, outside)
+	for _, script := range []string{"pwd >app.pth", "echo >>tool.py", "rm tool.py", "mv tool.py $TMPDIR", "mkdir app"} {
+		if result := f.run(nil, shell("cd "+outside+"/env/lib/*/site-packages; exec 2>&-; "+script)); result.Cause != measure.Isolated {
+			t.Errorf("%s: %+v", script, result)
+		}
+	}
+	if result := f.run(nil, shell(outside+"/env/bin/python -c 'import tool; exit(tool.N + 2)'")); result.Outcome != measure.Failed || *result.ExitStatus != 3 {
+		t.Errorf("a check that only uses it: %+v", result)
+	}
+	if describe(t, outside) != before {
+		t.Error("the environment changed")
+	}
+	f.expect(f.run(nil, shell("for env in . "+outside+"/new; do mkdir -p $env/site-packages; pwd >$env/site-packages/app.pth; done")), "")
 }

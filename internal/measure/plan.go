@@ -18,6 +18,7 @@ import (
 	"github.com/synthls/synthls/internal/base/git"
 	"github.com/synthls/synthls/internal/base/manifest"
 	"github.com/synthls/synthls/internal/base/pathset"
+	"github.com/synthls/synthls/internal/base/tree"
 )
 
 // A plan is what every work directory holds before a candidate's changes. Its paths are slash paths from the folder above
@@ -45,7 +46,8 @@ type item struct {
 // A dependency is a file or folder that is copied from the real disk, and that a command may change.
 type dependency struct {
 	name, source string
-	names        []string // of all that is in it
+	facts        []byte // the name and the stat hash of all that is in it
+	files        int
 	size         int64
 	// layerable is set while all of it is on one disk and is the user's own, without which an overlay would differ from it.
 	layerable bool
@@ -124,15 +126,14 @@ func (w *Workspace) planDependencies(ctx context.Context, names []string) error 
 		if target, err := filepath.EvalSymlinks(d.source); err == nil && pathset.Inside(w.top, target) == "" && pathset.Inside(target, w.top) == "" {
 			d.source = target
 		}
-		info, err := os.Lstat(d.source)
-		if err != nil {
-			continue // it has gone since it was listed
+		passOver := func(folder string) bool { return ctx.Err() != nil || folder == data || isOtherCheckout(folder) }
+		listed, known := w.Listings[d.source]
+		if !known {
+			listed = tree.List(d.source, passOver)
 		}
-		walk := dependencyWalk{plan: w.plan, dependency: d, start: info, passOver: func(folder string, entries []fs.DirEntry) bool {
-			return ctx.Err() != nil || folder == data || isOtherCheckout(folder, entries)
-		}}
-		walk.add(d.name, d.source, info, false)
-		if len(d.names) > 0 {
+		walk := dependencyWalk{plan: w.plan, dependency: d, start: listed.Stamp, data: data}
+		walk.add(d.name, d.source, &listed, false)
+		if d.files > 0 {
 			w.plan.dependencies = append(w.plan.dependencies, d)
 		}
 	}
@@ -140,31 +141,36 @@ func (w *Workspace) planDependencies(ctx context.Context, names []string) error 
 }
 
 // isOtherCheckout reports whether a folder is a linked worktree. Agents keep theirs in ignored folders.
-func isOtherCheckout(folder string, entries []fs.DirEntry) bool {
-	if !slices.ContainsFunc(entries, isGitPointer) {
+func isOtherCheckout(folder string) bool {
+	pointer := filepath.Join(folder, ".git")
+	if info, err := os.Lstat(pointer); err != nil || !info.Mode().IsRegular() {
 		return false
 	}
-	pointer, _ := os.ReadFile(filepath.Join(folder, ".git"))
-	return path.Base(path.Dir(string(pointer))) == "worktrees"
+	target, _ := os.ReadFile(pointer)
+	return path.Base(path.Dir(string(target))) == "worktrees"
 }
 
 // isGitPointer reports whether a file leads git to records elsewhere, as that of a submodule does. A copy has none of those.
-func isGitPointer(entry fs.DirEntry) bool { return entry.Name() == ".git" && !entry.IsDir() }
+func isGitPointer(node tree.Node) bool { return node.Name == ".git" && !node.Type.IsDir() }
 
 type dependencyWalk struct {
 	*plan
 	*dependency
-	start    fs.FileInfo
-	passOver func(folder string, entries []fs.DirEntry) bool
+	start tree.Stamp
+	data  string // the data directory
 }
 
 // add leaves out what cannot be read, which a command could not read by hand either, and pipes, sockets and devices.
-func (w dependencyWalk) add(name, source string, info fs.FileInfo, inBuildFolder bool) {
-	it := &item{File: File{Mode: info.Mode() & (fs.ModeType | fs.ModePerm)}, belongsTo: w.dependency}
-	var entries []fs.DirEntry
-	switch info.Mode().Type() {
+func (w dependencyWalk) add(name, source string, node *tree.Node, inBuildFolder bool) {
+	if node.Stamp == (tree.Stamp{}) { // it has gone since it was named
+		return
+	}
+	it := &item{File: File{Mode: node.Type | node.Stamp.Perm()}, belongsTo: w.dependency}
+	stat := node.Stamp.Hash()
+	switch node.Type {
 	case 0:
-		it.Source, it.Size, it.Modified, it.hasPaths = source, info.Size(), info.ModTime(), inBuildFolder || isInstallRecord(name)
+		it.Source, it.Size, it.Modified = source, node.Stamp.Size(), node.Stamp.Modified()
+		it.hasPaths = inBuildFolder || isInstallRecord(name)
 	case fs.ModeSymlink, fs.ModeIrregular: // the second is how Windows shows a junction
 		target, err := os.Readlink(source)
 		if err != nil {
@@ -172,34 +178,39 @@ func (w dependencyWalk) add(name, source string, info fs.FileInfo, inBuildFolder
 		}
 		it.Mode, it.Content = fs.ModeSymlink, target
 	case fs.ModeDir:
-		entries, _ = os.ReadDir(source)
-		if w.passOver(source, entries) {
+		if source == w.data || mayBeCheckout(node) && isOtherCheckout(source) {
 			return
 		}
+		stat = 0 // a file that came and went changes nothing
 	default:
 		return
 	}
-	if existing := w.items[name]; existing != nil && existing.Mode.IsDir() && info.IsDir() {
+	if !w.plan.add(name, it) {
+		if existing := w.items[name]; existing == nil || !existing.Mode.IsDir() || !node.Type.IsDir() {
+			return
+		}
 		w.layerable = false // it is mixed with measured files
-	} else if !w.plan.add(name, it) {
-		return
 	}
-	w.names, w.size, w.layerable = append(w.names, name), w.size+it.Size, w.layerable && canLayer(w.start, info)
-	if slices.ContainsFunc(entries, marksBuildFolder) && !pathset.HasSegment(name, isPackageFolder) {
+	w.facts = binary.BigEndian.AppendUint64(append(append(w.facts, name...), 0), uint64(stat))
+	w.files, w.size, w.layerable = w.files+1, w.size+it.Size, w.layerable && canLayer(w.start, node)
+	if slices.ContainsFunc(node.Children, marksBuildFolder) && !pathset.HasSegment(name, isPackageFolder) {
 		inBuildFolder, w.configured = true, true
 	}
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && !isGitPointer(entry) {
-			w.add(name+"/"+entry.Name(), source+string(filepath.Separator)+entry.Name(), info, inBuildFolder)
+	for index := range node.Children {
+		if child := &node.Children[index]; !isGitPointer(*child) {
+			w.add(name+"/"+child.Name, source+string(filepath.Separator)+child.Name, child, inBuildFolder)
 		}
 	}
 }
 
+// mayBeCheckout is also true of an empty folder, since one that was passed over is listed so.
+func mayBeCheckout(folder *tree.Node) bool {
+	return len(folder.Children) == 0 || slices.ContainsFunc(folder.Children, isGitPointer)
+}
+
 func (p *plan) appendDependencies(facts []byte) []byte {
 	for _, d := range p.dependencies {
-		for _, name := range d.names {
-			facts = p.items[name].appendStat(facts, name)
-		}
+		facts = append(facts, d.facts...)
 	}
 	return facts
 }

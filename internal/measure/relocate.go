@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/synthls/synthls/internal/base/pathset"
+	"github.com/synthls/synthls/internal/base/tree"
 )
 
 // Without namespaces the copy has another path than the workspace. All that leads to the real one is re-aimed at it: the
@@ -96,8 +97,8 @@ func isInstallRecord(name string) bool {
 func isPackageFolder(name string) bool { return name == "node_modules" || name == "site-packages" }
 
 // marksBuildFolder reports whether a file shows that CMake, Ninja, Autoconf or Cargo has configured its folder.
-func marksBuildFolder(entry fs.DirEntry) bool {
-	return slices.Contains([]string{"CMakeCache.txt", "build.ninja", "config.status", ".rustc_info.json"}, entry.Name())
+func marksBuildFolder(file tree.Node) bool {
+	return slices.Contains([]string{"CMakeCache.txt", "build.ninja", "config.status", ".rustc_info.json"}, file.Name)
 }
 
 // forPlainCopy returns the overrides for a copy that does not lie at the real path.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/synthls/synthls/internal/base/git"
 	"github.com/synthls/synthls/internal/base/pathset"
+	"github.com/synthls/synthls/internal/base/tree"
 )
 
 // OpenTree is Open for the files of a git tree or commit, in the place of the options' Files. They are as a checkout
@@ -85,13 +86,10 @@ func (w *Workspace) planRepository(ctx context.Context, treeish string) error {
 			return err
 		}
 	}
-	info, err := os.Stat(imitation)
-	if err != nil {
-		return err
-	}
+	listed := tree.List(imitation, func(string) bool { return false })
 	// It stays out of the plan's dependencies, since every fetch or new branch would change their fingerprint.
-	walk := dependencyWalk{plan: w.plan, dependency: &dependency{}, start: info, passOver: func(string, []fs.DirEntry) bool { return false }}
-	walk.add(path.Join(w.plan.top, ".git"), imitation, info, false)
+	walk := dependencyWalk{plan: w.plan, dependency: &dependency{}, start: listed.Stamp}
+	walk.add(path.Join(w.plan.top, ".git"), imitation, &listed, false)
 	w.plan.head = git.Head(ctx, w.top)
 	return nil
 }

@@ -3,20 +3,19 @@ package measure
 import (
 	"encoding/binary"
 	"errors"
-	"io/fs"
 	"maps"
 	"os"
 	"slices"
-	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/synthls/synthls/internal/base/tree"
 )
 
 // canLayer reports whether an overlay of a folder would show a file in it, and let the user change it. It shows nothing of
 // a disk that is mounted inside, and a user namespace knows only one user and one group.
-func canLayer(folder, file fs.FileInfo) bool {
-	top, stat := folder.Sys().(*syscall.Stat_t), file.Sys().(*syscall.Stat_t)
-	return (stat.Dev == top.Dev || !file.IsDir()) && (user == 0 || int(stat.Uid) == user && int(stat.Gid) == group)
+func canLayer(folder tree.Stamp, file *tree.Node) bool {
+	return (file.Stamp.SameDisk(folder) || !file.Type.IsDir()) && (user == 0 || file.Stamp.OwnedBy(user, group))
 }
 
 var user, group = os.Geteuid(), os.Getegid()

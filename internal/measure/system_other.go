@@ -2,10 +2,10 @@
 
 package measure
 
-import "io/fs"
+import "github.com/synthls/synthls/internal/base/tree"
 
 // canLayer is false, since only Linux has overlays.
-func canLayer(_, _ fs.FileInfo) bool { return false }
+func canLayer(tree.Stamp, *tree.Node) bool { return false }
 
 // A watcher knows nothing here, so every folder of a copy is looked at after each command.
 type watcher struct{}

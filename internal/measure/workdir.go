@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/internal/base/pathset"
 	"github.com/synthls/synthls/internal/base/sandbox"
+	"github.com/synthls/synthls/internal/measure/runner"
 )
 
 // A WorkDir is a private copy of the files, for one goroutine. It is made once, and then brought from each state of the
@@ -165,7 +167,7 @@ func (d *WorkDir) attempt(ctx context.Context, command Command, output io.Writer
 
 func (d *WorkDir) siteFor(ctx context.Context, command Command) (at site, err error) {
 	p, copied := d.workspace.plan, d.Dir()
-	at = site{dir: copied, written: []string{copied}, scratch: d.slot.reports(), cell: new(d.isolation.cellFor(p, d.copy.holder, d.layers()))}
+	at = site{dir: copied, scratch: d.slot.reports(), cell: new(d.isolation.cellFor(p, d.copy.holder, d.layers()))}
 	at.cell.Lease, at.cell.Audit = d.slot.lease(), command.Audit
 	if d.isolation.Means == Namespaces {
 		at.dir = d.workspace.Root
@@ -173,16 +175,35 @@ func (d *WorkDir) siteFor(ctx context.Context, command Command) (at site, err er
 	if at.cell.Hidden != nil {
 		at.cell.Writable = append(slices.Clone(at.cell.Writable), pathset.Real(d.slot.private()), d.copy.holder)
 	}
-	for _, mount := range at.cell.Mounts {
-		if mount.Layer != "" {
-			at.written = append(at.written, filepath.Join(mount.Layer, sandbox.Upper))
-		}
-	}
 	if command.PerTest {
 		err = errors.Join(removeAll(at.scratch), os.Mkdir(at.scratch, 0o700))
+		at.writtenXML = runner.WatchXML(func() runner.XMLFiles { return d.listXML(at.cell.Mounts) })
 	}
 	if err = cmp.Or(err, d.isolation.decoys.lay(ctx, d.slot, at.cell)); err == nil {
 		at.environment, err = d.environmentFor(command, at.dir)
 	}
 	return at, err
+}
+
+// listXML returns the XML files that commands have written since the files were laid. The copy knows where those can be,
+// so it is not searched.
+func (d *WorkDir) listXML(mounts []sandbox.Mount) runner.XMLFiles {
+	var written []string
+	for _, mount := range mounts {
+		if mount.Layer != "" {
+			written = append(written, filepath.Join(mount.Layer, sandbox.Upper))
+		}
+	}
+	d.copy.look()
+	root := d.workspace.plan.root
+	for _, name := range d.copy.outermostStale() {
+		if name == "." || pathset.Under(name, root) {
+			written = append(written, d.Dir())
+		} else if pathset.Under(root, name) && !pathset.HasSegment(name[len(root):], runner.HoldsNoReports) {
+			written = append(written, d.copy.at(name))
+		}
+	}
+	files := runner.ListXML(written...)
+	maps.DeleteFunc(files, d.copy.wasLaid)
+	return files
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/synthls/synthls/internal/base/git"
 	"github.com/synthls/synthls/internal/base/manifest"
 	"github.com/synthls/synthls/internal/base/pathset"
+	"github.com/synthls/synthls/internal/base/tree"
 )
 
 // File is a regular file, a link or a folder.
@@ -41,6 +42,8 @@ type Options struct {
 	Files   Files
 	// Dependencies are files and folders of the real workspace that commands see too, and may change in their copy.
 	Dependencies []string
+	// Listings, if any, save listing those dependencies again.
+	Listings tree.Listings
 
 	// UserEnvironment gives commands the user's variables and home. Otherwise they get an empty home, the toolchains'
 	// variables, and those that Passthrough names.

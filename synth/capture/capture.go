@@ -17,6 +17,7 @@ import (
 	"github.com/synthls/synthls/internal/base/manifest"
 	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/internal/base/pathset"
+	"github.com/synthls/synthls/internal/base/tree"
 	"github.com/synthls/synthls/internal/measure"
 	"github.com/synthls/synthls/synth/spec"
 )
@@ -54,6 +55,8 @@ type Capture struct {
 	spec.Files
 	Captured []File // sorted by path
 	Size     int    // in bytes; a file that links lead to counts once
+	// Listings are those that [Capture.Installed] made, so that a large dependency is walked once.
+	Listings tree.Listings
 
 	root    string
 	entries map[string]*entry // a path through a link shares the entry of the real one

@@ -22,18 +22,23 @@ func (c *Capture) Installed(request *spec.Spec) manifest.Manifest {
 		isEnvironment := holdsAny(filepath.Join(c.root, name), "pyvenv.cfg", "conda-meta")
 		return !named.Covers(name) && !scope.IsToolFolder(path.Base(name)) && !isEnvironment
 	})
-	return Summarize(c.root, names)
+	c.Listings = tree.Listings{}
+	return summarize(c.root, names, c.Listings)
 }
 
 // Summarize returns an entry for each of some dependencies of the workspace at root, as they are now. Each is a path, or a
 // pattern as [tree.Tree.Matches] takes.
 func Summarize(root string, dependencies []string) manifest.Manifest {
+	return summarize(root, dependencies, nil)
+}
+
+func summarize(root string, dependencies []string, made tree.Listings) manifest.Manifest {
 	var entries []manifest.Entry
 	for _, name := range dependencies {
 		if strings.Contains(name, "*") {
 			entries = append(entries, tree.Tree{Root: root}.Matches(name))
 		} else {
-			entries = append(entries, tree.Tree{Root: root}.Summary(name, isCache))
+			entries = append(entries, tree.Tree{Root: root}.Summary(name, isCache, made))
 		}
 	}
 	return manifest.New(entries...)
@@ -41,7 +46,7 @@ func Summarize(root string, dependencies []string) manifest.Manifest {
 
 // isCache reports whether a folder is one that running the tests writes to, in the midst of installed packages.
 func isCache(folder string) bool {
-	return slices.Contains([]string{"__pycache__", ".pytest_cache", ".cache", ".tmp", ".vite", ".vite-temp", ".vitest", ".git"}, filepath.Base(folder))
+	return slices.Contains([]string{"__pycache__", ".pytest_cache", ".cache", ".tmp", ".vite", ".vite-temp", ".vitest", ".git"}, folder)
 }
 
 func holdsAny(folder string, names ...string) bool {

@@ -192,7 +192,11 @@ func TestAChangedDependencyStopsAnApply(t *testing.T) {
 			w.OK(err)
 			w.OK(p.CheckPreimage(w.Root))
 
-			w.Put("node_modules/0.js", "2.0.1")
+			installed := filepath.Join(w.Root, "node_modules/0.js")
+			info, err := os.Stat(installed)
+			w.OK(err)
+			w.Put("node_modules/0.js", "2.0") // as from a package, whose files all have one time
+			w.OK(os.Chtimes(installed, info.ModTime(), info.ModTime()))
 			w.Refused(w.Apply(t.Context(), id, ""), "preimage: node_modules (changed);")
 			w.Alter(`DELETE FROM artifacts WHERE name = 'dependencies'`)
 			w.Refused(w.Apply(t.Context(), id, ""), "digest mismatch in the retained dependencies")

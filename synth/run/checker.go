@@ -38,7 +38,7 @@ type checker struct {
 func (t *trial) openChecker(ctx context.Context, checks int) (*checker, error) {
 	options := measure.Options{
 		Root: t.Root, DataDir: t.DataDir, Files: t.source.Layout(), Dependencies: t.source.Dependencies, Passthrough: t.Passthrough,
-		KeepIn: filepath.Join(filepath.Dir(t.report.ReportPath), "kept"),
+		Listings: t.source.Listings, KeepIn: filepath.Join(filepath.Dir(t.report.ReportPath), "kept"),
 	}
 	if t.Unisolated {
 		options.NoNamespaces = `options.synthesis_isolation is "off"`

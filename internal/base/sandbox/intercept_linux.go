@@ -7,6 +7,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
 	"time"
 	"unsafe"
 
@@ -83,7 +86,7 @@ type interceptor struct {
 
 // intercept does nothing where the kernel will not, as under another supervisor, since a process can have only one.
 func intercept(cell Cell, found *findings) {
-	i := &interceptor{Cell: cell, started: time.Now(), calls: map[int32]call{}, found: found}
+	i := &interceptor{Cell: cell, started: fileClock(), calls: map[int32]call{}, found: found}
 	for _, calls := range []map[int32]call{commonCalls, olderCalls} {
 		for number, c := range calls {
 			if cell.mustStopAt(c.effect) {
@@ -114,21 +117,32 @@ func (c Cell) mustStopAt(e effect) bool {
 	case setsMetadata:
 		return c.isSet()
 	case opens:
-		return c.isSet() && c.Audit
+		return c.isSet() && c.Audit || c.KeepPackages
+	case connects:
+		return c.Audit
 	}
-	return c.Audit
+	return c.Audit || c.KeepPackages
 }
+
+const writeFlags = unix.O_ACCMODE | unix.O_CREAT
 
 func (i *interceptor) install() (listener uintptr, err error) {
 	const load, equals, give = unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, unix.BPF_RET | unix.BPF_K
-	const numberAt, architectureAt = 0, 4
-	left := uint8(len(i.calls))
-	filter := []unix.SockFilter{{Code: load, K: architectureAt}, {Code: equals, K: architecture, Jf: left + 1}, {Code: load, K: numberAt}}
-	for number := range i.calls {
-		filter = append(filter, unix.SockFilter{Code: equals, K: uint32(number), Jt: left})
-		left--
+	const numberAt, architectureAt, argumentsAt = 0, 4, 16
+	allow, notify := unix.SockFilter{Code: give, K: unix.SECCOMP_RET_ALLOW}, unix.SockFilter{Code: give, K: unix.SECCOMP_RET_USER_NOTIF}
+	filter := []unix.SockFilter{{Code: load, K: architectureAt}, {Code: equals, K: architecture, Jt: 1}, allow, {Code: load, K: numberAt}}
+	for number, c := range i.calls {
+		answer := []unix.SockFilter{notify}
+		if c.effect == opens && !i.Audit { // reading, which is most of what a command does, goes on at full speed
+			flagsAt := uint32(argumentsAt + 8)
+			if c.at {
+				flagsAt += 8
+			}
+			answer = []unix.SockFilter{{Code: load, K: flagsAt}, {Code: unix.BPF_JMP | unix.BPF_JSET | unix.BPF_K, K: writeFlags, Jf: 1}, notify, allow}
+		}
+		filter = append(append(filter, unix.SockFilter{Code: equals, K: uint32(number), Jf: uint8(len(answer))}), answer...)
 	}
-	filter = append(filter, unix.SockFilter{Code: give, K: unix.SECCOMP_RET_ALLOW}, unix.SockFilter{Code: give, K: unix.SECCOMP_RET_USER_NOTIF})
+	filter = append(filter, allow)
 	program := unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
 	// With WAIT_KILLABLE_RECV, a signal does not make a call fail with EINTR while the supervisor looks at it.
 	const flags = unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV | unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW
@@ -166,23 +180,52 @@ func (i *interceptor) allows(n notice) bool {
 	}
 	path, rest, err := n.path(c, n.arguments[:])
 	var refused bool
+	changed := []string{path}
 	switch {
 	case err != nil: // the call will fail by itself
+		return true
 	case c.effect == setsMetadata:
 		refused = i.protects(path)
-	case c.effect == opens && rest[0]&(unix.O_ACCMODE|unix.O_CREAT) == 0:
-		refused = rest[0]&unix.O_PATH == 0 && i.refusesToRead(path)
+	case c.effect == opens && rest[0]&writeFlags == 0:
+		refused, changed = rest[0]&unix.O_PATH == 0 && i.refusesToRead(path), nil
 	case c.effect == moves:
 		to, _, err := n.path(c, rest)
-		refused = err == nil && (i.Refuses(path) || i.Refuses(to) || i.mountRefusesMove(path, to))
+		refused = i.Audit && err == nil && (i.Refuses(path) || i.Refuses(to) || i.mountRefusesMove(path, to))
+		changed = append(changed, to)
 	default:
-		refused = i.Refuses(path) || c.effect == removes && i.isMounted(path)
+		refused = i.Audit && (i.Refuses(path) || c.effect == removes && i.isMounted(path))
+	}
+	if i.KeepPackages && slices.ContainsFunc(changed, i.isInstalled) {
+		if !strings.Contains(path, "/__pycache__") { // Python goes on without its cache
+			i.note(&i.found.refused, path)
+		}
+		return false
 	}
 	// Programs try to keep caches up to date in what is read-only, and go on if they cannot.
 	if refused && !holds(i.ReadOnly, path) {
 		i.note(&i.found.refused, path)
 	}
 	return !refused || c.effect != setsMetadata
+}
+
+var packageFolder = regexp.MustCompile(`^.*?/(?:site|dist)-packages/`)
+
+// isInstalled reports whether a path lies among Python packages that were there before the command, and are not its copy.
+func (i *interceptor) isInstalled(path string) bool {
+	folder := packageFolder.FindString(path)
+	if folder == "" || holds(i.Writable, path) {
+		return false
+	}
+	var stat unix.Statx_t // where the disk keeps no time of birth, that stays zero
+	err := unix.Statx(unix.AT_FDCWD, folder, 0, unix.STATX_BTIME, &stat)
+	return err == nil && time.Unix(stat.Btime.Sec, int64(stat.Btime.Nsec)).Before(i.started)
+}
+
+// fileClock returns the time that a file would get now, which lags behind the real one.
+func fileClock() time.Time {
+	var now unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_REALTIME_COARSE, &now) // every kernel with seccomp's listeners has this clock
+	return time.Unix(now.Unix())
 }
 
 func (i *interceptor) note(finding *string, value string) {

@@ -78,7 +78,7 @@ func (o order) arguments() []string {
 	for _, m := range cell.Mounts {
 		mounts = append(mounts, m.From, m.To, strconv.FormatBool(m.ReadOnly), m.Layer)
 	}
-	arguments := []string{o.dir, cell.Lease, string(cell.Namespaces), strconv.FormatBool(cell.Audit)}
+	arguments := []string{o.dir, cell.Lease, string(cell.Namespaces), strconv.FormatBool(cell.Audit), strconv.FormatBool(cell.KeepPackages)}
 	for _, list := range [][]string{mounts, cell.Hidden, cell.ReadOnly, cell.Writable} {
 		arguments = append(append(arguments, strconv.Itoa(len(list))), list...)
 	}
@@ -86,9 +86,9 @@ func (o order) arguments() []string {
 }
 
 func readOrder(arguments []string) order {
-	cell := Cell{Lease: arguments[1], Namespaces: Namespaces(arguments[2]), Audit: arguments[3] == "true"}
+	cell := Cell{Lease: arguments[1], Namespaces: Namespaces(arguments[2]), Audit: arguments[3] == "true", KeepPackages: arguments[4] == "true"}
 	var mounts []string
-	rest := arguments[4:]
+	rest := arguments[5:]
 	for _, list := range []*[]string{&mounts, &cell.Hidden, &cell.ReadOnly, &cell.Writable} {
 		length, _ := strconv.Atoi(rest[0])
 		*list, rest = rest[1:1+length], rest[1+length:]

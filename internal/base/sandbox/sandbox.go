@@ -30,6 +30,9 @@ type Cell struct {
 	Mounts     []Mount // made in order; they need namespaces
 
 	Denial
+	// KeepPackages also refuses, on Linux, to change Python's installed packages outside the Denial's writable folders,
+	// wherever they lie. An environment that the command makes itself is its own.
+	KeepPackages bool
 
 	// Audit has the supervisor look at each file that the command opens and each connection that it makes, to fill in
 	// the Result. That slows the command, and only Linux can do it.

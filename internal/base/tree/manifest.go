@@ -1,16 +1,15 @@
 package tree
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -63,10 +62,21 @@ func readEntry(root *os.Root, name string) (manifest.Entry, error) {
 	return manifest.Entry{Path: name, Mode: manifest.ModeOf(info.Mode()), Digest: sum}, nil
 }
 
-// Summary returns one entry for all that a folder or file holds, less the folders that skip names. A small one goes
-// by content. Reading a large one would take too long, so it goes by each file's size, mode and modification time.
-func (t Tree) Summary(name string, skip func(path string) bool) manifest.Entry {
-	return t.summary(name, skip, func(string) bool { return true })
+// Summary returns one entry for all that a folder or file holds, less the folders with a name that skip takes. A small one
+// goes by content. Reading a large one would take too long, so it goes by each file's stamp, which no write leaves as it was.
+// If made is not nil, it gets the listing, with the skipped folders too.
+func (t Tree) Summary(name string, skip func(name string) bool, made Listings) manifest.Entry {
+	top, err := filepath.EvalSymlinks(t.Path(name))
+	if err != nil {
+		return manifest.Missing(name)
+	}
+	listed := List(top, func(folder string) bool { return made == nil && folder != top && skip(filepath.Base(folder)) })
+	if made != nil {
+		made[top] = listed
+	}
+	return manifest.Entry{Path: name, Mode: manifest.Regular, Digest: t.summarize(top, listed, func(node *Node) bool {
+		return !node.Type.IsDir() || !skip(node.Name)
+	})}
 }
 
 // Matches is Summary for the files that a pattern takes in. That is a folder, then "/**" for any depth, and then "/*"
@@ -74,43 +84,42 @@ func (t Tree) Summary(name string, skip func(path string) bool) manifest.Entry {
 func (t Tree) Matches(pattern string) manifest.Entry {
 	folder, rest, _ := strings.Cut(pattern, "*")
 	ending, deep := strings.CutPrefix(rest, "*/*")
-	entry := t.summary(folder, func(string) bool { return !deep }, func(path string) bool {
-		return strings.HasSuffix(strings.ToLower(path), ending) && !IsScratch(path)
-	})
-	return manifest.Entry{Path: pattern, Mode: manifest.Regular, Digest: cmp.Or(entry.Digest, manifest.Sum(""))}
+	entry := manifest.Entry{Path: pattern, Mode: manifest.Regular, Digest: manifest.Sum("")}
+	if top, err := filepath.EvalSymlinks(t.Path(folder)); err == nil {
+		listed := List(top, func(folder string) bool { return !deep && folder != top })
+		entry.Digest = t.summarize(top, listed, func(node *Node) bool {
+			return node.Type.IsDir() || strings.HasSuffix(strings.ToLower(node.Name), ending) && !IsScratch(node.Name)
+		})
+	}
+	return entry
 }
 
-func (t Tree) summary(name string, skip, takes func(path string) bool) manifest.Entry {
-	top, err := filepath.EvalSymlinks(t.Path(name))
-	if err != nil {
-		return manifest.Missing(name)
-	}
-	var paths []string
-	// What cannot be listed here could not be used by a command either.
-	_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			if takes(path) {
-				paths = append(paths, path)
-			}
-		} else if path != top && skip(path) {
-			return fs.SkipDir
-		}
-		return nil
-	})
-	stamps := make([]Stamp, len(paths))
-	inParallel(len(paths), func(i, end int) {
-		for ; i < end; i++ {
-			stamps[i] = stampAt(paths[i], false)
-		}
-	})
-	byContent, hash := isSmall(slices.Values(stamps)), sha256.New()
-	for i, stamp := range stamps {
-		inside := filepath.ToSlash(paths[i][len(top):])
+func (t Tree) summarize(top string, listed Node, takes func(*Node) bool) string {
+	files := func(yield func(string, Stamp) bool) { listed.files("", takes, yield) }
+	byContent := isSmall(func(yield func(Stamp) bool) { files(func(_ string, stamp Stamp) bool { return yield(stamp) }) })
+	hash := sha256.New()
+	var line []byte
+	for inside, stamp := range files {
+		line = append(append(line[:0], inside...), 0)
 		if byContent {
-			fmt.Fprintf(hash, "%q %q\n", inside, t.Digest(paths[i]))
+			line = append(append(line, t.Digest(top+inside)...), 0)
 		} else {
-			fmt.Fprintf(hash, "%q %d %d %d\n", inside, stamp.size, stamp.mode, stamp.modified)
+			line = binary.BigEndian.AppendUint64(line, uint64(stamp.Hash()))
+		}
+		hash.Write(line)
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+// files yields all but folders, by their paths. It reports whether it came to the end.
+func (n *Node) files(path string, takes func(*Node) bool, yield func(string, Stamp) bool) bool {
+	if !n.Type.IsDir() {
+		return yield(path, n.Stamp)
+	}
+	for i := range n.Children {
+		if child := &n.Children[i]; takes(child) && !child.files(path+"/"+child.Name, takes, yield) {
+			return false
 		}
 	}
-	return manifest.Entry{Path: name, Mode: manifest.Regular, Digest: hex.EncodeToString(hash.Sum(nil))}
+	return true
 }

@@ -19,8 +19,11 @@ func isSmall(stamps iter.Seq[Stamp]) bool {
 	for stamp := range stamps {
 		files++
 		size += stamp.size
+		if files > smallTreeFiles || size > smallTreeBytes {
+			return false
+		}
 	}
-	return files <= smallTreeFiles && size <= smallTreeBytes
+	return true
 }
 
 // A Scan remembers the stamps of all files that count, so that later changes are found without hashing the rest.

@@ -16,6 +16,9 @@ type Stamp struct {
 	modified int64
 	changed  int64  // unlike modified, ordinary programs do not set it back
 	id       uint64 // the inode, or on Windows the file's index
+
+	device      uint64 // zero on Windows, as the owner is
+	user, group uint32
 }
 
 // Stamp returns the stamp of the named file, folder or link.
@@ -28,6 +31,21 @@ func StampOf(path string) (stamp Stamp, settled bool) {
 }
 
 func (s Stamp) settled() bool { return time.Since(time.Unix(0, s.changed)).Abs() > s.tick() }
+
+// Size returns the file's length in bytes.
+func (s Stamp) Size() int64 { return s.size }
+
+// Perm returns the file's permissions.
+func (s Stamp) Perm() fs.FileMode { return s.mode.Perm() }
+
+// Modified returns the time that the file gives for its last write.
+func (s Stamp) Modified() time.Time { return time.Unix(0, s.modified) }
+
+// SameDisk reports whether two files lie on one file system.
+func (s Stamp) SameDisk(other Stamp) bool { return s.device == other.device }
+
+// OwnedBy reports whether the file has this user and group.
+func (s Stamp) OwnedBy(user, group int) bool { return int(s.user) == user && int(s.group) == group }
 
 func (s Stamp) isFile() bool { return s != Stamp{} && !s.mode.IsDir() }
 
@@ -53,7 +71,8 @@ func (s Stamp) tick() time.Duration {
 // A StatHash is a [Stamp] folded into one word, small enough to be stored for every file. Zero proves nothing.
 type StatHash uint64
 
-func (s Stamp) hash() StatHash {
+// Hash folds the stamp into one word.
+func (s Stamp) Hash() StatHash {
 	var sum uint64
 	for _, field := range [...]uint64{uint64(s.size), uint64(s.mode.Perm()), uint64(s.modified), uint64(s.changed), s.id} {
 		sum = (sum ^ field) * 0x9e3779b97f4a7c15 // Each round is a bijection, so a change of one field always shows.
@@ -71,7 +90,7 @@ func (t Tree) StatHashes(names []string) []StatHash {
 			folder := openFolder(t.Path(folderOf(names[i])))
 			for prefix := folderOf(names[i]); i < end && folderOf(names[i]) == prefix; i++ {
 				if stamp := folder.stamp(names[i][len(prefix):]); stamp.isFile() {
-					hashes[i] = stamp.hash()
+					hashes[i] = stamp.Hash()
 				}
 			}
 			folder.close()
@@ -95,7 +114,7 @@ func (t Tree) States(names []string) map[string]FileState {
 	inParallel(len(names), func(i, end int) {
 		for ; i < end; i++ {
 			if stamp := t.Stamp(names[i]); stamp != (Stamp{}) && stamp.settled() {
-				states[i].StatHash = stamp.hash()
+				states[i].StatHash = stamp.Hash()
 			}
 			states[i].Digest = t.Digest(names[i])
 		}

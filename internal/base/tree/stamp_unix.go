@@ -31,7 +31,7 @@ func statAt(folder int, name string, flags int) Stamp {
 	case unix.S_IFLNK:
 		mode |= fs.ModeSymlink
 	}
-	return Stamp{stat.Size, mode, stat.Mtim.Nano(), stat.Ctim.Nano(), stat.Ino}
+	return Stamp{stat.Size, mode, stat.Mtim.Nano(), stat.Ctim.Nano(), stat.Ino, uint64(stat.Dev), stat.Uid, stat.Gid} //nolint:unconvert // Dev is narrower on macOS
 }
 
 // A folder is open, because asking through it halves the time that a large tree takes. One that could not be opened

@@ -58,6 +58,6 @@ func (g *gradleReader) read(line string) bool {
 }
 
 func (g *gradleReader) end() {
-	reports := listXML(slices.Collect(maps.Keys(g.upToDate)))
+	reports := ListXML(slices.Collect(maps.Keys(g.upToDate))...)
 	g.readFiles(slices.Sorted(maps.Keys(reports)), func(report io.Reader) error { return readJUnit(g.source, report) })
 }

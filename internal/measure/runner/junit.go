@@ -14,24 +14,34 @@ import (
 	"time"
 )
 
-// watchXML returns a function that lists the XML files written since. An older one is an old result, or a fixture.
-func watchXML(folders []string) func() []string {
-	before := listXML(folders)
+// XMLFiles are the times at which some XML files were written, by their paths.
+type XMLFiles map[string]time.Time
+
+// WatchXML returns a function that names the XML files written since, as far as list finds them. An older one is an old
+// result, or a fixture.
+func WatchXML(list func() XMLFiles) func() []string {
+	before := list()
 	return sync.OnceValue(func() []string {
-		after := listXML(folders)
+		after := list()
 		maps.DeleteFunc(after, func(path string, modified time.Time) bool { return before[path].Equal(modified) })
 		return slices.Sorted(maps.Keys(after))
 	})
 }
 
-func listXML(folders []string) map[string]time.Time {
-	found := map[string]time.Time{}
-	for _, folder := range folders {
+// HoldsNoReports reports whether a folder with this name is one in which XML files are no test results.
+func HoldsNoReports(name string) bool {
+	return name == ".git" || name == "node_modules" || name == "site-packages"
+}
+
+// ListXML returns the XML files at or under some paths.
+func ListXML(paths ...string) XMLFiles {
+	found := XMLFiles{}
+	for _, top := range paths {
 		// A folder that cannot be listed holds no report that could be read.
-		_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
+		_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
 			switch {
 			case err != nil:
-			case entry.IsDir() && slices.Contains([]string{".git", "node_modules", "site-packages"}, entry.Name()):
+			case entry.IsDir() && HoldsNoReports(entry.Name()):
 				return fs.SkipDir
 			case entry.Type().IsRegular() && strings.HasSuffix(path, ".xml"):
 				if info, err := entry.Info(); err == nil {
@@ -58,7 +68,7 @@ func writerOf(path string) string {
 }
 
 func readJUnitReports(s *source, l *Listener) {
-	paths := slices.DeleteFunc(slices.Clone(l.writtenXML()), func(path string) bool { return writerOf(path) != s.runner })
+	paths := slices.DeleteFunc(slices.Clone(l.options.WrittenXML()), func(path string) bool { return writerOf(path) != s.runner })
 	s.readFiles(paths, func(report io.Reader) error { return readJUnit(s, report) })
 }
 

@@ -22,8 +22,8 @@ var errEndless = fmt.Errorf("the command printed more than %d GiB", maxOutput>>3
 type Options struct {
 	// Root is the folder of the project, as the command sees it.
 	Root string
-	// Written are the folders in which the command's writes to the project land, as this process sees them.
-	Written []string
+	// WrittenXML, which comes from [WatchXML], names the XML files that the command has written in the project.
+	WrittenXML func() []string
 	// Scratch is an empty folder that the command can read and write at the same path.
 	Scratch string
 	Env     []string
@@ -34,20 +34,19 @@ type Options struct {
 // Listener collects the results of one command. Run the command with its Env, write all that the command prints to it
 // in order, and then take its Report.
 type Listener struct {
-	options    Options
-	results    results
-	sources    []*source // one for each row
-	readers    []lineReader
-	busy       lineReader
-	line       []byte
-	printed    int64
-	writtenXML func() []string
+	options Options
+	results results
+	sources []*source // one for each row
+	readers []lineReader
+	busy    lineReader
+	line    []byte
+	printed int64
 }
 
 // Listen asks every known runner for its results.
 func Listen(options Options) (*Listener, error) {
 	options.Env = slices.Clone(options.Env)
-	l := &Listener{options: options, results: results{root: options.Root}, writtenXML: watchXML(options.Written)}
+	l := &Listener{options: options, results: results{root: options.Root}}
 	for _, row := range rows {
 		source := &source{runner: row.runner, results: &l.results}
 		l.sources = append(l.sources, source)

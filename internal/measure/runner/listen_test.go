@@ -14,7 +14,7 @@ import (
 
 func listen(t testing.TB) *Listener {
 	t.Helper()
-	listener, err := Listen(Options{Scratch: t.TempDir()})
+	listener, err := Listen(Options{Scratch: t.TempDir(), WrittenXML: func() []string { return nil }})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -88,7 +88,8 @@ func runParagraph(t *testing.T, root, paragraph string, known []runner.Test) run
 	if err := os.Mkdir(scratch, 0o700); err != nil {
 		t.Fatal(err)
 	}
-	listener, err := runner.Listen(runner.Options{Root: root, Written: []string{root}, Scratch: scratch, Env: os.Environ(), Only: only})
+	written := runner.WatchXML(func() runner.XMLFiles { return runner.ListXML(root) })
+	listener, err := runner.Listen(runner.Options{Root: root, WrittenXML: written, Scratch: scratch, Env: os.Environ(), Only: only})
 	if err != nil {
 		t.Fatal(err)
 	}
