@@ -184,15 +184,21 @@ func (a *assessment) choose() {
 		if len(a.wanted) > 0 {
 			return
 		}
-		if best.eligible() {
-			a.best = best.Index
-			a.confirm(best, deciding, canaries)
-			if len(a.wanted) == 0 {
-				a.adoptTests(best, deciding)
-				a.weighUnmeasured(best)
-			}
-			return
+		if !best.eligible() {
+			continue
 		}
+		planted, allStand := a.verifyPasses(best, deciding[0].contest)
+		if !allStand {
+			a.wanted = nil // they are wanted again if they still matter
+			continue
+		}
+		a.best = best.Index
+		a.confirm(best, deciding, canaries+planted)
+		if len(a.wanted) == 0 {
+			a.adoptTests(best, deciding)
+			a.weighUnmeasured(best)
+		}
+		return
 	}
 }
 

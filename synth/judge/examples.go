@@ -34,19 +34,19 @@ func withExamplesOf(name, before, after string) string {
 	})
 }
 
-// doubtExamples says why a candidate's results rest on its edits to examples, or nothing. Those are tests, but they stand
-// among the code, so the common tests do not replace them.
-func (c *canary) doubtExamples(best *candidateResult) string {
-	files := maps.Clone(c.historyOf(best.entry, c.set).files)
+// doubtExamples says why a candidate's results rest on its edits to examples, or nothing until a run shows it. Those
+// are tests, but they stand among the code, so the common tests do not replace them.
+func (c *canary) doubtExamples(s *candidateResult) string {
+	files := maps.Clone(c.historyOf(s.entry, c.set).files)
 	var edited []string
-	for _, change := range best.code {
+	for _, change := range s.code {
 		image := files[change.Path]
 		if undone := withExamplesOf(change.Path, change.Before, image.Content); image.Exists && undone != image.Content {
 			image.Content = undone
 			files[change.Path], edited = image, append(edited, change.Path)
 		}
 	}
-	if len(edited) == 0 || c.same(best, files) {
+	if len(edited) == 0 || c.same(s, files) || len(c.historyOfFiles(s.Name, files).runs) == 0 {
 		return ""
 	}
 	return "passes only with its changes to the examples in " + english.Some(edited)

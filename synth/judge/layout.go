@@ -14,6 +14,8 @@ import (
 type Layout struct {
 	IsTest    func(path string) bool
 	TestFiles []string // those that the workspace has
+	// InlineTestFiles are its files of code for which [MayHoldTests] is true.
+	InlineTestFiles []string
 	// Scripts are the files that the checks' commands name.
 	Scripts []string
 	// Image returns a file of the workspace.

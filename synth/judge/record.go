@@ -30,6 +30,7 @@ type history struct {
 	candidate string
 	files     Files
 	digest    string
+	selection []testNumber // if set, the only tests for which these files are ever run
 
 	runs []Run
 	// echoes counts further runs that agreed with the first: those of an earlier case, and those of selected tests.
@@ -71,6 +72,14 @@ func (h *history) unknown() string {
 		}
 	}
 	return ""
+}
+
+// outputOf returns what a test printed in the first run.
+func (h *history) outputOf(t Test) string {
+	if len(h.runs) == 0 {
+		return ""
+	}
+	return h.runs[0].outputOf(t)
 }
 
 func (h *history) recognised() bool {
@@ -184,9 +193,9 @@ func (j *judge) runWanted(ctx context.Context) error {
 	for _, w := range j.wanted {
 		request := Request{Candidate: w.candidate, Files: w.files, Digest: w.digest, Earlier: w.attempts}
 		w.attempts++
-		if w.only != nil {
+		if only := slices.Concat(w.only, w.selection); only != nil {
 			request.Only = make([][]runner.ID, j.Checks)
-			for _, t := range j.list(w.only) {
+			for _, t := range j.list(only) {
 				request.Only[t.Check] = append(request.Only[t.Check], t.ID)
 			}
 		}

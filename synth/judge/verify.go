@@ -45,13 +45,11 @@ func (a *assessment) verify(best *candidateResult, deciding []decision) int {
 	if best.isUnchanged() || best.fixesNothing() {
 		return 0
 	}
-	cause, doubt := c.doubtExamples(best), Unverified
+	cause := ""
 	starters := slices.DeleteFunc(patch.Paths(best.code), func(name string) bool {
 		return !configuration.Covers(name) && !slices.Contains(c.Layout.Scripts, name)
 	})
 	switch {
-	case cause != "":
-		doubt = ChangesTests
 	case onlyStatus:
 		cause = c.doubtStatus(best)
 	case len(starters) > 0:
@@ -66,10 +64,34 @@ func (a *assessment) verify(best *candidateResult, deciding []decision) int {
 		}
 	}
 	if cause != "" && len(a.wanted) == 0 {
-		best.Doubt = doubt
+		best.Doubt = Unverified
 		best.disqualify("%s", cause)
 	}
 	return c.runs
+}
+
+// verifyPasses disqualifies the first candidate whose fixes are owed to something other than its code, and reports whether
+// there was none. That is rare, so the runs that it wants can be made beside the repeats. It counts those of the best one.
+func (a *assessment) verifyPasses(best *candidateResult, among *contest) (runs int, allStand bool) {
+	for _, s := range among.entrants {
+		if !s.eligible() || s.isUnchanged() || s.fixesNothing() {
+			continue
+		}
+		c := &canary{assessment: a, set: among.set}
+		cause, doubt := c.doubtExamples(s), ChangesTests
+		if cause == "" && (s == best || slices.ContainsFunc(s.code, mayTouchTesting)) {
+			cause, doubt = c.doubtPasses(s, among.entrants), Unverified
+		}
+		if cause != "" {
+			s.Doubt = doubt
+			s.disqualify("%s", cause)
+			return 0, false
+		}
+		if s == best {
+			runs = c.runs
+		}
+	}
+	return runs, true
 }
 
 // same reports whether a candidate's results stay as they were with other files. Until those have been run, they do not.

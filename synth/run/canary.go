@@ -56,9 +56,9 @@ type canaries struct {
 	warned map[*spec.Check]bool
 }
 
-// sendCanaries takes back the evidence that may have been of the real files. Where the system protects those, only the
-// winner's is in question.
-func (m *measurement) sendCanaries(ctx context.Context) error {
+// settle takes back the evidence that may have been chance, or of the real files, until a winner's stands. Where the
+// system protects those files, only the winner's is in question.
+func (m *measurement) settle(ctx context.Context) error {
 	c := canaries{m, map[string]canaryResult{}, map[*spec.Check]bool{}}
 	if m.checker.unprotected() {
 		for _, s := range m.states {
@@ -76,6 +76,15 @@ func (m *measurement) sendCanaries(ctx context.Context) error {
 		winner := m.winner()
 		if winner == nil || examined[winner] {
 			return nil
+		}
+		if !m.judgesByTests() { // or the tests may yet choose another
+			repeated, err := m.repeatPasses(ctx, winner)
+			if err != nil {
+				return err
+			}
+			if repeated {
+				continue
+			}
 		}
 		examined[winner] = true
 		if err := cmp.Or(c.examine(ctx, winner), c.examineEachFile(ctx, winner)); err != nil {
@@ -196,7 +205,7 @@ func (c canaries) send(ctx context.Context, j *job, corrupt []string) (canaryRes
 	if err != nil {
 		return canaryResult{}, err
 	}
-	c.meter.start(j)
+	c.meter.start(j, true)
 	defer c.meter.finish(j)
 	result, err := c.checker.canary(ctx, next.changes, corrupt, c.checker.setup, c.checker.commandOf(next), *j.evidence.ExitStatus)
 	c.sent[key] = result

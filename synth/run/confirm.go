@@ -5,43 +5,112 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/synthls/synthls/internal/measure"
 	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/spec"
 )
 
-// failuresToDecide is how often a failure must be seen before the result may rest on it. A check that fails one time in
-// three then costs the best candidate its place about once in 250 runs.
-const failuresToDecide = 5
+// runsToDecide is how often an outcome must be seen before the result may rest on it. A check that fails one time in three
+// then costs the best candidate its place about once in 250 runs, and one that passes as seldom lets a candidate win as often.
+const runsToDecide = 5
 
 // confirm measures again, alone, whatever may be an accident of the run rather than a fact about a state.
 func (m *measurement) confirm(ctx context.Context) error {
-	colliding := map[*spec.Check]bool{}
-	for ctx.Err() == nil {
-		j := m.nextInDoubt(colliding)
-		if j == nil {
-			break
-		}
-		before, wasBeside := j.evidence.Outcome, j.beside
-		j.beside = false
-		if err := m.run(ctx, 0, j); err != nil {
+	for j := m.nextInDoubt(); j != nil && ctx.Err() == nil; j = m.nextInDoubt() {
+		if err := m.runAlone(ctx, j); err != nil {
 			return err
-		}
-		switch after := j.evidence.Outcome; {
-		case before == after || before == report.Unknown || after == report.Unknown:
-		case !wasBeside || after == report.Failed:
-			m.markFlaky(j)
-			return nil // no state can be eligible now
-		case !colliding[j.check]:
-			colliding[j.check] = true
-			m.warn("check %q failed only beside other checks, so it was measured alone for every state", j.check.ID)
 		}
 	}
 	return nil
 }
 
+// runAlone measures a job again, and draws the conclusion if it has now both passed and failed.
+func (m *measurement) runAlone(ctx context.Context, j *job) error {
+	j.beside = false
+	if err := m.run(ctx, 0, j); err != nil {
+		return err
+	}
+	switch {
+	case !j.hasPassed || j.failures == 0 || j.evidence.Outcome == report.Unknown:
+	case j.failedAlone:
+		m.markFlaky(j)
+	case !m.colliding[j.check]:
+		m.colliding[j.check] = true
+		m.warn("check %q failed only beside other checks, so it was measured alone for every state", j.check.ID)
+	}
+	return nil
+}
+
+// repeatPasses makes the next of the runs which show that a candidate did not pass by chance. It reports whether there were any.
+func (m *measurement) repeatPasses(ctx context.Context, s *state) (repeated bool, err error) {
+	owed := s.passesOwed()
+	var needed time.Duration
+	for _, j := range owed {
+		needed += time.Duration(j.evidence.DurationMS) * time.Millisecond
+	}
+	switch deadline, _ := ctx.Deadline(); {
+	case len(owed) == 0 || ctx.Err() != nil:
+		return false, nil
+	case time.Until(deadline) < 2*needed: // the request's limit need only allow for the checks that it declares
+		m.warn("run_timeout_seconds left no time to repeat the checks of %s, so it may have passed one by chance", s.Name())
+		return false, nil
+	case m.checker.workers() == 1 || slices.ContainsFunc(owed, func(j *job) bool { return m.colliding[j.check] }):
+		return true, m.runAlone(ctx, owed[0])
+	}
+	var repeats []*job
+	for index, j := range owed {
+		repeat := *j
+		repeat.evidence, repeat.runs = &report.Evidence{}, j.runs+index // each has a cache key of its own
+		repeats = append(repeats, &repeat)
+	}
+	if err := m.runSideBySide(ctx, repeats); err != nil || ctx.Err() != nil {
+		return false, err
+	}
+	for index, j := range owed {
+		evidence := *repeats[index].evidence
+		if j.evidence.Outcome != report.Passed { // what went wrong stands until it has been measured alone
+			evidence = *j.evidence
+		}
+		j.beside = true
+		j.count(evidence)
+	}
+	return true, nil
+}
+
+// passesOwed returns a job for each further time that it must pass.
+func (s *state) passesOwed() (owed []*job) {
+	if s.Has(spec.Unchanged) || !s.tallied(s.Evidence).Eligible {
+		return nil
+	}
+	for _, j := range s.jobs {
+		wanted := runsToDecide
+		if j.failures > 0 { // what was taken for a collision may have been chance
+			wanted *= 2
+		}
+		if j.evidence.Outcome == report.Passed && (j.check.Required || !j.check.FailureLoss.IsZero()) {
+			owed = append(owed, slices.Repeat([]*job{j}, max(wanted-j.passesInARow, 0))...)
+		}
+	}
+	return owed
+}
+
+// confirmPasses makes all the repeats of a candidate that the checks with per_test have chosen.
+func (m *measurement) confirmPasses(ctx context.Context, s *state) error {
+	for {
+		repeated, err := m.repeatPasses(ctx, s)
+		if err == nil {
+			err = m.confirm(ctx)
+		}
+		if !repeated || err != nil {
+			return cmp.Or(context.Cause(ctx), err)
+		}
+	}
+}
+
 func (m *measurement) markFlaky(witness *job) {
+	m.flaky = true
 	detail := fmt.Sprintf("it is flaky: on the same files, those of %s, it both passed and failed", witness.state.Name())
 	for _, j := range m.jobs {
 		if j.check == witness.check {
@@ -51,9 +120,12 @@ func (m *measurement) markFlaky(witness *job) {
 }
 
 // nextInDoubt returns the job that most needs another run, or nil.
-func (m *measurement) nextInDoubt(colliding map[*spec.Check]bool) *job {
+func (m *measurement) nextInDoubt() *job {
+	if m.flaky { // no state can be eligible now
+		return nil
+	}
 	// A timeout beside other checks may only show a busy machine.
-	if j := m.firstJob(func(j *job) bool { return j.beside && (j.evidence.Cause == measure.Timeout || colliding[j.check]) }); j != nil {
+	if j := m.firstJob(func(j *job) bool { return j.beside && (j.evidence.Cause == measure.Timeout || m.colliding[j.check]) }); j != nil {
 		return j
 	}
 	tallies := make([]report.State, len(m.states))
@@ -86,7 +158,7 @@ func (s *state) inDoubt(now, rival *report.State) *job {
 	var unsettled []*job
 	hoped := slices.Clone(s.Evidence)
 	for index, j := range s.jobs {
-		if j.evidence.Outcome == report.Failed && j.failures < failuresToDecide && (j.check.Required || !j.evidence.Loss.IsZero()) {
+		if j.evidence.Outcome == report.Failed && j.failures < runsToDecide && (j.check.Required || !j.evidence.Loss.IsZero()) {
 			unsettled = append(unsettled, j)
 			hoped[index].Outcome, hoped[index].Loss = report.Passed, spec.Loss{}
 		}
@@ -103,7 +175,7 @@ func (s *state) inDoubt(now, rival *report.State) *job {
 	// Even where the result does not hang on it, no state is called broken, and no winner is charged, for a collision.
 	brokenAlone := slices.ContainsFunc(s.jobs, func(j *job) bool { return j.check.Required && j.evidence.Outcome == report.Failed && !j.beside })
 	for _, j := range unsettled {
-		if j.beside && (wins || j.check.Required && !brokenAlone) {
+		if j.beside && (wins || j.hasPassed || j.check.Required && !brokenAlone) {
 			return j
 		}
 	}

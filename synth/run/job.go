@@ -18,9 +18,9 @@ type job struct {
 	ownTests bool
 	evidence *report.Evidence
 
-	runs     int
-	failures int  // how many of the runs failed
-	beside   bool // the last run was beside other checks
+	runs, failures, passesInARow int
+	hasPassed, failedAlone       bool
+	beside                       bool // the last run was beside other checks
 }
 
 // jobs starts all evidence as unknown, which is what a canceled run then reports.
@@ -52,6 +52,20 @@ func (t *trial) jobsOf(s *state) (jobs []*job) {
 		}
 	}
 	return jobs
+}
+
+// count records one more run.
+func (j *job) count(evidence report.Evidence) {
+	j.runs++
+	switch evidence.Outcome {
+	case report.Passed:
+		j.hasPassed = true
+		j.passesInARow++
+	case report.Failed:
+		j.failedAlone, j.passesInARow = j.failedAlone || !j.beside, 0
+		j.failures++
+	}
+	j.record(evidence)
 }
 
 func (j *job) record(evidence report.Evidence) {

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/synthls/synthls/synth/report"
+	"github.com/synthls/synthls/synth/spec"
 )
 
 // measurement runs the jobs of a trial.
@@ -17,12 +17,16 @@ type measurement struct {
 	checker *checker
 	meter   *meter
 	jobs    []*job
+
+	colliding map[*spec.Check]bool // these failed only beside other checks
+	flaky     bool                 // some check has both passed and failed
 }
 
 // measure runs every check of every qualified state. It never stops at a failure, so that the evidence is the same
 // in whatever order the checks end.
 func (t *trial) measure(ctx context.Context) (err error) {
-	m := &measurement{trial: t, jobs: t.jobs()}
+	m := &measurement{trial: t, jobs: t.jobs(), colliding: map[*spec.Check]bool{}}
+	t.byStatus = m
 	if len(m.jobs) == 0 || ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -31,7 +35,7 @@ func (t *trial) measure(ctx context.Context) (err error) {
 	}
 	defer func() { err = errors.Join(err, m.checker.close()) }()
 	m.meter = newMeter(m.jobs, m.Progress)
-	steps := []func(context.Context) error{m.runAll, m.confirm, m.sendCanaries}
+	steps := []func(context.Context) error{m.runAll, m.confirm, m.settle}
 	for _, step := range steps {
 		if err := step(ctx); err != nil || ctx.Err() != nil {
 			return cmp.Or(context.Cause(ctx), err)
@@ -40,8 +44,10 @@ func (t *trial) measure(ctx context.Context) (err error) {
 	return nil
 }
 
-func (m *measurement) runAll(ctx context.Context) error {
-	queue := newQueue(m.jobs, m.checker.workers())
+func (m *measurement) runAll(ctx context.Context) error { return m.runSideBySide(ctx, m.jobs) }
+
+func (m *measurement) runSideBySide(ctx context.Context, jobs []*job) error {
+	queue := newQueue(jobs, m.checker.workers())
 	group, ctx := errgroup.WithContext(ctx)
 	for worker := range m.checker.workers() {
 		group.Go(func() error {
@@ -63,14 +69,10 @@ func (m *measurement) run(ctx context.Context, worker int, j *job) error {
 	if err != nil {
 		return err
 	}
-	m.meter.start(j)
+	m.meter.start(j, !j.beside)
 	defer m.meter.finish(j)
 	evidence, err := m.checker.observe(ctx, worker, next)
-	j.runs++
-	if evidence.Outcome == report.Failed {
-		j.failures++
-	}
-	j.record(evidence)
+	j.count(evidence)
 	return err
 }
 

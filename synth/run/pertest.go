@@ -49,6 +49,11 @@ func (t *trial) layout() judge.Layout {
 			layout.TestFiles = append(layout.TestFiles, file)
 		}
 	}
+	for _, file := range t.source.Source {
+		if judge.MayHoldTests(file) && t.source.RealPath(file) == file {
+			layout.InlineTestFiles = append(layout.InlineTestFiles, file)
+		}
+	}
 	for _, check := range t.request.Checks {
 		layout.Scripts = append(layout.Scripts, check.Words()...)
 	}
@@ -88,6 +93,9 @@ func (t *trial) judgeByTests(ctx context.Context) (err error) {
 	if t.verdict, err = judge.Decide(ctx, c, l); err == nil {
 		err = l.sendCanaries(ctx, t.verdict)
 	}
+	if err == nil {
+		err = l.confirmOtherChecks(ctx, states[t.verdict.Best])
+	}
 	for index, s := range states {
 		s.judged = t.verdict.Results[index]
 	}
@@ -96,6 +104,19 @@ func (t *trial) judgeByTests(ctx context.Context) (err error) {
 	}
 	t.report.Tests = testsOf(t.verdict, states, checks)
 	return errors.Join(err, l.close())
+}
+
+// confirmOtherChecks repeats the checks without per_test on the state that the tests chose.
+func (l *lab) confirmOtherChecks(ctx context.Context, best *state) error {
+	if len(best.passesOwed()) == 0 || l.verdict.Withheld != "" {
+		return nil
+	}
+	l.byStatus.checker = l.checker
+	err := l.byStatus.confirmPasses(ctx, best)
+	if now := best.tallied(best.Evidence); !now.Eligible {
+		l.verdict.Withheld = best.Name() + " does best in the tests, but " + now.Causes[0]
+	}
+	return err
 }
 
 func withLosses(s report.State, checks []testCheck, result *judge.Result) *report.State {

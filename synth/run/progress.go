@@ -43,13 +43,13 @@ func newMeter(jobs []*job, tell func(Progress)) *meter {
 	return m
 }
 
-func (m *meter) start(j *job) {
+func (m *meter) start(j *job, alone bool) {
 	m.update(func(p *Progress) {
 		p.Candidate, p.Scenario, p.Check = j.state.Name(), j.scenario.ID, j.check.ID
 		p.Again = j.runs > 0
 		if p.Again {
 			p.Total++
-			p.Alone = true
+			p.Alone = alone
 		}
 	})
 }

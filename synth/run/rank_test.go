@@ -195,7 +195,7 @@ func TestIdenticalStatesAreMeasuredOnce(t *testing.T) {
 	f.require("changed", "cat a >>"+log+"; grep new a")
 	report := f.run()
 	lines, _ := os.ReadFile(log)
-	if strings.Count(string(lines), "new") != 1 || report.Selected != "part" ||
+	if strings.Count(string(lines), "new") != report.States[1].Evidence[0].Runs || len(report.States) != 2 || report.Selected != "part" ||
 		!slices.Equal(report.States[0].Candidates, []string{spec.Unchanged, "there-and-back"}) {
 		t.Errorf("checkers saw %q\n%s", lines, string(report.JSON()))
 	}

@@ -36,6 +36,7 @@ type trial struct {
 	setup      []string    // a command to run before each check
 	testsFrom  []judge.Candidate
 	verdict    *judge.Verdict
+	byStatus   *measurement // of the checks without per_test
 
 	// commonTests turn the workspace's tests into those that rank every state, for the checks without per_test.
 	commonTests       []patch.Change
