@@ -29,7 +29,7 @@ func (g *globals) withContract(cmd *cobra.Command, use func(*app.App) error) err
 			if config.StoreMode != "" {
 				remedy = `change_contract_store_mode = "file" keeps one that editors share`
 			}
-			fmt.Fprintln(cmd.ErrOrStderr(), "note: in memory mode this command's contract ends with the process;", remedy)
+			fmt.Fprintln(cmd.ErrOrStderr(), "note: in memory mode the change contract, which lists the reviews and tests that edits still need, ends with the process;", remedy)
 		}
 		a.FollowUpdate(cmd.Context())
 		return use(a)

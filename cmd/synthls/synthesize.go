@@ -153,7 +153,7 @@ const jsonReportUsage = "print the report as JSON, as is done anyway if the outp
 func registerReportFlags(cmd *cobra.Command) *reportFlags {
 	flags := &reportFlags{}
 	cmd.Flags().BoolVar(&flags.asJSON, "json", false, jsonReportUsage)
-	cmd.Flags().BoolVar(&flags.strict, "strict", false, "exit with status 1 on bounded_residual")
+	cmd.Flags().BoolVar(&flags.strict, "strict", false, "exit with status 1 on a tie, or if no candidate is eligible (bounded_residual)")
 	flags.profile.register(cmd)
 	return flags
 }
@@ -179,7 +179,7 @@ func (f *reportFlags) print(cmd *cobra.Command, synthls []string, result *report
 	} else {
 		fmt.Fprintf(cmd.ErrOrStderr(), "%s\nReport: %s\n", result.Summary(), result.MarkdownPath())
 	}
-	if err == nil && f.strict && result.Disposition == report.BoundedResidual {
+	if err == nil && (f.strict && result.Disposition == report.BoundedResidual || result.Undecided()) {
 		return errFindings
 	}
 	return err

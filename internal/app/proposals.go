@@ -102,7 +102,8 @@ type AppliedProposal struct {
 
 // Headline says what the apply did, and what it did not.
 func (p AppliedProposal) Headline() string {
-	return fmt.Sprintf("%s is applied to %s; parent verification remains required.", p.ID, english.Some(p.Written))
+	return fmt.Sprintf("%s is applied to %s; parent verification remains required: review and test the change as you would your own.",
+		p.ID, english.Some(p.Written))
 }
 
 // ApplyProposal writes an accepted proposal. An editor passes unsaved, which reports whether the file at a

@@ -109,6 +109,13 @@ func (s *State) Figures() []string {
 	return figures
 }
 
+// Undecided reports whether a comparison selected nothing because too much is unknown.
+func (r *Report) Undecided() bool {
+	return r.Origin == OriginCompare && r.Disposition == BoundedResidual && len(r.Tied) == 0 && slices.ContainsFunc(r.States, func(s State) bool {
+		return s.Eligible || slices.ContainsFunc(s.Evidence, func(e Evidence) bool { return e.Outcome == Unknown })
+	})
+}
+
 // Summary is Headline for where no table goes with it: if nothing was eligible, it gives one cause.
 func (r *Report) Summary() string {
 	if last := len(r.States) - 1; strings.HasPrefix(r.Reason, reasonNoneEligible) && last >= 0 {
@@ -126,6 +133,8 @@ func (r *Report) Headline() string {
 		return fmt.Sprintf("No change: %s.", r.Reason)
 	case len(r.Tied) > 0:
 		return fmt.Sprintf("Nothing selected: %s (%s).", r.Reason, strings.Join(r.Tied, ", "))
+	case strings.HasPrefix(r.Reason, reasonNoneEligible):
+		return fmt.Sprintf("Nothing selected: %s. Each fails something that is required, or could not be measured.", r.Reason)
 	}
 	return fmt.Sprintf("Nothing selected: %s.", r.Reason)
 }
