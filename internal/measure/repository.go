@@ -7,6 +7,8 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/synthls/synthls/internal/base/git"
 	"github.com/synthls/synthls/internal/base/pathset"
@@ -23,33 +25,21 @@ func (w *Workspace) planTree(ctx context.Context, treeish string) error {
 	if w.repository == nil {
 		return fmt.Errorf("%s is in no repository that git can open", w.Root)
 	}
-	store := w.shared.store(w.top)
-	checkout := filepath.Join(store, "tree")
-	var listing string
-	for _, args := range [][]string{
-		{"read-tree", "--no-sparse-checkout", "--end-of-options", treeish}, {"checkout-index", "--all", "--prefix=" + checkout + "/"}, {"ls-files", "-z"},
-	} {
-		var err error
-		command := git.Command{Dir: w.top, Args: args, Env: []string{"GIT_INDEX_FILE=" + filepath.Join(store, "index")}, Filters: true}
-		if listing, err = command.Output(ctx); err != nil {
-			return err
-		}
+	names, files, err := w.readTree(ctx, treeish)
+	if err != nil {
+		return err
 	}
 	var dependencies []string
 	for _, name := range w.Dependencies {
 		dependencies = append(dependencies, path.Join(w.prefix, name))
 	}
-	within := pathset.Inside(w.repository.Top, w.top) // git writes paths from its own top, and lists them from ours
 	ignores := git.NewIgnores(ctx, w.top)
 	dependencies = append(dependencies, ignores.Generated()...)
 	if err := ignores.Err(); err != nil {
 		return err
 	}
-	for _, name := range git.Split(listing) {
-		file, err := fileAt(filepath.Join(checkout, within, name))
-		if err != nil {
-			return err
-		}
+	for _, name := range names {
+		file := files[name]
 		if file.Mode.IsDir() { // a submodule, which is taken as it is on disk
 			dependencies = append(dependencies, name)
 			continue
@@ -57,6 +47,61 @@ func (w *Workspace) planTree(ctx context.Context, treeish string) error {
 		w.plan.give(path.Join(w.plan.top, name), file)
 	}
 	return w.planDependencies(ctx, pathset.Outermost(dependencies))
+}
+
+// readTree returns a tree's files. It checks out only those that differ from the working files, since writing each file
+// twice would take most of the time.
+func (w *Workspace) readTree(ctx context.Context, treeish string) (names []string, files Files, err error) {
+	store := w.shared.store(w.top)
+	inIndex := func(stdin string, args ...string) (string, error) {
+		return git.Command{Dir: w.top, Args: args, Stdin: stdin, Env: []string{"GIT_INDEX_FILE=" + filepath.Join(store, "index")}, Filters: true}.Output(ctx)
+	}
+	if _, err := inIndex("", "read-tree", "--no-sparse-checkout", "--end-of-options", treeish); err != nil {
+		return nil, nil, err
+	}
+	listing, err := inIndex("", "ls-files", "-z")
+	if err != nil {
+		return nil, nil, err
+	}
+	names = git.Split(listing)
+	if files, err = w.unchangedSince(ctx, treeish); err != nil {
+		return nil, nil, err
+	}
+	others := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return files[name].Source != "" })
+	checkout := filepath.Join(store, "tree")
+	if _, err := inIndex(strings.Join(others, "\x00"), "checkout-index", "-z", "--stdin", "--prefix="+checkout+"/"); err != nil {
+		return nil, nil, err
+	}
+	within := pathset.Inside(w.repository.Top, w.top) // git writes paths from its own top, and lists them from ours
+	for _, name := range others {
+		if files[name], err = fileAt(filepath.Join(checkout, within, name)); err != nil {
+			return nil, nil, err
+		}
+	}
+	return names, files, nil
+}
+
+// unchangedSince returns the working files that are as a tree has them. It notes their sizes and times before it asks git,
+// so that a later edit shows when one is copied.
+func (w *Workspace) unchangedSince(ctx context.Context, treeish string) (Files, error) {
+	listing, err := git.Run(ctx, w.top, "ls-files", "-z", "-v")
+	if err != nil {
+		return nil, err
+	}
+	files := Files{}
+	for _, record := range git.Split(listing) {
+		if name, watched := strings.CutPrefix(record, "H "); watched { // git takes the others on trust
+			if file, err := fileAt(filepath.Join(w.top, name)); err == nil && file.Mode.IsRegular() {
+				files[name] = file
+			}
+		}
+	}
+	differing, err := git.Command{Dir: w.top, Filters: true,
+		Args: []string{"diff-index", "-z", "--name-only", "--relative", "--no-renames", "--ignore-submodules=dirty", "--end-of-options", treeish, "--"}}.Output(ctx)
+	for _, name := range git.Split(differing) {
+		delete(files, name)
+	}
+	return files, err
 }
 
 func fileAt(name string) (File, error) {
