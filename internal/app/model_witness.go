@@ -46,11 +46,14 @@ func (a *App) SynthesizeModel(ctx context.Context, request WitnessRequest) (*Mod
 			return nil, err
 		}
 	}
-	files := rules.RuleFiles
+	files := slices.Clone(rules.RuleFiles)
 	if request.Formulas != "" {
 		files = append(files, typedFormulas(request.Formulas))
 	}
 	if request.ExistingModel != "" {
+		for i, file := range files {
+			files[i] = declared(file)
+		}
 		var err error
 		files, err = job.besideExisting(rules.ModelFiles[0], files, &options)
 		if err != nil {
@@ -72,6 +75,18 @@ func typedFormulas(typed string) *project.File {
 		declarations = append(declarations, formula)
 	}
 	return project.Parse(project.Identity{Name: "command line"}, strings.Join(declarations, "\n"))
+}
+
+// declared puts a declaration around a file that holds a bare formula, which Modality's own tool takes as a proposed rule.
+func declared(file *project.File) *project.File {
+	if file.Unread != nil || len(file.Formulas()) > 0 {
+		return file
+	}
+	wrapped := project.Parse(project.Identity{Name: file.Name}, "formula proposed_rule { "+file.Content+"\n}")
+	if wrapped.Refusal() != nil {
+		return file
+	}
+	return wrapped
 }
 
 // besideExisting returns all the rules that a replacement for a model must satisfy, and notes what the output keeps.

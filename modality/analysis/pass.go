@@ -38,6 +38,7 @@ func passes() []Pass {
 		{Topic: Queries, File: unmetQueries(diag.Error)},
 		{Topic: Tests, File: (*Analysis).testFindings},
 		{Topic: Tests, Stage: AfterPause, File: (*Analysis).questionFindings},
+		{Topic: Lints, Stage: AfterPause, Advisory: true, Contract: (*Analysis).pathSlips},
 		{Topic: Lints, Stage: AfterPause, Advisory: true, Contract: (*Analysis).defeatFindings},
 		{Topic: Conflicts, Stage: AfterPause, Advisory: true, Contract: (*Analysis).conflictFindings},
 		{Topic: Lints, Stage: InReports, Advisory: true, Contract: (*Analysis).acceptedDefeats},

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/synthls/synthls/internal/base/diag"
 	"github.com/synthls/synthls/internal/base/english"
@@ -112,6 +113,9 @@ func (r Report) Summary() string {
 	}
 	if len(r.Problems) > 1 {
 		words += " (and " + english.Count(len(r.Problems)-1, "more problem") + ")"
+	}
+	if strings.HasSuffix(words, "?") {
+		return words
 	}
 	return words + "."
 }

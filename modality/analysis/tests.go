@@ -106,7 +106,7 @@ func (a *Analysis) testFindings(ctx context.Context, file *File) []diag.Diagnost
 	findings := slices.Clone(a.TestErrors(file))
 	for i, run := range a.played(ctx, file) {
 		if i >= len(file.Tree.Tests) || !file.Tree.Tests[i].Broken { // a syntax error has said why
-			findings = append(findings, run.Findings...)
+			findings = append(append(findings, run.Findings...), run.Cautions()...)
 		}
 	}
 	return findings

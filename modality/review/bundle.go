@@ -11,6 +11,7 @@ import (
 	"github.com/synthls/synthls/modality/analysis"
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/project"
+	"github.com/synthls/synthls/modality/reach"
 	"github.com/synthls/synthls/modality/signing"
 	"github.com/synthls/synthls/modality/source"
 )
@@ -67,7 +68,8 @@ type bundle struct {
 	*Review
 	notes []notes
 	// whole is the analysis that the opening speaks of. It is nil only if the context has ended.
-	whole *analysis.Analysis
+	whole   *analysis.Analysis
+	defeats []analysis.Defeat
 	// pending is what the next commit would change, or nil if there is no log or that is not known, for unknownChange.
 	pending       *signing.Diff
 	unknownChange error
@@ -83,7 +85,10 @@ type notes struct {
 }
 
 func newBundle(ctx context.Context, r *Review) *bundle {
-	b := &bundle{Review: r, whole: r.analysis.Entire(ctx)}
+	b := &bundle{Review: r, whole: r.entire(ctx)}
+	if b.whole != nil && r.isJudged() {
+		b.defeats = b.whole.Defeats(ctx)
+	}
 	if b.whole != nil && b.whole.Log != nil && b.whole.Whole == nil {
 		b.pending, b.unknownChange = signing.AgainstLog(ctx, b.whole)
 	}
@@ -167,10 +172,28 @@ func (b *bundle) lateRules() string {
 }
 
 func (b *bundle) findingCount() string {
-	if b.Outcome != Passed || b.Findings == nil {
+	var lints, defeats int
+	for _, finding := range b.Findings {
+		if !reach.IsCode(finding.Code) {
+			lints++
+		}
+	}
+	for _, defeat := range b.defeats {
+		if defeat.Severity != diag.Hint {
+			defeats++
+		}
+	}
+	var counts []string
+	if defeats > 0 {
+		counts = append(counts, english.Count(defeats, "finding")+" below")
+	}
+	if lints > 0 {
+		counts = append(counts, english.Count(lints, "finding")+" under Formula Lint")
+	}
+	if b.Outcome != Passed || counts == nil {
 		return ""
 	}
-	return " **But see " + english.Count(len(b.Findings), "finding") + " under Formula Lint: a pass may mean less than it seems to.**"
+	return " **But see " + english.And(counts) + ": a pass may mean less than it seems to.**"
 }
 
 // concerns counts the warnings further down, which a reader who stops at the verdict would miss.

@@ -21,6 +21,20 @@ import (
 // mostOnScreen bounds each list of the opening that goes on further down. What a commit changes is never cut short.
 const mostOnScreen = 16
 
+// entire returns the analysis of the whole contract, if the review covers enough to speak of that. It returns nil if ctx ends.
+func (r *Review) entire(ctx context.Context) *analysis.Analysis {
+	if r.Witness == "" || r.analysis.Whole == nil || r.subject.OtherRules != nil {
+		return r.analysis.Entire(ctx)
+	}
+	// A witness of all the rules makes a contract of its own, which can be defeated like any other.
+	withWitness := *r.analysis.Given
+	withWitness.Whole = nil
+	whole, _ := analysis.Analyze(ctx, withWitness, r.analysis.Options)
+	return whole
+}
+
+func (r *Review) isJudged() bool { return r.Outcome != NotRun && r.obstacle == "" }
+
 // opening returns the rest of the lists that it cuts short, for a section of their own.
 func (b *bundle) opening(ctx context.Context) (rest []func()) {
 	a := b.whole
@@ -30,10 +44,9 @@ func (b *bundle) opening(ctx context.Context) (rest []func()) {
 	b.pendingCommit()
 	var powers []reach.Power
 	var unsearched error
-	isJudged := b.Outcome != NotRun && b.obstacle == ""
-	if isJudged {
+	if b.isJudged() {
 		powers, unsearched = a.Powers(ctx)
-		b.defeats(ctx, a, unsearched == nil)
+		b.listDefeats(unsearched == nil)
 	}
 	table := func(caption, head string, rows []string) {
 		write := func(rows []string) {
@@ -64,7 +77,7 @@ func (b *bundle) opening(ctx context.Context) (rest []func()) {
 		caption = "**What the model alone would let them do.** As the contract does not pass, this takes no account of its rules, " +
 			"nor of a new model."
 	}
-	table(caption+" An amount is that of one commit.", "| Move | Fewest signers now | In several commits |", powerRows(powers))
+	table(caption+" An amount is that of one commit.", "| Move | Fewest signers, in one commit | In several commits |", powerRows(powers))
 	return rest
 }
 
@@ -175,17 +188,17 @@ func powerRows(powers []reach.Power) (rows []string) {
 	return rows
 }
 
-// defeats lists what the search over commits found, with the reason for each finding that the author accepts.
-func (b *bundle) defeats(ctx context.Context, a *analysis.Analysis, searched bool) {
-	defeats := a.Defeats(ctx)
-	if len(defeats) == 0 {
+// listDefeats gives what the search over commits found, with the reason for each finding that the author accepts.
+func (b *bundle) listDefeats(searched bool) {
+	a := b.whole
+	if len(b.defeats) == 0 {
 		if searched && a.Validated && !a.IsDraft() && a.Whole == nil && a.At == "" {
 			b.paragraph("**Findings:** the search over commits found no way round the rules.")
 		}
 		return
 	}
 	b.paragraph("**Findings** of the search over commits:")
-	for _, defeat := range defeats {
+	for _, defeat := range b.defeats {
 		b.item("`%s`, %s: %s.", strings.TrimPrefix(defeat.Code, "modality/"), siteOf(a, defeat), markdown.Message(defeat.Claim))
 		if defeat.Accepted != nil {
 			b.subitem("Accepted, for this reason: %s", markdown.Text(defeat.Accepted.Reason))

@@ -103,12 +103,17 @@ func Search(ctx context.Context, subject Subject, options SearchOptions) (*Revie
 // write returns the text of the output.
 func (o SearchOptions) write(model string) (string, error) {
 	var declarations []string
-	for i, formula := range o.Declare {
+	taken := map[string]bool{}
+	for _, formula := range o.Declare {
 		name := formula.Name.Text
 		if formula.Rule != nil {
 			name = formula.Rule.Name.Text
 		}
-		declarations = append(declarations, fmt.Sprintf("formula %s {\n  %s\n}\n", cmp.Or(name, fmt.Sprint("F", i+1)), formula.Expr))
+		for n := len(declarations) + 1; name == "" || taken[name]; n++ {
+			name = fmt.Sprint("F", n)
+		}
+		taken[name] = true
+		declarations = append(declarations, fmt.Sprintf("formula %s {\n  %s\n}\n", name, formula.Expr))
 	}
 	if o.JSON {
 		file, _ := syntax.Parse(model) // it has been checked

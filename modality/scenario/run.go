@@ -51,6 +51,19 @@ func (r *Run) fail(code string, at diag.Range, format string, args ...any) {
 	r.Passed, r.Findings = false, append(r.Findings, diag.New(diag.Error, code, at, format, args...))
 }
 
+// Cautions marks the commits of a passing test that are refused for their form. Any contract would refuse those, so they
+// show nothing about this one.
+func (r Run) Cautions() (findings []diag.Diagnostic) {
+	forForm := []history.Kind{history.BadModel, history.BadRule, history.BadAction}
+	for i, move := range r.Played.Moves {
+		if r.Passed && move.Refusal != nil && slices.Contains(forForm, move.Refusal.Kind) {
+			findings = append(findings, diag.New(diag.Warning, CodeInvalid, r.Commits[i].Range,
+				"commit %d of test %s is refused only for its form, whoever signs it: %v", i+1, r.ID, move.Refusal))
+		}
+	}
+	return findings
+}
+
 // NotRun returns the run of a test that has nowhere to begin.
 func (t Test) NotRun(cause error) Run {
 	run := Run{ID: t.ID, Range: t.Range, Commits: []Step{}}

@@ -125,6 +125,16 @@ func syntaxError(source string) *diag.Diagnostic {
 	return nil
 }
 
+// WrittenPaths returns the paths of the actions of a test's commits.
+func (t Test) WrittenPaths() (paths []string) {
+	for _, w := range t.commits {
+		for _, action := range w.Body {
+			paths = append(paths, theory.CleanPath(action.Path))
+		}
+	}
+	return paths
+}
+
 // postsAction reports whether a model or rule that the test posts has a name among its words.
 func (t Test) postsAction(name string) bool {
 	for _, w := range t.commits {

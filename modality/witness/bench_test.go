@@ -2,6 +2,7 @@ package witness
 
 import (
 	"context"
+	"fmt"
 	"runtime"
 	"slices"
 	"testing"
@@ -40,6 +41,24 @@ func BenchmarkSearch(b *testing.B) {
 		{"conflict", recurring, 8, NoWitness, 10 * time.Second},
 	} {
 		b.Run(test.name, func(b *testing.B) { measure(b, rulesOf(b, test.rules...), test.bound, test.want, test.target) })
+	}
+}
+
+// BenchmarkPermissive has rules with nothing in common, each of which doubles the edges until those are bounded.
+func BenchmarkPermissive(b *testing.B) {
+	for _, count := range []int{20, 200} {
+		var formulas []string
+		for i := range count {
+			formulas = append(formulas, fmt.Sprintf("always([+modifies(/books/d%d) -signed_by(/heads/h%[1]d.id) -signed_by(/boss.id)] false)", i))
+		}
+		rules := rulesOf(b, formulas...)
+		b.Run(fmt.Sprint("rules-", count), func(b *testing.B) {
+			for b.Loop() {
+				if result, err := Search(b.Context(), rules, Options{Permissive: true, Budget: patient}); err != nil || !result.Permissive {
+					b.Fatal(result, err)
+				}
+			}
+		})
 	}
 }
 

@@ -23,6 +23,7 @@ type permissive struct {
 	// rejected is the first model that was not accepted, and unmet the rules that the first to break any broke.
 	rejected form
 	unmet    []*syntax.Formula
+	timedOut bool
 }
 
 // search returns nil if it finds none, which proves nothing.
@@ -34,6 +35,7 @@ func (p *permissive) search() *Result {
 			}
 		}
 	}
+	p.timedOut = p.ctx.Err() != nil
 	return nil
 }
 
@@ -44,11 +46,14 @@ func (p *permissive) failure() *Result {
 		bare.addEdge(0, 0, nil, nil)
 		p.rejected = p.options.forms(bare)[0]
 	}
-	return &Result{Model: p.rejected.text, States: p.rejected.states, unfit: p.ctx.Err() == nil, violated: p.unmet}
+	return &Result{Model: p.rejected.text, States: p.rejected.states, unfit: !p.timedOut, violated: p.unmet}
 }
 
 // excuse says why a smallest witness stands in.
 func (p *permissive) excuse() string {
+	if len(p.unmet) == 0 && p.timedOut {
+		return "This is a smallest witness, as time ran out for the model that allows all that the rules allow."
+	}
 	if len(p.unmet) == 0 {
 		return "This is a smallest witness, as the model that allows all that the rules allow would be too large, or does not fit the log."
 	}
@@ -192,7 +197,7 @@ func (p *permissive) leftOut(built *construction) (sentences []string) {
 	}
 	say("It leaves out the commits after which it could not keep %s.", built.guarded)
 	say("No one model allows all that %s allows, since that can be met in several ways. The witness takes the first.", built.sided)
-	say("It leaves out a commit that does for several names at once what %s allows for each, since an edge speaks of one name.", built.named)
+	say("It leaves out a commit that acts for several names at once under %s, since an edge speaks of one name.", built.named)
 	if built.mostAsked < unlimited {
 		sentences = append(sentences, fmt.Sprintf("It leaves out commits that must meet more than %s at once, which would take over %d edges.",
 			english.Count(built.mostAsked, "condition"), mostEdges))

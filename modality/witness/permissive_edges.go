@@ -3,6 +3,7 @@ package witness
 import (
 	"cmp"
 	"math"
+	"math/big"
 	"slices"
 	"strings"
 
@@ -139,6 +140,10 @@ func asked(w way) (count int) {
 type meaning struct {
 	proof, real *theory.Table
 	inReal      []theory.Lit // by atom of proof
+	// The labels that edges have had are numbered, and each has the set of those that it really implies.
+	numbers  map[theory.Lit]int
+	numbered []theory.Lit // in real
+	implied  []*big.Int
 }
 
 func newMeaning(proof *theory.Table) *meaning {
@@ -146,7 +151,7 @@ func newMeaning(proof *theory.Table) *meaning {
 	if proof.Kind() == theory.Opaque {
 		kind = theory.Opaque
 	}
-	return &meaning{proof: proof, real: theory.New(kind)}
+	return &meaning{proof: proof, real: theory.New(kind), numbers: map[theory.Lit]int{}}
 }
 
 func (m *meaning) really(lit theory.Lit) theory.Lit {
@@ -200,26 +205,74 @@ func (m *meaning) joinNames(labels []theory.Lit) []theory.Lit {
 	return labels
 }
 
+// number relates a label to all the earlier ones, the first time that an edge has it.
+func (m *meaning) number(label theory.Lit) int {
+	if number, known := m.numbers[label]; known {
+		return number
+	}
+	number, meant := len(m.numbered), m.really(label)
+	implied := new(big.Int).SetBit(new(big.Int), number, 1)
+	for i, other := range m.numbered {
+		if m.real.Implies(meant, other) {
+			implied.SetBit(implied, i, 1)
+		}
+		if m.real.Implies(other, meant) {
+			m.implied[i].SetBit(m.implied[i], number, 1)
+		}
+	}
+	m.numbers[label], m.numbered, m.implied = number, append(m.numbered, meant), append(m.implied, implied)
+	return number
+}
+
+// comparableWay is an edge with its labels, and all that they imply, as sets of their numbers.
+type comparableWay struct {
+	way
+	own, implied *big.Int
+}
+
+func (m *meaning) comparable(ways []way) []comparableWay {
+	all := make([]comparableWay, len(ways))
+	for i, w := range ways {
+		all[i] = comparableWay{w, new(big.Int), new(big.Int)}
+		for _, label := range w.labels {
+			all[i].own.SetBit(all[i].own, m.number(label), 1)
+		}
+	}
+	for _, w := range all { // only now has every label its number
+		for _, label := range w.labels {
+			w.implied.Or(w.implied, m.implied[m.numbers[label]])
+		}
+	}
+	return all
+}
+
 // widest adds edges to some of which none covers another, and leaves out each that another covers.
 func (m *meaning) widest(kept, more []way) []way {
-	settled := len(kept)
-	for _, w := range more {
-		if slices.ContainsFunc(kept, func(other way) bool { return m.covers(other, w) }) {
+	if len(more) == 0 {
+		return kept
+	}
+	all, settled := m.comparable(slices.Concat(kept, more)), len(kept)
+	chosen := slices.Clone(all[:settled])
+	for _, w := range all[settled:] {
+		if slices.ContainsFunc(chosen, func(other comparableWay) bool { return other.covers(&w) }) {
 			continue
 		}
-		rest := slices.DeleteFunc(kept[settled:], func(other way) bool { return m.covers(w, other) })
-		kept = append(kept[:settled+len(rest)], w)
+		rest := slices.DeleteFunc(chosen[settled:], func(other comparableWay) bool { return w.covers(&other) })
+		chosen = append(chosen[:settled+len(rest)], w)
+	}
+	for _, w := range chosen[settled:] {
+		kept = append(kept, w.way)
 	}
 	return kept
 }
 
-// covers reports whether one edge takes every commit of another, and asks no more afterwards.
-func (m *meaning) covers(wide, narrow way) bool {
-	for _, label := range slices.Backward(wide.labels) { // edges differ most in what was added last
-		implies := func(other theory.Lit) bool { return m.real.Implies(m.really(other), m.really(label)) }
-		if !slices.Contains(narrow.labels, label) && !slices.ContainsFunc(narrow.labels, implies) {
+// covers reports whether an edge takes every commit of another, and asks no more afterwards.
+func (w *comparableWay) covers(narrow *comparableWay) bool {
+	implied := narrow.implied.Bits()
+	for i, word := range slices.Backward(w.own.Bits()) { // edges differ most in what was added last
+		if i >= len(implied) || word&^implied[i] != 0 {
 			return false
 		}
 	}
-	return wide.addsRules == narrow.addsRules && !slices.ContainsFunc(wide.next, func(id int) bool { return !slices.Contains(narrow.next, id) })
+	return w.addsRules == narrow.addsRules && !slices.ContainsFunc(w.next, func(id int) bool { return !slices.Contains(narrow.next, id) })
 }

@@ -119,6 +119,11 @@ func Search(ctx context.Context, formulas []*syntax.Formula, options Options) (*
 		}
 	}
 	widest := &permissive{problem: p, ctx: limited, options: options, meaning: newMeaning(p.table)}
+	if options.Permissive && !p.hasVariables { // the solver may have to stand in, and needs time for that
+		var stopWidest context.CancelFunc
+		widest.ctx, stopWidest = context.WithTimeout(limited, options.budget()*2/3)
+		defer stopWidest()
+	}
 	var result *Result
 	if options.Permissive || p.hasVariables {
 		result = widest.search()

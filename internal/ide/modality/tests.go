@@ -59,7 +59,14 @@ func (Tests) SlowDiagnostics(ctx context.Context, doc feature.Document) []diag.D
 // Lenses say of each test whether it passes.
 func (Tests) Lenses(ctx context.Context, doc feature.Document) (lenses []feature.Lens) {
 	for _, run := range runsOf(ctx, doc) {
-		lenses = append(lenses, feature.Lens{Range: run.Range, Title: map[bool]string{true: "✓ passes", false: "✗ does not pass"}[run.Passed]})
+		title := "✗ does not pass"
+		switch {
+		case run.Passed:
+			title = "✓ passes"
+		case run.Undecided:
+			title = "? undecided"
+		}
+		lenses = append(lenses, feature.Lens{Range: run.Range, Title: title})
 	}
 	return lenses
 }

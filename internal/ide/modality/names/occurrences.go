@@ -82,6 +82,9 @@ func (u Uses) Rename(newName string, records []File) (edits []diag.Edit, move Mo
 	if err != nil {
 		return nil, move, err
 	}
+	if u.target.Kind == Formula && !mentioned(u.files, func(m Mention) bool { return m.Declares && u.has(m) }) {
+		return nil, move, fmt.Errorf("no text declares %s; a rule without a name is called after its file", u.target.Text)
+	}
 	for i, file := range slices.Concat(u.files, records) {
 		name := filepath.Base(file.Path)
 		if file.Broken {
