@@ -122,6 +122,7 @@ func (c *call) measure(ctx context.Context, title string, request app.SynthesisR
 			request.Unsaved = append(request.Unsaved, relative)
 		}
 	}
+	request.InEditor = true
 	request.Warn = func(warning string) { c.remark(protocol.MessageTypeWarning, "Synthesis: "+warning+".") }
 	request.Progress = func(progress run.Progress) { c.reportProgress(progress.String(), progress.Done, progress.Total) }
 	c.beginProgress(ctx, title)

@@ -26,6 +26,7 @@ type SynthesisRequest struct {
 	Profile   string   // empty is the configured one
 	Candidate string   // if set, Synthesize measures only this one
 	Unsaved   []string // root-relative files that differ in the editor
+	InEditor  bool
 	Progress  func(run.Progress)
 	Warn      func(warning string)
 }
@@ -152,7 +153,7 @@ func (a *App) synthesisEngine(request SynthesisRequest) (*run.Engine, error) {
 	return &run.Engine{
 		Root: a.Root, DataDir: settings.DataDirectory, Resources: resources, Passthrough: settings.EnvPassthrough,
 		Unisolated: settings.Unisolated, Retain: a.retainProposal, CheckModel: a.checkCandidateModel, ModelInputs: a.candidateModelInputs,
-		Unsaved: request.Unsaved, Progress: request.Progress, Warn: request.Warn,
+		Unsaved: request.Unsaved, InEditor: request.InEditor, Progress: request.Progress, Warn: request.Warn,
 	}, nil
 }
 

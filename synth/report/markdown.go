@@ -18,8 +18,13 @@ import (
 func (r *Report) MarkdownPath() string { return filepath.Join(filepath.Dir(r.ReportPath), "report.md") }
 
 // Markdown returns the report for people.
-func (r *Report) Markdown() string {
-	page := &page{Report: r}
+func (r *Report) Markdown() string { return r.markdown(false) }
+
+// EditorMarkdown is Markdown for a reader in an editor, who has no use for the steps of the command line.
+func (r *Report) EditorMarkdown() string { return r.markdown(true) }
+
+func (r *Report) markdown(inEditor bool) string {
+	page := &page{Report: r, inEditor: inEditor}
 	page.line("# Synthesis report: %s\n", markdown.Code(r.SpecID))
 	page.line("**%s.** %s\n", r.Disposition, markdown.Text(r.Summary()))
 	page.nextStep()
@@ -55,7 +60,8 @@ func (r *Report) Markdown() string {
 
 type page struct {
 	*Report
-	text strings.Builder
+	inEditor bool
+	text     strings.Builder
 }
 
 func (p *page) line(format string, args ...any) { fmt.Fprintf(&p.text, format+"\n", args...) }
@@ -78,17 +84,27 @@ func names(s *State) string {
 func (p *page) nextStep() {
 	switch {
 	case p.Disposition == CandidateReady:
-		p.line("No file has changed. Apply the proposal from your editor, or with:\n")
-		p.line("%s", markdown.Fence("sh", fmt.Sprintf("synthls workstream proposals diff %s\n"+
-			"synthls workstream proposals accept %[1]s\nsynthls workstream proposals apply %[1]s", p.ProposalID)))
+		p.howToApply()
 		if p.Merge != "" {
 			p.line("To keep its commits and their authors, run %s instead.\n", markdown.Code(p.Merge))
 		}
 	case p.ProposalID != "":
 		p.line("The worker's changes are held for inspection as proposal %s.\n", markdown.Code(p.ProposalID))
+	case len(p.Tied) > 0 && p.Origin != OriginCompare && p.inEditor:
+		p.line("Add a check that tells them apart, or choose one and run it alone, with the lens above it.\n")
 	case len(p.Tied) > 0 && p.Origin != OriginCompare:
-		p.line("Add a check that tells them apart, or choose one and run it alone: `--candidate ID`, or the lens above it.\n")
+		p.line("Add a check that tells them apart, or choose one and run it alone, with `--candidate ID`.\n")
 	}
+}
+
+func (p *page) howToApply() {
+	if p.inEditor {
+		p.line("No file has changed. Read the diff of proposal %s, and then accept and apply it.\n", markdown.Code(p.ProposalID))
+		return
+	}
+	p.line("No file has changed. Apply the proposal with:\n")
+	p.line("%s", markdown.Fence("sh", fmt.Sprintf("synthls workstream proposals diff %s\n"+
+		"synthls workstream proposals accept %[1]s\nsynthls workstream proposals apply %[1]s", p.ProposalID)))
 }
 
 func (p *page) otherChoices() {
@@ -98,8 +114,12 @@ func (p *page) otherChoices() {
 			others = append(others, markdown.Code(choice.Candidate))
 		}
 	}
+	step := "`synthls synthesize pick CANDIDATE`"
+	if p.inEditor {
+		step = "Picking another branch"
+	}
 	if len(others) > 0 {
-		p.line("`synthls synthesize pick CANDIDATE` makes a proposal of %s, with no new run.\n", english.Series(others, "or"))
+		p.line("%s makes a proposal of %s, with no new run.\n", step, english.Series(others, "or"))
 	}
 }
 

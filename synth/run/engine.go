@@ -29,6 +29,8 @@ type Engine struct {
 	Unisolated  bool     // checks run without namespaces even where those can be had
 	Unsaved     []string // root-relative files that differ in an editor; capturing one earns a warning
 
+	// InEditor has the report for people name an editor's steps, and not the command line's.
+	InEditor bool
 	// Retain keeps a proposal. It is required.
 	Retain func(context.Context, Retention) error
 	// CheckModel serves the modality validator, whose outcome is unknown without it.

@@ -197,8 +197,12 @@ func (t *trial) stateToRetain() *state {
 
 func (t *trial) writeReport() error {
 	t.retention.ReportJSON = t.report.JSON()
+	page := t.report.Markdown
+	if t.InEditor {
+		page = t.report.EditorMarkdown
+	}
 	return errors.Join(
 		os.WriteFile(t.report.ReportPath, t.retention.ReportJSON, 0o600),
-		os.WriteFile(t.report.MarkdownPath(), []byte(t.report.Markdown()), 0o600),
+		os.WriteFile(t.report.MarkdownPath(), []byte(page()), 0o600),
 	)
 }
