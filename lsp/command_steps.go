@@ -48,6 +48,7 @@ func stepOffers(_ context.Context, doc *document) (offers []offer) {
 	}
 	return append(offers,
 		offer{title: "Show the next moves", command: nextCommand, noLens: true},
+		offer{title: "Show who can do what", command: powersCommand, noLens: true},
 		offer{title: "Find what the tests miss", command: mutateCommand, noLens: drafts == nil})
 }
 

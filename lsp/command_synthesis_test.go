@@ -108,7 +108,7 @@ func TestRunShowsOutcomesAndOffersToBreakATie(t *testing.T) {
 		"green lost: worst-case loss 2.5, total loss 2.5, changed paths 1, changed bytes 10": `"green"`,
 		"blue tied: worst-case loss 0, total loss 0, changed paths 1, changed bytes 9":       `"blue"`,
 		`unchanged ineligible: required check "not-red" failed in scenario "baseline"`:       `"candidates"`,
-		"Run only teal": `"teal"`,
+		"Run only teal": `teal"`, // one column after the outcome, which is to come first
 	} {
 		if got := e.Covered(colourSpec, lensTitled(t, e, title).Range); got != at {
 			t.Errorf("%q stands at %s", title, got)

@@ -39,6 +39,7 @@ type offer struct {
 	at        diag.Range
 	noLens    bool
 	noAction  bool
+	urgent    bool // its lens comes right after the first verdict of its line
 	// fixes makes the action the quick fix of a diagnostic.
 	fixes *diag.Diagnostic
 }

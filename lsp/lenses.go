@@ -1,8 +1,8 @@
 package lsp
 
 import (
-	"cmp"
 	"context"
+	"slices"
 
 	"go.lsp.dev/protocol"
 
@@ -14,18 +14,32 @@ func (s *server) CodeLens(ctx context.Context, params *protocol.CodeLensParams) 
 	lenses := translate(doc.language.Lenses(ctx, doc.Document), func(lens feature.Lens) protocol.CodeLens {
 		return protocol.CodeLens{Range: doc.toRange(lens.Range), Command: protocol.Command{Title: lens.Title}}
 	})
-	// Editors order a line's lenses by column, and a narrow window should lose a command before a verdict.
-	verdictOnLine := map[uint32]protocol.Range{}
-	for _, lens := range lenses {
-		verdictOnLine[lens.Range.Start.Line] = lens.Range
-	}
+	// A narrow window should lose a command before a verdict.
 	for _, o := range s.offers(ctx, doc) {
-		if !o.noLens {
-			at := doc.toRange(o.at)
-			lenses = append(lenses, protocol.CodeLens{Range: cmp.Or(verdictOnLine[at.Start.Line], at), Command: doc.command(o)})
+		if o.noLens {
+			continue
+		}
+		lens, place := protocol.CodeLens{Range: doc.toRange(o.at), Command: doc.command(o)}, len(lenses)
+		if o.urgent {
+			place = 1 + slices.IndexFunc(lenses, func(other protocol.CodeLens) bool { return other.Range.Start.Line == lens.Range.Start.Line })
+		}
+		lenses = slices.Insert(lenses, place, lens)
+	}
+	keepOrder(lenses)
+	return lenses, nil
+}
+
+// keepOrder has the lenses of a line begin in rising columns, since editors order them by that, and Neovim shuffles equals.
+func keepOrder(lenses []protocol.CodeLens) {
+	nextColumn := map[uint32]uint32{}
+	for i := range lenses {
+		start, end := &lenses[i].Range.Start, &lenses[i].Range.End
+		start.Character = max(start.Character, nextColumn[start.Line])
+		nextColumn[start.Line] = start.Character + 1
+		if end.Line == start.Line {
+			end.Character = max(end.Character, start.Character)
 		}
 	}
-	return lenses, nil
 }
 
 func (s *server) InlayHint(ctx context.Context, params *protocol.InlayHintParams) ([]protocol.InlayHint, error) {

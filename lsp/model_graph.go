@@ -47,10 +47,12 @@ func (s *server) modelGraph(ctx context.Context, address uri.URI) (any, error) {
 		modality.Picture
 		Models   []locatedGraph   `json:"models"`
 		Problems []locatedProblem `json:"problems,omitempty"`
+		Pending  string           `json:"pending,omitempty"`
 	}
 	snapshot, finish := s.beginPicture(address)
 	defer finish()
-	answer.Picture = modality.PictureOf(ctx, s.documentAt(context.WithValue(ctx, snapshotKey{}, snapshot), address).Document)
+	doc := s.documentAt(context.WithValue(ctx, snapshotKey{}, snapshot), address).Document
+	answer.Picture, answer.Pending = modality.PictureOf(ctx, doc), modality.PendingSummary(ctx, doc)
 	answer.Models = []locatedGraph{}
 	for _, graph := range answer.Picture.Models {
 		answer.Models = append(answer.Models, locatedGraph{graph, s.uriOf(graph.Path)})

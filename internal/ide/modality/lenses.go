@@ -3,6 +3,7 @@ package modality
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/synthls/synthls/internal/base/english"
@@ -79,7 +80,6 @@ func (*Language) Lenses(ctx context.Context, doc feature.Document) []feature.Len
 
 // outcomeLenses keeps a file whose own verdicts all hold from looking fine while its contract does not pass.
 func (a *analysed) outcomeLenses(ctx context.Context) []feature.Lens {
-	const mostCharacters = 160
 	verdicts := slices.Clone(a.VerdictsOn(a.file))
 	for _, rule := range a.RulesIn(a.file) {
 		verdicts = append(verdicts, rule.Verdicts...)
@@ -88,11 +88,21 @@ func (a *analysed) outcomeLenses(ctx context.Context) []feature.Lens {
 		return nil
 	}
 	report := a.Report(ctx).Binding()
-	mark := map[analysis.Outcome]string{analysis.Failed: "✗ ", analysis.Undecided: "? "}[report.Outcome]
-	if mark == "" {
+	title := map[analysis.Outcome]string{analysis.Failed: "✗ the contract does not pass", analysis.Undecided: "? the contract is undecided"}[report.Outcome]
+	if title == "" {
 		return nil
 	}
-	return []feature.Lens{{Range: a.file.Head(), Title: mark + text.Excerpt(report.Summary(), mostCharacters)}}
+	// The cause itself would not fit beside the picture, so the lens names its place, if it has one.
+	const mostCharacters = 40
+	if len(report.Problems) > 0 {
+		first := report.Problems[0]
+		cause := first.Message
+		if first.File.Path != "" {
+			cause = fmt.Sprintf("see %s:%d", filepath.Base(first.File.Path), first.File.Lines().Index(first.Range.Start)+1)
+		}
+		title += ": " + text.Excerpt(cause, mostCharacters)
+	}
+	return []feature.Lens{{Range: a.file.Head(), Title: title}}
 }
 
 // Hints show each formula's verdicts after it, with the reason as a tooltip.
