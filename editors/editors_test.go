@@ -74,6 +74,7 @@ func newUser(t *testing.T, server string) (workspace string, env []string) {
 		env = append(env, "XDG_"+kind+"_HOME="+filepath.Join(home, kind))
 	}
 
+	copyTree(t, filepath.Join(home, "signed-club"), "../examples/club") // A contract with a log and a pending commit.
 	workspace = filepath.Join(home, "café project")
 	copyTree(t, workspace, "testdata/workspace")
 	run(t, workspace, env, "git", "init", "--initial-branch=main")

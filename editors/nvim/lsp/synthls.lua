@@ -39,6 +39,7 @@ return {
   end,
 
   commands = vim.tbl_extend('force', require('synthls.execute').lsp_commands(), {
+    [''] = function() end, -- A lens that only informs has no command.
     ['synthls.compare'] = function()
       require('synthls.command').run('compare')
     end,

@@ -73,11 +73,15 @@ function T.a_stale_staged_text_is_listed_and_settled()
   local blob = vim.system({ 'git', 'hash-object', '-w', '--stdin' }, { stdin = 'Only in the index.\n' }):wait().stdout
   editor.shell('git', 'update-index', '--cacheinfo', ('100644,%s,notes.md'):format(vim.trim(blob)))
   editor.start('retry.go')
+  expect(editor.status, 'synthls: ready, 1 pending')
   editor.type(':Synthls obligations<CR><CR>')
   expect(editor.text, '+Only in the index.')
   expect(editor.observe('&readonly'), 1)
   editor.type(':Synthls review<CR>')
   expect(editor.messages, 'Marked as reviewed')
+  expect(function()
+    return { editor.status() }
+  end, { 'synthls: ready' })
   editor.shell('git', 'commit', '--message=Staged')
 end
 

@@ -77,6 +77,7 @@ end
 M.status = M.observe("v:lua.require'synthls'.status()")
 M.messages = M.observe("execute('messages')")
 M.text = M.observe([[join(getline(1, '$'), "\n")]])
+M.shown_when_asked = M.observe("get(g:, 'shown_when_asked', '')")
 M.modified = M.observe('&modified')
 M.complaints = M.observe("luaeval('complaints')")
 M.attached = M.observe([[luaeval('#vim.lsp.get_clients({ name = "synthls", bufnr = 0 })')]])
@@ -122,6 +123,18 @@ end
 function M.act(...)
   M.will_answer(...)
   M.type('gra')
+end
+
+---Types keys that end in Insert mode, takes the first suggestion, which must begin with label, and leaves the mode.
+function M.complete(keys, label)
+  M.eval(function()
+    vim.o.completeopt = 'menuone,noinsert'
+    vim.lsp.completion.enable(true, vim.lsp.get_clients({ name = 'synthls' })[1].id, 0)
+  end)
+  M.type(keys .. '<C-x><C-o>')
+  M.expect(M.observe("get(complete_info().items, 0, { 'abbr': '' }).abbr"), label)
+  M.type('<C-y>')
+  M.type('<Esc><Cmd>lua vim.snippet.stop()<CR>')
 end
 
 ---Returns the open obligations as sorted "kind target", leaving out validations unless asked.

@@ -8,6 +8,7 @@ require('synthls').setup({ reserve_timeout_ms = 30000 }) -- A busy machine must 
 vim.ui.select = function(items, options, on_choice)
   local titles = vim.tbl_map(options.format_item or tostring, items)
   local pattern = vim.g.picks[1]
+  vim.g.shown_when_asked = table.concat(vim.api.nvim_buf_get_lines(0, 0, -1, true), '\n')
   vim.g.picks = vim.list_slice(vim.g.picks, 2)
   for index, title in ipairs(titles) do
     if vim.fn.match(title, pattern) >= 0 then

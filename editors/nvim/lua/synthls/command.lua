@@ -98,6 +98,7 @@ local actions = {
   ['contract-bundle'] = forward('synthls.contractBundle'),
   next = forward('synthls.next'),
   pending = forward('synthls.modelDiff'),
+  powers = forward('synthls.powers'),
   mutate = forward('synthls.mutate'),
   repair = forward('synthls.repair'),
   cancel = { run = execute.cancel },

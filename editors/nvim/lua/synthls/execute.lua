@@ -20,6 +20,7 @@ local activities = {
   ['synthls.contractBundle'] = 'bundling',
   ['synthls.next'] = 'listing',
   ['synthls.modelDiff'] = 'comparing',
+  ['synthls.powers'] = 'listing',
   ['synthls.mutate'] = 'testing',
   ['synthls.repair'] = 'repairing',
   ['synthls.proposal.diff'] = 'comparing',

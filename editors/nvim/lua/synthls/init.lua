@@ -65,6 +65,15 @@ local function show_verdicts(group)
       end
     end,
   })
+  vim.api.nvim_create_autocmd('BufWinEnter', {
+    group = group,
+    desc = 'synthls: fetch the hints again, as Neovim leaves those of a hidden buffer out of date',
+    callback = function(event)
+      if require('synthls.server').attached(event.buf) and vim.lsp.inlay_hint.is_enabled({ bufnr = event.buf }) then
+        vim.lsp.inlay_hint.enable(true, { bufnr = event.buf })
+      end
+    end,
+  })
 end
 
 ---Starts the plugin. It runs by itself when the plugin loads; call it again to change options.

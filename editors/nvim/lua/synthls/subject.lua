@@ -35,8 +35,13 @@ function M.show_result(err, params, ctx)
   if vim.fn.win_gettype() == 'quickfix' then
     vim.cmd.wincmd('p') -- The list's window is too small for a result.
   end
+  local path = M.of(0).path
   local shown = vim.lsp.handlers['window/showDocument'](err, params, ctx)
   opened = vim.uri_to_bufnr(params.uri)
+  vim.cmd.checktime(opened) -- It may hold an earlier result, and a question about this one may follow.
+  if not vim.b[opened].synthls_guarded then
+    vim.b[opened].synthls_subject = { path = path } -- Until its command ends, and says more.
+  end
   return shown
 end
 
