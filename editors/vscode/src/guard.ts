@@ -6,6 +6,7 @@ import { reserveTimeoutMs } from './client';
 import { notify, reconcileButton } from './notify';
 import type { Readiness, Reservation } from './protocol';
 import { type Server, messageOf } from './server';
+import { track } from './work';
 
 /** VS Code says nothing when a save fails, so one that is not done by then is taken to be over. */
 const longestSaveMs = 10_000;
@@ -22,7 +23,12 @@ export class Guard {
 
   constructor(private readonly server: Server, memory: vscode.Memento) {
     this.block = new Block(server, memory);
-    void this.block.update(); // Before the extensions restarted, files may have been left locked.
+    void track(
+      this.block.carryOver(async (uris) => {
+        await Promise.allSettled(uris.map((uri) => server.query('synthls.contract.status', { uri })));
+        await this.onReadiness();
+      }),
+    );
   }
 
   register(): vscode.Disposable[] {

@@ -1,4 +1,4 @@
-import { Disposable, ProgressLocation, commands, window } from 'vscode';
+import { Disposable, ProgressLocation, StatusBarAlignment, ThemeColor, commands, window } from 'vscode';
 import { type MessageActionItem, MessageType, type ShowMessageRequestParams } from 'vscode-languageclient/node';
 
 export const reconcileButton = { Reconcile: 'synthls.contract.reconcile' };
@@ -17,22 +17,32 @@ export function standingNotice(title: string, message: string): Disposable {
   });
 }
 
-/** A notification has room for no more buttons than this. */
-const mostButtons = 3;
+/** A notification has room for about this many characters in its row of buttons, or in its one line while it has none. */
+const [buttonsWidth, lineWidth] = [24, 55];
 
 /** Puts a question of the server's to the user. */
 export async function ask({ type, message, actions = [] }: ShowMessageRequestParams): Promise<MessageActionItem | null> {
-  if (actions.length > mostButtons) {
+  if (actions.map(({ title }) => title).join('  ').length > buttonsWidth) {
     const items = actions.map((action) => ({ label: action.title, action }));
     return (await window.showQuickPick(items, { placeHolder: message }))?.action ?? null;
   }
+  // A notification hides after some seconds, while the user is still reading the diff that it asks about.
+  const reminder = window.createStatusBarItem('question', StatusBarAlignment.Left);
+  Object.assign(reminder, { name: 'synthls', text: '$(question) synthls awaits your answer', command: 'notifications.showList' });
+  reminder.backgroundColor = new ThemeColor('statusBarItem.warningBackground');
+  reminder.show();
   const isNews = type === MessageType.Info;
-  return (await (isNews ? window.showInformationMessage(asText(message), ...actions) : window.showWarningMessage(asText(message), ...actions))) ?? null;
+  const answer = await (isNews ? window.showInformationMessage(asText(message), ...actions) : window.showWarningMessage(asText(message), ...actions));
+  reminder.dispose();
+  return answer ?? null;
 }
 
 /** Shows a message whose buttons run commands, given by title. */
 export function notify(severity: 'error' | 'warning', message: string, buttons: Record<string, string> = {}): void {
   const titles = Object.keys(buttons);
+  if (titles.length === 0 && message.length > lineWidth) {
+    titles.push('Close');
+  }
   const shown =
     severity === 'error'
       ? window.showErrorMessage(asText(message), ...titles)

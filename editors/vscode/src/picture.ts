@@ -50,12 +50,16 @@ class Picture {
     panel.webview.html = page(panel.webview, assets);
   }
 
-  private answer(request: PictureRequest): Promise<void> {
-    if (request.kind === 'reveal') {
-      return reveal(vscode.Uri.parse(request.uri), request.line);
+  private async answer(request: PictureRequest): Promise<void> {
+    switch (request.kind) {
+      case 'reveal':
+        return reveal(vscode.Uri.parse(request.uri), request.line);
+      case 'showPending':
+        return vscode.commands.executeCommand('synthls.modelDiff', this.subject);
+      case 'ready':
+        this.posted = '';
+        return this.redraw();
     }
-    this.posted = '';
-    return this.redraw();
   }
 
   /** Turns to a Modality file, and to another file, such as one of tests, if it has a model to show. */

@@ -153,6 +153,8 @@ export interface PictureContent {
   summary?: string;
   problems?: { message: string; uri?: string; line?: number }[];
   errors?: string[];
+  /** What the files change, beyond the contract's log. */
+  pending?: string;
   failure?: string;
 }
 
@@ -164,4 +166,4 @@ export interface PictureState {
 }
 
 /** What the picture's webview asks of the extension. */
-export type PictureRequest = { kind: 'ready' } | { kind: 'reveal'; uri: string; line: number };
+export type PictureRequest = { kind: 'ready' } | { kind: 'showPending' } | { kind: 'reveal'; uri: string; line: number };

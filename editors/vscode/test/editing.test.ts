@@ -3,3 +3,4 @@ import './scenes/trust';
 import './scenes/typing';
 import './scenes/picture';
 import './scenes/testing';
+import './scenes/contracts';

@@ -250,6 +250,35 @@ export class Workbench extends Host {
     await this.see(`.editor-group-container.active .monaco-editor.focused[data-uri$="${basename(path)}"]`);
   }
 
+  async showPicture(path: string): Promise<FrameLocator> {
+    await this.open(path);
+    await this.command('synthls.showModel');
+    return this.webview();
+  }
+
+  /** Waits for a lens, of which the words given must be in sight, and not beyond the editor's right edge. */
+  async lens(words: string): Promise<Locator> {
+    const lens = await this.see('.codelens-decoration > *', words);
+    await eventually(async () => {
+      const [box, bar] = [await lens.boundingBox(), await this.page.locator('.editor-group-container.active .decorationsOverviewRuler').boundingBox()];
+      const text = await lens.innerText();
+      assert(box && bar && box.x + (box.width * (text.indexOf(words) + words.length)) / text.length <= bar.x, `the lens ${text} is cut off`);
+    });
+    return lens;
+  }
+
+  /** Clicks a lens once no more will come, as they would move it. */
+  async clickLens(words: string): Promise<void> {
+    const lens = await this.lens(words);
+    await this.idle();
+    await lens.click({ position: { x: 10, y: 5 } });
+  }
+
+  /** Answers a notification with one of its buttons. */
+  async reply(question: string, button: string): Promise<void> {
+    await (await this.notification(question)).locator('.monaco-button', { hasText: button }).click();
+  }
+
   /** Opens a file, with the cursor in its first warning. */
   async goToWarning(path: string): Promise<void> {
     await this.open(path);

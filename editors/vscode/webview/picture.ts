@@ -48,6 +48,17 @@ function problemLine({ message, uri, line = 1 }: NonNullable<PictureContent['pro
   return paragraph;
 }
 
+/** A contract that passes may still be one not to sign, so the picture says what its pending commit changes. */
+function pendingLine(pending: string): HTMLElement {
+  const paragraph = element('p', '', `The pending commit ${pending}. `);
+  paragraph.append(
+    button('Show what that means', 'Show what the pending commit means', () => {
+      ask({ kind: 'showPending' });
+    }),
+  );
+  return paragraph;
+}
+
 class Page {
   private readonly models = Object.assign(element('select'), { ariaLabel: 'Model' });
   private readonly verdict = element('strong');
@@ -111,7 +122,7 @@ class Page {
 
   private choose(choice: Partial<PictureState>): void {
     this.state = host.setState({ ...this.state, ...choice });
-    const { models, errors = [], problems = [], failure } = this.content;
+    const { models, errors = [], problems = [], pending, failure } = this.content;
     const model = this.model();
     const entries = model ? entriesOf(model) : [];
     const chosen = entries.find(({ key }) => key === this.state.entry) ?? entries.find(needsAttention);
@@ -129,7 +140,12 @@ class Page {
     const note = model ? this.showModel(model, chosen?.trace ?? []) : absence;
     const told = [...errors, ...entries.filter(needsAttention).map(({ message }) => message.replace(/\n.*/s, ''))].filter(Boolean);
     const untold = problems.filter(({ message }) => !told.some((each) => each.includes(message) || message.includes(each)));
-    this.notes.replaceChildren(...errors.map((line) => element('p', '', line)), ...untold.map(problemLine), ...(note ? [element('p', '', note)] : []));
+    this.notes.replaceChildren(
+      ...errors.map((line) => element('p', '', line)),
+      ...untold.map(problemLine),
+      ...(pending ? [pendingLine(pending)] : []),
+      ...(note ? [element('p', '', note)] : []),
+    );
     if (!model) {
       this.canvas.show(undefined, false);
     }

@@ -23,14 +23,8 @@ async function boxOf(element: Locator) {
 
 const ends = async (edges: Locator) => (await edges.locator('title').allTextContents()).map((title) => title.split('\n')[0]).sort();
 
-async function showPicture(path: string) {
-  await code.open(path);
-  await code.command('synthls.showModel');
-  return code.webview();
-}
-
 scene('picture: it follows the text, and a click on an edge goes to its line', {}, async () => {
-  const picture = await showPicture('escrow.modality');
+  const picture = await code.showPicture('escrow.modality');
   await shown(picture.getByText('The contract does not pass'));
   assert.deepEqual(await ends(picture.locator('.trace')), ['funded → shipped', 'open → funded', 'shipped → closed']);
   await code.see('.codelens-decoration', 'fails');
@@ -60,7 +54,7 @@ const long = '+sets(/orders/pending/by_customer/status.text, "awaiting the secon
 const longModel = bigModel(12, 3, 'eventually(<+STOP> true)', ` ${long} +signed_by(/users/a.id)`);
 
 scene('picture: a large drawing is legible, and zooms, pans and shows whole labels', { files: { 'big/long.modality': longModel } }, async () => {
-  const picture = await showPicture('big/long.modality');
+  const picture = await code.showPicture('big/long.modality');
   const [canvas, start] = [picture.locator('.canvas'), picture.locator('.name', { hasText: /^s0$/ })];
   const [frame, first] = [await boxOf(canvas), await boxOf(start)];
   assert(first.height >= 11 && first.y > frame.y && first.y < frame.y + frame.height, JSON.stringify([frame, first]));
@@ -94,7 +88,7 @@ const isGreen = (picture: FrameLocator) =>
   });
 
 scene('picture: it shows the whole contract from any of its files, and a new failure unasked', { files: shop }, async () => {
-  const picture = await showPicture('shop/rules/r.modality');
+  const picture = await code.showPicture('shop/rules/r.modality');
   const tone = (name: string) => shown(picture.locator(`body[data-tone="${name}"] main`));
   await shown(picture.getByRole('button', { name: 'paid_first holds' }));
   await tone('fails'); // The rule of this file holds, but a test fails.
@@ -117,7 +111,7 @@ scene('picture: it shows the whole contract from any of its files, and a new fai
 });
 
 scene('picture: a finding shows its run there, in the hover and as a test, and its fix ends it', {}, async () => {
-  const picture = await showPicture('club/rules/club.modality');
+  const picture = await code.showPicture('club/rules/club.modality');
   await shown(picture.getByText('The rules hold, but see the findings'));
   const commits = await picture.locator('.message li').allInnerTexts();
   assert.match(commits.join('\n'), /^post \/wardens\/new1.id.*signed by ann\nSEND.*signed by ann, new1$/);
@@ -147,7 +141,7 @@ const tooLarge = {
 };
 
 scene('picture: of a model with too many edges, only the counterexample is drawn', { files: tooLarge }, async () => {
-  const picture = await showPicture('big/wide.modality');
+  const picture = await code.showPicture('big/wide.modality');
   await shown(picture.getByText('201 edges are too many to draw, so this is only the chosen run.'));
   assert.deepEqual(await ends(picture.locator('.move')), ['s0 → s1', 's1 → s2', 's2 → s2']);
 

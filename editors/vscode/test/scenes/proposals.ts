@@ -60,6 +60,8 @@ scene('proposals: a double click runs once; diff, accept, apply', {}, async () =
   await code.editorAction('Accept Proposal');
   await code.row(/three-retries\s*accepted/);
 
+  await code.prepend('retry.synth.json', '');
+  await code.save(); // The spec is none of the sources that the proposal rests on.
   await code.prepend('retry.go', '// Unsaved.');
   await code.command('synthls.proposal.apply', { uri: pathToFileURL('.').href, proposal_id: proposals()[0]?.id });
   await code.notification('unsaved');
@@ -97,6 +99,7 @@ scene('compare: from any file, tick branches, confirm the command, read the repo
   await code.screenshot('command');
   await code.answer('The command that runs the tests', 'grep -q 80 backoff.go');
   await shown(code.webview().locator('table', { hasText: 'too-short' }).first());
+  assert.doesNotMatch(await code.webview().locator('body').innerText(), /synthls (workstream|synthesize)/);
   const winner = await code.notification('Apply bare to your files?');
   await code.screenshot('comparison');
   await winner.getByRole('button', { name: 'Pick Another' }).click();

@@ -1,6 +1,7 @@
 // A contract's tests, in the Testing view and the gutter.
-import { shop } from '../contracts';
+import { shop, untestedShop } from '../contracts';
 import { code, scene } from '../session';
+import { shown } from '../world';
 
 const inView = (name: string, state: string) => code.see(`.test-explorer .monaco-list-row[aria-label*="${name} (${state})"]`);
 
@@ -23,19 +24,24 @@ scene('testing: tests are listed unopened, and run from the view and from the gu
   await inView('ships-first', 'Passed');
 });
 
-const crossroads = {
-  'way/model/default.modality': 'model Way {\n  a --> n: +NORTH\n  a --> e: +EAST\n  a --> s: +SOUTH\n  a --> w: +WEST\n}\n',
-  'way/rules/r.modality': 'rule r { formula { true } }\n',
-  'way/tests/way.test.json': '{"schema": "synthls-tests/v1", "tests": [{"id": "goes", "commits": []}]}\n',
-};
+scene('testing: a new file gets a template and actions, and the picture follows each added commit', { files: { ...untestedShop, 'shop/tests/new.test.json': '' } }, async () => {
+  const picture = await code.showPicture('shop/model/default.modality');
+  await code.open('shop/tests/new.test.json');
+  await code.type('t');
+  await code.accept('tests');
+  await code.insert('walk');
+  await code.press('Escape');
+  await shown(picture.getByRole('button', { name: 'test: walk passes' }));
+  for (const [step, action] of ['PAY', 'SHIP'].entries()) {
+    await code.clickLens('Add a commit');
+    await code.pick(action);
+    await shown(picture.locator('.trace', { hasText: `step ${step + 1}` }).filter({ hasText: `+${action}` }));
+  }
 
-scene('testing: a commit is added from a list of the moves, which the palette also shows', { files: crossroads }, async () => {
-  await code.open('way/tests/way.test.json');
-  await code.see('.codelens-decoration a', 'Add a commit');
-  await code.idle();
-  await code.click('.codelens-decoration a', 'Add a commit');
-  await code.pick('WEST');
-  await code.see('.view-line', 'WEST');
-  await code.palette('Synthls: Show the Next Moves');
-  await code.see('.view-line', 'NORTH');
+  await code.open('shop/tests/new.test.json', 5);
+  await code.insert('\n{"do": [""]},');
+  await code.press('ArrowLeft', 'ArrowLeft', 'ArrowLeft', 'ArrowLeft');
+  await code.type('SH');
+  await code.accept('SHIP');
+  await shown(picture.getByRole('button', { name: 'test: walk fails', pressed: true }));
 });
