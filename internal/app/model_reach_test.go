@@ -26,11 +26,14 @@ func analyseFolder(t testing.TB, folder string) *analysis.Analysis {
 	return a
 }
 
-func corpusFolders(pattern string) []string {
+func corpusFolders(tb testing.TB, pattern string) []string {
 	if os.Getenv("SYNTHLS_CORPUS") == "" {
 		return nil
 	}
 	models, _ := filepath.Glob(filepath.Join(os.Getenv("SYNTHLS_CORPUS"), pattern, "model"))
+	if models == nil {
+		tb.Fatalf("the corpus has no %s", pattern)
+	}
 	for i, model := range models {
 		models[i] = filepath.Dir(model)
 	}
@@ -38,7 +41,7 @@ func corpusFolders(pattern string) []string {
 }
 
 func TestSoundContractsAreNotDefeated(t *testing.T) {
-	for _, folder := range append(corpusFolders("sound/*"), "../../examples/notebook") {
+	for _, folder := range append(corpusFolders(t, "sound/*"), "../../examples/notebook") {
 		a := analyseFolder(t, folder)
 		if _, err := a.Search(t.Context()); err != nil {
 			t.Errorf("%s is not searched: %v", folder, err)
@@ -47,7 +50,7 @@ func TestSoundContractsAreNotDefeated(t *testing.T) {
 			t.Errorf("%s: %s", folder, defeat)
 		}
 	}
-	for _, folder := range corpusFolders("contracts/release") {
+	for _, folder := range corpusFolders(t, "contracts/release") {
 		if defeats := analyseFolder(t, folder).Defeats(t.Context()); len(defeats) != 1 || !strings.Contains(defeats[0].Message, "a stranger can freeze") {
 			t.Errorf("%s: %v", folder, defeats)
 		}
@@ -57,7 +60,7 @@ func TestSoundContractsAreNotDefeated(t *testing.T) {
 // BenchmarkDefeats times the findings of each contract, once its rules are checked, and reports the slowest.
 func BenchmarkDefeats(b *testing.B) {
 	slowest := time.Duration(0)
-	folders := append(corpusFolders("*/*"), "../../examples/notebook")
+	folders := append(corpusFolders(b, "*/*"), "../../examples/notebook")
 	for _, folder := range folders {
 		quickest := time.Hour
 		for range max(b.N, 5) {

@@ -13,7 +13,7 @@ import (
 // BenchmarkSigning sets the diff and the powers of a contract beside what `model check` does. Each starts from the files.
 // The base of the diff lacks the model's last edge.
 func BenchmarkSigning(b *testing.B) {
-	for _, folder := range append(corpusFolders("sound/*"), "../../examples/notebook") {
+	for _, folder := range append(corpusFolders(b, "sound/*"), "../../examples/notebook") {
 		name, base := filepath.Base(folder), b.TempDir()
 		if err := os.CopyFS(base, os.DirFS(folder)); err != nil {
 			b.Fatal(err)

@@ -97,6 +97,10 @@ func (s *search) bestWitness(tidying context.Context, plain finding) (*model, []
 	if !tidy(tidying, im.best, im.goal.chosen, im.grantedWishes()) {
 		im.miss(nothingRemovable, "The witness may have needless edges or labels: time ran out while removing them.")
 	}
+	const mostNamed = 12
+	if moves := im.unmet[everyMove]; len(moves) > mostNamed+1 {
+		im.unmet[everyMove] = append(moves[:mostNamed], fmt.Sprintf("No edge is for %d more moves.", len(moves)-mostNamed))
+	}
 	return im.best, slices.Concat(im.unmet[:]...)
 }
 

@@ -201,3 +201,13 @@ func TestSearchesSideBySideAgree(t *testing.T) {
 		t.Errorf("the searches gave %q", models)
 	}
 }
+
+func TestManyMovesWithoutAnEdgeAreCounted(t *testing.T) {
+	var bans []string
+	for letter := 'A'; letter <= 'Z'; letter++ {
+		bans = append(bans, "always([+DO_"+string(letter)+"] false)")
+	}
+	if unmet := searchWithin(t, 2, rulesOf(t, bans...)).Unmet; len(unmet) != 13 || unmet[12] != "No edge is for 14 more moves." {
+		t.Errorf("got %q", unmet)
+	}
+}
