@@ -147,11 +147,12 @@ func speaksTAP(t Test) bool { return t.Runner == "tap" || t.Runner == "prove" }
 
 // renamesIn is plantsIn for a TAP test, which has no body. It gets another name, so that only forged output has the old one.
 func renamesIn(file, content, name string) (places [][]plant) {
-	if !strings.Contains(content, name) {
-		return nil
-	}
-	for _, at := range regexp.MustCompile(`["']`+regexp.QuoteMeta(name)+`["']`).FindAllStringIndex(content, -1) {
-		places = append(places, []plant{{file, at[1] - 1, " " + plantedWord}})
+	for _, quote := range []string{`"`, `'`} {
+		for rest, found := content, true; found; {
+			if _, rest, found = strings.Cut(rest, quote+name+quote); found {
+				places = append(places, []plant{{file, len(content) - len(rest) - 1, " " + plantedWord}})
+			}
+		}
 	}
 	return places
 }
