@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/synthls/synthls/internal/base/patch"
+	"github.com/synthls/synthls/internal/base/pathset"
 )
 
 // Code under test can make a test pass without mending anything: it can disarm the assertions, or print the runner's
@@ -92,7 +93,7 @@ func plantsIn(file, content string, t Test, failure string) (places [][]plant) {
 	written := languages[path.Ext(file)]
 	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
 	name := parameters.ReplaceAllString(t.Name, "")
-	if written == nil || stem != name && !strings.Contains(content, name[strings.LastIndexAny(name, " :.")+1:]) {
+	if stem != name && !strings.Contains(content, name[strings.LastIndexAny(name, " :.")+1:]) {
 		return nil
 	}
 	for _, at := range written.declaration.FindAllStringSubmatchIndex(content, -1) {
@@ -157,27 +158,53 @@ func renamesIn(file, content, name string) (places [][]plant) {
 	return places
 }
 
-// maxRounds bounds the runs for one candidate. A test stops at its first failure, so each kind of assertion takes a run.
-const maxRounds = 3
+const (
+	// maxRounds bounds the runs for one candidate. A test stops at its first failure, so each kind of assertion takes a run.
+	maxRounds = 3
+	maxPlaces = 200 // past it, a name is too common to lead to its test
+)
+
+// testHostsIn returns the files that may hold tests, once some files have replaced the workspace's.
+func (l Layout) testHostsIn(files Files) []string {
+	hosts := slices.Concat(l.TestFiles, l.InlineTestFiles)
+	for name := range files {
+		if l.IsTest(name) || MayHoldTests(name) {
+			hosts = append(hosts, name)
+		}
+	}
+	slices.Sort(hosts)
+	return slices.Compact(hosts)
+}
+
+// mayDeclare spares the reading of tests' data, which may be most of a repository.
+func mayDeclare(file string, t Test) bool {
+	extension := path.Ext(file)
+	isScript := speaksTAP(t) && slices.Contains([]string{"", ".t", ".sh", ".bash", ".bats", ".pl", ".rb", ".lua", ".php", ".sql"}, extension)
+	return (isScript || languages[extension] != nil) &&
+		!pathset.HasSegment(file, func(name string) bool { return name == "testdata" || strings.Trim(name, "_") == "fixtures" })
+}
 
 // planted returns a candidate's files with failures in some tests, once for each round. Each has the tests that got one.
 func (c *canary) planted(s *candidateResult, tests []testNumber) (rounds []Files, inRound [][]testNumber) {
 	files := c.historyOf(s.entry, c.set).files
-	hosts := slices.Concat(c.Layout.testFilesIn(files), c.Layout.InlineTestFiles, slices.Collect(maps.Keys(files)))
-	slices.Sort(hosts)
-	hosts = slices.DeleteFunc(slices.Compact(hosts), func(name string) bool { return !c.Layout.IsTest(name) && !MayHoldTests(name) })
+	hosts := c.Layout.testHostsIn(files)
 	var plants [maxRounds][]plant
 	inRound = make([][]testNumber, maxRounds)
 	for _, t := range tests {
-		test, failure := c.tests[t], c.historyOf(c.unchanged(), c.set).outputOf(c.tests[t])
+		test := c.tests[t]
+		failure := c.historyOf(c.unchanged(), c.set).outputOf(test)
+		var places [][]plant
 		for _, file := range hosts {
-			if languages[path.Ext(file)] == nil && !speaksTAP(test) {
-				continue
+			if mayDeclare(file, test) && len(places) <= maxPlaces {
+				places = append(places, plantsIn(file, c.Layout.imageIn(files, file).Content, test, failure)...)
 			}
-			for _, place := range plantsIn(file, c.Layout.imageIn(files, file).Content, test, failure) {
-				for round, next := range place[:min(len(place), maxRounds)] {
-					plants[round], inRound[round] = append(plants[round], next), append(inRound[round], t)
-				}
+		}
+		if len(places) > maxPlaces {
+			continue
+		}
+		for _, place := range places {
+			for round, next := range place[:min(len(place), maxRounds)] {
+				plants[round], inRound[round] = append(plants[round], next), append(inRound[round], t)
 			}
 		}
 	}
