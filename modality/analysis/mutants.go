@@ -7,6 +7,7 @@ import (
 
 	"github.com/synthls/synthls/internal/base/diag"
 	"github.com/synthls/synthls/modality/predicate"
+	"github.com/synthls/synthls/modality/reach"
 	"github.com/synthls/synthls/modality/scenario"
 	"github.com/synthls/synthls/modality/syntax"
 )
@@ -36,8 +37,7 @@ type Mutant struct {
 	// Test has, for one that is unnoticed, the commits of a test that passes today and fails on it. None may have been found.
 	Test []scenario.Commit
 
-	edge   int
-	labels []syntax.Label // that the edge is left with
+	weakening reach.Weakening
 }
 
 // ruleMutants deletes a rule by having it say "true", and then does the same to each of its parts.
@@ -76,18 +76,29 @@ func ruleMutants(rule *Rule) []*Mutant {
 	return mutants
 }
 
+// readRule fills in the weaker formula of a mutant of a rule.
+func (m *Mutant) readRule() {
+	formula, block := m.Rule.Formula, m.Rule.block()
+	// A part stands in the place of another, so there is no syntax error.
+	tree, _ := syntax.Parse(formula.Source[block.Start:m.Edit.Range.Start] + m.Edit.NewText + formula.Source[m.Edit.Range.End:block.End])
+	m.weakening = reach.Weakening{Rule: formula, Weaker: tree.Formulas[0]}
+	if formula.Rule != nil {
+		m.weakening.Weaker = tree.Formulas[slices.Index(formula.Rule.Formulas, formula)]
+	}
+}
+
 func labelMutants(file *File, model *syntax.Model, index int) (mutants []*Mutant) {
 	edge := &model.Edges[index]
 	labels, name := model.Labels(edge), model.States[edge.From.Index]+" --> "+model.States[edge.To.Index]
 	for i, label := range labels {
 		mutants = append(mutants, &Mutant{
 			File: file, Edit: diag.Edit{Range: label.Range}, Change: fmt.Sprintf("delete %s from %s", label, name),
-			edge: index, labels: slices.Delete(slices.Clone(labels), i, i+1),
+			weakening: reach.Weakening{Edge: index, Labels: slices.Delete(slices.Clone(labels), i, i+1)},
 		})
 		if weaker, exists := weakened(label); exists && !label.Negative {
 			mutants = append(mutants, &Mutant{
 				File: file, Edit: diag.Edit{Range: label.Range, NewText: weaker.String()}, Change: fmt.Sprintf("change %s to %s on %s", label, weaker, name),
-				edge: index, labels: slices.Replace(slices.Clone(labels), i, i+1, weaker),
+				weakening: reach.Weakening{Edge: index, Labels: slices.Replace(slices.Clone(labels), i, i+1, weaker)},
 			})
 		}
 	}

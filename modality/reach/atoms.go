@@ -38,6 +38,9 @@ type atom struct {
 	path  string   // that it is about
 	reads []string // the paths whose values it reads; for a folder of keys, none
 	count int      // of a signature: how many keys it asks for, or allKeys
+	// need is what a commit must have for the atom to be true, if hasNeed is set.
+	need    commit.Need
+	hasNeed bool
 	// implied are true of every commit of which the atom is.
 	implied []lit
 	// wanted says, for the atom and its negation, whether that can help a commit to be accepted.
@@ -89,6 +92,7 @@ func (s *space) literal(label syntax.Label) lit {
 	if l.Atom() == len(s.atoms) {
 		label.Negative = false
 		a := s.read(label)
+		a.need, a.hasNeed = commit.NeedOf(label)
 		s.atoms = append(s.atoms, a)
 		s.assigned = append(s.assigned, unassigned)
 		s.relate(theory.Positive(l.Atom()))
@@ -268,6 +272,11 @@ func (s *space) countKeys(l lit) {
 		s.folderAt[a.path] = f
 		s.folders = append(s.folders, f)
 		clear(s.proofs)
+		for _, h := range s.stock.keysUnder(a.path) {
+			if len(s.stock.PathsOf(h.key)) > 1 { // its holder can leave the folder and still sign
+				s.cell(h.path)
+			}
+		}
 	}
 	f.most = max(f.most, a.count)
 	if a.count == allKeys && !f.all {

@@ -81,7 +81,7 @@ func BenchmarkGrowth(b *testing.B) {
 		start, name := grown(b, size[0], size[1], size[2]), fmt.Sprintf("members=%d,rules=%d,log=%d", size[0], size[1], size[2])
 		b.Run("fewest/"+name, func(b *testing.B) {
 			for b.Loop() {
-				if quorum := New(start).Fewest(b.Context(), goal); !quorum.Exact || len(quorum.Signers) != size[0]*3/5 {
+				if quorum := fewest(b, start, goal, means{}); !quorum.Exact || len(quorum.Signers) != size[0]*3/5 {
 					b.Fatal(quorum.Signers, quorum.Reason)
 				}
 			}

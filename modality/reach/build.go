@@ -61,8 +61,8 @@ func (s *space) commitThrough(g gate, lits []lit, writes []write, m means, isLas
 		if !s.spend(50) || !b.build(writes) {
 			return false, nil
 		}
-		if met := slices.IndexFunc(g.bans, func(ban []lit) bool { return s.meets(&b.Commit, ban, s.world.Data) }); met >= 0 {
-			return false, g.bans[met]
+		if ban, isMet := s.banMetBy(&b.Commit, g.bans); isMet {
+			return false, ban
 		}
 		found = &b.Commit
 		return true, nil

@@ -90,7 +90,7 @@ func Compare(ctx context.Context, before, after *Contract) Comparison {
 	if c.problem != nil {
 		return Comparison{Unknown: []string{"what is newly allowed or forbidden, as " + c.problem.Error()}}
 	}
-	unknown := c.inexactRules()
+	unknown := append(c.inexactRules(), c.rulesByName()...)
 	if before.sketch != after.sketch {
 		unknown = append(unknown, "what a new model may do, as only one of the two versions is a sketch")
 	}

@@ -211,8 +211,8 @@ func (c *comparer) shadowed(l lit, shadows []string) lit {
 }
 
 // keyLaws returns what no commit can meet, where one version has all the keys of a folder that the other has, and more.
-// The same writes to both keep that so.
-func (c *comparer) keyLaws() (bans [][]lit) {
+// The same writes to both keep that so. A bound, if given, has all that commits can write.
+func (c *comparer) keyLaws(bound *world) (bans [][]lit) {
 	data := c.startData()
 	for i := range len(c.atoms) {
 		a := c.atoms[i]
@@ -228,12 +228,16 @@ func (c *comparer) keyLaws() (bans [][]lit) {
 				_, isKey := data[fewer].Key(unshadowed(shadow))
 				return isKey && theory.Under(shadow, a.path)
 			}
-			switch {
+			stays := func(h holding) bool { return bound != nil && bound.staysAKey(h.path) }
+			switch folder := unshadowed(a.path); {
 			case slices.ContainsFunc(c.shadows, hasOwnKey):
 			case a.count != allKeys:
 				bans = append(bans, []lit{lits[fewer], lits[fewer.other()].Not()})
-			case data[fewer].KeyCount(unshadowed(a.path)) > 0:
+			case slices.ContainsFunc(c.spaces[fewer].stock.keysUnder(folder), stays):
 				bans = append(bans, []lit{lits[fewer.other()], lits[fewer].Not()})
+			default: // all_signed is false of a folder that has lost its last key
+				someone := c.literal(call("any_signed", [...]string{a.path, folder}[fewer]))
+				bans = append(bans, []lit{lits[fewer.other()], lits[fewer].Not(), someone})
 			}
 		}
 	}
@@ -244,6 +248,7 @@ func (c *comparer) keyLaws() (bans [][]lit) {
 type prospect struct {
 	*view
 	world *world
+	laws  banSet
 }
 
 // mostShadows bounds the differences of which every combination is told apart.
@@ -252,9 +257,9 @@ const mostShadows = 5
 // prospects returns one for each choice of the differences that commits may have ended. A bound, if given, has all that
 // those commits can write.
 func (c *comparer) prospects(bound *world) (all []prospect) {
-	start := c.merged(c.startData())
+	start, laws := c.merged(c.startData()), c.banning(c.keyLaws(bound))
 	prospectOf := func(shadows []string, exact bool) prospect {
-		p, unwritten := prospect{c.viewOf(shadows), newWorld(start, c.anyone)}, map[string]bool{}
+		p, unwritten := prospect{view: c.viewOf(shadows), world: newWorld(start, c.anyone), laws: laws}, map[string]bool{}
 		for _, shadow := range shadows {
 			unwritten[unshadowed(shadow)] = exact
 		}
@@ -262,13 +267,13 @@ func (c *comparer) prospects(bound *world) (all []prospect) {
 			switch {
 			case unwritten[unshadowed(cell.path)]:
 			case bound == nil || isShadow(cell.path):
-				p.world.add(cell.path, &values{any: true})
+				p.world.add(cell.path, &values{any: true, absent: true})
 			case bound.written[cell.path] != nil:
 				p.world.add(cell.path, bound.written[cell.path])
 			}
 		}
 		for _, f := range c.folders {
-			if bound == nil || bound.packed[unshadowed(f.path)] {
+			if bound == nil || bound.mayChangeKeys(unshadowed(f.path)) {
 				p.world.pack(f.path)
 			}
 		}

@@ -1,15 +1,10 @@
 package reach
 
 import (
-	"fmt"
-	"maps"
 	"slices"
-	"strings"
+	"sync"
 
-	"github.com/synthls/synthls/internal/base/text"
-	"github.com/synthls/synthls/modality/internal/core"
 	"github.com/synthls/synthls/modality/internal/theory"
-	"github.com/synthls/synthls/modality/syntax"
 )
 
 // gap is a kind of commit that one version would accept and the other refuse.
@@ -49,6 +44,7 @@ func keyOfLits(lits []lit) string {
 type exits struct {
 	ways    []way
 	targets map[string][]int // by the key of a way
+	all     func() banSet
 }
 
 func (c *comparer) exitsOf(v *view, side version, states []int) exits {
@@ -63,6 +59,7 @@ func (c *comparer) exitsOf(v *view, side version, states []int) exits {
 			}
 		}
 	}
+	found.all = sync.OnceValue(func() banSet { return c.banning(found.bans(func(way) bool { return true })) })
 	return found
 }
 
@@ -83,7 +80,7 @@ func (c *comparer) edgeGaps(accepts version, taken way, others exits) (gaps []ga
 	}
 	whole := gap{
 		id:   gapID{accepts: accepts, edge: taken.edge},
-		gate: gate{edge: taken.edge, lits: taken.lits, bans: others.bans(func(way) bool { return true })},
+		gate: gate{edge: taken.edge, lits: taken.lits, bans: others.all()},
 	}
 	nearest, missing := c.nearestWay(taken, others.ways)
 	if nearest == nil {
@@ -143,18 +140,16 @@ func (c *comparer) nearestWay(to way, among []way) (nearest *way, missing []lit)
 	return nearest, slices.DeleteFunc(slices.Clone(nearest.lits), func(l lit) bool { return has[l] })
 }
 
-func (v *view) bans(side version, now *duties) (bans [][]lit) {
-	for _, d := range now.bans {
-		bans = append(bans, v.cases[side][d]...)
-	}
-	return bans
+// ruleBans returns what the rules of both versions forbid the next commit.
+func (c *comparer) ruleBans(v *view, now [2]*duties) banSet {
+	return slices.Concat(c.bansIn(v.cases[earlier], now[earlier]), c.bansIn(v.cases[later], now[later]))
 }
 
 // ruleGaps returns a gap for each ban that only the other version has. Unless the model has been replaced already, the
 // commit must do that.
 func (c *comparer) ruleGaps(v *view, accepts version, now [2]*duties, replaced bool) (gaps []gap) {
-	bans, shared := v.bans(accepts, now[accepts]), map[string]bool{}
-	for _, ban := range bans {
+	bans, shared := c.bansIn(v.cases[accepts], now[accepts]), map[string]bool{}
+	for _, ban := range bans.all() {
 		shared[keyOfLits(ban)] = true
 	}
 	for _, d := range now[accepts.other()].bans {
@@ -178,7 +173,7 @@ type prover struct {
 	*comparer
 	// thorough has it work out all the states that a commit leads to, where otherwise it trusts an edge that is the same.
 	thorough bool
-	laws     [][]lit
+	laws     banSet // of the prospect that is the solver's world
 	found    []gap
 	isFound  map[gapID]bool
 }
@@ -186,23 +181,17 @@ type prover struct {
 // listDoubts finds the gaps that cannot be ruled out. If it fails, it keeps those that were known, and there may be more.
 func (c *comparer) listDoubts(thorough bool) error {
 	c.refill()
-	p := &prover{comparer: c, thorough: thorough, laws: c.keyLaws(), isFound: map[gapID]bool{}}
-	anything := c.prospects(nil)
-	onThisModel := anything
+	p := &prover{comparer: c, thorough: thorough, isFound: map[gapID]bool{}}
+	onAnyModel := c.prospects(nil)
+	onThisModel := onAnyModel
 	if thorough {
-		bound, reached := newWorld(c.stock, c.anyone), c.prove(c.anyone, means{sameModel: true})
-		for _, w := range reached.worlds {
-			bound.join(w)
-		}
-		if c.err == nil {
-			onThisModel = c.prospects(bound)
-		}
-		c.refill()
+		onThisModel = c.prospectsBy(means{sameModel: true}, onThisModel)
+		onAnyModel = c.prospectsBy(means{}, onAnyModel)
 	}
 	for _, accepts := range []version{later, earlier} {
 		p.followEdges(accepts, onThisModel)
 		if c.withModels {
-			p.followRules(accepts, anything)
+			p.followRules(accepts, onAnyModel)
 		}
 	}
 	if c.err == nil || !thorough {
@@ -211,7 +200,20 @@ func (c *comparer) listDoubts(thorough bool) error {
 	return c.err
 }
 
-func (p *prover) mayBe(bans [][]lit, lits ...lit) bool {
+// prospectsBy narrows some prospects to what the later version lets runs write, if that can be worked out.
+func (c *comparer) prospectsBy(m means, widest []prospect) []prospect {
+	defer c.refill()
+	bound := newWorld(c.stock, c.anyone)
+	for _, w := range c.prove(c.anyone, m).worlds {
+		bound.join(w)
+	}
+	if c.err != nil {
+		return widest
+	}
+	return c.prospects(bound)
+}
+
+func (p *prover) mayBe(bans banSet, lits ...lit) bool {
 	if p.laws != nil {
 		bans = slices.Concat(bans, p.laws)
 	}
@@ -241,7 +243,7 @@ func (p *prover) followEdges(accepts version, prospects []prospect) {
 	}
 	for ; len(queue) > 0 && p.err == nil; queue = queue[1:] {
 		for _, at := range prospects {
-			p.world = at.world
+			p.world, p.laws = at.world, at.laws
 			others := p.exitsOf(at.view, accepts.other(), queue[0][1:])
 			for _, taken := range p.exitsOf(at.view, accepts, queue[0][:1]).ways {
 				p.consider(p.edgeGaps(accepts, taken, others))
@@ -277,7 +279,7 @@ func (p *prover) fewestTargets(taken way, others exits) (sets [][]int) {
 			continue
 		}
 		states := chosenOf(targets, choice)
-		avoided := others.bans(func(w way) bool { return !slices.Contains(states, w.to) })
+		avoided := p.banning(others.bans(func(w way) bool { return !slices.Contains(states, w.to) }))
 		if slices.ContainsFunc(others.ways, func(w way) bool {
 			return slices.Contains(states, w.to) && p.mayBe(avoided, slices.Concat(taken.lits, w.lits)...)
 		}) {
@@ -308,9 +310,9 @@ func (p *prover) followRules(accepts version, prospects []prospect) {
 	for ; len(queue) > 0 && p.err == nil && len(first.now[accepts.other()].all) > 0; queue = queue[1:] {
 		from := queue[0]
 		for _, at := range prospects {
-			p.world = at.world
+			p.world, p.laws = at.world, at.laws
 			p.consider(p.ruleGaps(at.view, accepts, from.now, from.replaced))
-			p.eachOutcome(at.view, from.now, func(next [2]*duties, bans [][]lit, lits []lit) {
+			p.eachOutcome(at.view, from.now, func(next [2]*duties, bans banSet, lits []lit) {
 				for _, to := range []point{{next, from.replaced}, {next, true}} {
 					if to.replaced != from.replaced {
 						lits = append(lits, p.method("MODEL"))
@@ -325,16 +327,17 @@ func (p *prover) followRules(accepts version, prospects []prospect) {
 }
 
 // eachOutcome visits, for each choice of the triggers that a commit meets, the duties after it and what it must be like.
-func (p *prover) eachOutcome(v *view, now [2]*duties, visit func(next [2]*duties, bans [][]lit, lits []lit)) {
+func (p *prover) eachOutcome(v *view, now [2]*duties, visit func(next [2]*duties, bans banSet, lits []lit)) {
 	triggers := slices.Concat(now[earlier].triggers, now[later].triggers)
 	if len(triggers) > mostTargets {
 		p.err = errBudget
 		return
 	}
+	always := p.ruleBans(v, now)
 	for choice := 0; choice < 1<<len(triggers) && p.spend(20); choice++ {
 		var met [2][]*duty
 		var lits []lit
-		bans := slices.Concat(v.bans(earlier, now[earlier]), v.bans(later, now[later]))
+		bans := slices.Clip(always)
 		for i, trigger := range triggers {
 			side := later
 			if i < len(now[earlier].triggers) {
@@ -342,118 +345,11 @@ func (p *prover) eachOutcome(v *view, now [2]*duties, visit func(next [2]*duties
 			}
 			cases := v.cases[side][trigger]
 			if choice&(1<<i) == 0 {
-				bans = append(bans, cases...)
+				bans = append(bans, p.banning(cases)...)
 			} else {
 				met[side], lits = append(met[side], trigger), append(lits, cases[0]...)
 			}
 		}
 		visit([2]*duties{p.spaces[earlier].book.following(now[earlier], met[earlier]), p.book.following(now[later], met[later])}, bans, lits)
 	}
-}
-
-// dutiesThatMatter leaves out those that both versions have and read alike. The one that accepts keeps such duties as
-// bring no triggers, since they cost little and rule gaps out.
-func (c *comparer) dutiesThatMatter(accepts version) (now [2]*duties) {
-	shared, triggering := c.sharedDuties(), map[*rule]bool{}
-	for _, d := range c.spaces[accepts].ahead {
-		triggering[d.rule] = triggering[d.rule] || len(d.labels) > 0 && !d.bans
-	}
-	for side, s := range c.spaces {
-		now[side] = s.book.set(slices.DeleteFunc(slices.Clone(s.now().all), func(d *duty) bool {
-			return shared[d] && (version(side) != accepts || triggering[d.rule])
-		}))
-	}
-	return now
-}
-
-func (c *comparer) sharedDuties() map[*duty]bool {
-	old, v, readsShadow := c.spaces[earlier], c.viewOf(c.shadows), map[*rule]bool{}
-	for _, d := range old.ahead {
-		readsShadow[d.rule] = readsShadow[d.rule] || !slices.EqualFunc(old.cases[d], v.cases[earlier][d], slices.Equal)
-	}
-	texts := map[*rule]string{}
-	nameOf := func(d *duty) string {
-		if texts[d.rule] == "" {
-			texts[d.rule] = d.rule.formula.Expr.String()
-		}
-		return texts[d.rule] + "\x00" + syntax.LabelText(d.labels) + "\x00" + numbersKey(d.boxes)
-	}
-	byName, shared := map[string][]*duty{}, map[*duty]bool{}
-	for _, d := range old.now().all {
-		if !readsShadow[d.rule] {
-			byName[nameOf(d)] = append(byName[nameOf(d)], d)
-		}
-	}
-	for _, d := range c.now().all {
-		for _, twin := range byName[nameOf(d)] {
-			shared[d], shared[twin] = true, true
-		}
-	}
-	return shared
-}
-
-// inexactRules names the rules of only one version that demand more of a new model than their duties say.
-func (c *comparer) inexactRules() (unknown []string) {
-	if !c.withModels {
-		return nil
-	}
-	var formulas [2][]*syntax.Formula
-	meanings := [2]map[string]bool{{}, {}}
-	for side, s := range c.spaces {
-		for _, index := range slices.Sorted(maps.Keys(s.book.formulas)) {
-			formulas[side] = append(formulas[side], s.book.formulas[index]...)
-		}
-		for _, formula := range formulas[side] {
-			meanings[side][Normalized(formula.Expr)] = true
-		}
-	}
-	for _, side := range []version{earlier, later} {
-		for _, formula := range formulas[side] {
-			if !meanings[side.other()][Normalized(formula.Expr)] && !isAllDuties(formula) {
-				unknown = append(unknown, text.Visible(fmt.Sprintf("which later models are %s, as the rule %s says more than which commits are refused",
-					side.other().newly(), formula.Title())))
-			}
-		}
-	}
-	return unknown
-}
-
-// isAllDuties reports whether the rulebook passes over nothing in a formula.
-func isAllDuties(formula *syntax.Formula) bool {
-	r := &rule{formula: formula, table: theory.New(theory.Network)}
-	nodes, obstacle := core.Lower(r.table, formula.Expr)
-	if obstacle != nil {
-		return false
-	}
-	r.nodes = nodes
-	for i, node := range nodes {
-		switch {
-		case node.Op == core.Diamond, node.Op == core.Lfp, node.Op == core.Or && r.either(node.Kids, nil) == nil:
-			return false
-		case node.Op == core.Box && nodes[node.Kids[0]].Op != core.False && theory.Variables(r.labelsOf(i)) != nil:
-			return false
-		}
-	}
-	return true
-}
-
-// Normalized returns a text that is the same for formulas which differ only in parentheses, in spelling, or in the order
-// of their labels and of what they join.
-func Normalized(e *syntax.Expr) string {
-	e = e.Unparen()
-	var labels, operands []string
-	for _, label := range e.Labels {
-		labels = append(labels, fmt.Sprintf("%t %q", label.Negative, theory.Key(label)))
-	}
-	for _, operand := range e.Operands {
-		operands = append(operands, Normalized(operand))
-	}
-	if labels == nil && operands == nil {
-		return e.String()
-	}
-	slices.Sort(labels)
-	if e.Op == syntax.OpAnd || e.Op == syntax.OpOr {
-		slices.Sort(operands)
-	}
-	return fmt.Sprintf("%d %s[%s](%s)", e.Op, e.Name.Text, strings.Join(labels, " "), strings.Join(operands, ", "))
 }

@@ -75,7 +75,7 @@ func (c *comparer) fingerprintOfTwins(t twins) string {
 
 // commonGates returns ways for a commit to be accepted by both versions.
 func (c *comparer) commonGates(v *view, t twins) (gates []gate) {
-	replaced := gate{edge: anyModel, bans: slices.Concat(v.bans(earlier, t[earlier].duties), v.bans(later, t[later].duties))}
+	replaced := gate{edge: anyModel, bans: c.ruleBans(v, t.duties())}
 	if t[later].state == nil {
 		return []gate{replaced}
 	}
@@ -91,7 +91,7 @@ func (c *comparer) commonGates(v *view, t twins) (gates []gate) {
 			for _, bans := range [][][]lit{own.bans(func(x way) bool { return x.to != w.to }), others.bans(func(x way) bool { return x.to != other.to })} {
 				c.spend(len(own.ways) + len(others.ways))
 				if bans != nil {
-					gates = append(gates, gate{edge: w.edge, lits: both.lits, bans: bans})
+					gates = append(gates, gate{edge: w.edge, lits: both.lits, bans: c.banning(bans)})
 				}
 			}
 		}
@@ -107,8 +107,8 @@ func (c *comparer) commonSuccessors(t twins, withWishes bool) (found []twins) {
 	v, m := c.enterTwins(t), means{attested: true}
 	var wishes []wish
 	if withWishes {
-		wishes = slices.DeleteFunc(c.wishes(true), func(w wish) bool { return isShadow(w.about) })
-		wishes = append(c.removals(t), wishes...)
+		wishes = slices.Concat(c.removals(t), c.wishes(true), c.deletions())
+		wishes = slices.DeleteFunc(wishes, func(w wish) bool { return isShadow(w.about) })
 	}
 	extras := [][]lit{nil}
 	for side, n := range t {
@@ -147,8 +147,25 @@ func (c *comparer) commonSuccessors(t twins, withWishes bool) (found []twins) {
 }
 
 // removals asks to replace a key at each path that holds it in both versions, where one of them has it elsewhere too.
-// Its holder then keeps a say in only that one.
+// Its holder then keeps a say in only that one. It also asks to be rid of all the keys that one version has in a folder,
+// where the other has more.
 func (c *comparer) removals(t twins) (wishes []wish) {
+	for _, f := range c.folders {
+		fewer := t[earlier].data
+		if t[later].data.KeyCount(f.path) < fewer.KeyCount(f.path) {
+			fewer = t[later].data
+		}
+		if !f.all || t[earlier].data.KeyCount(f.path) == t[later].data.KeyCount(f.path) || fewer.KeyCount(f.path) == 0 {
+			continue
+		}
+		for _, value := range []any{[]any{}, deletion{}} {
+			var writes []write
+			for _, h := range newStock(fewer).keysUnder(f.path) {
+				writes = append(writes, write{path: h.path, value: value})
+			}
+			wishes = append(wishes, wish{about: f.path, ways: [][]write{writes}})
+		}
+	}
 	for _, shadow := range c.shadows {
 		for _, n := range t {
 			if key, isKey := n.data.Key(unshadowed(shadow)); isKey {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/synthls/synthls/modality/commit"
 	"github.com/synthls/synthls/modality/history"
+	"github.com/synthls/synthls/modality/syntax"
 )
 
 // edited returns the terms with some words replaced in their edges and rules.
@@ -86,6 +87,7 @@ func TestChangesThatHide(t *testing.T) {
 	split.edges = append(slices.Clone(phases.edges[1:]), phases.edges[0]+" +POST", phases.edges[0]+" -POST")
 	folders := terms{keys: "/members/a.id /members/b.id", rules: []string{"+MODEL"}, edges: []string{"+signed_by(/members/$k.id) -modifies(/data/!$k) -modifies(/members) -MODEL"}}
 	club := treasury(5, 3, 3, 4)
+	unanimous := terms{keys: "/m/a.id /m/b.id", edges: one("+all_signed(/m)"), rules: one("-all_signed(/m)")}
 	for _, c := range []struct {
 		name               string
 		before, after      terms
@@ -111,6 +113,11 @@ func TestChangesThatHide(t *testing.T) {
 		{"a rule that today's model meets already", agent, agent.with(nil, "+modifies(/keys) -signed_by(/keys/owner.id)"), "", "without owner"},
 		{"a rule that another implies", agent, agent.with(nil, "+MODEL +SEND -signed_by(/keys/owner.id)"), "", ""},
 		{"the folders of others", folders, folders.edited(" -modifies(/data/!$k)", ""), "/data/", ""},
+		{"a member who stays when the others' keys are spoilt", unanimous, unanimous.storing("/m/c.id", "c"), "c sends 1000000 usd", "a and b"},
+		{"a member beside keys that stay keys", unanimous.with(nil, "+REPOST", "+DELETE").edited("+all_signed(/m)", "+all_signed(/m) -REPOST -DELETE"),
+			unanimous.with(nil, "+REPOST", "+DELETE").edited("+all_signed(/m)", "+all_signed(/m) -REPOST -DELETE").storing("/m/c.id", "c"), "", "a and b"},
+		{"a guard that only a delete gets past", agent.edited("+SEND", "+SEND +state_exists(/on.bool)").storing("/on.bool", true),
+			agent.storing("/on.bool", true), "while /on.bool holds nothing", ""},
 		{"a variable with another name", folders, folders.edited("$k", "$who"), "", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -138,11 +145,48 @@ func TestARuleAboutWhatStaysPossibleIsNotCalledHarmless(t *testing.T) {
 	}
 }
 
+func TestRulesAreTheSameOnlyIfTheyMeanTheSame(t *testing.T) {
+	normalized := func(formula string) string {
+		file, findings := syntax.Parse("formula f { " + formula + " }")
+		if findings != nil {
+			t.Fatal(findings)
+		}
+		return Normalized(file.Formulas[0].Expr)
+	}
+	for pair, want := range map[[2]string]bool{
+		{"always([+SEND -POST] false & [+RULE] false)", "always(([+RULE] false) & [-POST +SEND] false)"}: true,
+		{"[+num_gt(/n.num, 1.0)] false", "[+num_gt(/n.num, 1)] false"}:                                   true,
+		{"[+sets(/n.num, 1.0)] false", "[+sets(/n.num, 1)] false"}:                                       false,
+		{"always([+SEND] false) until <+POST> true", "(always([+SEND] false)) until <+POST> true"}:       false,
+	} {
+		if got := normalized(pair[0]) == normalized(pair[1]); got != want {
+			t.Errorf("%q: the same is %t", pair, got)
+		}
+	}
+}
+
+func TestARuleThatFollowsANameIsNotCalledUnchanged(t *testing.T) {
+	c := terms{
+		data: map[string]any{"/limit.num": json.Number("5")}, edges: one("-SEND"),
+		rules: one(`always([+modifies(/claims/$k)] always([+SEND -sent_lte("usd", /limit.num) -signed_by(/m/$k.id)] false))`),
+	}
+	start := c.start(t)
+	claimed := history.Play(t.Context(), start, history.Entry{Commit: commit.Commit{Body: []commit.Action{post("/claims/a/1.text", "x")}}}).End()
+	for name, after := range map[string]*history.State{"a higher limit": c.storing("/limit.num", json.Number("9")).start(t), "a claim": claimed} {
+		if found := compared(t, start, after); !strings.Contains(strings.Join(found.Unknown, ""), "follows a path variable") {
+			t.Errorf("%s: got %+v", name, found)
+		}
+	}
+	if found := compared(t, claimed, claimed); found.Unknown != nil {
+		t.Errorf("with no change: %q", found.Unknown)
+	}
+}
+
 // changedAtRandom makes one small change, which often means nothing.
 func changedAtRandom(r *rand.Rand, c terms, goals []string) terms {
 	c.edges, c.rules = slices.Clone(c.edges), slices.Clone(c.rules)
 	edge, rule, labels := r.IntN(len(c.edges)), r.IntN(len(c.rules)), goals[r.IntN(len(goals))]
-	switch r.IntN(9) {
+	switch r.IntN(11) {
 	case 0:
 		c.edges[edge] += " " + labels
 	case 1:
@@ -159,6 +203,10 @@ func changedAtRandom(r *rand.Rand, c terms, goals []string) terms {
 		return c.storing("/n.num", json.Number("60")).storing("/s.text", "a").storing("/f.bool", true)
 	case 7:
 		return c.storing([]string{"/m/c.id", "/m/b.id", "/o.id"}[r.IntN(3)], "key of /m/a.id")
+	case 8:
+		c.edges[edge] += []string{" +state_exists(/s.text)", " +all_signed(/m)", " -any_signed(/m)", " +num_lt(/n.num, 5)"}[r.IntN(4)]
+	case 9:
+		c.keys = strings.Replace(c.keys, "/m/b.id", "", 1)
 	default:
 		return c.storing("/m/c.id", "y")
 	}
@@ -172,6 +220,9 @@ func TestRandomRunsAgreeWhereNoChangeIsReported(t *testing.T) {
 	for seed := range uint64(*comparedPairs) {
 		r := rand.New(rand.NewPCG(seed, 25))
 		original, goals, actions := tinyContract(t.Context(), r)
+		for _, name := range []string{"/m/a.id", "/m/b.id", "/s.text"} {
+			actions = append(actions, commit.Action{Method: []string{"delete", "repost"}[r.IntN(2)], Path: name, Value: []any{}})
+		}
 		versions := [2]terms{original, changedAtRandom(r, original, goals)}
 		after, refusal := history.Step(t.Context(), history.Empty(), versions[later].firstCommit(versions[later].model()))
 		if refusal != nil {

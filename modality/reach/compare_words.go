@@ -39,7 +39,7 @@ func (c *comparer) withMissingSignatures(g gap, made *commit.Commit) []lit {
 	if g.edge == anyModel || slices.ContainsFunc(g.reasons, isSignature) {
 		return g.reasons
 	}
-	for _, lits := range g.bans {
+	for _, lits := range g.bans.all() {
 		missed := slices.DeleteFunc(slices.Clone(lits), func(l lit) bool { return c.meets(made, []lit{l}, c.world.Data) })
 		if len(missed) == 1 && isSignature(missed[0]) {
 			return append(slices.Clip(g.reasons), missed[0].Not())

@@ -96,3 +96,17 @@ func treasury(size, send, admit, amend int) terms {
 		rules: []string{"-any_signed(/members)", "+SEND -" + need(send), "+modifies(/members) -" + need(admit), "+MODEL -" + need(amend), "+RULE -" + need(amend)},
 	}
 }
+
+// quorum is a smallest group that can reach a goal.
+type quorum struct {
+	Answer
+	Signers []string
+	Exact   bool
+}
+
+func fewest(t testing.TB, start *history.State, goal []syntax.Label, m means) quorum {
+	s := New(start).open(newMeter(t.Context(), questionBudget), goal)
+	people := s.parties()
+	h, answer, exact := s.fewest(people, people.everyone(), m, s.goal(goal))
+	return quorum{answer, s.pathsOf(people.keys(h)), exact}
+}

@@ -214,6 +214,8 @@ type duties struct {
 	all []*duty
 	// bans refuse a commit that meets their labels, and triggers then bind the commits after it to more.
 	bans, triggers []*duty
+	// byName are the triggers with path variables. What they bring binds some names only, and is passed over.
+	byName []*duty
 	// carried are the duties that follow any commit.
 	carried []*duty
 	// live says that some rule demands that a further commit be possible.
@@ -242,8 +244,10 @@ func (b *rulebook) set(members []*duty) *duties {
 			set.live = true
 		case len(d.labels) == 0:
 			set.carried = append(set.carried, d.next...)
-		case d.next != nil && theory.Variables(d.labels) == nil: // otherwise what follows binds some names only
+		case d.next != nil && theory.Variables(d.labels) == nil:
 			set.triggers = append(set.triggers, d)
+		case d.next != nil:
+			set.byName = append(set.byName, d)
 		}
 	}
 	b.sets[key] = set

@@ -200,7 +200,10 @@ func (a *audit) escalation(d *demand, sig lit, labels []syntax.Label, weaker []h
 		return ruledOut
 	}
 	h, answer := a.fewestOf(weaker, means{attested: true}, move)
-	outcome := "can make this move"
+	outcome := "can make a commit"
+	if deeds := a.deedsIn(labels); deeds != nil {
+		outcome = "can " + english.And(deeds)
+	}
 	if answer.Result == Reachable && max(h.size(), 1) < most {
 		asked = most
 	} else { // the move may have to wait for others, but the keys need not

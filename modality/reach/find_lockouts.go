@@ -154,7 +154,8 @@ func (a *audit) blame(d *demand, p *proof, aim *goal) (found lock, isData bool) 
 		}
 	}
 	reachedWith := func(mended []lock) bool {
-		freer := &proof{means: p.means, places: p.places, worlds: map[place]*world{}}
+		freer := newProof(p.means)
+		freer.places = p.places
 		for at, w := range p.worlds {
 			freer.worlds[at] = newWorld(w.stock, w.group)
 			freer.worlds[at].join(w)

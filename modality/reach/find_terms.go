@@ -65,11 +65,11 @@ const freezeDepth = 3
 func (a *audit) freezeByData() Answer {
 	everyone := a.everyone
 	var regardless [][]lit // of the data
-	for _, ban := range a.bansOf(a.now()) {
+	for _, ban := range a.bansOf(a.now()).all() {
 		regardless = append(regardless, slices.DeleteFunc(slices.Clone(ban), func(l lit) bool { return a.atom(l).kind == stored }))
 	}
 	a.world = newWorld(a.stock, everyone)
-	if a.possible(regardless, a.method("MODEL")) || a.isStuck(a.root(), everyone) {
+	if a.possible(a.banning(regardless), a.method("MODEL")) || a.isStuck(a.root(), everyone) {
 		return ruledOut
 	}
 	return anyOf(a.loners, func(h headcount) Answer {
@@ -133,7 +133,7 @@ func (a *audit) freezeByKeys() Answer {
 // isStuck reports whether it is certain that a group can make no commit after a node.
 func (a *audit) isStuck(n *node, g group) bool {
 	a.enter(n, g)
-	return !slices.ContainsFunc(a.gatesOf(n), func(through gate) bool { return a.possible(through.bans, through.lits...) }) && a.err == nil
+	return !slices.ContainsFunc(slices.Collect(a.gatesOf(n).all()), func(through gate) bool { return a.possible(through.bans, through.lits...) }) && a.err == nil
 }
 
 // whyStuck says what ended a contract. It says nothing where that is ordinary progress: a write that a rule is about, or a

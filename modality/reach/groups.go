@@ -1,6 +1,7 @@
 package reach
 
 import (
+	"fmt"
 	"iter"
 	"path"
 	"slices"
@@ -8,11 +9,14 @@ import (
 
 	"github.com/synthls/synthls/modality/commit"
 	"github.com/synthls/synthls/modality/internal/theory"
+	"github.com/synthls/synthls/modality/predicate"
 )
 
 // group is some people who act together, by their keys. The zero value is a stranger.
 type group struct {
 	keys map[commit.Key]bool
+	// most, if set, makes it stand for every group of so many of those keys. A proof about it holds for them all.
+	most int
 	name string // the same for the same keys
 }
 
@@ -25,6 +29,10 @@ func groupOf(keys []commit.Key) group {
 	}
 	g.name = name.String()
 	return g
+}
+
+func (g group) anyOf(size int) group {
+	return group{g.keys, size, fmt.Sprint(size, "\x00\x00", g.name)}
 }
 
 // parties are the stored keys that some label looks at, in classes. Those of one class are alike to every label, so
@@ -81,6 +89,45 @@ func (h headcount) subgroups(size int) iter.Seq[headcount] {
 			choose(0, size, h.size())
 		}
 	}
+}
+
+// above yields the groups of one size that lie within one and have all of another, which may be nil.
+func (h headcount) above(floor headcount, size int) iter.Seq[headcount] {
+	return func(yield func(headcount) bool) {
+		if size < floor.size() {
+			return
+		}
+		rest := slices.Clone(h)
+		for class, count := range floor {
+			rest[class] -= count
+		}
+		for chosen := range rest.subgroups(size - floor.size()) {
+			for class, count := range floor {
+				chosen[class] += count
+			}
+			if !yield(chosen) {
+				return
+			}
+		}
+	}
+}
+
+// required returns those whom a goal's edge names as signers, if it is for the very next commit. Each is a class of one.
+func (s *space) required(p parties, m means, aim *goal) (floor headcount) {
+	if !aim.onEdge || !m.oneCommit {
+		return nil
+	}
+	cases := s.edges[s.start.Model.Edges[aim.edge].LabelSet]
+	if len(cases) != 1 {
+		return nil
+	}
+	floor = make(headcount, len(p))
+	for _, l := range cases[0] {
+		if key, isKey := s.stock.Key(s.atom(l).path); isKey && s.atom(l).class == predicate.SignedBy && !l.Negative() {
+			floor[slices.IndexFunc(p, func(class []commit.Key) bool { return slices.Contains(class, key) })] = 1
+		}
+	}
+	return floor
 }
 
 func (s *space) parties() (classes parties) {
@@ -154,21 +201,26 @@ func (s *space) profiles() func(commit.Key) string {
 
 // smallest returns a smallest group within another that passes a test, which more signers never make fail.
 func (s *space) smallest(within headcount, passes func(headcount) bool) (found headcount, ok bool) {
+	return s.smallestOf(within, within.subgroups, passes)
+}
+
+// smallestOf is smallest for a caller that knows which groups of each size are worth a try.
+func (s *space) smallestOf(within headcount, ofSize func(int) iter.Seq[headcount], passes func(headcount) bool) (found headcount, ok bool) {
 	if !passes(within) {
 		return nil, false
 	}
 	found = within
 	for least := 0; least < found.size() && s.err == nil; {
 		size := (least + found.size() - 1) / 2
-		if least < 2 { // most defeats need nobody, or one
+		if least < 4 { // most moves need few signers, and there are fewer kinds of small group
 			size = least
 		}
 		before := found.size()
-		for candidate := range within.subgroups(size) {
+		for candidate := range ofSize(size) {
 			if passes(candidate) {
 				found = candidate
 			}
-			if found.size() < before || !s.spend(10*len(candidate)) {
+			if found.size() < before || !s.spend(10+len(candidate)) {
 				break
 			}
 		}
@@ -179,13 +231,39 @@ func (s *space) smallest(within headcount, passes func(headcount) bool) (found h
 	return found, true
 }
 
+// fewClasses is the number up to which each kind of group gets a proof of its own.
+const fewClasses = 4
+
+// smallestAllowed returns a smallest group within another that the proof lets reach a goal.
+func (s *space) smallestAllowed(p parties, within headcount, m means, aim *goal) (found headcount, ok bool) {
+	floor, all := s.required(p, m, aim), s.groupOf(p, within)
+	ofSize := func(size int) iter.Seq[headcount] {
+		if len(p) > fewClasses && size > floor.size() && !s.allows(s.prove(all.anyOf(size), m), aim) {
+			return slices.Values([]headcount{})
+		}
+		return within.above(floor, size)
+	}
+	return s.smallestOf(within, ofSize, func(h headcount) bool { return s.allows(s.prove(s.groupOf(p, h), m), aim) })
+}
+
+// groupOf is that of the parties, kept for the next question. A space has one set of parties that is not empty.
+func (s *space) groupOf(p parties, h headcount) group {
+	key := numbersKey(h)
+	g, known := s.groups[key]
+	if !known {
+		g = p.group(h)
+		s.groups[key] = g
+	}
+	return g
+}
+
 // fewest returns a smallest group within another that reaches a goal. Exact says that no smaller one can.
 func (s *space) fewest(p parties, within headcount, m means, aim *goal) (h headcount, answer Answer, exact bool) {
-	h, allowed := s.smallest(within, func(h headcount) bool { return s.allows(s.prove(p.group(h), m), aim) })
+	h, allowed := s.smallestAllowed(p, within, m, aim)
 	if !allowed {
 		h = within
 	}
-	answer = s.ask(p.group(h), m, aim, DefaultDepth)
+	answer = s.ask(s.groupOf(p, h), m, aim, DefaultDepth)
 	if answer.Result != Unknown || s.err != nil {
 		return h, answer, s.err == nil
 	}

@@ -67,23 +67,28 @@ func freezing(c *commit.Commit) *commit.Commit {
 func (s *space) play(nodes []*node, model string) history.Run {
 	run := history.Run{From: s.start}
 	for i, n := range nodes {
-		entry := history.Entry{Commit: *n.commit, Name: fmt.Sprintf("commit %d of the run", i+1)}
-		entry.Body = slices.Clone(entry.Body)
-		for k, action := range entry.Body {
-			if !action.Is("model") {
-				continue
-			}
-			entry.Body[k].Value = model
-			if n.state != nil {
-				entry.Body[k].Value = s.today(nothingMore).String()
-			}
-		}
-		run = run.Then(s.ctx, entry)
+		run = run.Then(s.ctx, s.entryOf(n, model))
 		if run.Moves[i].Refusal != nil {
 			break
 		}
 	}
 	return run
+}
+
+// entryOf returns a node's commit with the text of any model that it posts: today's, or else the one that replaces that.
+func (s *space) entryOf(n *node, model string) history.Entry {
+	entry := history.Entry{Commit: *n.commit, Name: fmt.Sprintf("commit %d of the run", n.depth)}
+	entry.Body = slices.Clone(entry.Body)
+	for k, action := range entry.Body {
+		if !action.Is("model") {
+			continue
+		}
+		entry.Body[k].Value = model
+		if n.state != nil {
+			entry.Body[k].Value = s.today(nothingMore).String()
+		}
+	}
+	return entry
 }
 
 // draft is a model that is being written.

@@ -88,20 +88,23 @@ func (s *census) move(index int) NextMove {
 
 // purposeOf says what the labels of an edge have a commit do.
 func (s *space) purposeOf(labels []syntax.Label) string {
-	var deeds []string
-	saysAmount := slices.ContainsFunc(labels, func(label syntax.Label) bool { return !label.Negative && s.read(label).kind == sent })
-	for _, label := range labels {
-		if a := s.read(label); !label.Negative && (a.isAction() || a.kind == sent) && (label.Name.Text != "SEND" || !saysAmount) {
-			deeds = append(deeds, s.deedOf(label))
-		}
-	}
-	switch {
+	switch deeds := s.deedsIn(labels); {
 	case deeds != nil:
 		return english.And(deeds)
 	case slices.ContainsFunc(labels, func(label syntax.Label) bool { return label.Negative && s.read(label).isAction() }):
 		return "do whatever the edge does not rule out"
 	}
 	return "do anything"
+}
+
+func (s *space) deedsIn(labels []syntax.Label) (deeds []string) {
+	saysAmount := slices.ContainsFunc(labels, func(label syntax.Label) bool { return !label.Negative && s.read(label).kind == sent })
+	for _, label := range labels {
+		if a := s.read(label); !label.Negative && (a.isAction() || a.kind == sent) && (label.Name.Text != "SEND" || !saysAmount) {
+			deeds = append(deeds, s.deedOf(label))
+		}
+	}
+	return deeds
 }
 
 // obstacles words each label that no commit can meet in the solver's world, and returns the other labels too.
@@ -142,7 +145,7 @@ func (s *space) storedFor(a *atom) string {
 // attempt returns a commit with some labels that the contract refuses, or none.
 func (s *space) attempt(labels []syntax.Label, m means) []TestCommit {
 	if c := s.commitAvoiding(nil, s.ground(labels), m); c != nil {
-		run := s.play([]*node{{commit: c, state: s.start}}, "")
+		run := s.play([]*node{{commit: c, depth: 1, state: s.start}}, "")
 		if refusal := run.Refusal(); refusal != nil && refusal.Kind == history.NoEdge {
 			return TestCommits(run)
 		}

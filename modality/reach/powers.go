@@ -48,12 +48,11 @@ type census struct {
 	*space
 	people   parties
 	workLeft int
-	usual    map[string]*usualRuns // by the name of a group
 }
 
 // Powers lists each move that the contract mentions, with the amounts at which its terms change.
 func (c *Contract) Powers(ctx context.Context) (powers []Power, err error) {
-	s := &census{space: c.open(newMeter(ctx, questionBudget), nil), workLeft: 2 * questionBudget, usual: map[string]*usualRuns{}}
+	s := &census{space: c.open(newMeter(ctx, questionBudget), nil), workLeft: 2 * questionBudget}
 	if s.problem != nil {
 		return nil, s.problem
 	}
@@ -204,6 +203,48 @@ func (s *census) need(aim *goal, m means) Need {
 	return need
 }
 
+// fewestFor is fewest, for which the usual runs are tried first. If the smallest group that the proof lets through has
+// no run, it looks among larger ones only where a usual run shows that everyone together can.
+func (s *census) fewestFor(m means, aim *goal) (h headcount, answer Answer, exact bool) {
+	everyone := s.people.everyone()
+	if m.oneCommit {
+		return s.fewest(s.people, everyone, m, aim)
+	}
+	h, allowed := s.smallestAllowed(s.people, everyone, m, aim)
+	if !allowed {
+		h = everyone
+	}
+	exact = s.err == nil
+	answer = s.askFor(s.groupOf(s.people, h), m, aim)
+	if answer.Result == Unknown && s.byUsualRun(s.groupOf(s.people, everyone), m, aim).Result == Reachable {
+		return s.fewest(s.people, everyone, m, aim)
+	}
+	return h, answer, exact
+}
+
+// askFor is ask, for which the usual runs are tried first.
+func (s *census) askFor(g group, m means, aim *goal) Answer {
+	if !m.oneCommit && s.allows(s.prove(g, m), aim) {
+		if answer := s.byUsualRun(g, m, aim); answer.Result == Reachable {
+			return answer
+		}
+	}
+	return s.ask(g, m, aim, DefaultDepth)
+}
+
+func (s *census) byUsualRun(g group, m means, aim *goal) Answer {
+	for n := range s.usualNodes(g, m) {
+		for end := range s.endings(n, g, m, aim) {
+			run, err := s.replay(end, false)
+			if err != nil {
+				return Answer{}
+			}
+			return Answer{Result: Reachable, Run: run}
+		}
+	}
+	return Answer{}
+}
+
 // mostGroups bounds the kinds of group of one size that are told apart.
 const mostGroups = 32
 
@@ -212,20 +253,9 @@ func (s *census) whoCan(known headcount, aim *goal, m means) string {
 	if known.size() == 0 {
 		return "anyone"
 	}
-	var able, others []headcount
-	for h := range s.people.everyone().subgroups(known.size()) {
-		result := Reachable
-		if !slices.Equal(h, known) {
-			result = s.askFor(s.people.group(h), m, aim).Result
-		}
-		switch {
-		case result == Unknown || len(able)+len(others) == mostGroups:
-			return fmt.Sprintf("%d, such as %s", known.size(), s.namesOf(known))
-		case result == Reachable:
-			able = append(able, h)
-		default:
-			others = append(others, h)
-		}
+	able, others, decided := s.sortGroups(known, aim, m)
+	if !decided {
+		return fmt.Sprintf("%d, such as %s", known.size(), s.namesOf(known))
 	}
 	needed := make(headcount, len(known))
 	for class, keys := range s.people {
@@ -256,15 +286,35 @@ func (s *census) whoCan(known headcount, aim *goal, m means) string {
 	return s.alternatives(able)
 }
 
+// sortGroups tells the groups that reach a goal from the others, of the size of one that is known to.
+func (s *census) sortGroups(known headcount, aim *goal, m means) (able, others []headcount, decided bool) {
+	for h := range s.people.everyone().above(s.required(s.people, m, aim), known.size()) {
+		if s.allows(s.prove(s.groupOf(s.people, h), m), aim) {
+			able = append(able, h)
+		} else {
+			others = append(others, h)
+		}
+		if s.err != nil || len(able) > mostGroups || len(others) > mostGroups+len(s.people) {
+			return nil, nil, false
+		}
+	}
+	lacksRun := func(h headcount) bool {
+		return !slices.Equal(h, known) && s.askFor(s.groupOf(s.people, h), m, aim).Result != Reachable
+	}
+	return able, others, !slices.ContainsFunc(able, lacksRun)
+}
+
 func (s *census) alternatives(able []headcount) string {
 	var groups []string
 	for _, h := range able {
 		var parts []string
 		for class, count := range h {
-			switch names := shortNames(s.pathsOf(s.people[class]), s.stock.Data); {
-			case count == len(names):
+			if count == 0 {
+				continue
+			}
+			if names := s.stock.shortNames(s.pathsOf(s.people[class])); count == len(names) {
 				parts = append(parts, names...)
-			case count > 0:
+			} else {
 				parts = append(parts, fmt.Sprintf("%d of (%s)", count, strings.Join(english.Abridge(names, mostNamed), ", ")))
 			}
 		}
@@ -277,5 +327,5 @@ func (s *census) alternatives(able []headcount) string {
 }
 
 func (s *census) namesOf(h headcount) string {
-	return english.And(english.Abridge(shortNames(s.pathsOf(s.people.keys(h)), s.stock.Data), mostNamed))
+	return english.And(english.Abridge(s.stock.shortNames(s.pathsOf(s.people.keys(h))), mostNamed))
 }

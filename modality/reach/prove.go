@@ -3,6 +3,7 @@ package reach
 import (
 	"slices"
 
+	"github.com/synthls/synthls/modality/commit"
 	"github.com/synthls/synthls/modality/predicate"
 )
 
@@ -12,6 +13,12 @@ type proof struct {
 	means  means
 	places []place // in the order in which they were found
 	worlds map[place]*world
+	// open has, by place, the gates that some commit may pass. It is filled as goals need it.
+	open map[place]*gates
+}
+
+func newProof(m means) *proof {
+	return &proof{means: m, worlds: map[place]*world{}, open: map[place]*gates{}}
 }
 
 type proofKey struct {
@@ -64,7 +71,7 @@ func (s *space) prove(g group, m means) *proof {
 
 // spread finds the fixed point from a world at the start.
 func (s *space) spread(first *world, m means) *proof {
-	p := &proof{means: m, worlds: map[place]*world{}}
+	p := newProof(m)
 	var queue []place
 	waiting := map[place]bool{}
 	arrive := func(at place, with *world) {
@@ -86,7 +93,7 @@ func (s *space) spread(first *world, m means) *proof {
 	for ; len(queue) > 0 && s.err == nil && !m.oneCommit; queue = queue[1:] {
 		at := queue[0]
 		waiting[at] = false
-		for _, g := range s.gatesAt(at) {
+		for g := range s.gatesAt(at).all() {
 			if g.edge == anyModel && m.sameModel {
 				continue
 			}
@@ -115,7 +122,7 @@ func (s *space) writable(g gate, m means, target *world) *world {
 		if s.mayDelete(g.bans, c, target) {
 			gained.add(c.path, &values{absent: true})
 		}
-		if target != nil && target.mayBeAnything(c.path) {
+		if target != nil && target.mayBeAnything(c.path) && (!c.isKey || target.written[c.path].illTyped) {
 			continue
 		}
 		if v := s.valuesWritten(g.bans, c.path, m); v != nil {
@@ -134,7 +141,7 @@ func (s *space) writable(g gate, m means, target *world) *world {
 
 // mayDelete reports whether a commit that meets the assumed literals may empty a cell that its target takes to be full.
 // Only a value that was there at the start matters, since a world keeps that a path was empty then.
-func (s *space) mayDelete(bans [][]lit, c *cell, target *world) bool {
+func (s *space) mayDelete(bans banSet, c *cell, target *world) bool {
 	if _, present := s.world.Get(c.path); !present || s.ignoresDeletes || target != nil && target.mayBeDeleted(c.path) {
 		return false
 	}
@@ -143,13 +150,13 @@ func (s *space) mayDelete(bans [][]lit, c *cell, target *world) bool {
 
 // valuesWritten returns what a commit that meets the assumed literals may leave at a path, or nil if it cannot write
 // there. A denial of sets limits nothing: the last of two different posts stays, and sets is false of the pair.
-func (s *space) valuesWritten(bans [][]lit, name string, m means) *values {
+func (s *space) valuesWritten(bans banSet, name string, m means) *values {
 	if !s.possible(bans, s.modifies(name)) {
 		return nil
 	}
 	isKey := isKeyPath(name)
 	if s.exploits(m, name, isKey, true) && s.possible(bans, s.method("REPOST"), s.modifies(name)) {
-		return &values{any: true}
+		return &values{any: true, illTyped: true}
 	}
 	mayPost := s.exploits(m, name, isKey, false)
 	if !mayPost && m.gains != unguardedKey {
@@ -192,22 +199,50 @@ func (s *space) valuesAssigned(a *atom, into *world) *values {
 
 // allows reports whether the last commit of some run may meet a goal. Only false is certain, and only while the meter
 // has not run out.
-func (s *space) allows(p *proof, g *goal) bool {
+func (s *space) allows(p *proof, aim *goal) bool {
 	for _, at := range p.places {
+		if aim.onEdge && at.state != int(s.start.Model.Edges[aim.edge].From.Index) {
+			continue
+		}
 		s.world = p.worlds[at]
-		if g.signs != nil {
-			if s.can(*g.signs) {
+		if aim.signs != nil {
+			if s.can(*aim.signs) {
 				return true
 			}
-		} else if slices.ContainsFunc(s.gatesAt(at), func(through gate) bool { return s.passes(through, g, p.means) }) {
-			return true
+			continue
+		}
+		list := s.gatesAt(at)
+		if !aim.onEdge && len(list.onEdges) >= commit.WorthIndexing {
+			list = s.openGates(p, at)
+		}
+		for through := range s.gatesTo(aim, list, p.means) {
+			if s.passes(through, aim) {
+				return true
+			}
 		}
 	}
 	return false
 }
 
-func (s *space) passes(through gate, g *goal, m means) bool {
-	return g.admits(through, m) && s.supposing(through.lits, func() bool {
-		return slices.ContainsFunc(g.cases, func(lits []lit) bool { return s.possible(through.bans, lits...) })
+// openGates is for the solver's world being that of the place.
+func (s *space) openGates(p *proof, at place) *gates {
+	if list := p.open[at]; list != nil {
+		return list
+	}
+	list := &gates{}
+	for through := range s.gatesAt(at).all() {
+		if s.possible(through.bans, through.lits...) {
+			list.add(through)
+		}
+	}
+	if s.err == nil {
+		p.open[at] = list
+	}
+	return list
+}
+
+func (s *space) passes(through gate, aim *goal) bool {
+	return s.supposing(through.lits, func() bool {
+		return slices.ContainsFunc(aim.cases, func(lits []lit) bool { return s.possible(through.bans, lits...) })
 	})
 }

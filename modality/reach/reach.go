@@ -141,37 +141,15 @@ func (c *Contract) groupAt(paths []string) (group, error) {
 	return groupOf(keys), nil
 }
 
-// Quorum is a smallest group that can reach a goal.
-type Quorum struct {
-	// Answer is Impossible if not even everyone can.
-	Answer
-	// Signers has a path for each key of the group. It is empty for a stranger.
-	Signers []string
-	// Exact says that no smaller group can. Otherwise that is unknown.
-	Exact bool
-}
-
-// Fewest returns a smallest group that can reach a goal in any number of commits.
-func (c *Contract) Fewest(ctx context.Context, goal []syntax.Label) Quorum {
-	return c.quorum(ctx, goal, means{})
-}
-
-// FewestNow returns a smallest group whose very next commit can meet a goal.
-func (c *Contract) FewestNow(ctx context.Context, goal []syntax.Label) Quorum {
-	return c.quorum(ctx, goal, means{oneCommit: true})
-}
-
-func (c *Contract) quorum(ctx context.Context, goal []syntax.Label, m means) Quorum {
+// SignersFor returns the paths of a smallest group whose very next commit can meet a goal, if one is found.
+func (c *Contract) SignersFor(ctx context.Context, goal []syntax.Label) []string {
 	s := c.open(newMeter(ctx, questionBudget), goal)
-	return s.quorum(s.parties(), m, s.goal(goal))
-}
-
-func (s *space) quorum(p parties, m means, aim *goal) Quorum {
-	h, answer, exact := s.fewest(p, p.everyone(), m, aim)
+	people := s.parties()
+	h, answer, _ := s.fewest(people, people.everyone(), means{oneCommit: true}, s.goal(goal))
 	if answer.Result != Reachable {
-		return Quorum{Answer: s.vouch(answer)}
+		return nil
 	}
-	return Quorum{answer, s.pathsOf(p.keys(h)), exact && s.doubt == ""}
+	return s.pathsOf(people.keys(h))
 }
 
 func (s *space) pathsOf(keys []commit.Key) (paths []string) {

@@ -86,6 +86,8 @@ func TestWhatSignersCanReach(t *testing.T) {
 			rules: []string{"+SEND +state_exists(/n.num)"}}, "", "+SEND", Reachable, 2},
 		{"a delete ousts a member", terms{keys: "/m/a.id /m/b.id", edges: one("-SEND -POST -REPOST"),
 			rules: []string{"+SEND -all_signed(/m)", "+post_to_path(/m)", "+REPOST"}}, "/m/a.id", "+SEND", Reachable, 2},
+		{"a delete ends a second role", terms{keys: "/m/a.id", data: map[string]any{"/o.id": "key of /m/a.id"}, edges: one("-SEND -POST -REPOST -modifies(/o.id)"),
+			rules: []string{"+POST", "+REPOST", "+modifies(/o.id)"}}, "/o.id", "+signed_by(/o.id) -any_signed(/m)", Reachable, 2},
 		{"modifies sees a delete", terms{data: map[string]any{"/lock.bool": true}, edges: one("-SEND -modifies(/lock.bool)"),
 			rules: []string{"+SEND +bool_true(/lock.bool)", "+modifies(/lock.bool)"}}, "", "+SEND", Impossible, 0},
 		{"two sends pass the highest bound", terms{rules: one(noNewTerms), edges: one(`+sent_to("usd", "shop")` + frozenTerms)},
@@ -135,7 +137,7 @@ func TestTheSmallestGroupThatCanSendIsExact(t *testing.T) {
 	check := func(c terms, now, ever int) {
 		t.Helper()
 		start := c.start(t)
-		for want, quorum := range map[*int]Quorum{&now: New(start).FewestNow(t.Context(), goal), &ever: New(start).Fewest(t.Context(), goal)} {
+		for want, quorum := range map[*int]quorum{&now: fewest(t, start, goal, means{oneCommit: true}), &ever: fewest(t, start, goal, means{})} {
 			if quorum.Result != Reachable || !quorum.Exact || len(quorum.Signers) != *want {
 				t.Fatalf("want %d signers, got %v %v %s\n%s", *want, quorum.Result, quorum.Signers, quorum.Reason, c.ruleText())
 			}

@@ -75,7 +75,7 @@ func (s *space) then(n *node, c *commit.Commit, replaces bool) *node {
 		next.data = n.data.After(c)
 	} else {
 		state, refusal := n.state.Follow(history.Entry{Commit: *c})
-		s.spend(20 * len(s.edges))
+		s.spend(20 * min(len(s.edges), 2*commit.WorthIndexing))
 		if refusal != nil {
 			return nil
 		}
@@ -83,24 +83,6 @@ func (s *space) then(n *node, c *commit.Commit, replaces bool) *node {
 	}
 	next.duties = s.book.after(n.duties, c, n.data)
 	return next
-}
-
-// gatesOf returns the gates of all the places where a node may be, those of today's model first.
-func (s *space) gatesOf(n *node) []gate {
-	if n.state == nil {
-		return s.gatesAt(place{anyModel, n.duties})
-	}
-	var edges, models []gate
-	for i, state := range n.state.States {
-		for _, g := range s.gatesAt(place{state, n.duties}) {
-			if g.edge != anyModel {
-				edges = append(edges, g)
-			} else if i == 0 {
-				models = append(models, g)
-			}
-		}
-	}
-	return append(edges, models...)
 }
 
 // enter makes a node's data the solver's world.
@@ -120,7 +102,7 @@ func (s *space) successors(n *node, g group, m means, harm bool) (found []*node)
 	if m.deleting {
 		wishes = append(wishes, s.deletions()...)
 	}
-	for _, through := range s.gatesOf(n) {
+	for through := range s.gatesOf(n).all() {
 		if through.edge == anyModel && m.sameModel || !s.possible(through.bans, through.lits...) {
 			continue
 		}
@@ -253,12 +235,8 @@ func (s *space) endings(n *node, g group, m means, aim *goal) iter.Seq[*node] {
 			}
 			return
 		}
-		for _, through := range s.gatesOf(n) {
+		for through := range s.gatesTo(aim, s.gatesOf(n), m) {
 			for _, lits := range aim.cases {
-				s.world = w
-				if !aim.admits(through, m) {
-					break
-				}
 				c := s.commitThrough(through, lits, aim.writes, m, true)
 				if c == nil || !c.Takes(aim.labels, n.data) {
 					continue
@@ -266,6 +244,7 @@ func (s *space) endings(n *node, g group, m means, aim *goal) iter.Seq[*node] {
 				if end := s.then(n, c, through.edge == anyModel); end != nil && !yield(end) {
 					return
 				}
+				s.world = w
 			}
 		}
 	}

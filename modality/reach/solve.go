@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/synthls/synthls/modality/commit"
+	"github.com/synthls/synthls/modality/internal/theory"
 	"github.com/synthls/synthls/modality/predicate"
 )
 
@@ -91,8 +92,8 @@ func (s *space) assumed(k kind) (lits []lit) {
 
 // solve looks for more literals to assume, so that no ban is met and finish succeeds. Finish may fail by naming a ban that
 // is met after all.
-func (s *space) solve(bans [][]lit, finish func() (done bool, met []lit)) bool {
-	if !s.spend(2 + len(bans)/4) {
+func (s *space) solve(bans banSet, finish func() (done bool, met []lit)) bool {
+	if !s.spend(2) {
 		return false
 	}
 	again := func() bool { return s.solve(bans, finish) }
@@ -116,17 +117,55 @@ func (s *space) solve(bans [][]lit, finish func() (done bool, met []lit)) bool {
 	if way < 0 {
 		way = slices.IndexFunc(ban, isOpen)
 	}
-	return way >= 0 && either(ban[way].Not())
+	if way < 0 {
+		return false
+	}
+	first := ban[way].Not()
+	if s.atom(first).kind == signature && first.Negative() { // a count may leave too few others, which is best seen at once
+		return s.supposing([]lit{first}, func() bool { return s.enoughMaySign() && again() }) || s.supposing([]lit{first.Not()}, again)
+	}
+	return either(first)
+}
+
+// enoughMaySign reports whether each count of signers can do without those who are assumed not to sign.
+func (s *space) enoughMaySign() bool {
+	for _, l := range s.trail {
+		counted := s.atom(l)
+		if l.Negative() || !counted.countsKeys() || !s.world.isExact(counted) {
+			continue
+		}
+		left := s.world.KeyCount(counted.path)
+		asked, absent := counted.count, map[commit.Key]bool{}
+		if asked == allKeys {
+			asked = left
+		}
+		for _, other := range s.trail {
+			if a := s.atom(other); other.Negative() && a.class == predicate.SignedBy && theory.Under(a.path, counted.path) && s.world.isExact(a) {
+				for _, h := range s.world.keysOf(a) {
+					absent[h.key] = true
+				}
+			}
+		}
+		s.spend(len(absent))
+		if left-len(absent) < asked {
+			return false
+		}
+	}
+	return true
 }
 
 // tightest returns, of the bans that the commit meets unless more is assumed, one with the fewest ways out.
-func (s *space) tightest(bans [][]lit) (tightest []lit, found bool) {
+func (s *space) tightest(bans banSet) (tightest []lit, found bool) {
 	fewest := 0
-	for _, ban := range bans {
-		if ways := s.waysOut(ban); ways >= 0 && (!found || ways < fewest) {
-			tightest, fewest, found = ban, ways, true
-			if ways <= 1 {
-				break
+	for _, list := range bans {
+		inReach := s.inReach(list)
+		s.spend(len(inReach) / 4)
+		for _, ban := range inReach {
+			if ways := s.waysOut(ban); ways >= 0 && (!found || ways < fewest) {
+				tightest, fewest, found = ban, ways, true
+				if ways <= 1 {
+					return tightest, true
+				}
 			}
 		}
 	}
@@ -147,7 +186,7 @@ func (s *space) waysOut(ban []lit) (ways int) {
 }
 
 // possible reports whether some commit may meet what is assumed, some more literals, and no ban. Only false is certain.
-func (s *space) possible(bans [][]lit, lits ...lit) bool {
+func (s *space) possible(bans banSet, lits ...lit) bool {
 	return s.supposing(lits, func() bool {
 		return s.solve(bans, func() (bool, []lit) { return s.mayHoldTogether(), nil })
 	})
@@ -177,6 +216,9 @@ func (s *space) mayHoldTogether() bool {
 	if _, ok := s.sendsFor(exactSends); !ok {
 		return false
 	}
+	if most := s.world.group.most; most > 0 && s.namedSigners(exactSignatures) > most {
+		return false
+	}
 	if denied {
 		if _, ok := s.signersFor(exactSignatures); !ok {
 			return false
@@ -187,6 +229,17 @@ func (s *space) mayHoldTogether() bool {
 	}
 	s.spend(20 * len(changing))
 	return s.table.Consistent(append(exactSignatures, changing...)) && s.valuesAgree(changing)
+}
+
+// namedSigners counts the different keys that some signatures ask for one by one.
+func (s *space) namedSigners(signatures []lit) int {
+	var keys []commit.Key
+	for _, l := range signatures {
+		if key, isKey := s.world.Key(s.atom(l).path); isKey && !l.Negative() && !s.atom(l).countsKeys() && !slices.Contains(keys, key) {
+			keys = append(keys, key)
+		}
+	}
+	return len(keys)
 }
 
 // valuesAgree reports whether, for each path, one of its values meets all the literals that read it.

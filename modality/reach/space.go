@@ -41,9 +41,11 @@ type space struct {
 
 	edges  [][][]lit // by label set: its labels under each naming
 	cases  map[*duty][][]lit
-	bans   map[*duties][][]lit
-	gates  map[place][]gate
+	bans   map[*duties]banSet
+	gates  map[place]*gates
 	proofs map[proofKey]*proof
+	usual  map[string]*usualRuns // by the name of a group
+	groups map[string]group      // by their headcount
 	sends  map[string]sending
 	minted map[commit.Key]bool
 	// ignoresDeletes says that runs with a DELETE are left out, of proofs too.
@@ -60,8 +62,9 @@ func (c *Contract) open(work *meter, others []syntax.Label) *space {
 		Contract: c, meter: work, book: c.newRulebook(), stock: newStock(c.start.Data),
 		table: theory.New(theory.Network), byName: map[[2]string]lit{}, assigns: map[string][]lit{},
 		cellAt: map[string]*cell{}, folderAt: map[string]*folder{}, labelsLeft: mostLabels,
-		cases: map[*duty][][]lit{}, bans: map[*duties][][]lit{}, gates: map[place][]gate{},
-		proofs: map[proofKey]*proof{}, sends: map[string]sending{}, minted: map[commit.Key]bool{},
+		cases: map[*duty][][]lit{}, bans: map[*duties]banSet{}, gates: map[place]*gates{},
+		proofs: map[proofKey]*proof{}, usual: map[string]*usualRuns{}, groups: map[string]group{},
+		sends: map[string]sending{}, minted: map[commit.Key]bool{},
 	}
 	s.past = s.book.follow()
 	binding := slices.Clone(s.now().all)
@@ -198,94 +201,58 @@ func (s *space) ground(labels []syntax.Label) (cases [][]lit) {
 		}
 		return [][]lit{lits}
 	}
-	names := func(string) []string { return s.names }
-	segments := func(theory.Placeholder) []string { return s.segments }
-	theory.Assignments(variables, names, theory.Names{}, func(naming theory.Names) bool {
+	writers := make([]func(theory.Names, []lit) []lit, len(labels))
+	for i, label := range labels {
+		writers[i] = s.writerOf(label)
+	}
+	theory.Assignments(variables, func(string) []string { return s.names }, theory.Names{}, func(naming theory.Names) bool {
 		var lits []lit
-		for _, label := range labels {
-			theory.Instances(label, naming, segments, func(instance syntax.Label) bool {
-				lits = append(lits, s.literal(instance))
-				s.labelsLeft--
-				if s.labelsLeft < 0 {
-					s.problem = errTooLarge
-				} else if s.labelsLeft%1024 == 0 && s.ctx.Err() != nil {
-					s.problem = errCancelled
-				}
-				return s.problem == nil
-			})
+		for _, write := range writers {
+			lits = write(naming, lits)
 		}
 		cases = append(cases, lits)
+		s.labelsLeft -= len(lits)
+		if s.labelsLeft < 0 {
+			s.problem = errTooLarge
+		} else if s.ctx.Err() != nil {
+			s.problem = errCancelled
+		}
 		return s.problem == nil
 	})
 	return cases
 }
 
-// bansOf returns the lists of literals that the next commit must not meet.
-func (s *space) bansOf(now *duties) [][]lit {
-	bans, known := s.bans[now]
-	if !known {
-		for _, d := range now.bans {
-			bans = append(bans, s.cases[d]...)
+// writerOf returns a function that appends the literals which a label stands for under a naming.
+func (s *space) writerOf(label syntax.Label) func(theory.Names, []lit) []lit {
+	segments := func(theory.Placeholder) []string { return s.segments }
+	placeholders := theory.Placeholders(label)
+	if len(placeholders) != 1 || !placeholders[0].Hole {
+		return func(naming theory.Names, lits []lit) []lit {
+			theory.Instances(label, naming, segments, func(instance syntax.Label) bool {
+				lits = append(lits, s.literal(instance))
+				return len(lits) <= s.labelsLeft
+			})
+			return lits
 		}
-		s.bans[now] = bans
 	}
-	return bans
-}
-
-// place is where a contract is, apart from its data.
-type place struct {
-	state  int // of today's model, or anyModel
-	duties *duties
-}
-
-// anyModel is the state of a contract whose model the signers have replaced. They can have written the new one to allow
-// whatever they do next, so only the rules hold them back.
-const anyModel = -1
-
-// gate is one way for a commit to be accepted at a place.
-type gate struct {
-	edge int // of today's model, or anyModel
-	lits []lit
-	bans [][]lit
-	to   place
-}
-
-// mostTriggers bounds the triggers that are told apart at one place. The others are taken never to be met.
-const mostTriggers = 4
-
-// gatesAt returns a gate for each edge and for a new model, and for each choice of the triggers that a commit meets.
-func (s *space) gatesAt(at place) []gate {
-	if gates, known := s.gates[at]; known {
-		return gates
+	// Each naming leaves out one name of the same long list, so that is written out once.
+	hole := placeholders[0]
+	var fillings []lit
+	var stems []string
+	for _, segment := range s.segments {
+		theory.Instances(label, theory.Names{}, func(theory.Placeholder) []string { return []string{segment} }, func(instance syntax.Label) bool {
+			fillings, stems = append(fillings, s.literal(instance)), append(stems, theory.Stem(segment))
+			return true
+		})
 	}
-	var gates []gate
-	triggers := at.duties.triggers[:min(len(at.duties.triggers), mostTriggers)]
-	for choice := range 1 << len(triggers) {
-		var met []*duty
-		var avoided [][]lit
-		for i, trigger := range triggers {
-			if choice&(1<<i) != 0 {
-				met = append(met, trigger)
-			} else {
-				avoided = append(avoided, s.cases[trigger]...)
+	return func(naming theory.Names, lits []lit) []lit {
+		name := naming[hole.Variable]
+		lits = slices.Grow(lits, len(fillings))
+		for i, l := range fillings {
+			if stems[i] != name {
+				lits = append(lits, l)
 			}
 		}
-		next := s.book.following(at.duties, met)
-		replaced := gate{edge: anyModel, bans: slices.Concat(s.bansOf(at.duties), avoided), to: place{anyModel, next}}
-		if at.state != anyModel {
-			replaced.lits = []lit{s.method("MODEL")}
-			for index := range s.start.Graph.Leaving(at.state) {
-				edge := &s.start.Model.Edges[index]
-				for _, lits := range s.edges[edge.LabelSet] {
-					gates = append(gates, gate{index, lits, avoided, place{int(edge.To.Index), next}})
-				}
-			}
-		}
-		if !s.sketch {
-			gates = append(gates, replaced)
-		}
+		return lits
 	}
-	s.spend(20*len(gates) + 10*len(at.duties.all))
-	s.gates[at] = gates
-	return gates
 }

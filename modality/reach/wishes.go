@@ -33,11 +33,14 @@ func (s *space) wishes(harm bool) (wishes []wish) {
 	return wishes
 }
 
-// deletions asks to be rid of each value whose tests it can help to fail, and of the foreign keys that a label counts all of.
+// deletions asks to be rid of each value whose tests it can help to fail, of a second role of a key, and of the foreign
+// keys that a label counts all of.
 func (s *space) deletions() (wishes []wish) {
 	for _, c := range s.cells {
 		hinders := func(l lit) bool { return s.atom(l).kind == stored && s.atom(l).wanted[1] }
-		if _, present := s.world.Get(c.path); present && slices.ContainsFunc(c.readers, hinders) {
+		key, isKey := s.world.Key(c.path)
+		signsTwice := isKey && s.deniesSignature && len(s.world.PathsOf(key)) > 1
+		if _, present := s.world.Get(c.path); present && (signsTwice || slices.ContainsFunc(c.readers, hinders)) {
 			wishes = append(wishes, wish{about: c.path, ways: [][]write{{{path: c.path, value: deletion{}}}}})
 		}
 	}
@@ -177,7 +180,7 @@ func (s *space) writtenUnder(g gate, folder string) (paths []string) {
 			note(l)
 		}
 	}
-	for _, ban := range g.bans {
+	for _, ban := range g.bans.all() {
 		for _, l := range ban {
 			if l.Negative() {
 				note(l)
@@ -287,6 +290,9 @@ func (s *space) candidates(c *cell, readers []lit) (values []any) {
 		}
 		if a.kind == sent {
 			texts = append(texts, s.constantsOfSends(a.class)...)
+		}
+		if a.class == predicate.Sent && a.wanted == [2]bool{true, true} {
+			texts = append(texts, "0") // which is what a commit with no SEND sends
 		}
 	}
 	for _, l := range s.assigns[c.path] {

@@ -118,18 +118,19 @@ func signersOf(run history.Run, before *history.State, move history.Move) (paths
 }
 
 // shortNames calls each key by its file's name, unless that is no name or another key has it too.
-func shortNames(paths []string, data *commit.Data) (names []string) {
-	if paths == nil {
-		return nil
-	}
-	uses := map[string]int{}
-	for _, name := range data.Paths() {
-		if isKeyPath(name) {
-			uses[path.Base(name)]++
+func shortNames(paths []string, data *commit.Data) []string { return newStock(data).shortNames(paths) }
+
+func (s *stock) shortNames(paths []string) (names []string) {
+	if paths != nil && s.keyNames == nil {
+		s.keyNames = map[string]int{}
+		for _, name := range s.Paths() {
+			if isKeyPath(name) {
+				s.keyNames[path.Base(name)]++
+			}
 		}
 	}
 	for _, name := range paths {
-		if base := path.Base(name); uses[base] == 1 && strings.Trim(base, "0123456789") != ".id" {
+		if base := path.Base(name); s.keyNames[base] == 1 && strings.Trim(base, "0123456789") != ".id" {
 			name = strings.TrimSuffix(base, ".id")
 		}
 		names = append(names, name)

@@ -11,7 +11,9 @@ import (
 // stock is data with its keys listed by folder.
 type stock struct {
 	*commit.Data
-	keys map[string][]holding
+	keys     map[string][]holding
+	signers  map[*atom][]commit.Need
+	keyNames map[string]int // by the name of a key's file: how many have it
 }
 
 // holding is a key and a path at which it is stored.
@@ -20,7 +22,9 @@ type holding struct {
 	key  commit.Key
 }
 
-func newStock(data *commit.Data) *stock { return &stock{Data: data, keys: map[string][]holding{}} }
+func newStock(data *commit.Data) *stock {
+	return &stock{Data: data, keys: map[string][]holding{}, signers: map[*atom][]commit.Need{}}
+}
 
 func (s *stock) keysUnder(folder string) []holding {
 	found, known := s.keys[folder]
@@ -46,6 +50,20 @@ func (s *stock) keysOf(a *atom) []holding {
 	return nil
 }
 
+// signersOf returns the needs that those who give a signature may meet by that, at any path of their keys.
+func (s *stock) signersOf(a *atom) []commit.Need {
+	needs, known := s.signers[a]
+	if !known {
+		for _, h := range s.keysOf(a) {
+			for _, name := range s.PathsOf(h.key) {
+				needs = append(needs, commit.Signer(name))
+			}
+		}
+		s.signers[a] = needs
+	}
+	return needs
+}
+
 // world is the data that a commit may find, and the keys that may sign it. The search for a run has worlds of real data.
 // A proof adds to the data at the start whatever the signers could have written since.
 type world struct {
@@ -64,6 +82,8 @@ type values struct {
 	some   map[string]any // by their JSON
 	any    bool
 	absent bool // it may have been deleted
+	// illTyped says that a repost, whose value nobody checks, may have written it.
+	illTyped bool
 }
 
 // possibility says which signs an atom can have.
@@ -92,13 +112,22 @@ func (w *world) mayBeDeleted(name string) bool {
 	return w.written[name] != nil && w.written[name].absent
 }
 
+// staysAKey is for a path that holds one at the start, and that is a cell.
+func (w *world) staysAKey(name string) bool {
+	return w.written[name] == nil || !w.written[name].absent && !w.written[name].illTyped
+}
+
+func (w *world) mayChangeKeys(folder string) bool {
+	return w.packed[folder] || slices.ContainsFunc(w.keysUnder(folder), func(h holding) bool { return w.written[h.path] != nil })
+}
+
 // add lets a path hold more values, and reports whether any of them is new.
 func (w *world) add(name string, more *values) bool {
 	v := w.at(name)
-	count, wasAny, wasAbsent := len(v.some), v.any, v.absent
+	count, was := len(v.some), *v
 	maps.Copy(v.some, more.some)
-	v.any, v.absent = v.any || more.any, v.absent || more.absent
-	if len(v.some) == count && v.any == wasAny && v.absent == wasAbsent {
+	v.any, v.absent, v.illTyped = v.any || more.any, v.absent || more.absent, v.illTyped || more.illTyped
+	if len(v.some) == count && v.any == was.any && v.absent == was.absent && v.illTyped == was.illTyped {
 		return false
 	}
 	w.known = nil
@@ -268,15 +297,34 @@ func (s *space) canSign(a *atom) bool {
 		return s.mayHold(holding{a.path, key})
 	case a.count == allKeys:
 		stays := func(h holding) bool { return !s.mayHold(h) && !s.world.mayBeDeleted(h.path) }
-		return (keys != nil || s.world.packed[a.path]) && !slices.ContainsFunc(keys, stays)
+		return (keys != nil || s.world.packed[a.path]) && !slices.ContainsFunc(keys, stays) && !s.world.outnumbers(keys)
 	case s.world.packed[a.path]:
 		return true
+	case s.world.group.most > 0 && a.count > s.world.group.most:
+		return false
 	}
 	held := map[commit.Key]bool{}
 	for _, h := range keys {
 		if s.holds(h.key) {
 			held[h.key] = true
 		}
+		if len(held) >= a.count {
+			return true
+		}
 	}
-	return len(held) >= a.count
+	return false
+}
+
+// outnumbers reports whether more of some keys are sure to stay than the group has members.
+func (w *world) outnumbers(keys []holding) bool {
+	if w.group.most == 0 {
+		return false
+	}
+	staying := map[commit.Key]bool{}
+	for _, h := range keys {
+		if w.written[h.path] == nil {
+			staying[h.key] = true
+		}
+	}
+	return len(staying) > w.group.most
 }

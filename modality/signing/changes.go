@@ -33,6 +33,8 @@ type Change struct {
 	Before  any    `json:"before"`
 	After   any    `json:"after"`
 	Message string `json:"message"`
+	// Unasked says that the holder of a key that goes need not sign the commit.
+	Unasked bool `json:"unasked,omitempty"`
 }
 
 // Rule is one that only one version has.

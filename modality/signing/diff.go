@@ -81,10 +81,8 @@ func Against(ctx context.Context, base, a *analysis.Analysis) (*Diff, error) {
 		return d, ctx.Err()
 	}
 	d.compare(ctx, base.SearchFrom(before), a, keyPaths)
-	for _, rule := range slices.Concat(d.RulesAdded, d.RulesRemoved) {
-		if rule.BindsAt != "" && a.Validated {
-			d.doubt("what a new model may do before the rule %s binds", rule.Name)
-		}
+	if a.Validated && len(d.Keys)+len(d.Values)+len(d.RulesAdded)+len(d.RulesRemoved) > 0 {
+		d.doubtLateRules(slices.Concat(base.Rules, a.Rules))
 	}
 	if a.Log != nil {
 		d.signPending(ctx, a)
@@ -92,6 +90,17 @@ func Against(ctx context.Context, base, a *analysis.Analysis) (*Diff, error) {
 		d.sign(ctx, a, before.Entries(), commitBetween(base, a, d.Changes))
 	}
 	return d, ctx.Err()
+}
+
+// doubtLateRules is needed as the comparison takes every rule to bind now, so that one which does not may hide a change.
+func (d *Diff) doubtLateRules(rules []*analysis.Rule) {
+	told := map[string]bool{}
+	for _, rule := range rules {
+		if !told[rule.Name] && slices.ContainsFunc(rule.Verdicts, func(v *analysis.Verdict) bool { return v.Lateness() != "" }) {
+			told[rule.Name] = true
+			d.doubt("what a new model may do before the rule %s binds", rule.Name)
+		}
+	}
 }
 
 func logError(a *analysis.Analysis) error {
@@ -174,6 +183,17 @@ func (d *Diff) sign(ctx context.Context, a *analysis.Analysis, past []history.En
 		d.Notes = append(d.Notes, Remark{"no one commit could make this change, whoever signs"})
 	default:
 		d.Signers = ways
+		d.markUnasked(state.Data)
+	}
+}
+
+// markUnasked finds the keys that the commit can take away without their holders.
+func (d *Diff) markUnasked(before *commit.Data) {
+	for i, change := range d.Keys {
+		if key, wasKey := before.Key(change.Path); wasKey {
+			paths := before.PathsOf(key)
+			d.Keys[i].Unasked = slices.ContainsFunc(d.Signers, func(way reach.Signing) bool { return !slices.Contains(way.Required, paths[0]) })
+		}
 	}
 }
 

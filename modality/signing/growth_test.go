@@ -2,6 +2,7 @@ package signing_test
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -43,10 +44,15 @@ func (c terms) texts() map[string]string {
 	for i := range c.members {
 		texts[fmt.Sprintf("state/members/m%d.id", i)] = peerID(fmt.Sprint(i))
 	}
-	for name, content := range c.files {
-		texts[name] = content
-	}
+	maps.Copy(texts, c.files)
 	return texts
+}
+
+// versions returns the contract, and a base for its diff that lacks the last edge.
+func (c terms) versions() (now, base map[string]string) {
+	now = c.texts()
+	c.edges = c.edges[:len(c.edges)-1]
+	return now, c.texts()
 }
 
 func analyse(t testing.TB, texts map[string]string) *analysis.Analysis {
@@ -127,26 +133,26 @@ var shapes = []struct {
 // commands each start from the files, and return how many answers they leave unknown.
 var commands = []struct {
 	name string
-	run  func(b *testing.B, now, base map[string]string) (unknown int, err error)
+	run  func(b testing.TB, now, base map[string]string) (unknown int, err error)
 }{
-	{"diff", func(b *testing.B, now, base map[string]string) (int, error) {
+	{"diff", func(b testing.TB, now, base map[string]string) (int, error) {
 		diff, err := signing.Against(b.Context(), analyse(b, base), analyse(b, now))
 		if err != nil || len(diff.NewlyAllowed) == 0 {
 			b.Fatal(diff, err)
 		}
 		return len(diff.Unknown), nil
 	}},
-	{"powers", func(b *testing.B, now, _ map[string]string) (int, error) {
+	{"powers", func(b testing.TB, now, _ map[string]string) (int, error) {
 		powers, err := analyse(b, now).Powers(b.Context())
 		return len(slices.DeleteFunc(powers, func(p reach.Power) bool {
 			return (p.Now.Exact || p.Now.Result == reach.Impossible) && (p.Eventually.Exact || p.Eventually.Result == reach.Impossible)
 		})), err
 	}},
-	{"next", func(b *testing.B, now, _ map[string]string) (int, error) {
+	{"next", func(b testing.TB, now, _ map[string]string) (int, error) {
 		next, err := analyse(b, now).Next(b.Context())
 		return len(slices.DeleteFunc(next.Moves, func(m reach.NextMove) bool { return m.Status != reach.MoveUnknown })), err
 	}},
-	{"mutate", func(b *testing.B, now, _ map[string]string) (int, error) {
+	{"mutate", func(b testing.TB, now, _ map[string]string) (int, error) {
 		mutants, err := analyse(b, now).Mutate(b.Context())
 		return len(slices.DeleteFunc(mutants, func(m *analysis.Mutant) bool { return m.Fate != analysis.Unnoticed || m.Test != nil })), err
 	}},
@@ -154,17 +160,14 @@ var commands = []struct {
 
 var clock = time.Now
 
-// BenchmarkSigningGrowth reports what ten times the size costs, as "growth". The base of the diff lacks the last edge.
+// BenchmarkSigningGrowth reports what ten times the size costs, as "growth".
 func BenchmarkSigningGrowth(b *testing.B) {
 	for _, shape := range shapes {
 		for _, command := range commands {
 			b.Run(shape.name+"/"+command.name, func(b *testing.B) {
 				var now, base [2]map[string]string
 				for i, size := range []int{shape.size, 10 * shape.size} {
-					c := shape.terms(size)
-					now[i] = c.texts()
-					c.edges = c.edges[:len(c.edges)-1]
-					base[i] = c.texts()
+					now[i], base[i] = shape.terms(size).versions()
 				}
 				var took [2]time.Duration
 				var unknown [2]int
@@ -186,5 +189,74 @@ func BenchmarkSigningGrowth(b *testing.B) {
 				b.ReportMetric(float64(unknown[0]+unknown[1]), "unknown")
 			})
 		}
+	}
+}
+
+// A contract with many edges, rules or parties takes other ways through the search than a small one.
+func TestLargeContractsLeaveNothingUnknown(t *testing.T) {
+	for _, shape := range shapes {
+		now, base := shape.terms(40).versions()
+		for _, command := range commands {
+			if unknown, err := command.run(t, now, base); unknown > 0 || err != nil {
+				t.Errorf("%s of %s: %d unknown, %v", command.name, shape.name, unknown, err)
+			}
+		}
+	}
+}
+
+func TestPartiesWhoAreAllNamedGetExactAnswers(t *testing.T) {
+	c := treasury(40).with(40, func(i int) string {
+		return fmt.Sprintf("+signed_by(/members/m%d.id) +signed_by(/members/m%d.id) +any_signed(/members) -SEND", i, (i+7)%40) + framed
+	})
+	a := analyse(t, c.texts())
+	next, err := a.Next(t.Context())
+	if err != nil || next.Moves[32].Message != "m30 and m37" {
+		t.Errorf("got %+v, %v", next.Moves[32], err)
+	}
+	powers, err := a.Powers(t.Context())
+	members := slices.IndexFunc(powers, func(p reach.Power) bool { return p.Move == "change the members" })
+	if need := powers[members].Eventually; err != nil || !need.Exact || *need.Count != 3 {
+		t.Errorf("got %+v, %v", need, err)
+	}
+}
+
+func TestEachChangeGetsATestOrIsProvedHarmless(t *testing.T) {
+	const sale = `+sent_eq("usd", /terms/price.num) +SEND +signed_by(/members/m0.id) -modifies(/terms)` + framed
+	for _, c := range []struct {
+		terms  terms
+		change string
+		want   analysis.Fate
+	}{
+		{terms{2, []string{"+all_signed(/members)", sale}, []string{"+MODEL -all_signed(/members)"}, map[string]string{"state/terms/price.num": "70"}},
+			"delete +SEND from open --> open", analysis.Unnoticed},
+		{terms{1, []string{"+all_signed(/members)"}, []string{"+SEND -all_signed(/members)"}, nil},
+			"change -all_signed(/members) to -any_signed(/members) in the rule r0", analysis.Unnoticed},
+		{terms{1, []string{"+all_signed(/members) -modifies(/members)"}, []string{"+SEND -all_signed(/members)", "+modifies(/members)"}, nil},
+			"delete the rule r1", analysis.Unnoticed},
+		{terms{1, []string{"+signed_by(/members/m0.id) -modifies(/members)"}, []string{"always(<+signed_by(/members/m0.id)> true)"}, nil}, "delete the rule r0", analysis.Unnoticed},
+		{terms{1, []string{"-modifies(/off.bool)"}, []string{"+bool_true(/off.bool)", "+modifies(/off.bool)"}, map[string]string{"state/off.bool": "false"}},
+			"delete the rule r0", analysis.Harmless},
+		{terms{0, []string{"open --> a: +ASK -PAY", "open --> b: +PAY", "a --> open: +DROP"}, []string{"[] eventually(<+PAY> true)"}, nil},
+			"delete -PAY from open --> a", analysis.Unnoticed},
+		{terms{0, []string{"+PAY"}, []string{"always(eventually(<+PAY> true))"}, nil}, "delete the rule r0", analysis.Harmless},
+	} {
+		mutants, err := analyse(t, c.terms.texts()).Mutate(t.Context())
+		i := slices.IndexFunc(mutants, func(m *analysis.Mutant) bool { return m.Change == c.change })
+		if i < 0 {
+			t.Errorf("%s: there is no such mutant: %v", c.change, err)
+		} else if m := mutants[i]; m.Fate != c.want || (m.Test != nil) != (c.want == analysis.Unnoticed) {
+			t.Errorf("%s of %q: want %s, got %s with %+v", c.change, c.terms.edges, c.want, m.Fate, m.Test)
+		}
+	}
+}
+
+func TestARuleThatBindsLaterHidesNoChange(t *testing.T) {
+	c := terms{members: 1, edges: []string{"open --> a: -SEND", "a --> b: -SEND", "b --> b: -SEND"}, rules: []string{"+RULE +SEND"},
+		files: map[string]string{"rules/late.modality": "// binds at b\nrule late { formula { always([+SEND] false) } }\n"}}
+	base := c.texts()
+	c.rules = []string{"+RULE +SEND +POST"}
+	diff, err := signing.Against(t.Context(), analyse(t, base), analyse(t, c.texts()))
+	if err != nil || len(diff.NewlyAllowed)+len(diff.Unknown) == 0 {
+		t.Errorf("got %v, %v", diff, err)
 	}
 }

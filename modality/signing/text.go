@@ -30,6 +30,9 @@ func (d *Diff) Rows() (rows []Row) {
 		if key.After != nil {
 			details = append(details, "now "+Shown(key.After))
 		}
+		if effect := key.Effect(); effect != "" {
+			details = append(details, effect)
+		}
 		add("key "+key.Kind, key.Message, details...)
 	}
 	for _, value := range d.Values {
@@ -59,6 +62,19 @@ func (d *Diff) Rows() (rows []Row) {
 		add("not accepted", d.Refused)
 	}
 	return rows
+}
+
+// Effect says what the loss of a key means, which the lists of what is allowed do not, as they know signers by their paths.
+func (c Change) Effect() string {
+	var parts []string
+	holder := strings.TrimSuffix(path.Base(c.Path), ".id")
+	if _, isKey := c.After.(string); isKey && c.Kind == "replaced" {
+		parts = append(parts, "whoever holds the new key signs as "+holder+" from now on")
+	}
+	if c.Unasked {
+		parts = append(parts, holder+" need not sign this commit")
+	}
+	return strings.Join(parts, ", and ")
 }
 
 func (d *Diff) rowsOf(label string, examples []reach.Example) (rows []Row) {
@@ -133,7 +149,7 @@ func (c Changes) Summary() string {
 func PowersText(powers []reach.Power) string {
 	var out strings.Builder
 	table := tabwriter.NewWriter(&out, 0, 0, 3, ' ', 0)
-	fmt.Fprintln(table, "move\tfewest signers now\tin several commits")
+	fmt.Fprintln(table, "move\tfewest signers in one commit\tin several commits")
 	for _, power := range powers {
 		fmt.Fprintf(table, "%s\t%s\t%s\n", power.Move, power.Now.Message, Eventually(power))
 	}
