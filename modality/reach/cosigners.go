@@ -128,3 +128,19 @@ func (s *space) tellSigning(way Signing) string {
 	}
 	return english.And(append(parts, way.conditions...))
 }
+
+// DoesWithout reports whether a key, in the data from before the commit, is known not to be needed for this way.
+func (w Signing) DoesWithout(key commit.Key, before *commit.Data) bool {
+	isAmong := func(paths []string) bool {
+		return slices.ContainsFunc(before.PathsOf(key), func(name string) bool { return slices.Contains(paths, name) })
+	}
+	if w.conditions != nil { // they may bar those who would stand in
+		return !isAmong(w.Example)
+	}
+	for folder, count := range w.Counts {
+		if before.HasKey(folder, key) && before.KeyCount(folder) <= count {
+			return false
+		}
+	}
+	return !isAmong(w.Required)
+}

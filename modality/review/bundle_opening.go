@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/synthls/synthls/internal/base/english"
@@ -127,7 +128,23 @@ func (b *bundle) gist() string {
 		sentences = append(sentences, "Some of its effects are unknown.")
 	}
 	tell("It is to be signed by ", "; or by ", signers)
+	if bypassed := b.bypassed(); bypassed != nil {
+		sentences = append(sentences, "Whoever now holds "+english.Series(abridged(bypassed), "or")+" loses it, and need not sign.")
+	}
 	return markdown.Text(strings.Join(sentences, " "))
+}
+
+// bypassed returns the paths whose keys the pending commit can replace or remove without their signature.
+func (b *bundle) bypassed() (paths []string) {
+	before := b.whole.Log.Data
+	for _, change := range b.pending.Keys {
+		old, hadKey := before.Key(change.Path)
+		doesWithout := func(way reach.Signing) bool { return way.DoesWithout(old, before) }
+		if hadKey && slices.ContainsFunc(b.pending.Signers, doesWithout) {
+			paths = append(paths, change.Path)
+		}
+	}
+	return paths
 }
 
 func (b *bundle) pendingCommit() {
