@@ -39,30 +39,20 @@ type Isolation struct {
 // An isolation is a means with all that work directories need for it. It never changes.
 type isolation struct {
 	Isolation
-	cell      sandbox.Cell     // without the parts that are a work directory's own
+	cell      sandbox.Cell // without the parts that are a work directory's own
+	plan      *plan
 	overrides map[string]*item // of the plan
-	layered   []*dependency    // those that are shown through an overlay, and not copied
 	decoys    decoys
 	watch     *realFiles // if nothing keeps a command from them
 }
-
-// An overlay costs nothing to set up, but refuses some renames that a disk allows. So only a dependency that would be slow
-// to copy gets one.
-const (
-	layerFromFiles = 2000
-	layerFromBytes = 128 << 20
-)
 
 func (w *Workspace) chooseIsolation(ctx context.Context) (*isolation, error) {
 	if why := w.ruleOutNamespaces(); why != "" {
 		return w.withoutNamespaces(ctx, why)
 	}
-	large := slices.DeleteFunc(slices.Clone(w.plan.dependencies), func(d *dependency) bool {
-		return !d.layerable || !w.plan.items[d.name].Mode.IsDir() || d.files < layerFromFiles && d.size < layerFromBytes
-	})
-	chosen, err := w.withNamespaces(ctx, large)
-	if err != nil && len(large) > 0 { // not every disk can hold an overlay's writes
-		chosen, err = w.withNamespaces(ctx, nil)
+	chosen, err := w.withNamespaces(ctx, w.plan)
+	if err != nil && len(w.plan.large) > 0 { // not every disk can hold an overlay's writes
+		chosen, err = w.withNamespaces(ctx, w.plan.withoutOverlays())
 	}
 	if err != nil {
 		return w.withoutNamespaces(ctx, err.Error())
@@ -95,8 +85,8 @@ func (w *Workspace) gitFolders() []string {
 	})
 }
 
-func (w *Workspace) withNamespaces(ctx context.Context, layered []*dependency) (*isolation, error) {
-	i := &isolation{Isolation: Isolation{Means: Namespaces}, overrides: map[string]*item{}, layered: layered}
+func (w *Workspace) withNamespaces(ctx context.Context, p *plan) (*isolation, error) {
+	i := &isolation{Isolation: Isolation{Means: Namespaces}, overrides: map[string]*item{}, plan: p}
 	for _, folder := range w.gitFolders() {
 		if pathset.Inside(folder, w.top) == "" { // a bare repository may hold its worktrees
 			i.cell.Mounts = append(i.cell.Mounts, sandbox.Mount{From: folder, To: folder, ReadOnly: true})
@@ -112,33 +102,33 @@ func (w *Workspace) withNamespaces(ctx context.Context, layered []*dependency) (
 	}
 	trial := filepath.Join(w.shared.store(w.top), "probe")
 	err := os.MkdirAll(filepath.Join(trial, w.plan.top), 0o700)
-	for _, d := range layered {
-		i.overrides[d.name] = &item{File: w.plan.items[d.name].File, belongsTo: d}
+	for _, d := range p.large {
 		err = cmp.Or(err, os.MkdirAll(filepath.Join(trial, d.name), 0o700))
 	}
 	if err == nil {
-		i.cell.Namespaces, err = sandbox.ProbeNamespaces(ctx, i.cellFor(w.plan, trial, trial+"-layers"))
+		i.cell.Namespaces, err = sandbox.ProbeNamespaces(ctx, i.cellFor(trial, trial+"-layers"))
 		i.decoys = decoys{installedClients(), containerSockets()}
 	}
 	return i, err
 }
 
 // cellFor returns the cell for a copy that lies in holder.
-func (i *isolation) cellFor(p *plan, holder, layers string) sandbox.Cell {
+func (i *isolation) cellFor(holder, layers string) sandbox.Cell {
 	cell := i.cell
 	if i.Means != Namespaces {
 		return cell
 	}
 	cell.Mounts = slices.Clone(cell.Mounts)
-	for index, d := range i.layered {
+	for index, d := range i.plan.large {
 		cell.Mounts = append(cell.Mounts, sandbox.Mount{From: d.source, To: filepath.Join(holder, d.name), Layer: filepath.Join(layers, strconv.Itoa(index))})
 	}
-	cell.Mounts = append(cell.Mounts, sandbox.Mount{From: filepath.Join(holder, p.top), To: p.real})
+	cell.Mounts = append(cell.Mounts, sandbox.Mount{From: filepath.Join(holder, i.plan.top), To: i.plan.real})
 	return cell
 }
 
 func (w *Workspace) withoutNamespaces(ctx context.Context, why string) (*isolation, error) {
-	i := &isolation{Isolation: Isolation{Means: Landlock, Reason: why}, overrides: w.plan.forPlainCopy()}
+	p := w.plan.withoutOverlays()
+	i := &isolation{Isolation: Isolation{Means: Landlock, Reason: why}, plan: p, overrides: p.forPlainCopy()}
 	if runtime.GOOS == "darwin" {
 		i.Means = Sandbox
 	}
@@ -160,7 +150,7 @@ func (w *Workspace) withoutNamespaces(ctx context.Context, why string) (*isolati
 
 func (w *Workspace) withoutDenial(denying *isolation, why string) *isolation {
 	reason := denying.Reason + "; and nothing keeps a check from the real files: " + why
-	return &isolation{Isolation: Isolation{Canary, reason}, overrides: denying.overrides, watch: w.watchRealFiles()}
+	return &isolation{Isolation: Isolation{Canary, reason}, plan: denying.plan, overrides: denying.overrides, watch: w.watchRealFiles()}
 }
 
 // giveUp moves every work directory on to the next means, because a command cannot work under this one. What a command

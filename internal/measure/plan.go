@@ -18,7 +18,6 @@ import (
 	"github.com/synthls/synthls/internal/base/git"
 	"github.com/synthls/synthls/internal/base/manifest"
 	"github.com/synthls/synthls/internal/base/pathset"
-	"github.com/synthls/synthls/internal/base/tree"
 )
 
 // A plan is what every work directory holds before a candidate's changes. Its paths are slash paths from the folder above
@@ -30,7 +29,10 @@ type plan struct {
 
 	given        []string // the files that are measured, and are no dependency
 	dependencies []*dependency
-	head         string // the commit that is checked out
+	// large are the dependencies that are shown through an overlay. Each has an item only for its empty folder.
+	large []*dependency
+	data  string // the data directory, which no copy has
+	head  string // the commit that is checked out
 	// configured is set if a dependency is a build folder, whose programs may have the real path compiled into them.
 	configured bool
 }
@@ -41,16 +43,6 @@ type item struct {
 	belongsTo *dependency // nil for what is measured
 	hasPaths  bool        // it is a text that a tool wrote, and that may name the real workspace
 	laidAs    time.Time   // the time that the copy gets, if not its own
-}
-
-// A dependency is a file or folder that is copied from the real disk, and that a command may change.
-type dependency struct {
-	name, source string
-	facts        []byte // the name and the stat hash of all that is in it
-	files        int
-	size         int64
-	// layerable is set while all of it is on one disk and is the user's own, without which an overlay would differ from it.
-	layerable bool
 }
 
 var plainFolder = File{Mode: fs.ModeDir | 0o755}
@@ -117,104 +109,6 @@ func (w *Workspace) neighbours(ctx context.Context) (names []string, err error) 
 	return names, ignores.Err()
 }
 
-// planDependencies takes paths from the top. One that is a link to somewhere else is copied from there, since a write
-// through the link would change real files.
-func (w *Workspace) planDependencies(ctx context.Context, names []string) error {
-	data := pathset.Real(w.DataDir)
-	for _, name := range names {
-		d := &dependency{name: path.Join(w.plan.top, name), source: filepath.Join(w.top, name), layerable: true}
-		if target, err := filepath.EvalSymlinks(d.source); err == nil && pathset.Inside(w.top, target) == "" && pathset.Inside(target, w.top) == "" {
-			d.source = target
-		}
-		passOver := func(folder string) bool { return ctx.Err() != nil || folder == data || isOtherCheckout(folder) }
-		listed, known := w.Listings[d.source]
-		if !known {
-			listed = tree.List(d.source, passOver)
-		}
-		walk := dependencyWalk{plan: w.plan, dependency: d, start: listed.Stamp, data: data}
-		walk.add(d.name, d.source, &listed, false)
-		if d.files > 0 {
-			w.plan.dependencies = append(w.plan.dependencies, d)
-		}
-	}
-	return context.Cause(ctx)
-}
-
-// isOtherCheckout reports whether a folder is a linked worktree. Agents keep theirs in ignored folders.
-func isOtherCheckout(folder string) bool {
-	pointer := filepath.Join(folder, ".git")
-	if info, err := os.Lstat(pointer); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	target, _ := os.ReadFile(pointer)
-	return path.Base(path.Dir(string(target))) == "worktrees"
-}
-
-// isGitPointer reports whether a file leads git to records elsewhere, as that of a submodule does. A copy has none of those.
-func isGitPointer(node tree.Node) bool { return node.Name == ".git" && !node.Type.IsDir() }
-
-type dependencyWalk struct {
-	*plan
-	*dependency
-	start tree.Stamp
-	data  string // the data directory
-}
-
-// add leaves out what cannot be read, which a command could not read by hand either, and pipes, sockets and devices.
-func (w dependencyWalk) add(name, source string, node *tree.Node, inBuildFolder bool) {
-	if node.Stamp == (tree.Stamp{}) { // it has gone since it was named
-		return
-	}
-	it := &item{File: File{Mode: node.Type | node.Stamp.Perm()}, belongsTo: w.dependency}
-	stat := node.Stamp.Hash()
-	switch node.Type {
-	case 0:
-		it.Source, it.Size, it.Modified = source, node.Stamp.Size(), node.Stamp.Modified()
-		it.hasPaths = inBuildFolder || isInstallRecord(name)
-	case fs.ModeSymlink, fs.ModeIrregular: // the second is how Windows shows a junction
-		target, err := os.Readlink(source)
-		if err != nil {
-			return
-		}
-		it.Mode, it.Content = fs.ModeSymlink, target
-	case fs.ModeDir:
-		if source == w.data || mayBeCheckout(node) && isOtherCheckout(source) {
-			return
-		}
-		stat = 0 // a file that came and went changes nothing
-	default:
-		return
-	}
-	if !w.plan.add(name, it) {
-		if existing := w.items[name]; existing == nil || !existing.Mode.IsDir() || !node.Type.IsDir() {
-			return
-		}
-		w.layerable = false // it is mixed with measured files
-	}
-	w.facts = binary.BigEndian.AppendUint64(append(append(w.facts, name...), 0), uint64(stat))
-	w.files, w.size, w.layerable = w.files+1, w.size+it.Size, w.layerable && canLayer(w.start, node)
-	if slices.ContainsFunc(node.Children, marksBuildFolder) && !pathset.HasSegment(name, isPackageFolder) {
-		inBuildFolder, w.configured = true, true
-	}
-	for index := range node.Children {
-		if child := &node.Children[index]; !isGitPointer(*child) {
-			w.add(name+"/"+child.Name, source+string(filepath.Separator)+child.Name, child, inBuildFolder)
-		}
-	}
-}
-
-// mayBeCheckout is also true of an empty folder, since one that was passed over is listed so.
-func mayBeCheckout(folder *tree.Node) bool {
-	return len(folder.Children) == 0 || slices.ContainsFunc(folder.Children, isGitPointer)
-}
-
-func (p *plan) appendDependencies(facts []byte) []byte {
-	for _, d := range p.dependencies {
-		facts = append(facts, d.facts...)
-	}
-	return facts
-}
-
 func (p *plan) digestOfGiven() string {
 	var facts []byte
 	for _, name := range p.given {
@@ -233,13 +127,13 @@ func (f File) appendStat(facts []byte, name string) []byte {
 	return facts
 }
 
-// sizeWithout returns the bytes that are copied, when some dependencies are not.
-func (p *plan) sizeWithout(layered []*dependency) (size int64) {
+// size returns the bytes that are copied.
+func (p *plan) size() (size int64) {
 	for _, name := range p.given {
 		size += max(p.items[name].Size, int64(len(p.items[name].Content)))
 	}
 	for _, d := range p.dependencies {
-		if !slices.Contains(layered, d) {
+		if !slices.Contains(p.large, d) {
 			size += d.size
 		}
 	}
@@ -247,8 +141,8 @@ func (p *plan) sizeWithout(layered []*dependency) (size int64) {
 }
 
 // checkRoom refuses at once a copy that would fill the disk. On macOS a copy shares the blocks of its original.
-func (p *plan) checkRoom(folder string, layered []*dependency) error {
-	size := p.sizeWithout(layered)
+func (p *plan) checkRoom(folder string) error {
+	size := p.size()
 	if runtime.GOOS == "darwin" || !disk.Lacks(folder, uint64(size)) {
 		return nil
 	}

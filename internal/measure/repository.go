@@ -133,8 +133,7 @@ func (w *Workspace) planRepository(ctx context.Context, treeish string) error {
 	}
 	listed := tree.List(imitation, func(string) bool { return false })
 	// It stays out of the plan's dependencies, since every fetch or new branch would change their fingerprint.
-	walk := dependencyWalk{plan: w.plan, dependency: &dependency{}, start: listed.Stamp}
-	walk.add(path.Join(w.plan.top, ".git"), imitation, &listed, false)
+	w.plan.addListed(&dependency{}, path.Join(w.plan.top, ".git"), imitation, &listed, false)
 	w.plan.head = git.Head(ctx, w.top)
 	return nil
 }

@@ -64,7 +64,7 @@ func (d *WorkDir) renew() error {
 	if current := w.isolation.Load(); d.isolation != current {
 		d.copy.close()
 		store := d.slot.store(w.top)
-		if err := w.plan.checkRoom(store, current.layered); err != nil {
+		if err := current.plan.checkRoom(store); err != nil {
 			return err
 		}
 		holder := filepath.Join(store, "work")
@@ -72,7 +72,7 @@ func (d *WorkDir) renew() error {
 		if current.Means != Namespaces {
 			d.moves = w.movesTo(holder)
 		}
-		d.copy = newFileCopy(holder, w.plan, current.overrides, d.moves)
+		d.copy = newFileCopy(holder, current.plan, current.overrides, d.moves)
 	}
 	return nil
 }
@@ -166,8 +166,8 @@ func (d *WorkDir) attempt(ctx context.Context, command Command, output io.Writer
 }
 
 func (d *WorkDir) siteFor(ctx context.Context, command Command) (at site, err error) {
-	p, copied := d.workspace.plan, d.Dir()
-	at = site{dir: copied, scratch: d.slot.reports(), cell: new(d.isolation.cellFor(p, d.copy.holder, d.layers()))}
+	copied := d.Dir()
+	at = site{dir: copied, scratch: d.slot.reports(), cell: new(d.isolation.cellFor(d.copy.holder, d.layers()))}
 	at.cell.Lease, at.cell.Audit = d.slot.lease(), command.Audit
 	if d.isolation.Means == Namespaces {
 		at.dir = d.workspace.Root

@@ -151,7 +151,10 @@ func (w *Workspace) takeFingerprint() string {
 			facts = fmt.Appendln(facts, info.ModTime().UnixNano())
 		}
 	}
-	return manifest.Sum(w.plan.appendDependencies(facts))
+	for _, d := range w.plan.dependencies {
+		facts = append(append(facts, d.name...), d.facts...)
+	}
+	return manifest.Sum(facts)
 }
 
 // copyBudget bounds the disk that a run takes for the sake of running commands side by side.
@@ -159,7 +162,7 @@ const copyBudget = 4 << 30
 
 // Room returns how many work directories are worth making, which is fewer than wanted if each is very large.
 func (w *Workspace) Room(wanted int) int {
-	size := w.plan.sizeWithout(w.isolation.Load().layered)
+	size := w.isolation.Load().plan.size()
 	return int(max(1, min(int64(wanted), copyBudget/max(size, 1))))
 }
 
