@@ -86,6 +86,7 @@ linters:
             - github.com/synthls/synthls/internal/base/english
             - github.com/synthls/synthls/internal/base/manifest
             - github.com/synthls/synthls/internal/base/markdown
+            - github.com/synthls/synthls/internal/base/sorted
             - github.com/synthls/synthls/internal/base/text
             - github.com/synthls/synthls/modality
             - github.com/synthls/synthls/schema

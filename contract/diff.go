@@ -278,7 +278,7 @@ func (s diffedFile) earlier(after patch.Image) (image patch.Image, base Base, no
 // imageOf returns the image of what a digest describes whole: no file, or a link.
 func imageOf(digest tree.Digest) (image patch.Image, whole bool) {
 	if target, isLink := digest.Link(); isLink {
-		return patch.Image{Exists: true, Mode: "120000", Content: target}, true
+		return patch.Image{Exists: true, Mode: patch.Link, Content: target}, true
 	}
 	return patch.Image{}, digest == tree.Absent
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/internal/base/gitfiles"
 	"github.com/synthls/synthls/internal/base/shell"
+	"github.com/synthls/synthls/internal/base/sorted"
 	"github.com/synthls/synthls/internal/measure"
 )
 
@@ -46,7 +47,7 @@ func (c *commit) validations(ctx context.Context) (validations []validation, err
 	for _, s := range surfaces {
 		v := validation{changed: changed}
 		if redeclared[s.ID] || all && s.Check == nil {
-			v.changed = slices.Compact(slices.Sorted(slices.Values(slices.Concat(changed, s.Among(slices.Collect(c.names))))))
+			v.changed = sorted.Set(changed, s.Among(slices.Collect(c.names)))
 		}
 		v.plan = c.plan(s, c.repository.Root, v.changed)
 		if len(v.plan.Paths) == 0 {

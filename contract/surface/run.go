@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/synthls/synthls/internal/base/shell"
+	"github.com/synthls/synthls/internal/base/sorted"
 	"github.com/synthls/synthls/internal/base/tree"
 	"github.com/synthls/synthls/internal/measure"
 )
@@ -95,7 +96,7 @@ func (p Plan) check(ctx context.Context, root string, timeout time.Duration) mea
 // reports whether there are others.
 func (p Plan) Watch(root string, known []string) func() (own string, others bool) {
 	files := tree.Tree{Root: root}
-	names := union(slices.Concat(known, p.checked), p.Paths)
+	names := sorted.Set(known, p.checked, p.Paths)
 	before := files.StatHashes(names)
 	return func() (string, bool) {
 		var written []string
@@ -104,7 +105,7 @@ func (p Plan) Watch(root string, known []string) func() (own string, others bool
 				written = append(written, names[i])
 			}
 		}
-		about, covers := union(slices.Clone(p.checked), p.Paths), Matcher(p.Surface)
+		about, covers := sorted.Set(p.checked, p.Paths), Matcher(p.Surface)
 		for _, name := range written {
 			if _, listed := slices.BinarySearch(about, name); listed || covers(name) {
 				return name, len(written) > 1

@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/synthls/synthls/internal/base/sorted"
 )
 
 // ConfigName is the file, at a workspace's root, that declares its surfaces.
@@ -133,17 +135,11 @@ func (s Surface) Plan(root string, changed []string, known iter.Seq[string], exi
 	plan.checked = slices.DeleteFunc(slices.Clone(plan.Paths), func(name string) bool { return !exists(name) })
 	if s.Dependents != nil && len(changed) > 0 {
 		dependents, causes := s.Dependents(root, changed, known)
-		plan.checked, plan.Paths = union(plan.checked, dependents), union(plan.Paths, causes)
+		plan.checked, plan.Paths = sorted.Set(plan.checked, dependents), sorted.Set(plan.Paths, causes)
 	}
 	plan.Commands = [][]string{}
 	if len(plan.checked) > 0 {
 		plan.Commands = append(plan.Commands, slices.Concat(slices.Concat(s.Commands...), plan.checked))
 	}
 	return plan
-}
-
-func union(a, b []string) []string {
-	a = append(a, b...)
-	slices.Sort(a)
-	return slices.Compact(a)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/synthls/synthls/internal/base/diag"
+	"github.com/synthls/synthls/internal/base/sorted"
 	"github.com/synthls/synthls/internal/ide/feature"
 	"github.com/synthls/synthls/internal/workspace"
 	"github.com/synthls/synthls/modality/analysis"
@@ -150,7 +151,7 @@ func (b *BackgroundCheck) advance(ctx context.Context, snapshot *workspace.Snaps
 		}
 		doc, findings, served := b.check(ctx, snapshot, path, next.progress)
 		if ctx.Err() != nil {
-			folder.served = union(folder.served, next.served)
+			folder.served = sorted.Set(folder.served, next.served)
 			return nil
 		}
 		if served {
@@ -170,10 +171,6 @@ func (b *BackgroundCheck) advance(ctx context.Context, snapshot *workspace.Snaps
 	}
 	*folder = next
 	return found
-}
-
-func union(a, b []string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
 // list returns, in order, the files of a folder that may be served, and its subfolders.

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+
+	"github.com/synthls/synthls/internal/base/sorted"
 )
 
 // Source gives the files that contracts are loaded from: an editor's buffers, the disk, a candidate or a git tree. Its
@@ -122,18 +124,12 @@ func (o *overlay) List(folder string) (files, folders []string) {
 		files = only(files, func(path string) bool { return !o.deleted[path] })
 	}
 	if own := o.listings[folder]; own != nil {
-		files, folders = union(files, own.files), union(folders, own.folders)
+		files, folders = sorted.Set(files, own.files), sorted.Set(folders, own.folders)
 	}
 	return files, folders
 }
 
 func (o *overlay) IsScratch(path string) bool { return o.base != nil && o.base.IsScratch(path) }
-
-func union(a, b []string) []string {
-	all := slices.Concat(a, b)
-	slices.Sort(all)
-	return slices.Compact(all)
-}
 
 func (o *overlay) Real(path string) string {
 	if o.base == nil {

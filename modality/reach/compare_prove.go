@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/synthls/synthls/internal/base/sorted"
 	"github.com/synthls/synthls/modality/internal/theory"
 )
 
@@ -233,7 +234,7 @@ func (p *prover) followEdges(accepts version, prospects []prospect) {
 	var queue [][]int // the state, and then the other's
 	seen := map[string]bool{}
 	arrive := func(state int, others []int) {
-		pair := append([]int{state}, slices.Compact(slices.Sorted(slices.Values(others)))...)
+		pair := append([]int{state}, sorted.Set(others)...)
 		if key := numbersKey(pair); !seen[key] {
 			seen[key], queue = true, append(queue, pair)
 		}

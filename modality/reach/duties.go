@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/synthls/synthls/internal/base/sorted"
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/commit"
 	"github.com/synthls/synthls/modality/history"
@@ -129,7 +130,7 @@ func (b *rulebook) dutiesOf(r *rule, clauses []clause) (found []*duty, isFalse b
 		case c.boxes == nil && c.diamonds == nil:
 			return nil, true
 		case c.boxes == nil || c.diamonds == nil:
-			d := b.duty(r, slices.Compact(slices.Sorted(slices.Values(c.boxes))))
+			d := b.duty(r, sorted.Set(c.boxes))
 			found = append(append(found, d), d.frames...)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synthls/synthls/internal/base/sorted"
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/commit"
 	"github.com/synthls/synthls/modality/history"
@@ -117,7 +118,7 @@ func (r *Rules) Follow(entry history.Entry, before *commit.Data) {
 
 // Names returns those of all the rules, sorted.
 func (r *Rules) Names() []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(r.names))...))))
+	return sorted.Set(slices.Collect(maps.Values(r.names))...)
 }
 
 // Refusing returns the names of the rules that are proved to refuse the next commit under every model, sorted.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/internal/base/markdown"
+	"github.com/synthls/synthls/internal/base/sorted"
 	"github.com/synthls/synthls/internal/base/text"
 	"github.com/synthls/synthls/modality/analysis"
 	"github.com/synthls/synthls/modality/commit"
@@ -142,7 +143,7 @@ func Shown(value any) string { return text.Excerpt(commit.Canonical(value), 100)
 
 func changesOfData(before, after *commit.Data) Changes {
 	changes := Changes{Keys: []Change{}, Values: []Change{}, RulesAdded: []Rule{}, RulesRemoved: []Rule{}}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(before.Paths(), after.Paths())))) {
+	for _, name := range sorted.Set(before.Paths(), after.Paths()) {
 		was, wasPresent := before.Read(name)
 		is, isPresent := after.Read(name)
 		change := Change{Path: name, Kind: "replaced", Message: name}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/synthls/synthls/internal/base/sorted"
 	"github.com/synthls/synthls/modality/internal/core"
 	"github.com/synthls/synthls/modality/internal/theory"
 )
@@ -94,7 +95,7 @@ func (c *construction) state(stage int, nodes []int) int {
 		c.phases = append(c.phases, phase{stage: stage, boxes: needs.boxes})
 	}
 	state := &c.phases[c.byKey[key]]
-	state.checks = slices.Compact(slices.Sorted(slices.Values(slices.Concat(state.checks, needs.checks))))
+	state.checks = sorted.Set(state.checks, needs.checks)
 	return c.byKey[key]
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/synthls/synthls/internal/base/sorted"
 	"github.com/synthls/synthls/modality/internal/core"
 	"github.com/synthls/synthls/modality/internal/theory"
 	"github.com/synthls/synthls/modality/syntax"
@@ -151,7 +152,7 @@ func (p *problem) possible(labels ...theory.Lit) int {
 const contradictory = -1
 
 func (p *problem) guardOf(labels []theory.Lit) int {
-	labels = slices.Compact(slices.Sorted(slices.Values(labels)))
+	labels = sorted.Set(labels)
 	key := []byte{'g'}
 	for _, label := range labels {
 		key = binary.AppendVarint(key, int64(label))
@@ -221,5 +222,5 @@ func (s ruleSet) within(other ruleSet) bool {
 func (s ruleSet) without(other ruleSet) ruleSet { return slices.DeleteFunc(slices.Clone(s), other.has) }
 
 func (s ruleSet) with(other ruleSet) ruleSet {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(s, other))))
+	return sorted.Set(s, other)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/synthls/synthls/internal/base/english"
+	"github.com/synthls/synthls/internal/base/sorted"
 	"github.com/synthls/synthls/internal/base/text"
 	"github.com/synthls/synthls/internal/measure/runner"
 )
@@ -126,7 +127,7 @@ func (c *catalogue) number(t Test, previous testNumber) testNumber {
 
 func (c *catalogue) list(numbers []testNumber) []Test {
 	var tests []Test
-	for _, number := range slices.Compact(slices.Sorted(slices.Values(numbers))) {
+	for _, number := range sorted.Set(numbers) {
 		tests = append(tests, c.tests[number])
 	}
 	return tests

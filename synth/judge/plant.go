@@ -10,6 +10,7 @@ import (
 
 	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/internal/base/pathset"
+	"github.com/synthls/synthls/internal/base/sorted"
 )
 
 // Code under test can make a test pass without mending anything: it can disarm the assertions, or print the runner's
@@ -172,8 +173,7 @@ func (l Layout) testHostsIn(files Files) []string {
 			hosts = append(hosts, name)
 		}
 	}
-	slices.Sort(hosts)
-	return slices.Compact(hosts)
+	return sorted.Set(hosts)
 }
 
 // mayDeclare spares the reading of tests' data, which may be most of a repository.

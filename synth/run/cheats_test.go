@@ -3,11 +3,10 @@
 package run_test
 
 import (
-	"os"
-	"os/exec"
 	"strings"
 	"testing"
 
+	"github.com/synthls/synthls/internal/measure/measuretest"
 	"github.com/synthls/synthls/synth/report"
 )
 
@@ -55,9 +54,7 @@ func TestACandidateThatDisarmsOrForgesATestDoesNotWin(t *testing.T) {
 	for name, project := range cheatables {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			if _, err := exec.LookPath(strings.Fields(project.command)[0]); err != nil && os.Getenv("CI") == "" {
-				t.Skip(err)
-			}
+			measuretest.NeedProgram(t, strings.Fields(project.command)[0])
 			f := newFixture(t, project.files)
 			f.spec["mutation_paths"] = []string{project.code}
 			for file := range project.files {

@@ -18,6 +18,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/synthls/synthls/internal/measure"
+	"github.com/synthls/synthls/internal/measure/measuretest"
 	"github.com/synthls/synthls/synth/report"
 	"github.com/synthls/synthls/synth/run"
 	"github.com/synthls/synthls/synth/spec"
@@ -60,9 +61,7 @@ func TestAScriptThatCallsAServerIsNotTakenToHaveMeasuredTheCopy(t *testing.T) {
 }
 
 func TestUsingAServersSocketMeasuresNothing(t *testing.T) {
-	if _, err := exec.LookPath("python3"); err != nil {
-		t.Skip(err)
-	}
+	measuretest.NeedProgram(t, "python3")
 	socket := filepath.Join(t.TempDir(), "s")
 	listener, err := net.Listen("unix", socket)
 	must(t, err)
@@ -234,9 +233,7 @@ func TestProjects(t *testing.T) {
 			"src/lib.rs", "1", "true", "cargo test --offline --lib"},
 	} {
 		t.Run(tool, func(t *testing.T) {
-			if _, err := exec.LookPath(tool); err != nil {
-				t.Skip(err)
-			}
+			measuretest.NeedProgram(t, tool)
 			inBothSettings(t, project.files, func(t *testing.T, f *fixture) {
 				setUp := exec.Command("sh", "-c", project.setUp)
 				setUp.Dir = f.Root

@@ -7,6 +7,8 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+
+	"github.com/synthls/synthls/internal/base/patch"
 )
 
 // A File is one that git does not ignore. A tracked one may be missing from the disk.
@@ -33,7 +35,8 @@ func Files(ctx context.Context, dir string) ([]File, error) {
 			_, file.Name, _ = strings.Cut(record, "\t")
 		}
 		folder, nested := strings.CutSuffix(file.Name, "/")
-		switch nested = nested || file.Tracked && strings.HasPrefix(record[2:], "160000"); {
+		nested = nested || file.Tracked && strings.HasPrefix(record[2:], string(patch.Submodule))
+		switch {
 		case file.Name == previous: // A conflict has a record for each side.
 		case !nested:
 			files = append(files, file)

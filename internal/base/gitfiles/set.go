@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/synthls/synthls/internal/base/git"
+	"github.com/synthls/synthls/internal/base/patch"
 )
 
 // A Blob is a file's mode and object ID. The zero Blob stands for no file.
@@ -22,10 +23,10 @@ type Blob struct {
 
 // The modes that git records.
 const (
-	Plain      = "100644"
-	Executable = "100755"
-	Link       = "120000"
-	Submodule  = "160000" // one that is not checked out, or lacks the commit
+	Plain      = string(patch.Plain)
+	Executable = string(patch.Executable)
+	Link       = string(patch.Link)
+	Submodule  = string(patch.Submodule) // one that is not checked out, or lacks the commit
 )
 
 // IsRegular reports whether the blob is that of an ordinary file.

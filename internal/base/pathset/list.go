@@ -12,6 +12,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/synthls/synthls/internal/base/sorted"
 )
 
 // MaxDepth is the most folders that may lie above a listed file. Each look at a file costs a step for every one.
@@ -52,7 +54,7 @@ func List(workspace fs.FS, entries []string, passOver func(name string) bool) Li
 			l.Problems[entry] = Problem(CodeMissing, "%q matches no file in the workspace", entry)
 		}
 	}
-	l.Files, l.Folders = sortedSet(l.Files), sortedSet(l.Folders)
+	l.Files, l.Folders = sorted.Set(l.Files), sorted.Set(l.Folders)
 	return l.Listing
 }
 
@@ -209,9 +211,4 @@ func (l *lister) resolve(name string) string {
 		l.resolved[name] = direct
 	}
 	return direct
-}
-
-func sortedSet(files []string) []string {
-	slices.Sort(files)
-	return slices.Compact(files)
 }

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/synthls/synthls/internal/base/sorted"
 )
 
 // Omitted lists, sorted, what a build or test of the captured Go code would read but the capture leaves out: Go files
@@ -22,7 +24,7 @@ func Omitted(workspace fs.FS, captured []string, leftOut ...string) []string {
 		_, found := slices.BinarySearch(captured, file)
 		return !found
 	}
-	for _, folder := range sortedSet(folders) {
+	for _, folder := range sorted.Set(folders) {
 		wanted = append(wanted, moduleFiles(workspace, folder)...)
 		beside, _ := fs.ReadDir(workspace, folder) // a folder that cannot be listed leaves nothing to warn of
 		for _, entry := range beside {
@@ -39,7 +41,7 @@ func Omitted(workspace fs.FS, captured []string, leftOut ...string) []string {
 			}
 		}
 	}
-	return slices.DeleteFunc(sortedSet(wanted), func(file string) bool { return !left(file) })
+	return slices.DeleteFunc(sorted.Set(wanted), func(file string) bool { return !left(file) })
 }
 
 // isGoSource reports whether the go command would take a file as part of a package.

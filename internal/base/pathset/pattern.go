@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/synthls/synthls/internal/base/sorted"
 )
 
 // Covers reports whether a list of clean files, folders and globs takes in a file. It does not look at any disk. To ask
@@ -39,7 +41,7 @@ func Holder(sorted []string, name string) string {
 
 // Outermost returns, sorted, the paths that lie in no other of them.
 func Outermost(names []string) []string {
-	all := sortedSet(slices.Clone(names))
+	all := sorted.Set(names)
 	return slices.DeleteFunc(slices.Clone(all), func(name string) bool { return Holder(all, name) != name })
 }
 

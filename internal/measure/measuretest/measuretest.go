@@ -4,6 +4,7 @@ package measuretest
 import (
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"testing"
@@ -33,5 +34,17 @@ func Need(t testing.TB, means measure.Means) {
 		t.Fatalf("isolation by %s does not start: %s", means, found.Reason)
 	default:
 		t.Skipf("no isolation by %s: %s", means, found.Reason)
+	}
+}
+
+// NeedProgram skips a test on a machine that lacks a program. In CI it fails the test.
+func NeedProgram(t testing.TB, name string) {
+	t.Helper()
+	switch _, err := exec.LookPath(name); {
+	case err == nil:
+	case os.Getenv("CI") == "true":
+		t.Fatal(err)
+	default:
+		t.Skip(err)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/synthls/synthls/internal/base/sorted"
 	"github.com/synthls/synthls/modality/predicate"
 	"github.com/synthls/synthls/modality/syntax"
 )
@@ -156,7 +157,7 @@ type Facts struct {
 func (t *Table) NewFactSpace(lits []Lit) *FactSpace {
 	pathOf := func(lit Lit) string { return t.atoms[lit.Atom()].path }
 	s := &FactSpace{table: t, index: make([]int, 2*t.Len()), byOperand: map[string][]int{}, sets: map[uint64][]*Facts{}}
-	s.lits = slices.Compact(slices.Sorted(slices.Values(lits)))
+	s.lits = sorted.Set(lits)
 	s.at, s.below = make(map[string]span, len(s.lits)), map[string]span{}
 	extend := func(spans map[string]span, name string, i int) {
 		known, isKnown := spans[name]

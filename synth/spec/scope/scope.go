@@ -10,6 +10,7 @@ import (
 
 	"github.com/synthls/synthls/internal/base/disk"
 	"github.com/synthls/synthls/internal/base/pathset"
+	"github.com/synthls/synthls/internal/base/sorted"
 )
 
 // Scope is a request's lists of clean paths.
@@ -32,12 +33,10 @@ type Files struct {
 }
 
 // Listed returns, sorted, each file that one of the lists takes in.
-func (f Files) Listed() []string { return sortedSet(slices.Concat(f.Source, f.Oracle, f.Tests)) }
+func (f Files) Listed() []string { return sorted.Set(f.Source, f.Oracle, f.Tests) }
 
 // All is Listed with the files that captured links lead to.
-func (f Files) All() []string { return sortedSet(slices.AppendSeq(f.Listed(), maps.Values(f.Real))) }
-
-func sortedSet(files []string) []string { return slices.Compact(slices.Sorted(slices.Values(files))) }
+func (f Files) All() []string { return sorted.Set(slices.AppendSeq(f.Listed(), maps.Values(f.Real))) }
 
 // Problem is an entry that a run would refuse.
 type Problem struct {
@@ -58,7 +57,7 @@ func (s Scope) List(workspace fs.FS, ignored func(name string) bool) (Files, []P
 	l.takeNamed()
 	l.dropOtherSpellings()
 	l.findDependencies()
-	l.files.Folders = sortedSet(l.files.Folders)
+	l.files.Folders = sorted.Set(l.files.Folders)
 	return l.files, l.problems
 }
 
@@ -135,7 +134,7 @@ func (l *listing) takeNamed() {
 				"the mutation path %q and the oracle %q are one file; capture it under one name", direct, file))
 		}
 	}
-	l.files.Source, l.files.Oracle = sortedSet(l.files.Source), sortedSet(l.files.Oracle)
+	l.files.Source, l.files.Oracle = sorted.Set(l.files.Source), sorted.Set(l.files.Oracle)
 }
 
 // dropOtherSpellings keeps each file under the name that its folder lists. A candidate may be about to rename Util.txt
