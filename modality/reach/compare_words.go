@@ -39,13 +39,18 @@ func (c *comparer) withMissingSignatures(g gap, made *commit.Commit) []lit {
 	if g.edge == anyModel || slices.ContainsFunc(g.reasons, isSignature) {
 		return g.reasons
 	}
+	var lacking []lit
 	for _, lits := range g.bans.all() {
 		missed := slices.DeleteFunc(slices.Clone(lits), func(l lit) bool { return c.meets(made, []lit{l}, c.world.Data) })
 		if len(missed) == 1 && isSignature(missed[0]) {
-			return append(slices.Clip(g.reasons), missed[0].Not())
+			lacking = append(lacking, missed[0])
 		}
 	}
-	return g.reasons
+	// Where any of several people would have done, none of them is the reason.
+	if lacking == nil || !c.atom(lacking[0]).countsKeys() && slices.ContainsFunc(lacking, func(l lit) bool { return l != lacking[0] && !c.atom(l).countsKeys() }) {
+		return g.reasons
+	}
+	return append(slices.Clip(g.reasons), lacking[0].Not())
 }
 
 func (c *comparer) namesOfSigners(t twins, accepts version, keys []commit.Key) (names []string) {

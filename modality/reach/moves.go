@@ -100,11 +100,22 @@ func (s *space) purposeOf(labels []syntax.Label) string {
 func (s *space) deedsIn(labels []syntax.Label) (deeds []string) {
 	saysAmount := slices.ContainsFunc(labels, func(label syntax.Label) bool { return !label.Negative && s.read(label).kind == sent })
 	for _, label := range labels {
+		if slices.ContainsFunc(labels, func(other syntax.Label) bool { return isLowerLimit(other, label) }) {
+			continue
+		}
 		if a := s.read(label); !label.Negative && (a.isAction() || a.kind == sent) && (label.Name.Text != "SEND" || !saysAmount) {
 			deeds = append(deeds, s.deedOf(label))
 		}
 	}
 	return deeds
+}
+
+// isLowerLimit reports whether two labels cap the same asset, and the first does so more tightly.
+func isLowerLimit(a, b syntax.Label) bool {
+	isCap := func(label syntax.Label) bool {
+		return !label.Negative && label.Name.Text == "sent_lte" && len(label.Args) == 2 && number(label.Args[1].Text) != nil
+	}
+	return isCap(a) && isCap(b) && a.Args[0].Text == b.Args[0].Text && number(a.Args[1].Text).Cmp(number(b.Args[1].Text)) < 0
 }
 
 // obstacles words each label that no commit can meet in the solver's world, and returns the other labels too.

@@ -120,6 +120,16 @@ var shapes = []struct {
 		c.edges = append(c.edges, "+signed_by(/members/$k.id) +any_signed(/members) -modifies(/notes/!$k) -SEND"+framed)
 		return c
 	}},
+	{"departments", 10, func(size int) terms { // each has a head, an asset, a folder, a rule and two edges
+		const head, chair = "+signed_by(/members/m%[1]d.id)", "signed_by(/members/m0.id)"
+		c := terms{members: size + 1, edges: []string{"+" + chair + " -SEND"}, rules: []string{"+modifies(/members) -" + chair, "+MODEL -" + chair, "+RULE -" + chair}}
+		for i := 1; i <= size; i++ {
+			c.rules = append(c.rules, fmt.Sprintf("+modifies(/books/b%[1]d) -signed_by(/members/m%[1]d.id) -", i)+chair)
+			c.edges = append(c.edges, fmt.Sprintf(head+" +modifies(/books/b%[1]d) -SEND +", i)+chair+framed,
+				fmt.Sprintf(head+` +SEND +sent_lte("a%[1]d", 1%[1]d) -modifies(/books)`, i)+framed)
+		}
+		return c
+	}},
 	{"rules", 30, func(size int) terms {
 		c := treasury(5)
 		c.edges[1] += " -modifies(/books)"
