@@ -42,6 +42,8 @@ type Margin struct {
 	bans  [][]syntax.Label
 	// factless says that the formula has no diamond, and holds even where the validator knows no facts.
 	factless bool
+	// excluders has, for each box with labels, whether each literal of the model keeps an edge from counting for it.
+	excluders [][]bool
 }
 
 // marginView is the formula as lowered on one view of its binding.
@@ -80,14 +82,45 @@ func (b *Binding) Margin(ctx context.Context, formula *syntax.Formula) *Margin {
 	}
 	isDiamond := func(node core.Node) bool { return node.Op == core.Diamond }
 	m.factless = !slices.ContainsFunc(m.views[0].nodes, isDiamond) && plain.Holds(ctx, formula)
+	for _, node := range m.views[0].nodes {
+		if m.factless && node.Op == core.Box && len(node.Labels) > 0 {
+			excludes := make([]bool, 2*b.graph.table.Len())
+			for lit := range excludes {
+				excludes[lit] = !m.views[0].table.Compatible([]theory.Lit{theory.Lit(lit)}, node.Labels)
+			}
+			m.excluders = append(m.excluders, excludes)
+		}
+	}
 	return m
 }
+
+// isPlainlySafe reports whether, for each box, an edge keeps a label that alone rules the box out. Most changes have
+// nothing to do with most rules, and this is the quickest way to see that.
+func (m *Margin) isPlainlySafe(set int32, kept []syntax.Label) bool {
+	keepsExcluder := func(excludes []bool) bool {
+		for i, label := range m.graph.model.LabelSets[set] {
+			isSame := func(other syntax.Label) bool {
+				return other.Range == label.Range && other.Name == label.Name && slices.EqualFunc(other.Args, label.Args, isSameText)
+			}
+			if excludes[m.graph.sets[set][i]] && slices.ContainsFunc(kept, isSame) {
+				return true
+			}
+		}
+		return false
+	}
+	return m.factless && !slices.ContainsFunc(m.excluders, func(excludes []bool) bool { return !keepsExcluder(excludes) })
+}
+
+func isSameText(a, b syntax.Arg) bool { return a.Text == b.Text }
 
 // Verdict is that on the model in which an edge has weaker labels. It is Undecided if that takes a look at the whole model.
 func (m *Margin) Verdict(ctx context.Context, edge int, labels []syntax.Label) Verdict {
 	model := m.graph.model
 	if m.views == nil || !m.graph.Live(edge) || theory.Variables(model.Labels(&model.Edges[edge])) != nil {
 		return Undecided
+	}
+	if m.isPlainlySafe(model.Edges[edge].LabelSet, labels) {
+		return Holds
 	}
 	verdict := Holds
 	for _, view := range m.views {

@@ -72,6 +72,8 @@ type postedModel struct {
 	start   *State
 	refusal *Refusal
 	replays memo[*link, *State] // by the last commit replayed
+	// passed has the commits up to which every rule is known to hold on it.
+	passed memo[*link, struct{}]
 }
 
 // modelOf returns the first model of the last model text that a commit posts, or nil.

@@ -27,7 +27,9 @@ func Step(ctx context.Context, s *State, entry Entry) (*State, *Refusal) {
 		if s, refusal = model.replay(ctx, s); refusal != nil {
 			return nil, refusal
 		}
-		checked = 0
+		if _, passed := model.passed.find(s.last); !passed {
+			checked = 0
+		}
 	}
 	next, refusal := s.Follow(entry)
 	if refusal != nil {
@@ -44,6 +46,9 @@ func Step(ctx context.Context, s *State, entry Entry) (*State, *Refusal) {
 		if refusal := next.meetsRules(ctx, arrival); refusal != nil {
 			return nil, refusal
 		}
+	}
+	if model != nil {
+		model.passed.keep(s.last, struct{}{})
 	}
 	return next, nil
 }

@@ -246,9 +246,15 @@ func (s *space) smallestAllowed(p parties, within headcount, m means, aim *goal)
 	return s.smallestOf(within, ofSize, func(h headcount) bool { return s.allows(s.prove(s.groupOf(p, h), m), aim) })
 }
 
-// groupOf is that of the parties, kept for the next question. A space has one set of parties that is not empty.
+// groupOf is that of the parties, kept for the next question. In one space, a class keeps its number.
 func (s *space) groupOf(p parties, h headcount) group {
-	key := numbersKey(h)
+	var present []int
+	for class, count := range h {
+		if count > 0 {
+			present = append(present, class, count)
+		}
+	}
+	key := numbersKey(present)
 	g, known := s.groups[key]
 	if !known {
 		g = p.group(h)

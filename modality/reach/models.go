@@ -85,7 +85,7 @@ func (s *space) entryOf(n *node, model string) history.Entry {
 		}
 		entry.Body[k].Value = model
 		if n.state != nil {
-			entry.Body[k].Value = s.today(nothingMore).String()
+			entry.Body[k].Value = s.today().String()
 		}
 	}
 	return entry
@@ -126,8 +126,15 @@ func (d *draft) String() string {
 	return fmt.Sprintf("model %s {\n  initial %s\n  %s\n}\n", d.name, d.start, strings.Join(d.edges, "\n  "))
 }
 
-// today returns today's model, with some more labels on each edge.
-func (s *space) today(more func(edge int) []syntax.Label) *draft {
+func (s *space) today() *draft {
+	if s.unchanged == nil {
+		s.unchanged = s.todayWith(func(int) []syntax.Label { return nil })
+	}
+	return &draft{s.unchanged.name, s.unchanged.start, slices.Clone(s.unchanged.edges)}
+}
+
+// todayWith returns today's model, with some more labels on each edge.
+func (s *space) todayWith(more func(edge int) []syntax.Label) *draft {
 	model := s.start.Model
 	d := &draft{name: model.Title(), start: model.States[s.start.Graph.Start()]}
 	for i, edge := range model.Edges {
@@ -138,15 +145,13 @@ func (s *space) today(more func(edge int) []syntax.Label) *draft {
 	return d
 }
 
-func nothingMore(int) []syntax.Label { return nil }
-
 // stateBefore returns a state of today's model from which a node's commit is made.
 func (s *space) stateBefore(n *node) string { return s.start.Model.States[n.parent.state.States[0]] }
 
 // withLoops returns today's model with a loop for each commit. Frames say what the commits leave alone, which a rule
 // about what stays possible needs to know.
 func (s *space) withLoops(nodes []*node, frames bool) string {
-	d, state := s.today(nothingMore), s.stateBefore(nodes[0])
+	d, state := s.today(), s.stateBefore(nodes[0])
 	for _, n := range nodes {
 		labels := s.describe(n.commit, n.parent.data, n.parent.duties)
 		if frames {
@@ -184,9 +189,9 @@ func (s *space) untouched(c *commit.Commit) (frames []syntax.Label) {
 
 // withChain returns today's model with a branch that the commits take.
 func (s *space) withChain(nodes []*node, freezes bool) string {
-	d, marked := s.today(nothingMore), call("modifies", freezingPath)
+	d, marked := s.today(), call("modifies", freezingPath)
 	if freezes {
-		d = s.today(func(int) []syntax.Label { return []syntax.Label{not(marked)} })
+		d = s.todayWith(func(int) []syntax.Label { return []syntax.Label{not(marked)} })
 	}
 	from := s.stateBefore(nodes[0])
 	for i, n := range nodes {

@@ -207,19 +207,29 @@ func (s *census) need(aim *goal, m means) Need {
 // no run, it looks among larger ones only where a usual run shows that everyone together can.
 func (s *census) fewestFor(m means, aim *goal) (h headcount, answer Answer, exact bool) {
 	everyone := s.people.everyone()
-	if m.oneCommit {
-		return s.fewest(s.people, everyone, m, aim)
-	}
 	h, allowed := s.smallestAllowed(s.people, everyone, m, aim)
 	if !allowed {
 		h = everyone
 	}
 	exact = s.err == nil
+	if allowed && !m.sameModel && len(s.people) > fewClasses {
+		h = s.onTodaysModel(h, m, aim)
+	}
 	answer = s.askFor(s.groupOf(s.people, h), m, aim)
-	if answer.Result == Unknown && s.byUsualRun(s.groupOf(s.people, everyone), m, aim).Result == Reachable {
+	if answer.Result == Unknown && (m.oneCommit || s.byUsualRun(s.groupOf(s.people, everyone), m, aim).Result == Reachable) {
 		return s.fewest(s.people, everyone, m, aim)
 	}
 	return h, answer, exact
+}
+
+// onTodaysModel returns a group as small as another that may need no new model, or else that other. Its run is plainer,
+// and spares the check of every rule on that model.
+func (s *census) onTodaysModel(h headcount, m means, aim *goal) headcount {
+	m.sameModel = true
+	if other, allowed := s.smallestAllowed(s.people, s.people.everyone(), m, aim); allowed && other.size() == h.size() {
+		return other
+	}
+	return h
 }
 
 // askFor is ask, for which the usual runs are tried first.

@@ -58,7 +58,7 @@ func implies(labels []syntax.Label, label syntax.Label) bool {
 }
 
 func (a *audit) keepsItsRules(r *Remedy) bool {
-	file, _ := syntax.Parse(a.today(func(edge int) []syntax.Label { return r.Labels[edge] }).String())
+	file, _ := syntax.Parse(a.todayWith(func(edge int) []syntax.Label { return r.Labels[edge] }).String())
 	added, _ := syntax.Parse("rule added { formula { " + r.Formula + " } }")
 	if len(file.Models) != 1 || len(added.Formulas) != 1 {
 		return false

@@ -48,6 +48,8 @@ type space struct {
 	groups map[string]group      // by their headcount
 	sends  map[string]sending
 	minted map[commit.Key]bool
+	// unchanged is today's model, once a run has needed its text.
+	unchanged *draft
 	// ignoresDeletes says that runs with a DELETE are left out, of proofs too.
 	ignoresDeletes bool
 	// deniesSignature says that it can help a commit to lack a signature.

@@ -191,8 +191,7 @@ func (d *Diff) sign(ctx context.Context, a *analysis.Analysis, past []history.En
 func (d *Diff) markUnasked(before *commit.Data) {
 	for i, change := range d.Keys {
 		if key, wasKey := before.Key(change.Path); wasKey {
-			paths := before.PathsOf(key)
-			d.Keys[i].Unasked = slices.ContainsFunc(d.Signers, func(way reach.Signing) bool { return !slices.Contains(way.Required, paths[0]) })
+			d.Keys[i].Unasked = slices.ContainsFunc(d.Signers, func(way reach.Signing) bool { return way.DoesWithout(key, before) })
 		}
 	}
 }
