@@ -20,7 +20,7 @@ func TestTheWindowsBuild(t *testing.T) {
 		"pure packages": "./modality/... ./schema/... ./synth/spec/... ./internal/base/manifest ./internal/base/text",
 		"system":        "./internal/base/database ./internal/base/disk ./internal/base/process ./internal/base/shell ./internal/base/tree",
 		// Their other tests need sh, or links, which Wine 8 only pretends to make.
-		"case": "-run RenameOfCase|TakesForAnother|AnotherProgram|Streams|SpeltAsOnTheDisk ./internal/write ./synth/branch",
+		"case": "-run RenameOfCase|TakesForAnother|AnotherProgram|ListingOfStreams|SpeltAsOnTheDisk ./internal/write ./synth/branch",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -27,8 +27,8 @@ func TestAFileThatAnotherProgramHoldsIsNamed(t *testing.T) {
 func TestAWriteKeepsAlternateDataStreams(t *testing.T) {
 	f := newFixture(t, false)
 	stream := f.path("a.txt") + ":Zone.Identifier"
-	if err := os.WriteFile(stream, []byte("ZoneId=3"), 0o644); err != nil {
-		t.Skip("this disk has no alternate data streams: ", err)
+	if os.WriteFile(stream, []byte("ZoneId=3"), 0o644) != nil || len(f.files()) > len(oldFiles) { // Wine makes it a file.
+		t.Skip("this disk has no alternate data streams")
 	}
 	_, err := f.Write(t.Context(), request())
 	f.ok(err)
