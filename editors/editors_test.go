@@ -6,10 +6,79 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
+	"sync/atomic"
 	"testing"
 
 	_ "github.com/synthls/synthls/lsp" // A change to the server must invalidate cached results.
 )
+
+// TestNeovim runs each scenario of nvim/test in a workspace and an editor of its own.
+func TestNeovim(t *testing.T) { playScenarios(t, "nvim") }
+
+// TestOldestNeovim does the same in the oldest version that the plugin supports.
+func TestOldestNeovim(t *testing.T) { playScenarios(t, "nvim-0.11") }
+
+func playScenarios(t *testing.T, nvim string) {
+	require(t, nvim, "git")
+	server := buildServer(t)
+	plugin := t.TempDir()
+	copyTree(t, plugin, "nvim")
+	runner := []string{nvim, "--clean", "-l", filepath.Join(plugin, "test", "run.lua")}
+
+	scenarios := strings.Fields(run(t, plugin, nil, runner...))
+	if len(scenarios) == 0 {
+		t.Fatal("the runner lists no scenario")
+	}
+	for _, scenario := range scenarios {
+		t.Run(scenario, func(t *testing.T) {
+			t.Parallel()
+			workspace, env := newUser(t, server)
+			run(t, workspace, env, append(runner, scenario)...)
+		})
+	}
+}
+
+// TestVSCode packages the extension, installs it in code-server and runs vscode/test in Chromium.
+func TestVSCode(t *testing.T) {
+	require(t, "code-server", "chromium-headless-shell", "node", "npm", "git", "pgrep")
+	if _, err := os.Stat("vscode/node_modules"); err != nil {
+		run(t, "vscode", nil, "npm", "ci")
+	}
+	// Go's test cache sees only what this process opens; of a folder, it notes each entry's size and time.
+	for _, folder := range []string{".", "src", "webview", "scripts", "syntaxes", "snippets", "test", "test/scenes"} {
+		if _, err := os.ReadDir(filepath.Join("vscode", folder)); err != nil {
+			t.Fatal(err)
+		}
+	}
+
+	server := buildServer(t)
+	vsix := filepath.Join(t.TempDir(), "synthls.vsix")
+	run(t, "vscode", nil, "npm", "run", "package", "--", "--server", server, "--out", vsix)
+	run(t, "vscode", nil, "npm", "run", "build:test")
+
+	tests, err := filepath.Abs("vscode/out/test")
+	if err != nil {
+		t.Fatal(err)
+	}
+	// A window's work is one long chain of messages, so a second one uses the time in which the first waits.
+	var played atomic.Int32
+	t.Run("windows", func(t *testing.T) {
+		for _, window := range []string{"editing", "saving"} {
+			t.Run(window, func(t *testing.T) {
+				t.Parallel()
+				template, env := newUser(t, server) // Each scene gets a copy.
+				report := run(t, template, append(env, "SYNTHLS_VSIX="+vsix),
+					"node", "--enable-source-maps", "--test-reporter=spec", filepath.Join(tests, window+".test.js"))
+				played.Add(int32(strings.Count(report, "✔")))
+				t.Log(report)
+			})
+		}
+	})
+	if played.Load() == 0 {
+		t.Errorf("no scene has passed; SYNTHLS_SCENES is %q", os.Getenv("SYNTHLS_SCENES"))
+	}
+}
 
 // require skips the test if a program is missing, except in CI, where a skip would hide that nothing ran.
 func require(t *testing.T, programs ...string) {

@@ -27,21 +27,9 @@ export class Block {
   /** The documents whose unsaved text was stopped, until they can be written again. */
   private readonly stopped = new Set<vscode.TextDocument>();
   private updates = Promise.resolve();
-  /** What was locked before the window reloaded, until the server has said whether it must be. */
-  private carried: string[];
 
   constructor(private readonly server: Server, memory: vscode.Memento) {
     this.locks = new Locks((document) => this.stops(document), memory);
-    this.carried = this.locks.listed;
-  }
-
-  /** A reload lifts every lock, and autosave may come sooner than the server. So locks are put back while ask is answered. */
-  async carryOver(ask: (uris: string[]) => Promise<void>): Promise<void> {
-    if (this.carried.length > 0) {
-      await Promise.allSettled([this.update(), ask(this.carried)]);
-      this.carried = [];
-      await this.update();
-    }
   }
 
   get isOn(): boolean {
@@ -86,8 +74,7 @@ export class Block {
   }
 
   private stops(document: vscode.TextDocument): boolean {
-    const isRefused = this.isOn && this.server.readinessOf(document.uri)?.saves === 'refused';
-    return (isRefused || this.carried.includes(document.uri.toString())) && !this.isOverridden(document) && guards(document);
+    return this.isOn && !this.isOverridden(document) && this.server.readinessOf(document.uri)?.saves === 'refused' && guards(document);
   }
 
   private heldDocuments(): vscode.TextDocument[] {

@@ -112,11 +112,14 @@ export function registerCommands(server: Server, blockers: Blockers): vscode.Dis
     return blockers.of(project)?.blockers.filter(({ remedy }) => remedy.command === command).flatMap(stepsFor) ?? [];
   };
   const [reconcile, rerun, markReviewed] = ['synthls.contract.reconcile', 'synthls.contract.rerun', 'synthls.contract.review'];
-  /** Any other command of the server needs only the active file, or comes whole from a lens or a code action. */
+  /** Any other command of the server needs only the active file, or comes whole from a lens or a code action. It may be repeated at once. */
   const others: vscode.Disposable[] = [];
   const registerOthers = async () => {
     const known = await vscode.commands.getCommands();
-    others.push(...server.commands.filter((id) => !known.includes(id)).map((id) => register(id, complete.activeFile)));
+    for (const id of server.commands.filter((command) => !known.includes(command))) {
+      const run: Runner = (argument) => server.execute(id, argument);
+      others.push(vscode.commands.registerCommand(id, (given: unknown) => attempt(complete.activeFile, run, argumentFrom(given))));
+    }
   };
 
   return [

@@ -6,7 +6,6 @@ import { reserveTimeoutMs } from './client';
 import { notify, reconcileButton } from './notify';
 import type { Readiness, Reservation } from './protocol';
 import { type Server, messageOf } from './server';
-import { track } from './work';
 
 /** VS Code says nothing when a save fails, so one that is not done by then is taken to be over. */
 const longestSaveMs = 10_000;
@@ -23,12 +22,7 @@ export class Guard {
 
   constructor(private readonly server: Server, memory: vscode.Memento) {
     this.block = new Block(server, memory);
-    void track(
-      this.block.carryOver(async (uris) => {
-        await Promise.allSettled(uris.map((uri) => server.query('synthls.contract.status', { uri })));
-        await this.onReadiness();
-      }),
-    );
+    void this.block.update(); // Before the extensions restarted, files may have been left locked.
   }
 
   register(): vscode.Disposable[] {

@@ -58,17 +58,12 @@ export class Locks {
     }
   }
 
-  /** The URIs that are locked, or may be. */
-  get listed(): string[] {
-    return [...this.states.keys()];
-  }
-
   /** Brings the locks in line with mustLock. Updates must run one at a time, as each depends on the active tab. */
   async update(): Promise<void> {
     await this.updateActive();
     await this.updateOtherTabs();
-    if (this.memory.get<string[]>('locks', []).join() !== this.listed.join()) {
-      await this.memory.update('locks', this.listed);
+    if (this.memory.get<string[]>('locks', []).join() !== [...this.states.keys()].join()) {
+      await this.memory.update('locks', [...this.states.keys()]);
     }
   }
 

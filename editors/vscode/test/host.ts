@@ -101,8 +101,8 @@ export class Host {
   private driver: Socket | undefined;
   private calls = 0;
 
-  /** Installs the extension, and opens a window on folders that are not yet trusted. */
-  async start(vsix: string, folders: string[]): Promise<void> {
+  /** Installs the extension, and opens a window on folders. */
+  async start(vsix: string, folders: string[], { trusted }: { trusted: boolean }): Promise<void> {
     const [extensions, workspace] = [join(this.data, 'extensions'), join(this.data, 'scenes.code-workspace')];
     write(workspace, JSON.stringify({ folders: folders.map((path) => ({ path })) }));
     write(join(this.data, 'User', 'settings.json'), JSON.stringify(quietSettings));
@@ -120,7 +120,8 @@ export class Host {
       await linkBuiltIns(fewBuiltIns);
       await codeServer(...places, '--install-extension', vsix);
     };
-    this.server = spawn('code-server', [...places, ...offline, '--builtin-extensions-dir', fewBuiltIns, '--auth', 'none'], {
+    const trust = trusted ? ['--disable-workspace-trust'] : [];
+    this.server = spawn('code-server', [...places, ...offline, ...trust, '--builtin-extensions-dir', fewBuiltIns, '--auth', 'none'], {
       detached: true, // Its own process group, to be ended whole.
       stdio: ['ignore', 'pipe', 'ignore'],
       env: { ...process.env, NODE_OPTIONS: `--require ${JSON.stringify(join(__dirname, 'uncompressed.js'))}` },
@@ -132,7 +133,7 @@ export class Host {
   private async openBrowser(): Promise<void> {
     this.browser = await chromium.launch({
       executablePath: locate('chromium-headless-shell'),
-      args: ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update', ...(process.env.XARGS?.split('|') ?? [])],
+      args: ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'],
     });
     this.page = await this.browser.newPage({ viewport: { width: 1280, height: 720 } });
     this.page.setDefaultTimeout(patienceMs);

@@ -28,7 +28,7 @@ interface Setting {
   files?: Record<string, string>;
   /** What else to do in the workspace before the editor sees it. */
   prepare?: () => void;
-  /** Only the first scene can have the window before it is trusted. */
+  /** Only the first scene can have the window before it is trusted, and it must trust it. */
   untrusted?: boolean;
 }
 
@@ -49,16 +49,11 @@ function enterNewWorkspace({ files = {}, prepare }: Setting): void {
 async function showWorkspace({ untrusted }: Setting): Promise<void> {
   assert(process.env.SYNTHLS_VSIX, 'run this through `go test ./editors/`');
   mkdirSync(anchor, { recursive: true });
-  await (window ??= code.start(process.env.SYNTHLS_VSIX, [anchor, workspaces]));
-  if (untrusted) {
-    return;
+  await (window ??= code.start(process.env.SYNTHLS_VSIX, [anchor, workspaces], { trusted: !untrusted }));
+  if (!untrusted) {
+    await code.tidy();
+    await code.showFolders('.');
   }
-  if (!(await code.evaluate((vscode) => vscode.workspace.isTrusted))) {
-    await code.command('workbench.trust.manage');
-    await code.trust();
-  }
-  await code.tidy();
-  await code.showFolders('.');
 }
 
 /** Plays a scene, with its workspace as the current directory. */

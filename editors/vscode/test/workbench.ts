@@ -101,16 +101,13 @@ export class Workbench extends Host {
   async tidy(): Promise<void> {
     await this.idle();
     await this.evaluate(async (vscode) => {
-      for (const id of ['workbench.action.closeQuickOpen', 'notifications.clearAll', 'notifications.hideList']) {
-        await vscode.commands.executeCommand(id);
-      }
+      const runAll = (...commands: string[]) => vscode.commands.executeCommand('runCommands', { commands });
+      await runAll('workbench.action.closeQuickOpen', 'notifications.clearAll', 'notifications.hideList');
       for (const document of vscode.workspace.textDocuments.filter(({ isDirty, uri }) => isDirty && vscode.workspace.getWorkspaceFolder(uri))) {
         await vscode.window.showTextDocument(document);
         await vscode.commands.executeCommand('workbench.action.revertAndCloseActiveEditor');
       }
-      for (const id of ['workbench.action.closeAllEditors', 'workbench.action.closePanel', 'workbench.action.closeSidebar']) {
-        await vscode.commands.executeCommand(id);
-      }
+      await runAll('workbench.action.closeAllEditors', 'workbench.action.closePanel', 'workbench.action.closeSidebar');
     });
     for (const [name, value] of this.formerSettings) {
       await this.set(name, value);
@@ -256,20 +253,20 @@ export class Workbench extends Host {
     return this.webview();
   }
 
-  /** Waits for a lens, of which the words given must be in sight, and not beyond the editor's right edge. */
-  async lens(words: string): Promise<Locator> {
+  /** Waits for a lens, of which the words given must be in sight beside the minimap, which is on by default. */
+  async expectLens(words: string): Promise<void> {
+    await this.set('editor.minimap.enabled', true);
     const lens = await this.see('.codelens-decoration > *', words);
     await eventually(async () => {
-      const [box, bar] = [await lens.boundingBox(), await this.page.locator('.editor-group-container.active .decorationsOverviewRuler').boundingBox()];
+      const [box, bar] = [await lens.boundingBox(), await this.page.locator('.editor-group-container.active .minimap').boundingBox()];
       const text = await lens.innerText();
-      assert(box && bar && box.x + (box.width * (text.indexOf(words) + words.length)) / text.length <= bar.x, `the lens ${text} is cut off`);
+      assert(box && bar?.width && box.x + (box.width * (text.indexOf(words) + words.length)) / text.length <= bar.x, `the lens ${text} is cut off`);
     });
-    return lens;
   }
 
   /** Clicks a lens once no more will come, as they would move it. */
   async clickLens(words: string): Promise<void> {
-    const lens = await this.lens(words);
+    const lens = await this.see('.codelens-decoration a', words);
     await this.idle();
     await lens.click({ position: { x: 10, y: 5 } });
   }

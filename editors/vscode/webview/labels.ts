@@ -25,7 +25,9 @@ function shorten(label: string): string {
 /** Returns the lines that stand for an edge: what it does first, then what it rules out. */
 export function linesOf(labels: string[]): string[] {
   const ordered = labels.toSorted((a, b) => Number(a.startsWith('-')) - Number(b.startsWith('-')));
+  const rest = ordered.slice(maxLines).join(' ');
   const lines = ordered.slice(0, maxLines).map(shorten);
-  const hidden = labels.length - lines.length;
-  return lines.length === 0 ? ['any commit'] : lines.map((line, i) => (hidden > 0 && i === maxLines - 1 ? `${line} … ${hidden} more` : line));
+  const count = `… ${labels.length - maxLines} more`;
+  const ending = rest.length > count.length ? count : rest;
+  return lines.length === 0 ? ['any commit'] : lines.map((line, i) => (ending && i === maxLines - 1 ? `${line} ${ending}` : line));
 }

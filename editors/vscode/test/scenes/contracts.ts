@@ -19,13 +19,17 @@ async function expectPage(name: string, text: RegExp): Promise<void> {
 scene('contracts: what a pending commit changes, who can do what, and what the tests miss', { prepare: receiveClub }, async () => {
   const picture = await code.showPicture('signed/model/default.modality');
   await shown(picture.getByText('The pending commit replaces the key of dev'));
-  await code.clickLens('The pending commit replaces the key of dev');
+  await code.expectLens('The pending commit replaces the key of dev');
+  await code.clickLens('The pending commit');
   await expectPage('pending-commit', /new veto +ben/);
   await code.screenshot('pending');
 
   await code.open('signed/rules/club.modality');
   await code.palette('Synthls: Show Who Can Do What');
   await expectPage('who-can-do-what', /send up to 5000 eur +1 of the members/);
+
+  await code.command('synthls.next');
+  await expectPage('next-moves', /open to 3 of the members/);
 
   const mutating = code.command('synthls.mutate');
   await expectPage('what-the-tests-miss', /delete the rule members_only/);
@@ -39,8 +43,8 @@ const unsigned = { ...untestedShop, 'shop/rules/signed.modality': 'rule signed {
 
 scene('contracts: a repair shows its diff before it writes a closed file, or says why there is none', { files: unsigned }, async () => {
   await code.showPicture('shop/rules/r.modality');
-  await code.lens('the contract does not pass: see signed.modality:1');
-  await code.lens('holds on Shop');
+  await code.expectLens('the contract does not pass: see signed.modality:1');
+  await code.expectLens('holds on Shop');
   await code.open('shop/rules/signed.modality');
   await code.see('.squiggly-error');
   await code.codeAction('Repair the model');

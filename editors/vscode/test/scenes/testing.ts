@@ -27,11 +27,10 @@ scene('testing: tests are listed unopened, and run from the view and from the gu
 scene('testing: a new file gets a template and actions, and the picture follows each added commit', { files: { ...untestedShop, 'shop/tests/new.test.json': '' } }, async () => {
   const picture = await code.showPicture('shop/model/default.modality');
   await code.open('shop/tests/new.test.json');
-  await code.type('t');
+  await code.type('tes'); // After a change of tab, VS Code may suggest nothing for the first key.
   await code.accept('tests');
-  await code.insert('walk');
   await code.press('Escape');
-  await shown(picture.getByRole('button', { name: 'test: walk passes' }));
+  await shown(picture.getByRole('button', { name: 'test: a-stranger-is-refused passes' }));
   for (const [step, action] of ['PAY', 'SHIP'].entries()) {
     await code.clickLens('Add a commit');
     await code.pick(action);
@@ -43,5 +42,5 @@ scene('testing: a new file gets a template and actions, and the picture follows 
   await code.press('ArrowLeft', 'ArrowLeft', 'ArrowLeft', 'ArrowLeft');
   await code.type('SH');
   await code.accept('SHIP');
-  await shown(picture.getByRole('button', { name: 'test: walk fails', pressed: true }));
+  await shown(picture.getByRole('button', { name: 'test: a-stranger-is-refused fails', pressed: true }));
 });
