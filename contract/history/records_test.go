@@ -44,11 +44,12 @@ func TestReleasedRecordsOpen(t *testing.T) {
 		_, approveErr := r.Approve([]surface.Surface{plan.Surface})
 		id, err := r.Identify([]gitfiles.Change{change})
 		must(t, approveErr, err, r.write(nil, startedFile), r.SawConfig("# seen"), r.NoteShown(id), r.AddReviewed([]gitfiles.Change{change}),
-			r.Keep(plan, filesOf("a.go"), passed))
+			r.Keep(plan, filesOf("a.go"), passed), r.Waive(plan.Surface, filesOf("b.go"), "known"))
 	}
 	config, _ := r.Config()
 	_, kept := r.Result(plan, filesOf("a.go"))
 	if !r.Started() || config != "# seen" || len(r.Unapproved(plan.Surface)) > 0 || !kept ||
+		r.Waiver(plan.Surface, filesOf("b.go")) != "known" ||
 		!slices.Equal(r.Shown(), []gitfiles.Change{change}) || !r.Reviewed(r.Shown())[change.Name] {
 		t.Error("something was lost")
 	}
