@@ -63,7 +63,7 @@ func (f *frugality) hold() (done func()) {
 func (f *frugality) setLimit() {
 	pointers := []metrics.Sample{{Name: "/gc/scan/heap:bytes"}}
 	metrics.Read(pointers)
-	debug.SetMemoryLimit(min(f.floor+4*int64(pointers[0].Value.Uint64()), f.usualLimit))
+	debug.SetMemoryLimit(min(max(f.floor, 8*int64(pointers[0].Value.Uint64())), f.usualLimit))
 	if f.following {
 		return
 	}
