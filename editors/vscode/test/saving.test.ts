@@ -1,4 +1,3 @@
-// The scenes of one window: changing files, and what that leaves to be done.
-import './scenes/proposals';
+// The scenes of one window: saving files, and what that leaves to be done.
 import './scenes/guard';
 import './scenes/aftercare';

@@ -99,9 +99,7 @@ func everythingShown(t *testing.T, doc feature.Document) (all []shown) {
 		all = append(all, shown{d.Severity.String(), d.Range, says.String()})
 	}
 	for _, lens := range language.Lenses(t.Context(), doc) {
-		if !isAboutMarker(lens.Title) {
-			all = append(all, shown{"lens", lens.Range, lens.Title})
-		}
+		all = append(all, shown{"lens", lens.Range, lens.Title})
 	}
 	for _, hint := range language.Hints(t.Context(), doc) {
 		all = append(all, shown{"inlay", diag.Range{Start: hint.Offset, End: hint.Offset}, hint.Label + ": " + hint.Tooltip})
