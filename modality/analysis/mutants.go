@@ -38,6 +38,7 @@ type Mutant struct {
 	Test []scenario.Commit
 
 	weakening reach.Weakening
+	nearTests []int // in order
 }
 
 // ruleMutants deletes a rule by having it say "true", and then does the same to each of its parts.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/synthls/synthls/internal/base/diag"
 	"github.com/synthls/synthls/modality/check"
+	"github.com/synthls/synthls/modality/commit"
 	"github.com/synthls/synthls/modality/history"
 	"github.com/synthls/synthls/modality/reach"
 	"github.com/synthls/synthls/modality/scenario"
@@ -34,6 +35,7 @@ type playedTest struct {
 	scenario.Test
 	played    history.Run
 	ruleNames []string
+	plain     bool // it only follows edges
 }
 
 // Mutate tries the contract's tests on each mutant, and looks for the test that each unnoticed one lacks. A mutant is
@@ -59,6 +61,7 @@ func (a *Analysis) Mutate(ctx context.Context) ([]*Mutant, error) {
 	if len(mutants) > MostMutants {
 		return nil, fmt.Errorf("the contract has more than the limit of %d rules, parts of rules and labels to change", MostMutants)
 	}
+	m.findNearTests(mutants)
 	jobs := make([]func(), len(mutants))
 	for i, mutant := range mutants {
 		jobs[i] = func() {
@@ -84,11 +87,40 @@ func (a *Analysis) newMutation(ctx context.Context, model *syntax.Model) *mutati
 	for _, file := range a.Tests {
 		for i, run := range a.runTests(ctx, file, "") {
 			if test := a.byFile[file].tests.parsed().Tests[i]; !test.FromEmpty {
-				m.tests = append(m.tests, playedTest{test, run.Played, test.RuleNames()})
+				m.tests = append(m.tests, playedTest{test, run.Played, test.RuleNames(), test.OnlyFollowsEdges()})
 			}
 		}
 	}
 	return m
+}
+
+// findNearTests gives each mutant of an edge the tests in which some commit may take that, which are seldom many.
+func (m *mutation) findNearTests(mutants []*Mutant) {
+	leaving, needs := map[int][]*Mutant{}, map[int][][]commit.Need{}
+	for _, mutant := range mutants {
+		if mutant.Rule == nil {
+			state := int(m.original.Edges[mutant.weakening.Edge].From.Index)
+			leaving[state], needs[state] = append(leaving[state], mutant), append(needs[state], commit.NeedsOf(mutant.weakening.Labels))
+		}
+	}
+	indexes := map[int]*commit.Index{}
+	for i, test := range m.tests {
+		before := test.played.From
+		for k := 0; k < len(test.played.Moves) && test.plain; k++ {
+			move := &test.played.Moves[k]
+			for _, state := range before.States {
+				if indexes[state] == nil {
+					indexes[state] = commit.NewIndex(needs[state])
+				}
+				for _, position := range indexes[state].For(&move.Commit, before.Data) {
+					if mutant := leaving[state][position]; len(mutant.nearTests) == 0 || mutant.nearTests[len(mutant.nearTests)-1] != i {
+						mutant.nearTests = append(mutant.nearTests, i)
+					}
+				}
+			}
+			before = move.After
+		}
+	}
 }
 
 // logOf returns the commits that lead to where a test begins.

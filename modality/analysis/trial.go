@@ -21,13 +21,14 @@ type trial struct {
 	*mutation
 	*Mutant
 	// changed returns the mutant's model and its graph.
-	changed func() (*syntax.Model, *check.Graph)
-	names   func() []string                   // of the changed rule
-	starts  map[*history.State]*history.State // by where a test begins today
+	changed  func() (*syntax.Model, *check.Graph)
+	names    func() []string                   // of the changed rule
+	starts   map[*history.State]*history.State // by where a test begins today
+	diverted map[*history.State]bool           // by the same
 }
 
 func (m *mutation) try(mutant *Mutant) *trial {
-	t := &trial{mutation: m, Mutant: mutant, starts: map[*history.State]*history.State{}}
+	t := &trial{mutation: m, Mutant: mutant, starts: map[*history.State]*history.State{}, diverted: map[*history.State]bool{}}
 	t.changed = sync.OnceValues(func() (*syntax.Model, *check.Graph) {
 		if mutant.Rule != nil {
 			return m.original, m.Graph(m.original)
@@ -42,8 +43,9 @@ func (t *trial) fate(ctx context.Context) (Fate, string) {
 	if rule := t.brokenRule(ctx); rule != nil {
 		return BreaksRule, rule.Title
 	}
-	for _, test := range t.tests {
-		if t.bearsOn(test) && !t.passes(ctx, test.Test, test.played.From) {
+	for i := range t.tests {
+		test := &t.tests[i]
+		if t.bearsOn(i) && !t.passes(ctx, test.Test, test.played.From) {
 			return FailsTest, test.ID
 		}
 	}
@@ -130,14 +132,16 @@ func (t *trial) bind(ctx context.Context, v *Verdict) *check.Binding {
 }
 
 // bearsOn reports whether a test may come out otherwise on the mutant.
-func (t *trial) bearsOn(test playedTest) bool {
+func (t *trial) bearsOn(index int) bool {
+	test := &t.tests[index]
 	switch {
-	case !test.OnlyFollowsEdges():
+	case !test.plain:
 		return true
 	case t.Rule != nil:
 		return slices.ContainsFunc(test.ruleNames, func(name string) bool { return slices.Contains(t.names(), name) })
 	}
-	return t.diverts(test.played) || t.divertsLog(test.played.From)
+	_, isNear := slices.BinarySearch(t.nearTests, index)
+	return isNear && t.diverts(test.played) || t.divertsLog(test.played.From)
 }
 
 // diverts reports whether a commit of a run takes the weaker edge, and does not take it today.
@@ -154,7 +158,12 @@ func (t *trial) diverts(run history.Run) bool {
 }
 
 func (t *trial) divertsLog(today *history.State) bool {
-	return t.Validated && t.diverts(t.logOf(today))
+	diverts, known := t.diverted[today]
+	if !known {
+		diverts = t.Validated && t.diverts(t.logOf(today))
+		t.diverted[today] = diverts
+	}
+	return diverts
 }
 
 // passes takes where the test begins today.

@@ -245,13 +245,7 @@ func (g *Graph) Candidates(state int, c *commit.Commit, data *commit.Data) iter.
 func (g *Graph) indexOf(state int) *commit.Index {
 	var lists [][]commit.Need
 	for _, a := range g.out.of(int32(state)) {
-		var needs []commit.Need
-		for _, label := range g.model.LabelSets[a.set] {
-			if need, found := commit.NeedOf(label); found {
-				needs = append(needs, need)
-			}
-		}
-		lists = append(lists, needs)
+		lists = append(lists, commit.NeedsOf(g.model.LabelSets[a.set]))
 	}
 	return commit.NewIndex(lists)
 }

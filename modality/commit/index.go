@@ -53,6 +53,16 @@ func NeedOf(label syntax.Label) (need Need, found bool) {
 	return need, false
 }
 
+// NeedsOf returns those of some labels.
+func NeedsOf(labels []syntax.Label) (needs []Need) {
+	for _, label := range labels {
+		if need, found := NeedOf(label); found {
+			needs = append(needs, need)
+		}
+	}
+	return needs
+}
+
 // methodNeed is the same for names that differ only in their letter case.
 func methodNeed(name string) Need {
 	return Need{kind: needsMethod, name: strings.ToUpper(strings.ToLower(name))}
@@ -118,6 +128,15 @@ func NewIndex(lists [][]Need) *Index {
 		x.hasSigners = x.hasSigners || rarest.kind == needsSigner
 	}
 	return x
+}
+
+// IsSelective reports whether a look-up of any one need leaves out most of the lists.
+func (x *Index) IsSelective() bool {
+	most := 0
+	for _, lists := range x.byNeed {
+		most = max(most, len(lists))
+	}
+	return 2*(most+len(x.needless)) <= x.count
 }
 
 // HasSigners reports whether any list is filed under a signature.

@@ -34,7 +34,9 @@ func (s *space) banning(bans [][]lit) banSet {
 				}
 			}
 		}
-		list.index = commit.NewIndex(needs)
+		if index := commit.NewIndex(needs); index.IsSelective() {
+			list.index = index
+		}
 		s.spend(2 * len(bans))
 	}
 	return banSet{list}

@@ -75,7 +75,7 @@ func (e exits) bans(keep func(way) bool) (bans [][]lit) {
 
 // edgeGaps splits the commits that take a way and none of the other version's by which label they miss of the way that
 // is most like it. So an edge that was loosened twice is told of twice.
-func (c *comparer) edgeGaps(accepts version, taken way, others exits) (gaps []gap) {
+func (c *comparer) edgeGaps(accepts version, taken way, own, others exits) (gaps []gap) {
 	if others.targets[taken.key] != nil {
 		return nil
 	}
@@ -84,7 +84,8 @@ func (c *comparer) edgeGaps(accepts version, taken way, others exits) (gaps []ga
 		gate: gate{edge: taken.edge, lits: taken.lits, bans: others.all()},
 	}
 	nearest, missing := c.nearestWay(taken, others.ways)
-	if nearest == nil {
+	// A way that both versions have, and that is not much like this one, is no earlier form of it.
+	if nearest == nil || own.targets[nearest.key] != nil && len(missing) >= 2 && len(taken.lits) >= len(nearest.lits) {
 		return []gap{whole}
 	}
 	if i := slices.IndexFunc(missing, func(l lit) bool { return slices.Contains(taken.lits, l.Not()) }); i >= 0 {
@@ -245,9 +246,9 @@ func (p *prover) followEdges(accepts version, prospects []prospect) {
 	for ; len(queue) > 0 && p.err == nil; queue = queue[1:] {
 		for _, at := range prospects {
 			p.world, p.laws = at.world, at.laws
-			others := p.exitsOf(at.view, accepts.other(), queue[0][1:])
-			for _, taken := range p.exitsOf(at.view, accepts, queue[0][:1]).ways {
-				p.consider(p.edgeGaps(accepts, taken, others))
+			own, others := p.exitsOf(at.view, accepts, queue[0][:1]), p.exitsOf(at.view, accepts.other(), queue[0][1:])
+			for _, taken := range own.ways {
+				p.consider(p.edgeGaps(accepts, taken, own, others))
 				for _, states := range p.fewestTargets(taken, others) {
 					arrive(taken.to, states)
 				}

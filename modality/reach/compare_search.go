@@ -201,10 +201,10 @@ func (c *comparer) showGaps(t twins) {
 	for _, accepts := range []version{later, earlier} {
 		var made []*commit.Commit
 		if t[later].state != nil {
-			others := c.exitsOf(v, accepts.other(), t[accepts.other()].state.States)
-			for _, taken := range c.exitsOf(v, accepts, t[accepts].state.States).ways {
+			own, others := c.exitsOf(v, accepts, t[accepts].state.States), c.exitsOf(v, accepts.other(), t[accepts.other()].state.States)
+			for _, taken := range own.ways {
 				if doubted[gapID{accepts: accepts, edge: taken.edge}] {
-					made = append(made, c.showEach(t, c.edgeGaps(accepts, taken, others))...)
+					made = append(made, c.showEach(t, c.edgeGaps(accepts, taken, own, others))...)
 				}
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/synthls/synthls/modality/commit"
@@ -178,6 +179,8 @@ func (s *space) fingerprint(n *node, g group) string {
 			written.WriteString("new")
 		} else if text, isText := value.(string); isText {
 			written.WriteString(text)
+		} else if flag, isFlag := value.(bool); isFlag {
+			written.WriteString(strconv.FormatBool(flag))
 		} else if present {
 			written.WriteString(commit.Canonical(value))
 		}

@@ -10,20 +10,22 @@ import "iter"
 type usualRuns struct {
 	nodes []*node
 	seen  map[string]bool
-	// followed counts the nodes whose edges have been tried or passed over, and room those that the present beginning has left.
-	followed, room int
-	wishes         []wish // that are still to be a beginning
+	// frontier has the nodes whose edges are to be tried next, and room says how many the present beginning has left.
+	frontier []*node
+	room     int
+	// wishes are the first writes that are still to be made, and beginnings the nodes after those that have been.
+	wishes     []wish
+	beginnings []*node
 }
 
-// mostUsualNodes bounds the nodes that are followed from one beginning, beyond one for each state.
+// mostUsualNodes bounds the nodes that are followed from one beginning, beyond one for each edge.
 const mostUsualNodes = 64
 
 func (s *space) usualNodes(g group, m means) iter.Seq[*node] {
 	runs := s.usual[g.name]
 	if runs == nil {
-		runs = &usualRuns{seen: map[string]bool{}}
-		s.usual[g.name] = runs
-		s.begin(runs, s.root(), g)
+		runs = &usualRuns{seen: map[string]bool{}, room: mostUsualNodes + len(s.start.Model.Edges)}
+		runs.frontier, s.usual[g.name] = s.keep(runs, g, s.root()), runs
 	}
 	return func(yield func(*node) bool) {
 		for i := 0; s.err == nil; i++ {
@@ -39,28 +41,24 @@ func (s *space) usualNodes(g group, m means) iter.Seq[*node] {
 	}
 }
 
-func (s *space) begin(runs *usualRuns, from *node, g group) {
-	runs.followed, runs.room = len(runs.nodes), mostUsualNodes+len(s.start.Model.States)
-	s.keep(runs, from, g)
-}
-
-func (s *space) keep(runs *usualRuns, n *node, g group) {
-	if fingerprint := s.fingerprint(n, g); !runs.seen[fingerprint] {
-		runs.seen[fingerprint], runs.nodes = true, append(runs.nodes, n)
+// keep returns those of some nodes that are new.
+func (s *space) keep(runs *usualRuns, g group, nodes ...*node) (added []*node) {
+	for _, n := range nodes {
+		if fingerprint := s.fingerprint(n, g); !runs.seen[fingerprint] {
+			runs.seen[fingerprint], added = true, append(added, n)
+		}
 	}
+	runs.nodes = append(runs.nodes, added...)
+	return added
 }
 
 // extend takes one step towards more nodes, and reports whether there was one left to take.
 func (s *space) extend(runs *usualRuns, g group, m means) bool {
 	root := runs.nodes[0]
 	switch {
-	case runs.followed < len(runs.nodes) && runs.room > 0:
-		from := runs.nodes[runs.followed]
-		runs.followed++
-		runs.room--
-		for _, next := range s.onEdges(from, g, m, func(gate) [][]write { return [][]write{nil} }) {
-			s.keep(runs, next, g)
-		}
+	case len(runs.frontier) > 0 && runs.room > 0:
+		after := s.onEdges(runs.frontier[0], g, m, func(gate) [][]write { return [][]write{nil} })
+		runs.frontier, runs.room = append(runs.frontier[1:], s.keep(runs, g, after...)...), runs.room-1
 	case runs.wishes == nil:
 		s.enter(root, g)
 		runs.wishes = append([]wish{}, s.wishes(false)...)
@@ -68,8 +66,11 @@ func (s *space) extend(runs *usualRuns, g group, m means) bool {
 		w := runs.wishes[0]
 		runs.wishes = runs.wishes[1:]
 		if after := s.onEdges(root, g, m, func(through gate) [][]write { return s.waysThrough(through, w, m) }); after != nil {
-			s.begin(runs, after[len(after)-1], g)
+			runs.beginnings = append(runs.beginnings, s.keep(runs, g, after[len(after)-1])...)
 		}
+	case len(runs.beginnings) > 0:
+		runs.frontier, runs.beginnings = []*node{runs.beginnings[0]}, runs.beginnings[1:]
+		runs.room = mostUsualNodes + len(s.start.Model.Edges)
 	default:
 		return false
 	}

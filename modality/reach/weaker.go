@@ -23,7 +23,7 @@ type Exposure uint8
 
 // The exposures.
 const (
-	OutOfReach Exposure = iota // no run was found to where it matters
+	OutOfReach Exposure = iota // no run was found to where it matters, or the budget was spent
 	Unexposed                  // some were, and none of them shows it in the next commit
 	Exposed
 	Harmless // it is proved to let no further commit through
@@ -33,7 +33,8 @@ const (
 const (
 	exposeBudget    = probeBudget / 2
 	budgetForEach   = probeBudget / 50
-	mostUnconfirmed = 8 // runs for one weakening
+	mostForOne      = probeBudget / 10 // question about one weakening
+	mostUnconfirmed = 8                // runs for one weakening
 )
 
 // suspect is a weakening for which no run has been found yet.
@@ -116,23 +117,35 @@ func (x *exposer) suspect(index int, w Weakening) *suspect {
 
 // sift leaves to the search the suspects that no proof clears.
 func (x *exposer) sift(suspects []*suspect) {
-	onThisModel := x.prove(x.everyone, x.means)
+	onThisModel, onAnyModel := x.prove(x.everyone, x.means), x.prove(x.everyone, means{})
 	for _, at := range onThisModel.places {
 		x.placeOf[at.state] = append(x.placeOf[at.state], at)
 	}
 	for _, w := range suspects {
-		state, widens := anyModel, false
+		state, widens := anyModel, true
 		if w.Rule == nil {
-			state, widens = int(x.start.Model.Edges[w.Edge].From.Index), x.mayWidenEdge(onThisModel, w)
-		} else {
-			widens = x.mayWidenRule(w)
+			state = int(x.start.Model.Edges[w.Edge].From.Index)
 		}
-		if widens || x.err != nil || x.problem != nil {
+		finished := x.err == nil && x.onItsOwn(func() {
+			widens = w.Rule == nil && x.mayWidenEdge(onThisModel, w) || w.Rule != nil && x.mayWidenRule(onAnyModel, w)
+		})
+		if widens || !finished || x.problem != nil {
 			x.waiting[state] = append(x.waiting[state], w)
 		} else {
 			x.results[w.index] = Harmless
 		}
 	}
+}
+
+// onItsOwn does some work for one suspect, and reports whether that finished. So one hard question does not use up the
+// budget of all the others.
+func (x *exposer) onItsOwn(work func()) bool {
+	shared, own := x.meter, newMeter(x.ctx, mostForOne)
+	x.meter = own
+	work()
+	x.meter = shared
+	x.spend(min(mostForOne-own.left, budgetForEach))
+	return own.err == nil
 }
 
 // mayWidenEdge reports whether a weaker edge may take a commit that no edge between the same states takes today. Only
@@ -147,11 +160,11 @@ func (x *exposer) mayWidenEdge(p *proof, w *suspect) bool {
 
 // mayWidenRule reports whether a rule may refuse a commit, under some model, that the weaker one does not. Only false is
 // certain. In a sketch nobody posts a model, so what a rule asks to stay possible refuses nothing.
-func (x *exposer) mayWidenRule(w *suspect) bool {
+func (x *exposer) mayWidenRule(p *proof, w *suspect) bool {
 	if x.doubt != "" || !x.sketch && !isAllDuties(w.Rule) {
 		return true
 	}
-	p, kept := x.prove(x.everyone, means{}), x.banning(w.cases)
+	kept := x.banning(w.cases)
 	for _, d := range x.ahead {
 		if d.bans && isSameRule(d.rule.formula, w.Rule) && slices.ContainsFunc(p.places, func(at place) bool {
 			x.world = p.worlds[at]
@@ -204,7 +217,11 @@ func (x *exposer) search(nodes iter.Seq[*node]) {
 // settles reports whether the search for a suspect ends at a node.
 func (x *exposer) settles(n *node, w *suspect) bool {
 	x.results[w.index] = Unexposed
-	last := x.exposing(n, w)
+	var last *commit.Commit
+	if !x.onItsOwn(func() { last = x.exposing(n, w) }) {
+		x.results[w.index] = OutOfReach
+		return true
+	}
 	if last == nil {
 		return false
 	}

@@ -104,6 +104,15 @@ var shapes = []struct {
 			return fmt.Sprintf(`open --> s%d: +sets(/votes/v%[1]d.text, "yes") +any_signed(/members) -SEND`, i) + framed
 		})
 	}},
+	{"edges-with-own-flags", 20, func(size int) terms {
+		c := treasury(5).with(size, func(i int) string {
+			return fmt.Sprintf("+bool_true(/flags/f%d.bool) +modifies(/books/b%[1]d) +any_signed(/members) -SEND -modifies(/flags)", i) + framed
+		})
+		for i := range size {
+			c.files[fmt.Sprintf("state/flags/f%d.bool", i)] = "true"
+		}
+		return c
+	}},
 	{"chain", 30, func(size int) terms {
 		return treasury(5).with(size, func(i int) string {
 			return strings.Replace(fmt.Sprintf("s%d --> s%d: +POST +any_signed(/members) +signed_by(/members/m%d.id) -SEND", i, i+1, i%2), "s0 ", "open ", 1) + framed
