@@ -10,6 +10,7 @@ import (
 
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/commit"
+	"github.com/synthls/synthls/modality/internal/theory"
 	"github.com/synthls/synthls/modality/syntax"
 )
 
@@ -66,6 +67,9 @@ func (s *State) follow(l *link) (*State, *Refusal) {
 	} else {
 		allDecided := true
 		next = s.take(func(state int) iter.Seq[int] { return s.Graph.Candidates(state, &l.Commit, s.Data) }, func(labels []syntax.Label) bool {
+			if theory.Variables(labels) == nil { // then the first label that is missed settles it
+				return l.Takes(labels, s.Data)
+			}
 			missed, decided := l.Misses(labels, s.Data)
 			allDecided = allDecided && decided
 			return len(missed) == 0

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/synthls/synthls/internal/base/english"
-	"github.com/synthls/synthls/internal/base/text"
 	"github.com/synthls/synthls/modality/commit"
 	"github.com/synthls/synthls/modality/history"
 	"github.com/synthls/synthls/modality/syntax"
@@ -114,6 +113,11 @@ func (c *comparer) commonSuccessors(t twins, withWishes bool) (found []twins) {
 	for side, n := range t {
 		for _, trigger := range n.duties.triggers {
 			extras = append(extras, v.cases[side][trigger]...)
+			for _, l := range v.cases[side][trigger][0] {
+				if l.Negative() { // the plain commit meets that, and may have to miss it for a rule to let go
+					extras = append(extras, []lit{l.Not()})
+				}
+			}
 		}
 	}
 	for _, through := range c.commonGates(v, t) {
@@ -309,7 +313,7 @@ func (c *comparer) addExample(t twins, g gap, last *commit.Commit) bool {
 	if earlierCommits := len(run.Moves) - 1; earlierCommits > 0 {
 		message += ", after " + english.Count(earlierCommits, "other commit")
 	}
-	c.examples[accepts] = append(c.examples[accepts], Example{text.Visible(message), c.commitsForBoth(t, accepts, run), Steps(run)})
+	c.examples[accepts] = append(c.examples[accepts], Example{oneLine(message), c.commitsForBoth(t, accepts, run), Steps(run)})
 	if accepts == earlier {
 		c.noteVetoes(g, run)
 	}

@@ -118,6 +118,9 @@ func TestChangesThatHide(t *testing.T) {
 			unanimous.with(nil, "+REPOST", "+DELETE").edited("+all_signed(/m)", "+all_signed(/m) -REPOST -DELETE").storing("/m/c.id", "c"), "", "a and b"},
 		{"a guard that only a delete gets past", agent.edited("+SEND", "+SEND +state_exists(/on.bool)").storing("/on.bool", true),
 			agent.storing("/on.bool", true), "while /on.bool holds nothing", ""},
+		{"a rule that lets go after some commit", agent, agent.edited("+MODEL -signed_by(/keys/owner.id)", "gfp(X, [+MODEL -signed_by(/keys/owner.id)] false & [-modifies(/go)] X)"),
+			"anyone replaces the model", ""},
+		{"a payee with a line break", agent, agent.storing("/policy/payee.text", "shop\nnewly allowed"), `to shop\nnewly`, "to shop"},
 		{"a variable with another name", folders, folders.edited("$k", "$who"), "", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
