@@ -65,7 +65,7 @@ func (b *Binding) Margin(ctx context.Context, formula *syntax.Formula) *Margin {
 	for i, states := range b.groups() {
 		graph := b.views[i]()
 		view := marginView{&evaluation{Graph: graph, table: graph.table.Extend()}, map[int][]int32{}, map[int][]int32{}}
-		view.lower(formula.Expr, b.Logged) // it has been lowered before
+		_ = view.lower(formula.Expr, b.Logged) // it has been lowered before
 		var arrivals []int
 		for _, state := range states {
 			arrivals = append(arrivals, int(graph.arrival(state)))

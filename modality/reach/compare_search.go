@@ -313,7 +313,7 @@ func (c *comparer) addExample(t twins, g gap, last *commit.Commit) bool {
 	if earlierCommits := len(run.Moves) - 1; earlierCommits > 0 {
 		message += ", after " + english.Count(earlierCommits, "other commit")
 	}
-	c.examples[accepts] = append(c.examples[accepts], Example{oneLine(message), c.commitsForBoth(t, accepts, run), Steps(run)})
+	c.examples[accepts] = append(c.examples[accepts], Example{OneLine(message), c.commitsForBoth(t, accepts, run), Steps(run)})
 	if accepts == earlier {
 		c.noteVetoes(g, run)
 	}

@@ -165,7 +165,7 @@ func (s *census) power(move string, labels []syntax.Label) Power {
 	if len(labels) == 1 && s.names != nil { // a variable may leave the signers only one part of a folder to write in
 		aim.cases = append(aim.cases, s.partsOfFolder(labels[0])...)
 	}
-	return Power{oneLine(move), syntax.LabelText(labels), s.need(aim, means{oneCommit: true, attested: true}), s.need(aim, means{attested: true})}
+	return Power{OneLine(move), syntax.LabelText(labels), s.need(aim, means{oneCommit: true, attested: true}), s.need(aim, means{attested: true})}
 }
 
 // partsOfFolder returns, for a label about writes under a folder, the same label for each name in that folder.

@@ -36,7 +36,7 @@ func Steps(run history.Run) (steps []Step) {
 		for _, evidence := range move.Evidence {
 			step.Signers += ", with " + evidence.Atom()
 		}
-		steps = append(steps, Step{oneLine(step.Does), oneLine(step.Signers)})
+		steps = append(steps, Step{OneLine(step.Does), OneLine(step.Signers)})
 		before = move.After
 	}
 	return steps
@@ -44,8 +44,8 @@ func Steps(run history.Run) (steps []Step) {
 
 var lineBreaks = strings.NewReplacer("\r", `\r`, "\n", `\n`)
 
-// oneLine keeps a stored value from passing for a further step.
-func oneLine(words string) string { return text.Visible(lineBreaks.Replace(words)) }
+// OneLine returns words that are safe to print, and in which a stored value cannot pass for a further line.
+func OneLine(words string) string { return text.Visible(lineBreaks.Replace(words)) }
 
 // Outline returns a run on one line, such as "(1) post /a.id, unsigned; (2) SEND, signed by new1".
 func Outline(run history.Run) string {

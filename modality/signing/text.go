@@ -100,9 +100,9 @@ func (d *Diff) rowsOf(label string, examples []reach.Example) (rows []Row) {
 func (d *Diff) String() string {
 	var out strings.Builder
 	for _, row := range d.Rows() {
-		fmt.Fprintf(&out, "%-16s %s\n", row.Label, text.Visible(row.Text))
+		fmt.Fprintf(&out, "%-16s %s\n", row.Label, reach.OneLine(row.Text))
 		for _, detail := range row.Details {
-			fmt.Fprintf(&out, "%-16s   %s\n", "", text.Visible(detail))
+			fmt.Fprintf(&out, "%-16s   %s\n", "", reach.OneLine(detail))
 		}
 	}
 	return out.String()
