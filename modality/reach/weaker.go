@@ -43,6 +43,8 @@ type suspect struct {
 	index int
 	// cases are, under each naming, the weaker edge's labels, or what the weaker rule always bans.
 	cases [][]lit
+	// dropped are the literals that an edge without variables loses.
+	dropped []lit
 	// rules has, by node, the rule and the weaker one as they bind there.
 	rules       map[*node][2]Rules
 	unconfirmed int
@@ -111,6 +113,12 @@ func (x *exposer) suspect(index int, w Weakening) *suspect {
 		found.cases = x.ground(w.Labels)
 	default:
 		found.cases = x.ground(append(slices.Clip(w.Labels), not(call("MODEL")))) // a new model judges its own commit
+	}
+	if w.Rule != nil {
+		return found
+	}
+	if today := x.edges[x.start.Model.Edges[w.Edge].LabelSet]; len(today) == 1 && len(found.cases) == 1 {
+		found.dropped = slices.DeleteFunc(slices.Clone(today[0]), func(l lit) bool { return slices.Contains(found.cases[0], l) })
 	}
 	return found
 }
@@ -217,6 +225,9 @@ func (x *exposer) search(nodes iter.Seq[*node]) {
 // settles reports whether the search for a suspect ends at a node.
 func (x *exposer) settles(n *node, w *suspect) bool {
 	x.results[w.index] = Unexposed
+	if len(w.dropped) > 0 && !slices.ContainsFunc(w.dropped, func(l lit) bool { return x.can(l.Not()) }) {
+		return false // in this data the edge loses nothing
+	}
 	var last *commit.Commit
 	if !x.onItsOwn(func() { last = x.exposing(n, w) }) {
 		x.results[w.index] = OutOfReach
