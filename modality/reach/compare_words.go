@@ -40,9 +40,12 @@ func (c *comparer) withMissingSignatures(g gap, made *commit.Commit) []lit {
 		return g.reasons
 	}
 	var lacking []lit
+	isMet := func(l lit) bool { return c.meets(made, []lit{l}, c.world.Data) }
 	for _, lits := range g.bans.all() {
-		missed := slices.DeleteFunc(slices.Clone(lits), func(l lit) bool { return c.meets(made, []lit{l}, c.world.Data) })
-		if len(missed) == 1 && isSignature(missed[0]) {
+		if slices.ContainsFunc(lits, func(l lit) bool { return !isSignature(l) && !isMet(l) }) {
+			continue
+		}
+		if missed := slices.DeleteFunc(slices.Clone(lits), isMet); len(missed) == 1 {
 			lacking = append(lacking, missed[0])
 		}
 	}
