@@ -20,7 +20,7 @@ func TestNeovim(t *testing.T) { playScenarios(t, "nvim") }
 func TestOldestNeovim(t *testing.T) { playScenarios(t, "nvim-0.11") }
 
 func playScenarios(t *testing.T, nvim string) {
-	require(t, nvim, "git")
+	require(t, nvim, "git", "ps")
 	server := buildServer(t)
 	plugin := t.TempDir()
 	copyTree(t, plugin, "nvim")

@@ -4,7 +4,7 @@ local M = {}
 
 local patience_ms = tonumber(vim.env.SYNTHLS_PATIENCE_MS) or 60000
 local init = vim.fs.joinpath(vim.fs.dirname(debug.getinfo(1, 'S').source:sub(2)), 'init.lua')
-local channel ---@type integer
+local channel ---@type integer?
 local keystrokes = 0
 
 M.admission_error = 'change contract mutation admission: effect observation requires reconciliation'
@@ -44,10 +44,29 @@ function M.type(keys)
   end, keystrokes)
 end
 
+---Ends the editor, and waits for its servers too: they outlive it, and would write into a folder that is being removed.
+---@param act fun()
+---@return integer status
+local function end_editor(act)
+  local children = vim.api.nvim_get_proc_children(vim.fn.jobpid(channel))
+  act()
+  local status = vim.fn.jobwait({ channel }, patience_ms)[1]
+  channel = nil
+  for _, pid in ipairs(children) do
+    M.expect(function()
+      local state = vim.trim(vim.system({ 'ps', '-o', 'stat=', '-p', tostring(pid) }):wait().stdout)
+      return state == '' or vim.startswith(state, 'Z')
+    end, true)
+  end
+  return status
+end
+
 ---Types the keys that end the editor, and waits for that.
 function M.quit(keys)
-  vim.rpcnotify(channel, 'nvim_input', keys)
-  M.equal(vim.fn.jobwait({ channel }, patience_ms), { 0 })
+  local status = end_editor(function()
+    vim.rpcnotify(channel, 'nvim_input', keys)
+  end)
+  M.equal(status, 0)
 end
 
 ---Starts the editor on a file without waiting for the server.
@@ -62,8 +81,9 @@ end
 
 function M.stop()
   if channel then
-    vim.fn.jobstop(channel)
-    vim.fn.jobwait({ channel }, patience_ms)
+    end_editor(function()
+      vim.fn.jobstop(channel)
+    end)
   end
 end
 
