@@ -237,7 +237,25 @@ func (b *builder) somethingUnder(under string) (name string, value any) {
 	if value, present := b.world.Get(name); present && !b.isLast && commit.CheckPost(name, value) == nil {
 		return name, value
 	}
-	return name, someValue(name)
+	return name, b.tellingValue(name)
+}
+
+// tellingValue returns a value that shows what a post at a path can do: one that no label denies, and else one that is not
+// stored there already. Otherwise the power to clear a flag would be told as the power to set it again.
+func (b *builder) tellingValue(name string) any {
+	value := someValue(name)
+	if isKeyPath(name) {
+		return value
+	}
+	isDenied := func(value any) bool {
+		post := &commit.Commit{Body: []commit.Action{{Method: "post", Path: name, Value: value}}}
+		return slices.ContainsFunc(b.assigns[name], func(l lit) bool { return b.truth(l) == no && post.Satisfies(b.atom(l).label, b.world.Data) })
+	}
+	stored, present := b.world.Get(name)
+	if other := otherValue(name, value); (isDenied(value) || present && commit.Equal(stored, value)) && !isDenied(other) {
+		return other
+	}
+	return value
 }
 
 // unnamed returns a path in a folder that no label names. With no stem, it also holds nothing.
