@@ -18,8 +18,8 @@ import (
 // a new model and meets a ban of only one. A proof lists the gaps that it cannot rule out, and a search looks for a real
 // run into each of those.
 
-// Comparison is what one version of a contract accepts and another refuses. A list is empty only if that is proved, or
-// if Unknown says why not.
+// Comparison is what one version of a contract accepts and another refuses. A list of examples is empty only if that is
+// proved, or if Unknown says why not.
 type Comparison struct {
 	Allowed, Forbidden []Example
 	Vetoes             []Veto
@@ -32,13 +32,6 @@ type Example struct {
 	// Commits suit a test of either version.
 	Commits []TestCommit `json:"commits"`
 	Steps   []Step       `json:"-"`
-}
-
-// Veto is a signer whom the others could do without for some moves, and no longer can in any number of commits.
-type Veto struct {
-	Path    string   `json:"path"`
-	Moves   []string `json:"moves"`
-	Message string   `json:"message"`
 }
 
 // version is one of the two that are compared.
@@ -73,7 +66,6 @@ type comparer struct {
 	shown    map[gapID]bool
 	examples [2][]Example
 	told     [2]map[string]bool
-	vetoes   []Veto
 }
 
 const (
@@ -107,7 +99,13 @@ func Compare(ctx context.Context, before, after *Contract) Comparison {
 		unknown = append(unknown, "whether more is newly allowed or forbidden than is listed, as "+err.Error())
 	}
 	unknown = append(unknown, c.openQuestions()...)
-	return Comparison{Allowed: c.examples[later], Forbidden: c.examples[earlier], Vetoes: c.vetoes, Unknown: unknown}
+	found := Comparison{Allowed: c.examples[later], Forbidden: c.examples[earlier]}
+	var open []string
+	if found.Forbidden != nil {
+		found.Vetoes, open = c.vetoes()
+	}
+	found.Unknown = append(unknown, open...)
+	return found
 }
 
 func newComparer(ctx context.Context, before, after *Contract) *comparer {

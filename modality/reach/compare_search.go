@@ -314,9 +314,6 @@ func (c *comparer) addExample(t twins, g gap, last *commit.Commit) bool {
 		message += ", after " + english.Count(earlierCommits, "other commit")
 	}
 	c.examples[accepts] = append(c.examples[accepts], Example{OneLine(message), c.commitsForBoth(t, accepts, run), Steps(run)})
-	if accepts == earlier {
-		c.noteVetoes(g, run)
-	}
 	return true
 }
 

@@ -8,8 +8,6 @@ import (
 	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/internal/base/text"
 	"github.com/synthls/synthls/modality/commit"
-	"github.com/synthls/synthls/modality/history"
-	"github.com/synthls/synthls/modality/syntax"
 )
 
 // tell puts into words a commit that falls into a gap, such as "bob and carol send 500 usd without alice".
@@ -108,38 +106,4 @@ func (c *comparer) circumstance(t twins, l lit) string {
 		return " without " + strings.NewReplacer(shadowValues, "", shadowKeys, "").Replace(a.label.Atom())
 	}
 	return ""
-}
-
-// noteVetoes asks, of a run that is newly forbidden for lack of one signer, whether all the others together are now
-// unable to make its move.
-func (c *comparer) noteVetoes(g gap, run history.Run) {
-	defer func(w *world) { c.world = w }(c.world)
-	for _, l := range g.reasons {
-		a := c.atom(l)
-		key, isKey := c.start.Data.Key(a.path)
-		if a.kind != signature || a.countsKeys() || !l.Negative() || !isKey {
-			continue
-		}
-		old := renamed([]commit.Key{key}, c.earlierKey)[0]
-		if slices.ContainsFunc(run.Moves, func(m history.Move) bool { return slices.Contains(m.Signers, old) }) {
-			continue
-		}
-		others := groupOf(slices.DeleteFunc(keysIn(c.start.Data), func(other commit.Key) bool { return other == key }))
-		for _, deed := range c.labels(g.lits, isDeed) {
-			if !c.allows(c.prove(others, means{}), c.goal([]syntax.Label{deed})) && c.err == nil {
-				c.addVeto(a.path, text.Visible(c.deedOf(deed)))
-			}
-		}
-	}
-}
-
-func (c *comparer) addVeto(name, move string) {
-	i := slices.IndexFunc(c.vetoes, func(v Veto) bool { return v.Path == name })
-	if i < 0 {
-		i, c.vetoes = len(c.vetoes), append(c.vetoes, Veto{Path: name})
-	}
-	if v := &c.vetoes[i]; !slices.Contains(v.Moves, move) {
-		v.Moves = append(v.Moves, move)
-		v.Message = text.Visible(shortNames([]string{name}, c.start.Data)[0]) + ", without whom nobody can ever " + english.Series(v.Moves, "or")
-	}
 }

@@ -138,6 +138,15 @@ func (a *asset) tier(low, high int) (move string, labels []syntax.Label) {
 	return fmt.Sprintf("send %s to %s %s", least, most, a.name), labels
 }
 
+// toOthers returns the move of sending to none of the receivers that labels name.
+func (a *asset) toOthers() (move string, labels []syntax.Label) {
+	_, labels = a.tier(0, len(a.limits))
+	for _, receiver := range a.receivers {
+		labels = append(labels, not(call("sent_to", a.name, receiver)))
+	}
+	return fmt.Sprintf("send %s to others than %s", a.name, english.Series(a.receivers, "or")), labels
+}
+
 // sendingPowers joins neighbouring tiers that need the same signers.
 func (s *census) sendingPowers(a *asset) (powers []Power) {
 	low := 0
@@ -151,11 +160,7 @@ func (s *census) sendingPowers(a *asset) (powers []Power) {
 		powers[len(powers)-1].Move, powers[len(powers)-1].Goal = text.Visible(move), syntax.LabelText(labels)
 	}
 	if a.receivers != nil {
-		_, labels := a.tier(0, len(a.limits))
-		for _, receiver := range a.receivers {
-			labels = append(labels, not(call("sent_to", a.name, receiver)))
-		}
-		powers = append(powers, s.power(fmt.Sprintf("send %s to others than %s", a.name, english.Series(a.receivers, "or")), labels))
+		powers = append(powers, s.power(a.toOthers()))
 	}
 	return powers
 }
