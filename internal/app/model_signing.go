@@ -1,9 +1,11 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/synthls/synthls/internal/base/git"
@@ -48,16 +50,33 @@ func (a *App) DiffModel(ctx context.Context, snapshot *workspace.Snapshot, path,
 		}
 		return diff, err
 	}
-	var earlier *analysis.Analysis
-	if isFolder(base) {
-		earlier, err = a.analyzeAt(ctx, snapshot, base)
-	} else {
-		earlier, err = analyzeRef(ctx, later, base)
-	}
+	earlier, err := a.analyzeBase(ctx, snapshot, later, base)
 	if err != nil {
 		return nil, err
 	}
 	return signing.Against(ctx, earlier, later)
+}
+
+// analyzeBase takes a name for a git ref unless it is the folder of another contract. A branch may well be called
+// "review" or "rules", and a contract compared with itself would seem not to have changed.
+func (a *App) analyzeBase(ctx context.Context, snapshot *workspace.Snapshot, later *analysis.Analysis, base string) (*analysis.Analysis, error) {
+	if !isFolder(base) {
+		return analyzeRef(ctx, later, base)
+	}
+	earlier, err := a.analyzeAt(ctx, snapshot, base)
+	if err == nil && (later.StandsAlone || !isSameFolder(earlier.Layout.Folder, later.Layout.Folder)) {
+		return earlier, nil
+	}
+	if atRef, refErr := analyzeRef(ctx, later, base); refErr == nil {
+		return atRef, nil
+	}
+	return nil, cmp.Or(err, fmt.Errorf("--base %s is a folder of this very contract; name an earlier copy, or a git ref that has one", base))
+}
+
+func isSameFolder(one, other string) bool {
+	first, firstErr := os.Stat(one)
+	second, secondErr := os.Stat(other)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
 // analyzeRef returns the analysis of a contract's folder as a git ref has it.

@@ -139,7 +139,42 @@ func ruleOf(rule *analysis.Rule) Rule {
 func IsKeyPath(name string) bool { return strings.HasSuffix(name, ".id") }
 
 // Shown returns a stored value as it is told of.
-func Shown(value any) string { return text.Excerpt(commit.Canonical(value), 100) }
+func Shown(value any) string { return text.Excerpt(commit.Canonical(value), mostShown) }
+
+// In characters: what is shown of a value, of the part of it that changes, and on either side of that part.
+const mostShown, mostShownOfChange, shownAround = 100, 1000, 30
+
+// contrast tells of two values. Of long ones it shows the part that differs, and says so if that is too long as well.
+func contrast(before, after any) string {
+	was, is := []rune(commit.Canonical(before)), []rune(commit.Canonical(after))
+	if max(len(was), len(is)) <= mostShown {
+		return " from " + string(was) + " to " + string(is)
+	}
+	shorter, sameStart, sameEnd := min(len(was), len(is)), 0, 0
+	for sameStart < shorter && was[sameStart] == is[sameStart] {
+		sameStart++
+	}
+	for sameStart+sameEnd < shorter && was[len(was)-1-sameEnd] == is[len(is)-1-sameEnd] {
+		sameEnd++
+	}
+	skipped, dropped, warning := max(sameStart-shownAround, 0), max(sameEnd-shownAround, 0), ""
+	part := func(value []rune) string {
+		end := len(value) - dropped
+		if end > skipped+mostShownOfChange {
+			end, warning = skipped+mostShownOfChange, "; more differs than is shown, so compare the two in full"
+		}
+		shown := string(value[skipped:end])
+		if skipped > 0 {
+			shown = "…" + shown
+		}
+		if end < len(value) {
+			shown += "…"
+		}
+		return shown
+	}
+	words := " from " + part(was) + " to " + part(is)
+	return words + warning
+}
 
 func changesOfData(before, after *commit.Data) Changes {
 	changes := Changes{Keys: []Change{}, Values: []Change{}, RulesAdded: []Rule{}, RulesRemoved: []Rule{}}
@@ -162,11 +197,13 @@ func changesOfData(before, after *commit.Data) Changes {
 			changes.Keys = append(changes.Keys, change)
 			continue
 		}
-		if wasPresent {
-			change.Message += " from " + Shown(change.Before)
-		}
-		if isPresent {
+		switch change.Kind {
+		case "added":
 			change.Message += " to " + Shown(change.After)
+		case "removed":
+			change.Message += " from " + Shown(change.Before)
+		default:
+			change.Message += contrast(change.Before, change.After)
 		}
 		changes.Values = append(changes.Values, change)
 	}

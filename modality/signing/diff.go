@@ -6,8 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
+	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/modality/analysis"
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/commit"
@@ -17,8 +19,8 @@ import (
 	"github.com/synthls/synthls/modality/syntax"
 )
 
-// Diff is how a contract differs from an earlier version. No list is nil. An empty one is a proof, unless Unknown has
-// something to say.
+// Diff is how a contract differs from an earlier version. No list is nil. An empty list of examples is a proof, unless
+// Unknown has something to say.
 type Diff struct {
 	Changes
 	NewlyAllowed   []reach.Example `json:"newly_allowed"`
@@ -60,6 +62,7 @@ func AgainstLog(ctx context.Context, a *analysis.Analysis) (*Diff, error) {
 	}
 	d := newDiff(ctx, a, Pending(a))
 	d.noteRulesThatStay(a)
+	d.noteDataThatStays(a)
 	d.compare(ctx, reach.New(before), a, nil)
 	d.signPending(ctx, a)
 	return d, ctx.Err()
@@ -74,6 +77,11 @@ func Against(ctx context.Context, base, a *analysis.Analysis) (*Diff, error) {
 		return nil, fmt.Errorf("in the base: %w", err)
 	}
 	d := newDiff(ctx, a, between(base, a))
+	if a.Log != nil {
+		d.noteOtherCommits(base.Log, a.Log)
+		d.noteRulesThatStay(a)
+		d.noteDataThatStays(a)
+	}
 	keyPaths := slices.Concat(base.DraftKeys(), a.DraftKeys())
 	before, err := base.Beginning(ctx, keyPaths...)
 	if err != nil {
@@ -231,6 +239,46 @@ func (d *Diff) noteRulesThatStay(a *analysis.Analysis) {
 		if len(written) > 0 && !written[reach.Normalized(rule.Formula.Expr)] {
 			d.Notes = append(d.Notes, Remark{"the rule " + rule.Name + " is gone from the files, but stays in force as it was committed"})
 		}
+	}
+}
+
+// noteDataThatStays is for the same reader, who might think that deleting a member's file removes the member.
+func (d *Diff) noteDataThatStays(a *analysis.Analysis) {
+	if a.State == nil {
+		return
+	}
+	inFiles := map[string]bool{}
+	for _, file := range a.State.Files {
+		inFiles[file.PostedAs] = true
+	}
+	var keys, values []string
+	for _, name := range a.Log.Data.Paths() {
+		if _, isKey := a.Log.Data.Key(name); isKey && !inFiles[name] {
+			keys = append(keys, name)
+		} else if !inFiles[name] {
+			values = append(values, name)
+		}
+	}
+	if gone := append(keys, values...); gone != nil { // keys come first, as a long list is cut short
+		d.Notes = append(d.Notes, Remark{"what the log has stored at " + english.Some(gone) + " stays there, though state/ has no file for it"})
+	}
+}
+
+// noteOtherCommits is needed as versions are compared by where they stand, and not by how they came there.
+func (d *Diff) noteOtherCommits(base, log *project.Log) {
+	var known []history.Entry
+	if base != nil {
+		known = base.Entries
+	}
+	same := func(x, y history.Entry) bool {
+		return x.Name == y.Name && reflect.DeepEqual(x.Body, y.Body) && slices.Equal(x.Signers, y.Signers)
+	}
+	switch more := len(log.Entries) - len(known); {
+	case more < 0 || !slices.EqualFunc(known, log.Entries[:len(known)], same):
+		d.Notes = append(d.Notes, Remark{"the log does not continue the base's, so it is of another contract, out of date or rewritten"})
+	case more > 0:
+		d.Notes = append(d.Notes, Remark{"the log has " + english.Count(more, "commit") + " more than the base's; " +
+			"what was sent there is not shown, and any signers above are only those of the pending commit"})
 	}
 }
 
