@@ -6,16 +6,18 @@
 package moves
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
-// An Index is a folder of notes: for each known folder its name, and for each name the folder that has it. A note that is
-// lost or damaged counts as absent.
+// An Index is a folder of notes: for each known folder its name, for each name the folder that has it, and for each path
+// the name that was last seen there. A note that is lost or damaged counts as absent.
 type Index string
 
 // A holder is the folder that has a name, and the path at which it was last seen.
@@ -25,6 +27,21 @@ type holder struct{ identity, path string }
 func (h holder) isStillThere() bool {
 	resolved, err := filepath.EvalSymlinks(h.path)
 	return err == nil && resolved == h.path && identity(h.path) == h.identity
+}
+
+// wasRenamed reports whether the folder is now beside the place where it was seen, or in a parent that is. No disk finds a
+// folder by its identity, so one that has gone further cannot be told from one that was deleted.
+func (h holder) wasRenamed() bool {
+	parent := filepath.Dir(h.path)
+	return h.isIn(parent, "") || h.isIn(filepath.Dir(parent), filepath.Base(h.path))
+}
+
+// isIn reports whether the folder is at a path below any of the folders in another.
+func (h holder) isIn(folder, below string) bool {
+	entries, _ := os.ReadDir(folder)
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		return entry.IsDir() && identity(filepath.Join(folder, entry.Name(), below)) == h.identity
+	})
 }
 
 func (x Index) notePath(kind, key string) string {
@@ -41,8 +58,8 @@ func (x Index) holderOf(name string) (h holder) {
 	return h
 }
 
-// Name returns the name of the folder at an absolute path without links. A new folder at a known path, such as a fresh
-// clone, takes over the name, unless the earlier folder is known to live on elsewhere.
+// Name returns the name of the folder at an absolute path without links. A new folder in the place of another, such as
+// one restored from a backup, takes over its name, unless the earlier folder is found to live on.
 func (x Index) Name(path string) string {
 	id := identity(path)
 	if id == "" {
@@ -58,7 +75,11 @@ func (x Index) Name(path string) string {
 			return name
 		}
 	}
-	if h := x.holderOf(path); h.identity != id && h.path != path && h.isStillThere() {
+	name := cmp.Or(x.read("path", path), path)
+	if h := x.holderOf(name); h.path == path && (h.identity == id || !h.wasRenamed()) {
+		return name
+	}
+	if x.holderOf(path) != (holder{}) {
 		return path + "#" + id
 	}
 	return path
@@ -67,13 +88,13 @@ func (x Index) Name(path string) string {
 // Note records that something is stored about a folder, under the name that Name gave.
 func (x Index) Note(path, name string) error {
 	id := identity(path)
-	if id == "" || x.holderOf(name) == (holder{id, path}) {
+	if id == "" || x.holderOf(name) == (holder{id, path}) && x.read("path", path) == name {
 		return nil
 	}
 	if h := x.holderOf(x.read("folder", id)); h.identity == id && h.path != path && h.isStillThere() {
 		return nil // The original keeps its notes.
 	}
-	return errors.Join(x.write("folder", id, name), x.write("name", name, id+"\n"+path))
+	return errors.Join(x.write("folder", id, name), x.write("name", name, id+"\n"+path), x.write("path", path, name))
 }
 
 func (x Index) write(kind, key, content string) error {
