@@ -138,6 +138,11 @@ func ruleOf(rule *analysis.Rule) Rule {
 // IsKeyPath reports whether a path is one that holds a key.
 func IsKeyPath(name string) bool { return strings.HasSuffix(name, ".id") }
 
+// isDamaged finds a peer id with a slip or a line break in it. The validator stores that, as it looks only at the start.
+func isDamaged(key string) bool {
+	return strings.HasPrefix(key, "12D3KooW") && commit.PublicKey(key) == nil
+}
+
 // Shown returns a stored value as it is told of.
 func Shown(value any) string { return text.Excerpt(commit.Canonical(value), mostShown) }
 
@@ -215,6 +220,9 @@ func aboutKey(name string, before, after *commit.Data) string {
 	key, isKey := after.Key(name)
 	if _, present := after.Get(name); !isKey && present {
 		return ", with something that is no key"
+	}
+	if isDamaged(string(key)) {
+		return ", with a damaged key"
 	}
 	others := slices.DeleteFunc(after.PathsOf(key), func(other string) bool { return other == name })
 	switch {

@@ -84,3 +84,16 @@ func TestAChangeDeepInALongValueIsShown(t *testing.T) {
 		}
 	}
 }
+
+func TestADamagedKeyIsNotTakenForANewOne(t *testing.T) {
+	key := peerID("0")
+	for written, damaged := range map[string]bool{key + "\n": true, key[:len(key)-1]: true, peerID("another"): false} {
+		after := treasury(4)
+		after.files["state/members/m0.id"] = written
+		told := diffOf(t, treasury(4), after).String()
+		if strings.Contains(told, "/members/m0.id, with a damaged key") != damaged || strings.Contains(told, "nobody can sign as m0") != damaged ||
+			strings.Contains(told, "signs as m0 from now on") == damaged {
+			t.Errorf("%q gives\n%s", written, told)
+		}
+	}
+}

@@ -68,7 +68,9 @@ func (d *Diff) Rows() (rows []Row) {
 func (c Change) Effect() string {
 	var parts []string
 	holder := strings.TrimSuffix(path.Base(c.Path), ".id")
-	if _, isKey := c.After.(string); isKey && c.Kind == "replaced" {
+	if key, isKey := c.After.(string); isDamaged(key) {
+		parts = append(parts, "that is no well-formed key, so nobody can sign as "+holder+", though the lists below assume that someone can")
+	} else if isKey && c.Kind == "replaced" {
 		parts = append(parts, "whoever holds the new key signs as "+holder+" from now on")
 	}
 	if c.Unasked {
