@@ -87,6 +87,17 @@ func headline(result gate.Result, what string) string {
 // blame matches a line that reports a failure, in the words of the usual compilers and test runners.
 var blame = regexp.MustCompile(`(?i)\b(fail(ed|ure|s)?|error|panic|not ok|assertion\w*)\b|Error\b|^\S+:\d+:`)
 
+// failedTest matches a runner's own line about a test. It outranks blame, since passing tests may log errors too.
+var failedTest = regexp.MustCompile(`^\s*(?:--- FAIL: |FAIL: |not ok \d)`)
+
+// firstFailure returns the index of the line at which to start reading, or -1.
+func firstFailure(lines []string) int {
+	if i := slices.IndexFunc(lines, failedTest.MatchString); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(lines, blame.MatchString)
+}
+
 // failureIn picks the line of a validation's output that best says what went wrong.
 func failureIn(blocker gate.Blocker) string {
 	lines := slices.DeleteFunc(strings.Split(blocker.Output, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
@@ -94,7 +105,7 @@ func failureIn(blocker gate.Blocker) string {
 		lines = []string{blocker.Verdict}
 	}
 	line := []rune(oneLine(lines[len(lines)-1]))
-	if i := slices.IndexFunc(lines, blame.MatchString); i >= 0 {
+	if i := firstFailure(lines); i >= 0 {
 		line = []rune(oneLine(lines[i]))
 	}
 	const limit = 160
@@ -114,7 +125,7 @@ func excerpt(output string) []string {
 	if len(lines) <= 2*part {
 		return lines
 	}
-	start := min(max(slices.IndexFunc(lines, blame.MatchString), 0), len(lines)-2*part)
+	start := min(max(firstFailure(lines), 0), len(lines)-2*part)
 	if start == len(lines)-2*part {
 		return append([]string{"…"}, lines[start:]...)
 	}
