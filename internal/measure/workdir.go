@@ -88,6 +88,8 @@ func (d *WorkDir) Run(ctx context.Context, command Command) Result {
 	result := d.attempt(ctx, command, complaints)
 	d.ran = append(d.ran, command)
 	switch {
+	case d.workspace.MayRunUnprotected && d.isolation.decoys.complaint(d.slot) != "":
+		return d.retryByOtherMeans(ctx, result, "it needs a container or a build server")
 	case !result.HasFailures() && result.Cause != StartFailure:
 	case disk.IsFull(d.copy.holder) || disk.IsFull(d.slot.private()):
 		result.doubt(StartFailure, disk.ErrFull.Error()+", so the check may have failed for that")
