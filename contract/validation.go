@@ -170,6 +170,10 @@ func (r round) attempt(ctx context.Context, validation obligation, plan surface.
 	if undecided, err := o.compareFully(ctx); err != nil || len(plan.Surface.Among(undecided)) > 0 {
 		verdict = verdict.Moved("one of its files")
 	}
+	if attempt.Ran && len(files.Around) > 0 { // Those are not watched.
+		after, ok := r.files(ctx)
+		keeps = keeps && ok && slices.Equal(after.Around, files.Around)
+	}
 	attempt.Output = verdict.Output
 	attempt.Obligation, err = r.conclude(validation, plan.Surface, verdict)
 	if err == nil && keeps && !others && attempt.Ran && attempt.Status == StatusOf(verdict) {
@@ -211,7 +215,7 @@ func (o *Owner) TakeResults(ctx context.Context, tested history.Files) error {
 			continue
 		}
 		result, ok := r.repository.Result(plan, tested)
-		if ok && files.Whole != tested.Whole {
+		if ok && files.ReadBy(plan.Surface) != tested.ReadBy(plan.Surface) {
 			covers := surface.Matcher(plan.Surface)
 			ok = result.Outcome == measure.Passed && plan.Surface.Check == nil && files.Digest(covers) == tested.Digest(covers)
 		}

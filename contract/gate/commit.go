@@ -35,7 +35,11 @@ func (j Judge) newCommit(ctx context.Context, repository *history.Repository, se
 	c := &commit{Judge: j, repository: repository, set: set}
 	c.surfaces = sync.OnceValues(func() ([]surface.Surface, error) { return j.surfacesIn(ctx, repository, set) })
 	c.entries = sync.OnceValues(func() ([]gitfiles.Entry, error) { return set.List(ctx) })
-	c.files = sync.OnceValues(func() (history.Files, error) { return c.list(ctx) })
+	c.files = sync.OnceValues(func() (history.Files, error) {
+		entries, err := c.list(ctx)
+		around, aroundErr := repository.Around(ctx, set)
+		return history.NewFiles(entries, around), cmp.Or(err, aroundErr)
+	})
 	return c
 }
 
@@ -80,10 +84,10 @@ func (j Judge) openStaged(ctx context.Context, ahead bool) (*commit, error) {
 }
 
 // list leaves out what `git add -N` has only announced: an empty file that neither HEAD nor a change has.
-func (c *commit) list(ctx context.Context) (history.Files, error) {
+func (c *commit) list(ctx context.Context) ([]gitfiles.Entry, error) {
 	entries, err := c.entries()
 	if err != nil || c.set.Tree != "" {
-		return history.NewFiles(entries), err
+		return entries, err
 	}
 	announced := map[string]bool{}
 	for _, e := range entries {
@@ -92,7 +96,7 @@ func (c *commit) list(ctx context.Context) (history.Files, error) {
 		}
 	}
 	if len(announced) == 0 {
-		return history.NewFiles(entries), nil
+		return entries, nil
 	}
 	var names []string
 	for _, change := range c.changes {
@@ -105,7 +109,7 @@ func (c *commit) list(ctx context.Context) (history.Files, error) {
 	}
 	committed, err := c.repository.At(c.base.Head).Lookup(ctx, names)
 	entries = slices.DeleteFunc(entries, func(e gitfiles.Entry) bool { return announced[e.Name] && committed[e.Name] != e.Blob })
-	return history.NewFiles(entries), err
+	return entries, err
 }
 
 // hasOwnIndex reports whether the index is one that git has made for this commit alone, as for `git commit -a`.

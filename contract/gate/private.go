@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/synthls/synthls/contract/history"
 	"github.com/synthls/synthls/contract/surface"
 	"github.com/synthls/synthls/internal/base/english"
+	"github.com/synthls/synthls/internal/base/git"
 	"github.com/synthls/synthls/internal/base/gitfiles"
 	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/internal/measure"
@@ -87,13 +89,12 @@ func (p *privateCopy) open(ctx context.Context, c *commit, files, disk history.F
 	if err != nil {
 		return err
 	}
-	// These are the user's own commands, so they see what they would in place, such as a .env file.
-	ignored, err := c.repository.Ignored(ctx)
+	ignored, err := c.ignored(ctx, files)
 	if err != nil {
 		return err
 	}
 	options := measure.Options{Root: c.repository.Root, DataDir: c.DataDirectory, UserEnvironment: true, MayRunUnprotected: true,
-		Dependencies: slices.DeleteFunc(ignored, c.has)}
+		Dependencies: ignored}
 	surfaces, _ := c.surfaces() // as validations read them
 	for _, s := range surfaces {
 		options.Commands = append(options.Commands, s.Commands...)
@@ -112,6 +113,25 @@ func (p *privateCopy) open(ctx context.Context, c *commit, files, disk history.F
 	}
 	p.dir, err = p.workspace.Claim()
 	return err
+}
+
+// ignored returns the single files that git ignores and the commit lacks, by their paths from the workspace. The commands are
+// the user's own, so they see what they would in place, such as a .env file.
+func (c *commit) ignored(ctx context.Context, files history.Files) ([]string, error) {
+	if !c.repository.IsPart() {
+		names, err := c.repository.Ignored(ctx)
+		return slices.DeleteFunc(names, c.has), err
+	}
+	names, err := c.repository.FromTop().Ignored(ctx)
+	prefix := git.Prefix(c.repository.Root)
+	var ignored []string
+	for _, name := range names {
+		own, inside := strings.CutPrefix(name, prefix)
+		if _, found := gitfiles.Find(files.Around, name); !found && (!inside || !c.has(own)) {
+			ignored = append(ignored, strings.Repeat("../", strings.Count(prefix, "/"))+name)
+		}
+	}
+	return ignored, err
 }
 
 func (p *privateCopy) close() error {

@@ -199,7 +199,7 @@ func (c *commit) runOne(ctx context.Context, v validation, files history.Files, 
 	if err != nil {
 		return surface.Verdict{}, err
 	}
-	if disk.Whole != files.Whole {
+	if disk.ReadBy(v.plan.Surface) != files.ReadBy(v.plan.Surface) {
 		return private.run(ctx, c, v, disk, options)
 	}
 	verdict := v.plan.Run(ctx, surface.InPlace(c.repository.Root), options)
@@ -209,6 +209,7 @@ func (c *commit) runOne(ctx context.Context, v validation, files history.Files, 
 	}
 	covers := surface.Matcher(v.plan.Surface)
 	after, err := c.repository.OnDisk(ctx, c.set.Index)
+	others = others || !slices.Equal(after.Around, disk.Around)
 	switch {
 	case err != nil || after.Whole != disk.Whole && after.Digest(covers) != disk.Digest(covers):
 		return verdict.Moved("a new file among its paths"), nil

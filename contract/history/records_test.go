@@ -25,7 +25,7 @@ func filesOf(names ...string) Files {
 	for _, name := range names {
 		entries = append(entries, gitfiles.Entry{Name: name, Blob: change.New})
 	}
-	return NewFiles(entries)
+	return NewFiles(entries, nil)
 }
 
 func must(t *testing.T, errs ...error) {

@@ -9,8 +9,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/synthls/synthls/contract/surface"
+	"github.com/synthls/synthls/internal/base/git"
 	"github.com/synthls/synthls/internal/base/gitfiles"
 	"github.com/synthls/synthls/internal/measure"
 )
@@ -18,20 +20,65 @@ import (
 // Files are what a validation is of.
 type Files struct {
 	Entries []gitfiles.Entry
-	Whole   string // the digest of them all
+	// Around has the repository's files outside the workspace, named from its top. Commands may read those too.
+	Around []gitfiles.Entry
+	own    string // the digest of Entries
+	Whole  string // the digest of both
 }
 
 // NewFiles returns the files with these sorted entries.
-func NewFiles(entries []gitfiles.Entry) Files {
-	files := Files{Entries: entries}
-	files.Whole = files.Digest(func(string) bool { return true })
+func NewFiles(entries, around []gitfiles.Entry) Files {
+	all := func(string) bool { return true }
+	files := Files{Entries: entries, Around: around}
+	files.own = files.Digest(all)
+	files.Whole = files.own
+	if len(around) > 0 {
+		files.Whole += Files{Entries: around}.Digest(all)
+	}
 	return files
+}
+
+// ReadBy returns the digest of all that a surface's commands may read. A built-in check stays within the workspace.
+func (f Files) ReadBy(s surface.Surface) string {
+	if s.Check != nil {
+		return f.own
+	}
+	return f.Whole
+}
+
+// IsPart reports whether the workspace is one folder of a larger project.
+func (r *Repository) IsPart() bool { return r.Top != r.Root && measure.IsProject(r.Top) }
+
+// Around returns a set's files outside the workspace.
+func (r *Repository) Around(ctx context.Context, set gitfiles.Set) ([]gitfiles.Entry, error) {
+	if !r.IsPart() {
+		return nil, nil
+	}
+	set.Dir = r.Top
+	entries, err := set.List(ctx)
+	return r.outside(entries), err
+}
+
+func (r *Repository) outside(entries []gitfiles.Entry) []gitfiles.Entry {
+	prefix := git.Prefix(r.Root)
+	return slices.DeleteFunc(entries, func(e gitfiles.Entry) bool { return strings.HasPrefix(e.Name, prefix) })
+}
+
+// FromTop returns the working files of the whole repository.
+func (r *Repository) FromTop() gitfiles.Disk {
+	disk := r.Disk
+	disk.Root = r.Top
+	return disk
 }
 
 // OnDisk returns the working files. index is the file in which git notes which of them it has seen, or "" for the usual.
 func (r *Repository) OnDisk(ctx context.Context, index string) (Files, error) {
 	entries, err := r.List(ctx, index)
-	return NewFiles(entries), err
+	if err != nil || !r.IsPart() {
+		return NewFiles(entries, nil), err
+	}
+	all, err := r.FromTop().List(ctx, index)
+	return NewFiles(entries, r.outside(all)), err
 }
 
 // Digest stands for those of the files that covers accepts. The configuration is left out, as a result names its commands.
@@ -64,7 +111,7 @@ func resultName(s surface.Surface, digest string) string {
 
 // Result returns what is kept for a plan on these files, if that still answers it.
 func (r Records) Result(plan surface.Plan, files Files) (result Result, ok bool) {
-	encoded, err := r.read(results, resultName(plan.Surface, files.Whole))
+	encoded, err := r.read(results, resultName(plan.Surface, files.ReadBy(plan.Surface)))
 	if err != nil || json.Unmarshal(encoded, &result) != nil {
 		return Result{}, false
 	}
@@ -92,13 +139,13 @@ func (r Records) Keep(plan surface.Plan, files Files, verdict surface.Verdict) e
 	}
 	encoded, _ := json.Marshal(result) // strings always encode
 	defer r.prune(results)
-	return r.write(encoded, results, resultName(plan.Surface, files.Whole))
+	return r.write(encoded, results, resultName(plan.Surface, files.ReadBy(plan.Surface)))
 }
 
 // waiverName goes by the surface's own files, since a waiver claims nothing that another file could make untrue.
 func waiverName(s surface.Surface, files Files) string {
 	if s.Check != nil {
-		return resultName(s, files.Whole)
+		return resultName(s, files.own)
 	}
 	return resultName(s, files.Digest(surface.Matcher(s)))
 }

@@ -101,15 +101,21 @@ func open(ctx context.Context, options Options, treeish string) (_ *Workspace, e
 	return w, nil
 }
 
-// findRepository widens what is copied to the whole repository, unless that also holds the user's home or the temporary
-// folder, as one for dotfiles does.
+// IsProject reports whether a repository's top is that of a project. It is not if it also holds the user's home or the
+// temporary folder, as one for dotfiles does.
+func IsProject(top string) bool {
+	home, _ := os.UserHomeDir()
+	return pathset.Inside(top, home) == "" && pathset.Inside(top, os.TempDir()) == ""
+}
+
+// findRepository widens what is copied to the whole project.
 func (w *Workspace) findRepository(ctx context.Context) {
 	root := w.top
 	w.repository, _ = git.Open(ctx, root)
 	if w.repository == nil || w.repository.Top == root {
 		return // one that git will not use is of no use to a command either
 	}
-	if home, _ := os.UserHomeDir(); pathset.Inside(w.repository.Top, home)+pathset.Inside(w.repository.Top, os.TempDir()) != "" {
+	if !IsProject(w.repository.Top) {
 		w.environment = append(w.environment, "GIT_DISCOVERY_ACROSS_FILESYSTEM=1") // or git stops where the copy is mounted
 		return
 	}
