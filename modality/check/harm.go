@@ -22,7 +22,7 @@ const (
 	NarrowsData // or the amount, the receiver or the value of a move that the edge names
 	AsksAnotherSigner
 	RefusesSigner
-	RequiresMove
+	RequiresMove // or forbids the one that the edge is for
 )
 
 // harmOf classifies a label that is added to an edge with none.
@@ -49,21 +49,27 @@ func HarmOn(own []syntax.Label, added syntax.Label, t Theory) Harm {
 		return ChangesNothing
 	case harm == AsksSignature && slices.ContainsFunc(own, func(label syntax.Label) bool { return harmOf(label) == AsksSignature }):
 		return AsksAnotherSigner
+	case harm == ForbidsMove && added.Name.Text == "SEND" && slices.ContainsFunc(own, limitsSending):
+		return RequiresMove // the ban would take away what the edge is for
 	case harm == RequiresMove && slices.ContainsFunc(own, func(label syntax.Label) bool { return narrows(added, label) }):
 		return NarrowsData
 	}
 	return harm
 }
 
+func limitsSending(label syntax.Label) bool {
+	class := predicate.Of(label.Name.Text).Class
+	return !label.Negative && (class == predicate.Sent || class == predicate.SentTo)
+}
+
 // narrows reports whether a positive label only says more about the move that another names.
 func narrows(added, named syntax.Label) bool {
-	isAboutSending := func(class predicate.Class) bool { return class == predicate.Sent || class == predicate.SentTo }
 	class, namedClass := predicate.Of(added.Name.Text).Class, predicate.Of(named.Name.Text).Class
 	switch {
 	case named.Negative:
 		return false
-	case isAboutSending(class):
-		return named.Name.Text == "SEND" || isAboutSending(namedClass)
+	case limitsSending(added):
+		return named.Name.Text == "SEND" || limitsSending(named)
 	}
 	return class.Writes() && namedClass.Writes() && len(added.Args) > 0 && len(named.Args) > 0 &&
 		theory.Under(added.Args[0].Text, named.Args[0].Text)
