@@ -15,7 +15,6 @@ import (
 	"github.com/synthls/synthls/internal/write"
 	"github.com/synthls/synthls/modality/analysis"
 	"github.com/synthls/synthls/modality/commit"
-	"github.com/synthls/synthls/modality/project"
 	"github.com/synthls/synthls/modality/scenario"
 )
 
@@ -59,11 +58,11 @@ type MutantReport struct {
 
 // Mutate deletes or weakens each rule and label in turn, and writes the tests that are missing if asked to.
 func (a *App) Mutate(ctx context.Context, request MutateRequest) (*MutateReport, error) {
-	if request.SaveTest != "" && !project.IsTestFile(request.SaveTest) {
-		return nil, fmt.Errorf("%s would not be read as tests, as its name does not end in .test.json", request.SaveTest)
-	}
 	analysed, err := a.analyzeAt(ctx, request.Snapshot, request.Path)
 	if err != nil {
+		return nil, err
+	}
+	if err := checkSaveTest(analysed, request.SaveTest); err != nil {
 		return nil, err
 	}
 	mutants, err := analysed.Mutate(ctx)

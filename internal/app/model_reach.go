@@ -54,12 +54,12 @@ type GoalError struct{ error }
 
 // Reach answers a request. A run is saved only if there is one.
 func (a *App) Reach(ctx context.Context, request ReachRequest) (*ReachReport, error) {
-	if request.SaveTest != "" && !project.IsTestFile(request.SaveTest) {
-		return nil, GoalError{fmt.Errorf("%s would not be read as tests, as its name does not end in .test.json", request.SaveTest)}
-	}
 	analysed, err := a.analyzeAt(ctx, request.Snapshot, request.Path)
 	if err != nil {
 		return nil, err
+	}
+	if err := checkSaveTest(analysed, request.SaveTest); err != nil {
+		return nil, GoalError{err}
 	}
 	report := &ReachReport{Commits: []reach.TestCommit{}, Note: reachNote(analysed)}
 	search, err := analysed.Search(ctx, request.Signers...)
@@ -97,6 +97,18 @@ var notInTestNames = regexp.MustCompile(`[^a-z0-9]+`)
 
 func testName(words string) string {
 	return strings.Trim(notInTestNames.ReplaceAllString(strings.ToLower(words), "-"), "-")
+}
+
+// checkSaveTest says why tests cannot go into a file that the user has named, if any.
+func checkSaveTest(a *analysis.Analysis, name string) error {
+	switch path := fromCurrentFolder(name); {
+	case name == "":
+	case !project.IsTestFile(name):
+		return fmt.Errorf("%s would not be read as tests, as its name does not end in .test.json", name)
+	case !project.InLog(path) && (a.Layout.HoldsRecord(path) || a.Layout.HoldsRules(path)):
+		return fmt.Errorf("%s would be posted with the next commit, and not read as tests; put it under tests/", name)
+	}
+	return nil
 }
 
 // saveRun adds a test to a file, which need not exist. Typed says that the user named the file.
