@@ -171,7 +171,8 @@ func LayoutIn(source Source, folder string) *Layout {
 
 func (l *Layout) addFolder(source Source, folder string) {
 	role := roleOf(folder)
-	if role != "" && l.folders[role] == "" {
+	// Of two spellings, `modal` reads the one in lower case. The other could be a decoy that hides a change.
+	if role != "" && (l.folders[role] == "" || filepath.Base(folder) == string(role)) {
 		l.folders[role] = folder
 	}
 	switch role {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/modality/analysis"
@@ -168,7 +169,33 @@ func (d *Diff) compare(ctx context.Context, before *reach.Contract, a *analysis.
 func (d *Diff) signPending(ctx context.Context, a *analysis.Analysis) {
 	if file, _, err := a.Governing(); err == nil {
 		pending := a.Pending(file)
+		d.doubtMisplaced(a, file)
 		d.sign(ctx, a, a.Log.Entries, &pending.Commit)
+	}
+}
+
+// doubtMisplaced is needed as a contract may keep its files in more places than `modal` looks in. A rule that is shown to
+// a signer must also be posted.
+func (d *Diff) doubtMisplaced(a *analysis.Analysis, model *project.File) {
+	var names []string
+	for _, file := range a.Files() {
+		if _, committed := a.Committed(file); !committed && file.HasRules() && !strings.HasPrefix(file.Name, "rules/") {
+			names = append(names, file.Name)
+		}
+	}
+	if !a.IsLoggedModel(model) && model.Name != "model/default.modality" && !slices.Contains(names, model.Name) {
+		names = append(names, model.Name)
+	}
+	if a.State != nil && len(a.State.Writes) > 0 {
+		for _, file := range a.State.Files {
+			if folder, _, _ := strings.Cut(file.Name, "/"); folder != strings.ToLower(folder) && !slices.Contains(names, folder+"/") {
+				names = append(names, folder+"/")
+			}
+		}
+	}
+	if names != nil {
+		d.doubt("whether the commit will have what is in %s, as `modal commit --all` reads only state/, reposts/, rules/ and model/default.modality",
+			english.Some(names))
 	}
 }
 

@@ -97,3 +97,16 @@ func TestADamagedKeyIsNotTakenForANewOne(t *testing.T) {
 		}
 	}
 }
+
+func TestASecondStateFolderHidesNoChange(t *testing.T) {
+	before, after := treasury(3), treasury(3)
+	before.files["state/limit.num"], after.files["state/limit.num"] = "50", "5000"
+	for name, content := range before.texts() {
+		if inner, isData := strings.CutPrefix(name, "state/"); isData {
+			after.files["State/"+inner] = content
+		}
+	}
+	if got := diffOf(t, before, after).Values; len(got) != 1 || got[0].Message != "/limit.num from 50 to 5000" {
+		t.Errorf("got %+v", got)
+	}
+}
