@@ -30,7 +30,7 @@ func TestAssetsAreDecidedByTheBody(t *testing.T) {
 		strings.Replace(pool("1"), `"post"`, `"repost"`, 1):        "+tracks(/pool.num, gold) +keeps_product(/pool.num, /ten.num) -keeps_product(/ten.num, /ten.num)",
 		`{"method": "post", "path": "/blocks/1.json", "value": 1}`: "-mined_headers(/blocks)",
 		`{"method": "send", "value": {"asset_contract": "` + spelt[1] + `", "asset_id": "gold", "to_contract": "` + spelt[2] + `", "amount": 3}}`: `+sent_eq("` +
-			spelt[3] + `:gold", 3) +sent_eq(gold, 0) +sent_to("` + spelt[0] + `:gold", /wallet.text)`,
+			spelt[3] + `:gold", 3) +sent_eq(gold, 0) +sent_to("` + spelt[0] + `:gold", /wallet.text) +sent_to("` + spelt[3] + `:gold", "` + spelt[0] + `")`,
 	} {
 		for _, accepted := range []bool{false, true} {
 			c := &commit.Commit{Accepted: accepted}
@@ -41,6 +41,9 @@ func TestAssetsAreDecidedByTheBody(t *testing.T) {
 				opposite := syntax.Label{Name: label.Name, Args: label.Args, Negative: !label.Negative}
 				if !c.Satisfies(label, data) || c.Satisfies(opposite, data) && !strings.Contains(body, "/blocks") {
 					t.Errorf("%s does not settle that %s", body, label)
+				}
+				if len(commit.NewIndex([][]commit.Need{commit.NeedsOf([]syntax.Label{label})}).For(c, data)) != 1 {
+					t.Errorf("an index does not offer %s for %s", label, body)
 				}
 			}
 		}

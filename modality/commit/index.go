@@ -25,6 +25,7 @@ const (
 	needsWrite           // at or under a path
 	needsValue           // posted to a path
 	needsSigner          // whose key is at or under a path
+	needsPayee           // of whatever is sent of an asset
 )
 
 // Signer returns the need of a signature by a key at or under a path.
@@ -47,6 +48,8 @@ func NeedOf(label syntax.Label) (need Need, found bool) {
 		return Need{kind: needsWrite, name: theory.CleanPath(args[0])}, true
 	case entry.Class == predicate.SignedBy:
 		return Signer(theory.CleanPath(args[0])), true
+	case entry.Class == predicate.SentTo && !theory.IsPath(args[1]):
+		return Need{needsPayee, assetName(args[0]), string(KeyOf(args[1]))}, true
 	case isGroup && count != 0:
 		return Signer(folder), true
 	}
@@ -102,7 +105,8 @@ const WorthIndexing = 12
 
 // Index finds, among many lists of labels, the few that one commit may meet. It never changes.
 type Index struct {
-	count  int
+	// payees has those of each list. None is filed under one, since a commit that sends nothing meets it.
+	payees [][]Need
 	byNeed map[Need][]int
 	// needless are the lists that any commit may meet.
 	needless   []int
@@ -111,14 +115,22 @@ type Index struct {
 
 // NewIndex takes the needs of each list, and files the list under the one that the fewest others share.
 func NewIndex(lists [][]Need) *Index {
-	x, uses := &Index{count: len(lists), byNeed: map[Need][]int{}}, map[Need]int{}
+	x, uses := &Index{payees: make([][]Need, len(lists)), byNeed: map[Need][]int{}}, map[Need]int{}
 	for _, need := range slices.Concat(lists...) {
 		uses[need] += 2
 		if need.kind == needsSigner && uses[need] == 2 { // a commit often has many signers and few actions
 			uses[need]++
 		}
 	}
-	for i, needs := range lists {
+	for i, all := range lists {
+		var needs []Need
+		for _, need := range all {
+			if need.kind == needsPayee {
+				x.payees[i] = append(x.payees[i], need)
+			} else {
+				needs = append(needs, need)
+			}
+		}
 		if len(needs) == 0 {
 			x.needless = append(x.needless, i)
 			continue
@@ -136,7 +148,7 @@ func (x *Index) IsSelective() bool {
 	for _, lists := range x.byNeed {
 		most = max(most, len(lists))
 	}
-	return 2*(most+len(x.needless)) <= x.count
+	return 2*(most+len(x.needless)) <= len(x.payees)
 }
 
 // HasSigners reports whether any list is filed under a signature.
@@ -157,9 +169,13 @@ func (x *Index) Given(needs iter.Seq[Need]) []int {
 // For returns, in order, the lists that a commit may meet, given the data before it.
 func (x *Index) For(c *Commit, data *Data) []int {
 	if c.Evidence == nil && !c.Unsigned && !c.runsProgram() && !data.Uncertain {
-		return x.Given(c.offers(data))
+		sends := c.transfers("send", "to_contract")
+		paysAnother := func(payee Need) bool {
+			return slices.ContainsFunc(sends, func(t transfer) bool { return t.asset == payee.name && string(t.party) != payee.value })
+		}
+		return slices.DeleteFunc(x.Given(c.offers(data)), func(i int) bool { return slices.ContainsFunc(x.payees[i], paysAnother) })
 	}
-	all := make([]int, x.count) // its body and signers do not show all that is true of it
+	all := make([]int, len(x.payees)) // its body and signers do not show all that is true of it
 	for i := range all {
 		all[i] = i
 	}

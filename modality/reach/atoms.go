@@ -2,6 +2,7 @@ package reach
 
 import (
 	"encoding/json"
+	"math/big"
 	"path"
 	"regexp"
 	"slices"
@@ -38,6 +39,7 @@ type atom struct {
 	path  string   // that it is about
 	reads []string // the paths whose values it reads; for a folder of keys, none
 	count int      // of a signature: how many keys it asks for, or allKeys
+	bound *big.Int // of an amount, if the label writes it out
 	// need is what a commit must have for the atom to be true, if hasNeed is set.
 	need    commit.Need
 	hasNeed bool
@@ -132,6 +134,9 @@ func (s *space) read(label syntax.Label) *atom {
 	case class == predicate.Sent || class == predicate.SentTo:
 		a.kind = sent
 		a.reads = pathsAmong(label.Args[1:])
+		if class == predicate.Sent {
+			a.bound, _ = new(big.Int).SetString(theory.Value(label.Args[1]), 10)
+		}
 	}
 	return a
 }
@@ -170,12 +175,6 @@ func (s *space) relate(l lit) {
 		}
 	case assign:
 		a.implied = append(a.implied, s.postsUnder(a.path))
-		for _, other := range s.assigns[a.path] {
-			if b := s.atom(other); clash(a, b) {
-				a.implied = append(a.implied, other.Not())
-				b.implied = append(b.implied, l.Not())
-			}
-		}
 		s.assigns[a.path] = append(s.assigns[a.path], l)
 	case signature:
 		if a.countsKeys() {
@@ -188,19 +187,31 @@ func (s *space) relate(l lit) {
 	}
 }
 
-// clash reports whether two atoms ask for different posts to one path.
-func clash(a, b *atom) bool {
-	if a.class != predicate.Sets || b.class != predicate.Sets {
-		return false
+// givesValue reports whether the atom writes out what is posted to a path, or how much is sent of an asset.
+func (a *atom) givesValue() bool { return a.class == predicate.Sets || a.bound != nil }
+
+// says returns what follows for another atom from the truth of one. Both give a value.
+func (a *atom) says(own truth, other *atom) truth {
+	switch {
+	case a.class != other.class:
+	case a.class == predicate.Sets:
+		if own == yes && a.path == other.path && a.need != other.need {
+			return no
+		}
+	case a.label.Args[0].Text == other.label.Args[0].Text:
+		order := a.bound.Cmp(other.bound)
+		switch {
+		case own == yes && other.isCap() && order <= 0:
+			return yes
+		case own == yes && order < 0, own == yes && !a.isCap() && order > 0, own == no && a.isCap() && order >= 0:
+			return no
+		}
 	}
-	meetsBoth := func(value any) bool {
-		c := &commit.Commit{Body: []commit.Action{{Method: "post", Path: a.path, Value: value}}}
-		return c.Satisfies(a.label, &commit.Data{}) && c.Satisfies(b.label, &commit.Data{})
-	}
-	x, _ := a.valueSet()
-	y, _ := b.valueSet()
-	return !meetsBoth(x) && !meetsBoth(y)
+	return unassigned
 }
+
+// isCap tells "at most" from "exactly", for an atom with a bound.
+func (a *atom) isCap() bool { return a.label.Name.Text == "sent_lte" }
 
 // valueSet returns a value that meets an atom of sets, and whether it is the only one.
 func (a *atom) valueSet() (value any, only bool) {

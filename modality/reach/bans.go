@@ -1,6 +1,7 @@
 package reach
 
 import (
+	"math/big"
 	"slices"
 
 	"github.com/synthls/synthls/modality/commit"
@@ -26,8 +27,9 @@ func (s *space) banning(bans [][]lit) banSet {
 	}
 	list := &banList{bans: bans}
 	if len(bans) > fewBans {
+		list.bans = s.highestCapsFirst(bans)
 		needs := make([][]commit.Need, len(bans))
-		for i, ban := range bans {
+		for i, ban := range list.bans {
 			for _, l := range ban {
 				if a := s.atom(l); !l.Negative() && a.hasNeed && !a.countsKeys() {
 					needs[i] = append(needs[i], a.need)
@@ -40,6 +42,18 @@ func (s *space) banning(bans [][]lit) banSet {
 		s.spend(2 * len(bans))
 	}
 	return banSet{list}
+}
+
+// highestCapsFirst spares the solver a step for each cap on an amount, since what exceeds one exceeds the lower ones.
+func (s *space) highestCapsFirst(bans [][]lit) [][]lit {
+	none := new(big.Int)
+	capOf := func(ban []lit) *big.Int {
+		if i := slices.IndexFunc(ban, func(l lit) bool { return !l.Negative() && s.atom(l).bound != nil }); i >= 0 {
+			return s.atom(ban[i]).bound
+		}
+		return none
+	}
+	return slices.SortedStableFunc(slices.Values(bans), func(a, b []lit) int { return capOf(b).Cmp(capOf(a)) })
 }
 
 func (set banSet) all() (bans [][]lit) {

@@ -148,6 +148,7 @@ type view struct {
 	shadows []string
 	edges   [2][][][]lit // by label set, and then by naming
 	cases   [2]map[*duty][][]lit
+	exits   map[string]exits // by the version and the states
 }
 
 func (c *comparer) viewOf(shadows []string) *view {
@@ -155,7 +156,7 @@ func (c *comparer) viewOf(shadows []string) *view {
 	if c.views[key] != nil {
 		return c.views[key]
 	}
-	v, moved := &view{shadows: shadows}, map[lit]lit{}
+	v, moved := &view{shadows: shadows, exits: map[string]exits{}}, map[lit]lit{}
 	for side, s := range c.spaces {
 		read := func(cases [][]lit) (all [][]lit) {
 			for _, lits := range cases {

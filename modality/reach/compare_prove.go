@@ -49,6 +49,11 @@ type exits struct {
 }
 
 func (c *comparer) exitsOf(v *view, side version, states []int) exits {
+	key := numbersKey(append([]int{int(side)}, states...))
+	if known, isKnown := v.exits[key]; isKnown {
+		c.spend(len(known.ways))
+		return known
+	}
 	start, found := c.spaces[side].start, exits{targets: map[string][]int{}}
 	for _, state := range states {
 		for index := range start.Graph.Leaving(state) {
@@ -61,6 +66,7 @@ func (c *comparer) exitsOf(v *view, side version, states []int) exits {
 		}
 	}
 	found.all = sync.OnceValue(func() banSet { return c.banning(found.bans(func(way) bool { return true })) })
+	v.exits[key] = found
 	return found
 }
 

@@ -80,6 +80,9 @@ func (c *comparer) commonGates(v *view, t twins) (gates []gate) {
 	}
 	own, others := c.exitsOf(v, later, t[later].state.States), c.exitsOf(v, earlier, t[earlier].state.States)
 	for _, w := range own.ways {
+		if !c.possible(nil, w.lits...) {
+			continue
+		}
 		for _, other := range others.ways {
 			if others.targets[w.key] != nil && other.key != w.key {
 				continue

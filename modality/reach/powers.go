@@ -239,12 +239,21 @@ func (s *census) onTodaysModel(h headcount, m means, aim *goal) headcount {
 
 // askFor is ask, for which the usual runs are tried first.
 func (s *census) askFor(g group, m means, aim *goal) Answer {
+	longer := proofKey{g.name, m}
+	longer.means.oneCommit = false
+	if answer, found := aim.atOnce[longer]; found {
+		return answer
+	}
 	if !m.oneCommit && s.allows(s.prove(g, m), aim) {
 		if answer := s.byUsualRun(g, m, aim); answer.Result == Reachable {
 			return answer
 		}
 	}
-	return s.ask(g, m, aim, DefaultDepth)
+	answer := s.ask(g, m, aim, DefaultDepth)
+	if m.oneCommit && answer.Result == Reachable {
+		aim.atOnce[longer] = answer
+	}
+	return answer
 }
 
 func (s *census) byUsualRun(g group, m means, aim *goal) Answer {

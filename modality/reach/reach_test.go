@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,6 +19,28 @@ const (
 	frozenTerms = " -MODEL -RULE -REPOST"
 	noNewTerms  = "always([+MODEL] false & [+RULE] false & [+REPOST] false)"
 )
+
+// The solver may rule out two labels that give values only if no commit meets both, and for these it must.
+func TestLabelsThatGiveValuesClashAsInRealCommits(t *testing.T) {
+	s := New(terms{edges: []string{"+SEND"}}.start(t)).open(newMeter(t.Context(), questionBudget), nil)
+	s.world = newWorld(s.stock, group{})
+	var lits []lit
+	for _, label := range labelsOf(t, `+sent_lte("usd", 1) +sent_lte("usd", 2) +sent_lte("usd", 3) +sent_eq("usd", 1) +sent_eq("usd", 2) `+
+		`+sent_eq("usd", 3) +sent_lte("eur", 2) +sets(/a.text, "x") +sets(/a.text, "y") +sets(/b.text, "y")`) {
+		lits = append(lits, s.literal(label), s.literal(label).Not())
+	}
+	actions := []commit.Action{send("usd", "shop", "1"), send("usd", "shop", "2"), send("usd", "shop", "4"), send("eur", "shop", "3"),
+		post("/a.text", "x"), post("/a.text", "y"), post("/b.text", "y")}
+	for _, a := range lits {
+		for _, b := range lits {
+			pair := []lit{a, b}
+			want := slices.ContainsFunc(subsets(actions, 3), func(body []commit.Action) bool { return s.meets(&commit.Commit{Body: body}, pair, s.world.Data) })
+			if got := s.supposing(pair, func() bool { return true }); got != want {
+				t.Errorf("%s with %s: got %t", s.table.Label(a), s.table.Label(b), got)
+			}
+		}
+	}
+}
 
 func TestWhatSignersCanReach(t *testing.T) {
 	phases := terms{keys: "/buyer.id /seller.id", data: map[string]any{"/phase.text": "open"}, rules: []string{noNewTerms}, edges: []string{

@@ -1,6 +1,7 @@
 package reach
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -25,10 +26,12 @@ type goal struct {
 	freezes bool
 	// signs, if set, takes the place of all that: the run is to leave the signers able to give this signature.
 	signs *lit
+	// atOnce has the runs of one commit that were found, by the group and by means that allow longer ones.
+	atOnce map[proofKey]Answer
 }
 
 func (s *space) goal(labels []syntax.Label, writes ...write) *goal {
-	g := &goal{labels: labels, writes: writes, cases: s.ground(labels)}
+	g := &goal{labels: labels, writes: writes, cases: s.ground(labels), atOnce: map[proofKey]Answer{}}
 	for _, l := range slices.Concat(g.cases...) {
 		s.atom(l).wanted[l&1] = true
 	}
@@ -60,6 +63,8 @@ type node struct {
 	state  *history.State // nil once the model is replaced
 	// bundled says that the commit makes every write that it can, of which some may be needless.
 	bundled bool
+	// open has the gates that the signers may pass here, once a usual run has been followed on from here.
+	open *gates
 }
 
 func (s *space) root() *node { return &node{data: s.start.Data, duties: s.now(), state: s.start} }
@@ -238,7 +243,7 @@ func (s *space) endings(n *node, g group, m means, aim *goal) iter.Seq[*node] {
 			}
 			return
 		}
-		for through := range s.gatesTo(aim, s.gatesOf(n), m) {
+		for through := range s.gatesTo(aim, cmp.Or(n.open, s.gatesOf(n)), m) {
 			for _, lits := range aim.cases {
 				c := s.commitThrough(through, lits, aim.writes, m, true)
 				if c == nil || !c.Takes(aim.labels, n.data) {

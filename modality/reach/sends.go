@@ -27,24 +27,27 @@ func (s *space) sendsFor(lits []lit) ([]commit.Action, bool) {
 		return nil, true
 	}
 	lits = slices.Sorted(slices.Values(lits))
-	maySend := s.truth(s.method("SEND")) != no
-	numbers, stored := []int{int(s.truth(s.method("SEND")) + 1)}, ""
-	for _, l := range lits {
-		numbers = append(numbers, int(l))
+	if s.truth(s.method("SEND")) == no {
+		return s.planned("none", lits, func() sending { return sending{ok: s.meets(&commit.Commit{}, lits, s.world.Data)} })
+	}
+	return s.planned("all", lits, func() sending { return s.planSends(lits) })
+}
+
+// planned makes each kind of plan once for some literals and the data that they read.
+func (s *space) planned(kind string, lits []lit, makePlan func() sending) ([]commit.Action, bool) {
+	numbers, stored := make([]int, len(lits)), ""
+	for i, l := range lits {
+		numbers[i] = int(l)
 		for _, name := range s.atom(l).reads {
 			value, _ := s.world.Get(name)
 			stored += "\x00" + commit.Canonical(value)
 		}
 	}
-	key := numbersKey(numbers) + "\xff\xff" + stored
+	key := [3]string{kind, numbersKey(numbers), stored}
 	plan, known := s.sends[key]
 	s.spend(4 * len(lits))
 	if !known {
-		if maySend {
-			plan = s.planSends(lits)
-		} else {
-			plan.ok = s.meets(&commit.Commit{}, lits, s.world.Data)
-		}
+		plan = makePlan()
 		s.sends[key] = plan
 	}
 	return plan.actions, plan.ok
@@ -61,7 +64,7 @@ func (s *space) planSends(lits []lit) (plan sending) {
 		byAsset[asset] = append(byAsset[asset], l)
 	}
 	for _, asset := range assets {
-		actions, ok := s.sendsOf(asset, byAsset[asset])
+		actions, ok := s.planned("one asset", byAsset[asset], func() sending { return s.sendsOf(asset, byAsset[asset]) })
 		if !ok { // only a send that is malformed makes every such atom false
 			plan.actions = []commit.Action{{Method: "send"}}
 			plan.ok = s.meets(&commit.Commit{Body: plan.actions}, lits, s.world.Data)
@@ -73,7 +76,7 @@ func (s *space) planSends(lits []lit) (plan sending) {
 }
 
 // sendsOf tries each receiver that a literal names and one other, with the amounts at and next to each bound.
-func (s *space) sendsOf(asset string, lits []lit) ([]commit.Action, bool) {
+func (s *space) sendsOf(asset string, lits []lit) sending {
 	receivers, amounts := []string{"outsider"}, []*big.Int{big.NewInt(plenty), new(big.Int)}
 	for _, l := range lits {
 		a := s.atom(l)
@@ -86,17 +89,21 @@ func (s *space) sendsOf(asset string, lits []lit) ([]commit.Action, bool) {
 		}
 	}
 	slices.SortFunc(amounts, func(a, b *big.Int) int { return b.Cmp(a) })
+	aboutAmounts := slices.DeleteFunc(slices.Clone(lits), func(l lit) bool { return s.atom(l).class == predicate.SentTo })
 	for _, amount := range amounts {
+		if len(receivers) > 1 && !s.meets(&commit.Commit{Body: sendsAddingUpTo(amount, asset, receivers[0])}, aboutAmounts, s.world.Data) {
+			continue
+		}
 		for _, receiver := range receivers {
 			actions := sendsAddingUpTo(amount, asset, receiver)
 			s.spend(20 * len(lits))
 			if s.meets(&commit.Commit{Body: actions}, lits, s.world.Data) {
-				return actions, true
+				return sending{actions, true}
 			}
 		}
 	}
 	other := []commit.Action{send("other-than-"+strings.ReplaceAll(asset, ":", "-"), receivers[0], "1")}
-	return other, s.meets(&commit.Commit{Body: other}, lits, s.world.Data)
+	return sending{other, s.meets(&commit.Commit{Body: other}, lits, s.world.Data)}
 }
 
 // sendsAddingUpTo returns one send, or two for an amount just past what one can hold. No label has a higher bound.

@@ -14,6 +14,7 @@ type solver struct {
 	world    *world
 	assigned []truth // by atom
 	trail    []lit   // the literals that are assigned, in order
+	valued   []lit   // those of them that may decide other atoms which give a value
 }
 
 type truth int8
@@ -25,7 +26,11 @@ const (
 )
 
 func (s *space) truth(l lit) truth {
-	switch t := s.assigned[l.Atom()]; {
+	t := s.assigned[l.Atom()]
+	for i := len(s.valued) - 1; i >= 0 && t == unassigned && s.atom(l).givesValue(); i-- {
+		t = s.atom(s.valued[i]).says(s.assigned[s.valued[i].Atom()], s.atom(l))
+	}
+	switch {
 	case t != unassigned && l.Negative():
 		return -t
 	case t != unassigned:
@@ -49,6 +54,9 @@ func (s *space) assume(lits ...lit) bool {
 			continue
 		}
 		s.trail = append(s.trail, l)
+		if a := s.atom(l); a.givesValue() && (a.bound != nil || !l.Negative()) {
+			s.valued = append(s.valued, l)
+		}
 		s.assigned[l.Atom()] = no
 		if l.Negative() {
 			continue
@@ -72,6 +80,9 @@ func (s *space) undo(mark int) {
 		s.assigned[l.Atom()] = unassigned
 	}
 	s.trail = s.trail[:mark]
+	for len(s.valued) > 0 && s.assigned[s.valued[len(s.valued)-1].Atom()] == unassigned {
+		s.valued = s.valued[:len(s.valued)-1]
+	}
 }
 
 // supposing reports whether a test passes with some more literals true.

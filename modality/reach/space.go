@@ -46,7 +46,7 @@ type space struct {
 	proofs map[proofKey]*proof
 	usual  map[string]*usualRuns // by the name of a group
 	groups map[string]group      // by their headcount
-	sends  map[string]sending
+	sends  map[[3]string]sending
 	minted map[commit.Key]bool
 	// unchanged is today's model, once a run has needed its text.
 	unchanged *draft
@@ -66,7 +66,7 @@ func (c *Contract) open(work *meter, others []syntax.Label) *space {
 		cellAt: map[string]*cell{}, folderAt: map[string]*folder{}, labelsLeft: mostLabels,
 		cases: map[*duty][][]lit{}, bans: map[*duties]banSet{}, gates: map[place]*gates{},
 		proofs: map[proofKey]*proof{}, usual: map[string]*usualRuns{}, groups: map[string]group{},
-		sends: map[string]sending{}, minted: map[commit.Key]bool{},
+		sends: map[[3]string]sending{}, minted: map[commit.Key]bool{},
 	}
 	s.past = s.book.follow()
 	binding := slices.Clone(s.now().all)

@@ -1,6 +1,9 @@
 package reach
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // The questions about a contract are many, and the ways to their answers mostly the same. So the runs that usually serve
 // are laid out once for each group, and only a question that none of them settles gets a search of its own.
@@ -80,10 +83,12 @@ func (s *space) extend(runs *usualRuns, g group, m means) bool {
 // onEdges returns, for each edge from a node, the node after a commit that takes it and makes the first writes that it can.
 func (s *space) onEdges(n *node, g group, m means, choices func(gate) [][]write) (found []*node) {
 	s.enter(n, g)
-	for _, through := range s.gatesOf(n).onEdges {
-		if !s.possible(through.bans, through.lits...) {
-			continue
-		}
+	if n.open == nil {
+		all := s.gatesOf(n)
+		isClosed := func(through gate) bool { return !s.possible(through.bans, through.lits...) && s.err == nil }
+		n.open = &gates{onEdges: slices.DeleteFunc(slices.Clone(all.onEdges), isClosed), onNewModel: all.onNewModel}
+	}
+	for _, through := range n.open.onEdges {
 		for _, writes := range choices(through) {
 			if c := s.commitThrough(through, nil, writes, m, false); c != nil {
 				if next := s.then(n, c, false); next != nil {

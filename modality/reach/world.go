@@ -130,7 +130,7 @@ func (w *world) add(name string, more *values) bool {
 	if len(v.some) == count && v.any == was.any && v.absent == was.absent && v.illTyped == was.illTyped {
 		return false
 	}
-	w.known = nil
+	w.forgetLimits()
 	return true
 }
 
@@ -140,8 +140,18 @@ func (w *world) pack(folder string) bool {
 	if w.packed[folder] {
 		return false
 	}
-	w.packed[folder], w.known = true, nil
+	w.packed[folder] = true
+	w.forgetLimits()
 	return true
+}
+
+// forgetLimits is for a world that has grown, in which an atom that could have both signs still can.
+func (w *world) forgetLimits() {
+	for i, p := range w.known {
+		if p != canBeTrue|canBeFalse|decided {
+			w.known[i] = 0
+		}
+	}
 }
 
 // join adds all that another world allows, and reports whether any of it is new.

@@ -34,6 +34,8 @@ func (r *Run) requireRule(rules *reach.Rules, c refusedCommit) {
 		r.Undecided = true
 		r.fail(CodeInvalid, at, "it is not known whether %s refuses commit %d of test %s: %s", name, c.number, r.ID, rules.Doubt)
 	case slices.Contains(refusing, name):
+	case r.quiet:
+		r.Passed = false
 	case !slices.Contains(known, name):
 		r.fail(CodeInvalid, at, "test %s cannot run: no rule called %s binds commit %d", r.ID, text.Visible(name), c.number)
 		if meant := text.Suggest(name, known); meant != "" {

@@ -88,6 +88,12 @@ func (c terms) with(size int, edge func(i int) string) terms {
 	return c
 }
 
+// withoutSendingRule returns a treasury in which the further edges say who may send.
+func (c terms) withoutSendingRule() terms {
+	c.edges, c.rules = slices.Delete(c.edges, 1, 2), slices.Delete(c.rules, 1, 2)
+	return c
+}
+
 // shapes are the ways in which a contract grows, each with the size that is multiplied by ten.
 var shapes = []struct {
 	name  string
@@ -145,6 +151,32 @@ var shapes = []struct {
 		for i := range size {
 			c.rules = append(c.rules, fmt.Sprintf("+modifies(/books/b%d) -threshold(3, /members)", i))
 		}
+		return c
+	}},
+	{"tiers", 20, func(size int) terms {
+		return treasury(5).with(size, func(i int) string {
+			return fmt.Sprintf(`+SEND +sent_lte("usd", %d) +any_signed(/members) +signed_by(/members/m%d.id)`, 10*i+10, i%5) + framed
+		}).withoutSendingRule()
+	}},
+	{"payees", 20, func(size int) terms {
+		return treasury(5).with(size, func(i int) string {
+			return fmt.Sprintf(`+SEND +sent_to("usd", "shop%d") +sent_lte("usd", 100) +any_signed(/members)`, i) + framed
+		}).withoutSendingRule()
+	}},
+	{"parts-of-one-rule", 20, func(size int) terms {
+		c, parts := treasury(5), make([]string, size)
+		for i := range parts {
+			parts[i] = fmt.Sprintf("[+modifies(/books/b%d) -threshold(3, /members)] false", i)
+		}
+		c.edges[1] += " -modifies(/books)"
+		c.rules = append(c.rules, "always("+strings.Join(parts, " & ")+")")
+		return c
+	}},
+	{"phases-in-data", 20, func(size int) terms {
+		c := treasury(5).with(size, func(i int) string {
+			return fmt.Sprintf(`+text_eq(/phase.text, "p%d") +sets(/phase.text, "p%d") +any_signed(/members) -SEND -REPOST`, i, i+1) + framed
+		})
+		c.files["state/phase.text"] = "p0"
 		return c
 	}},
 }
