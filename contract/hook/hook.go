@@ -241,6 +241,8 @@ func (h Hooks) Install(ctx context.Context) (done Installed, err error) {
 	return done, nil
 }
 
+var anyGate = regexp.MustCompile(`(?m)^[^#\n]*synthls.* contract gate\b`)
+
 // Remove deletes the scripts that Install wrote, and returns a sentence for each and for each call that the user must take
 // out of another's. What [Remember] noted goes too, once no hook needs it.
 func (h Hooks) Remove(ctx context.Context) (steps []string, clean bool, err error) {
@@ -249,7 +251,6 @@ func (h Hooks) Remove(ctx context.Context) (steps []string, clean bool, err erro
 		return nil, false, err
 	}
 	var left []string
-	needed := false
 	for _, s := range sites {
 		older := firstScript.FindStringSubmatch(s.text)
 		switch {
@@ -260,14 +261,14 @@ func (h Hooks) Remove(ctx context.Context) (steps []string, clean bool, err erro
 			steps = append(steps, fmt.Sprintf("Removed the hook %s.", s.path))
 		case s.gates && !s.gatesByFramework || s.judgesDisk:
 			left = append(left, fmt.Sprintf("The gate still runs for %s: take its line out of %s.", s.guards, s.path))
-		default:
-			needed = needed || strings.Contains(s.text, "git config synthls.") // by another workspace of the repository
+		case anyGate.MatchString(s.text):
+			left = append(left, fmt.Sprintf("The gate still runs for %s, with other flags or for another workspace: see %s.", s.guards, s.path))
 		}
 		if s.gatesByFramework {
 			left = append(left, fmt.Sprintf("The gate still runs for %s: take synthls-gate out of .pre-commit-config.yaml.", s.guards))
 		}
 	}
-	if left == nil && !needed {
+	if left == nil {
 		err = forget(ctx, h.Top)
 	}
 	return append(left, steps...), left == nil, err
