@@ -151,7 +151,7 @@ func (a *App) synthesisEngine(request SynthesisRequest) (*run.Engine, error) {
 	}
 	settings := a.Config()
 	return &run.Engine{
-		Root: a.Root, DataDir: settings.DataDirectory, Resources: resources, Passthrough: settings.EnvPassthrough,
+		Root: a.Root, FiledUnder: a.sources.Name, DataDir: settings.DataDirectory, Resources: resources, Passthrough: settings.EnvPassthrough,
 		Unisolated: settings.Unisolated, Retain: a.retainProposal, CheckModel: a.checkCandidateModel, ModelInputs: a.candidateModelInputs,
 		Unsaved: request.Unsaved, InEditor: request.InEditor, Progress: request.Progress, Warn: request.Warn,
 	}, nil

@@ -23,6 +23,7 @@ import (
 // started. Otherwise they return the report, with an error too if the run could not be finished.
 type Engine struct {
 	Root        string // the workspace
+	FiledUnder  string // the name of its records, if it has moved since; Root if empty
 	DataDir     string // absolute; gets reports under change-synthesis and working copies under scratch
 	Resources   report.Envelope
 	Passthrough []string // environment variables that checkers inherit

@@ -2,6 +2,7 @@ package run
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/gob"
 	"errors"
@@ -35,7 +36,9 @@ type choices struct {
 }
 
 // choicesName has the workspace in it, since several may share a data directory.
-func (e *Engine) choicesName() string { return "choices-" + manifest.Sum(e.Root)[:16] + ".gob" }
+func (e *Engine) choicesName() string {
+	return "choices-" + manifest.Sum(cmp.Or(e.FiledUnder, e.Root))[:16] + ".gob"
+}
 
 func (t *trial) writeChoices(ctx context.Context) (err error) {
 	kept := choices{t.retention.SpecPath, t.retention.Spec, t.retention.Dependencies, map[string][]patch.Change{}}
