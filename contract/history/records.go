@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/synthls/synthls/contract/surface"
+	"github.com/synthls/synthls/internal/base/disk"
 	"github.com/synthls/synthls/internal/base/gitfiles"
 )
 
@@ -42,25 +43,11 @@ func (r Records) read(name ...string) ([]byte, error) {
 	return os.ReadFile(filepath.Join(r.folder, filepath.Join(name...)))
 }
 
-// write replaces a record in one step, so that no reader sees half of it.
 func (r Records) write(content []byte, name ...string) error {
 	if r.folder == "" {
 		return nil
 	}
-	path := filepath.Join(r.folder, filepath.Join(name...))
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	file, err := os.CreateTemp(r.folder, "new-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(content)
-	if err = errors.Join(err, file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return disk.WriteWhole(filepath.Join(r.folder, filepath.Join(name...)), content)
 }
 
 // mostRecords bounds each of the results, the waivers and the lists of staged changes. Past it, the older half is dropped.

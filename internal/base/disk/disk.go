@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 )
 
@@ -53,6 +54,24 @@ func IsFull(path string) bool {
 func Lacks(path string, bytes uint64) bool {
 	free, err := freeBytes(path)
 	return err == nil && free < bytes
+}
+
+// WriteWhole replaces a private file in one step, so that no reader sees half of it, and makes its folder if need be. It does
+// not sync, so it is for what can be made again.
+func WriteWhole(path string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), "new-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	_, err = file.Write(content)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
 }
 
 // KeepsModes reports whether the disk of a folder remembers that a file is executable. Those of Windows, and FAT

@@ -14,6 +14,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/synthls/synthls/internal/base/disk"
 )
 
 // An Index is a folder of notes: for each known folder its name, for each name the folder that has it, and for each path
@@ -98,17 +100,5 @@ func (x Index) Note(path, name string) error {
 }
 
 func (x Index) write(kind, key, content string) error {
-	if err := os.MkdirAll(string(x), 0o700); err != nil {
-		return err
-	}
-	file, err := os.CreateTemp(string(x), "new-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.WriteString(content)
-	if err = errors.Join(err, file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), x.notePath(kind, key))
+	return disk.WriteWhole(x.notePath(kind, key), []byte(content))
 }
