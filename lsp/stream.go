@@ -6,19 +6,20 @@ import (
 	"context"
 	"errors"
 	"io"
-	"regexp"
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
+
+	"github.com/synthls/synthls/internal/base/lazy"
 )
 
 const maxMessageBytes = 128 << 20
 
 // contentLength is not anchored at the start, so that it finds the next header behind a body that was skipped. JSON
 // cannot imitate it, having no raw line break inside a string.
-var contentLength = regexp.MustCompile(`(?i)content-length:[ \t]*(\d+)[ \t]*\r?\n$`)
+var contentLength = lazy.Regexp(`(?i)content-length:[ \t]*(\d+)[ \t]*\r?\n$`)
 
 // stream writes with the library's framing but reads for itself: the library's reader allocates whatever a header
 // asks for, and closes the connection at the first malformed message.
@@ -79,7 +80,7 @@ func (s *stream) readHeader() (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		if match := contentLength.FindSubmatch(line); match != nil {
+		if match := contentLength().FindSubmatch(line); match != nil {
 			declared = string(match[1])
 		} else if len(bytes.TrimRight(line, "\r\n")) == 0 {
 			break

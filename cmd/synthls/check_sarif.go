@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/synthls/synthls/internal/base/english"
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/internal/ide"
 )
 
@@ -93,10 +93,10 @@ func fileURI(path string) string {
 
 var (
 	doubleBraces = strings.NewReplacer("{", "{{", "}", "}}")
-	sarifLink    = regexp.MustCompile(`\[([^\[\]]*)\](\([^\s()]*\))`)
+	sarifLink    = lazy.Regexp(`\[([^\[\]]*)\](\([^\s()]*\))`)
 )
 
 // sarifText keeps a message from being read as placeholders, such as {0}, or as a link, such as [+A](true).
 func sarifText(message string) string {
-	return sarifLink.ReplaceAllString(doubleBraces.Replace(message), `\[$1\]$2`)
+	return sarifLink().ReplaceAllString(doubleBraces.Replace(message), `\[$1\]$2`)
 }

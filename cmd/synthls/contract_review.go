@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,9 +14,10 @@ import (
 	"github.com/synthls/synthls/contract/contracttext"
 	"github.com/synthls/synthls/internal/app"
 	"github.com/synthls/synthls/internal/base/english"
+	"github.com/synthls/synthls/internal/base/lazy"
 )
 
-var obligationID = regexp.MustCompile(`^(ob-\d+|staged-[0-9a-f]{10})$`)
+var obligationID = lazy.Regexp(`^(ob-\d+|staged-[0-9a-f]{10})$`)
 
 func contractDiffCommand(g *globals) *cobra.Command {
 	var out printer
@@ -31,7 +31,7 @@ func contractDiffCommand(g *globals) *cobra.Command {
 		Args:    someIDs(cobra.MaximumNArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			id, path := firstOf(args), ""
-			if id != "" && !obligationID.MatchString(id) {
+			if id != "" && !obligationID().MatchString(id) {
 				id, path = "", absolute(id)
 			}
 			return g.withContract(cmd, func(a *app.App) error {

@@ -3,13 +3,13 @@ package contracttext
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/synthls/synthls/contract"
 	"github.com/synthls/synthls/contract/gate"
 	"github.com/synthls/synthls/internal/base/english"
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/internal/base/shell"
 )
 
@@ -85,17 +85,17 @@ func headline(result gate.Result, what string) string {
 }
 
 // blame matches a line that reports a failure, in the words of the usual compilers and test runners.
-var blame = regexp.MustCompile(`(?i)\b(fail(ed|ure|s)?|error|panic|not ok|assertion\w*)\b|Error\b|^\S+:\d+:`)
+var blame = lazy.Regexp(`(?i)\b(fail(ed|ure|s)?|error|panic|not ok|assertion\w*)\b|Error\b|^\S+:\d+:`)
 
 // failedTest matches a runner's own line about a test. It outranks blame, since passing tests may log errors too.
-var failedTest = regexp.MustCompile(`^\s*(?:--- FAIL: |FAIL: |not ok \d)`)
+var failedTest = lazy.Regexp(`^\s*(?:--- FAIL: |FAIL: |not ok \d)`)
 
 // firstFailure returns the index of the line at which to start reading, or -1.
 func firstFailure(lines []string) int {
-	if i := slices.IndexFunc(lines, failedTest.MatchString); i >= 0 {
+	if i := slices.IndexFunc(lines, failedTest().MatchString); i >= 0 {
 		return i
 	}
-	return slices.IndexFunc(lines, blame.MatchString)
+	return slices.IndexFunc(lines, blame().MatchString)
 }
 
 // failureIn picks the line of a validation's output that best says what went wrong.

@@ -7,10 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/internal/base/pathset"
 	"github.com/synthls/synthls/internal/ide/feature"
 	"github.com/synthls/synthls/internal/ide/modality"
@@ -93,10 +93,10 @@ func reachNote(a *analysis.Analysis) string {
 	return ""
 }
 
-var notInTestNames = regexp.MustCompile(`[^a-z0-9]+`)
+var notInTestNames = lazy.Regexp(`[^a-z0-9]+`)
 
 func testName(words string) string {
-	return strings.Trim(notInTestNames.ReplaceAllString(strings.ToLower(words), "-"), "-")
+	return strings.Trim(notInTestNames().ReplaceAllString(strings.ToLower(words), "-"), "-")
 }
 
 // checkSaveTest says why tests cannot go into a file that the user has named, if any.

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/modality/project"
 	"github.com/synthls/synthls/modality/review"
 	"github.com/synthls/synthls/modality/syntax"
@@ -63,12 +63,12 @@ func (a *App) SynthesizeModel(ctx context.Context, request WitnessRequest) (*Mod
 	return job.search(ctx, rules.Choose(nil, files), request.Output, options)
 }
 
-var betweenSemicolons = regexp.MustCompile(`(?:"[^"]*"|[^;\s])(?:"[^"]*"|[^;])*`)
+var betweenSemicolons = lazy.Regexp(`(?:"[^"]*"|[^;\s])(?:"[^"]*"|[^;])*`)
 
 // typedFormulas takes each formula with or without the declaration around it.
 func typedFormulas(typed string) *project.File {
 	var declarations []string
-	for _, formula := range betweenSemicolons.FindAllString(typed, -1) {
+	for _, formula := range betweenSemicolons().FindAllString(typed, -1) {
 		if file, _ := syntax.Parse(formula); len(file.Formulas) == 0 {
 			formula = fmt.Sprintf("formula F%d { %s\n}", len(declarations)+1, formula)
 		}

@@ -13,8 +13,8 @@ import (
 
 // stores are what the app keeps in its data directory, apart from the change contract.
 type stores struct {
-	proposals lazy[*proposal.Store]
-	admission lazy[*admission.Controller]
+	proposals lazyStore[*proposal.Store]
+	admission lazyStore[*admission.Controller]
 }
 
 func (s *stores) close() error { return errors.Join(s.proposals.close(), s.admission.close()) }
@@ -54,14 +54,14 @@ func (a *App) settleProposal(ctx context.Context, id string, conflict error) err
 	return nil
 }
 
-// lazy opens a store on first use. Unlike sync.OnceValues it tries again after a failure, which the user may mend.
-type lazy[T io.Closer] struct {
+// lazyStore opens a store on first use. Unlike sync.OnceValues it tries again after a failure, which the user may mend.
+type lazyStore[T io.Closer] struct {
 	mu     sync.Mutex
 	store  T
 	opened bool
 }
 
-func (l *lazy[T]) get(open func() (T, error)) (store T, err error) {
+func (l *lazyStore[T]) get(open func() (T, error)) (store T, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if !l.opened {
@@ -71,7 +71,7 @@ func (l *lazy[T]) get(open func() (T, error)) (store T, err error) {
 	return l.store, err
 }
 
-func (l *lazy[T]) close() error {
+func (l *lazyStore[T]) close() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if !l.opened {

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/synthls/synthls/contract"
 	"github.com/synthls/synthls/internal/app/config"
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/internal/base/pathset"
 	"github.com/synthls/synthls/internal/ide"
 	"github.com/synthls/synthls/internal/ide/modality"
@@ -190,13 +190,13 @@ func (s savedFiles) membersOf(c *project.Layout) (names []string) {
 	return names
 }
 
-var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+var jsonString = lazy.Regexp(`"(?:[^"\\]|\\.)*"`)
 
 // namedBySpec takes every string of a spec for a path, which serves all its formats and needs no valid document.
 func (s savedFiles) namedBySpec(specName string, names []string) []string {
 	content, _ := s.readPossibleSpec(specName)
 	var entries []string
-	for _, quoted := range jsonString.FindAllString(content, -1) {
+	for _, quoted := range jsonString().FindAllString(content, -1) {
 		if entry, err := strconv.Unquote(strings.ReplaceAll(quoted, `\/`, "/")); err == nil && entry != "" {
 			entries = append(entries, path.Clean(entry))
 		}

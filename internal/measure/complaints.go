@@ -3,10 +3,10 @@ package measure
 import (
 	"bytes"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/internal/base/sandbox"
 )
 
@@ -32,7 +32,7 @@ var (
 	rightsErrors  = words(`"no new privileges" flag|snap-confine|newuidmap|sandbox_apply`)
 	refusalErrors = words("ermission denied|peration not permitted|EACCES|EPERM")
 
-	absolutePath = regexp.MustCompile(`(?:^|[\s'"‘=(]|file://)(/[^\s'"’:,)]+)`)
+	absolutePath = lazy.Regexp(`(?:^|[\s'"‘=(]|file://)(/[^\s'"’:,)]+)`)
 )
 
 func (i *isolation) newComplaints() *complaints {
@@ -79,7 +79,7 @@ func (c *complaints) namesDeniedPath(line string) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(absolutePath.FindAllStringSubmatch(line, -1), func(match []string) bool {
+	return slices.ContainsFunc(absolutePath().FindAllStringSubmatch(line, -1), func(match []string) bool {
 		return c.denial.Refuses(filepath.Clean(match[1]))
 	})
 }

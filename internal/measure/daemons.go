@@ -8,13 +8,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/adrg/xdg"
 
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/internal/base/sandbox"
 	"github.com/synthls/synthls/internal/base/shell"
 )
@@ -22,7 +22,7 @@ import (
 // daemonClients hand a path to a server outside the namespaces, which sees the real files there, not the copy.
 var daemonClients = []string{"docker", "docker-compose", "podman", "nerdctl", "bazel", "bazelisk", "gradle", "gradlew", "mvnd"}
 
-var namesDaemonClient = regexp.MustCompile(`(?:^|[\s;&|(/])(` + strings.Join(daemonClients, "|") + `)(?:\s|$)`)
+var namesDaemonClient = lazy.Regexp(`(?:^|[\s;&|(/])(` + strings.Join(daemonClients, "|") + `)(?:\s|$)`)
 
 // decoys are the ways to such a server that this machine has. In the namespaces something stands in for each, so that its
 // use is noticed.

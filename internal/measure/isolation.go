@@ -68,7 +68,7 @@ func (w *Workspace) ruleOutNamespaces() string {
 		return "the workspace holds the folder for temporary files"
 	}
 	for _, command := range w.Commands {
-		if client := namesDaemonClient.FindStringSubmatch(strings.Join(command, " ")); client != nil {
+		if client := namesDaemonClient().FindStringSubmatch(strings.Join(command, " ")); client != nil {
 			return fmt.Sprintf("a check runs %s, whose server would see the real workspace at the copy's path", client[1])
 		}
 	}

@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/synthls/synthls/internal/base/diag"
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/internal/base/text"
 	"github.com/synthls/synthls/modality/commit"
 	"github.com/synthls/synthls/modality/history"
@@ -251,10 +251,10 @@ func (a *Analysis) fileForNewRule(from *File) (best *File) {
 	return best
 }
 
-var notInNames = regexp.MustCompile(`[^A-Za-z0-9]+`)
+var notInNames = lazy.Regexp(`[^A-Za-z0-9]+`)
 
 func (a *Analysis) unusedRuleName(found reach.Finding) string {
-	subject := strings.Trim(notInNames.ReplaceAllString(found.About, "_"), "_")
+	subject := strings.Trim(notInNames().ReplaceAllString(found.About, "_"), "_")
 	switch {
 	case strings.Contains(found.Remedy.Formula, "+MODEL") || subject == "":
 		subject = "terms"

@@ -2,9 +2,9 @@ package analysis
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/internal/base/text"
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/readout"
@@ -25,11 +25,11 @@ type Rule struct {
 	bindsAt string // the state that a comment names
 }
 
-var bindsAtComment = regexp.MustCompile(`(?i)^//\s*binds at\s+(\w+)\s*\.?\s*$`)
+var bindsAtComment = lazy.Regexp(`(?i)^//\s*binds at\s+(\w+)\s*\.?\s*$`)
 
 // BindsAt returns where a "// binds at" comment names its state, and false for any other comment.
 func BindsAt(source string, comment syntax.Range) (syntax.Range, bool) {
-	found := bindsAtComment.FindStringSubmatchIndex(comment.In(source))
+	found := bindsAtComment().FindStringSubmatchIndex(comment.In(source))
 	if found == nil {
 		return syntax.Range{}, false
 	}

@@ -7,12 +7,13 @@ import (
 	"math"
 	"math/big"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/synthls/synthls/internal/base/lazy"
 )
 
 // Canonical returns a value as compact JSON with sorted keys: the form that ids and signatures are taken of.
@@ -149,8 +150,8 @@ func CheckPost(name string, value any) error {
 const datePattern = `^(19[7-9]\d|[2-9]\d{3})-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])`
 
 var (
-	date     = regexp.MustCompile(datePattern + `$`)
-	dateTime = regexp.MustCompile(`(?s)` + datePattern + `T..:..:..`)
+	date     = lazy.Regexp(datePattern + `$`)
+	dateTime = lazy.Regexp(`(?s)` + datePattern + `T..:..:..`)
 )
 
 // CheckStateFile is CheckPost with the further checks that `modal commit` makes of keys and dates. The keys that a test
@@ -169,9 +170,9 @@ func CheckStateFile(name string, value any) error {
 			return fmt.Errorf("%s must hold this key as the Modality ID %s", name, KeyOf(key))
 		}
 		return fmt.Errorf("%s must hold a key: a Modality ID, or a peer id that starts with 12D3KooW", name)
-	case ending == ".date" && !date.MatchString(text):
+	case ending == ".date" && !date().MatchString(text):
 		return fmt.Errorf("%s must hold a date from 1970 on, as YYYY-MM-DD with no line break after it", name)
-	case ending == ".datetime" && !dateTime.MatchString(text) && (number == "" || strings.ContainsAny(Reprint(number).String(), ".e")):
+	case ending == ".datetime" && !dateTime().MatchString(text) && (number == "" || strings.ContainsAny(Reprint(number).String(), ".e")):
 		return fmt.Errorf("%s must hold a time such as 2030-01-31T12:00:00Z, or a whole number of seconds", name)
 	}
 	return nil

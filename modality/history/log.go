@@ -14,12 +14,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/internal/base/text"
 	"github.com/synthls/synthls/modality/commit"
 )
@@ -39,7 +39,7 @@ type Entry struct {
 // Log is the verified commits of a contract, oldest first.
 type Log struct{ Entries []Entry }
 
-var idPattern = regexp.MustCompile(`^[0-9a-f]{64}$`)
+var idPattern = lazy.Regexp(`^[0-9a-f]{64}$`)
 
 // ReadLog follows a log from its head back to its first commit, and verifies every id and signature. Read returns a file
 // by its slash path within the .contract folder.
@@ -65,7 +65,7 @@ func ReadLog(ctx context.Context, read func(name string) (string, error)) (*Log,
 	log, size := &Log{}, 0
 	// A cycle needs no test of its own: some commit on it would have to hold its own digest.
 	for id := head; id != "" && ctx.Err() == nil; {
-		if !idPattern.MatchString(id) {
+		if !idPattern().MatchString(id) {
 			return nil, fmt.Errorf("%q is no commit id, which is 64 hexadecimal digits", text.Excerpt(id, 80))
 		}
 		content, err := read("commits/" + id + ".json")

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"iter"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/synthls/synthls/internal/base/diag"
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/internal/base/text"
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/history"
@@ -242,7 +242,7 @@ const codeOffline = "modality/offline-dialect"
 
 var (
 	offlineTerms       = []string{"len", "value", "min", "max", "plus", "minus", "concat"}
-	offlineDeclaration = regexp.MustCompile(`^(invariant|decreases)\b`)
+	offlineDeclaration = lazy.Regexp(`^(invariant|decreases)\b`)
 )
 
 // offlineDialect returns the one finding of a file that is written for Modality's offline prover, or nil.
@@ -252,7 +252,7 @@ func offlineDialect(file *File, syntaxErrors []diag.Diagnostic) []diag.Diagnosti
 			"%s belongs to the dialect of Modality's offline prover, which no network accepts and synthls does not check", word)}
 	}
 	for _, syntaxError := range syntaxErrors {
-		if word := offlineDeclaration.FindString(file.Content[syntaxError.Range.Start:]); word != "" {
+		if word := offlineDeclaration().FindString(file.Content[syntaxError.Range.Start:]); word != "" {
 			return finding(syntaxError.Range, word)
 		}
 	}

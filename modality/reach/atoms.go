@@ -4,11 +4,11 @@ import (
 	"encoding/json"
 	"math/big"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/modality/commit"
 	"github.com/synthls/synthls/modality/internal/theory"
 	"github.com/synthls/synthls/modality/predicate"
@@ -67,14 +67,14 @@ func subjectOf(label syntax.Label) string {
 	return theory.CleanPath(label.Args[entry.Subject].Text)
 }
 
-var barePath = regexp.MustCompile(`^(/[A-Za-z0-9_.$!]+)+$`)
+var barePath = lazy.Regexp(`^(/[A-Za-z0-9_.$!]+)+$`)
 
 // call returns a label, in a spelling that the validator reads.
 func call(name string, args ...string) syntax.Label {
 	label := syntax.Label{Name: syntax.Ident{Text: name}}
 	for _, text := range args {
 		kind := syntax.StringArg
-		if barePath.MatchString(text) {
+		if barePath().MatchString(text) {
 			kind = syntax.PathArg
 		} else if _, err := strconv.ParseUint(text, 10, 64); err == nil {
 			kind = syntax.NumberArg

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/internal/base/text"
 	"github.com/synthls/synthls/modality/commit"
 	"github.com/synthls/synthls/modality/internal/theory"
@@ -79,7 +79,7 @@ func (s *space) deedOf(label syntax.Label) string {
 }
 
 // madeUpName matches the files that the search invents when a commit must write somewhere in a folder.
-var madeUpName = regexp.MustCompile(`^(note\.text|new\d+\.(id|text))$`)
+var madeUpName = lazy.Regexp(`^(note\.text|new\d+\.(id|text))$`)
 
 // deedsOf is for a commit that the search has built in the solver's world.
 func (s *space) deedsOf(c *commit.Commit) (deeds []string) {
@@ -95,7 +95,7 @@ func (s *space) deedsOf(c *commit.Commit) (deeds []string) {
 }
 
 func (s *space) deedIn(action commit.Action) string {
-	name, isMadeUp := strings.ToUpper(action.Method), madeUpName.MatchString(path.Base(action.Path))
+	name, isMadeUp := strings.ToUpper(action.Method), madeUpName().MatchString(path.Base(action.Path))
 	deed := cmp.Or(methodDeeds[name], "do "+name)
 	fields, _ := action.Value.(map[string]any)
 	switch {

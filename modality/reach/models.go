@@ -102,7 +102,7 @@ func (d *draft) add(from, to string, labels []syntax.Label) {
 	if len(labels) > 0 {
 		labels = slices.Clone(labels)
 		for i, label := range labels {
-			if slices.ContainsFunc(label.Args, func(a syntax.Arg) bool { return a.Kind == syntax.PathArg && !barePath.MatchString(a.Text) }) {
+			if slices.ContainsFunc(label.Args, func(a syntax.Arg) bool { return a.Kind == syntax.PathArg && !barePath().MatchString(a.Text) }) {
 				labels[i] = quoted(label)
 			}
 		}

@@ -2,11 +2,11 @@ package readout
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/synthls/synthls/internal/base/english"
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/internal/base/markdown"
 	"github.com/synthls/synthls/modality/internal/theory"
 	"github.com/synthls/synthls/modality/predicate"
@@ -16,13 +16,13 @@ import (
 // This file reads the commonest kind of rule, a ban on doing something without a signature, as what that thing needs.
 
 var (
-	pluralFolder = regexp.MustCompile(`^/[a-z]+s$`)
-	plainWord    = regexp.MustCompile(`^[A-Za-z0-9]+$`)
+	pluralFolder = lazy.Regexp(`^/[a-z]+s$`)
+	plainWord    = lazy.Regexp(`^[A-Za-z0-9]+$`)
 )
 
 // People returns "the members" for /members, or "" for a folder of keys whose name would not read that way.
 func People(folder string) string {
-	if !pluralFolder.MatchString(folder) {
+	if !pluralFolder().MatchString(folder) {
 		return ""
 	}
 	return "the " + folder[1:]
@@ -121,7 +121,7 @@ func subjectOf(labels []syntax.Label) (subject string, rest []syntax.Label) {
 }
 
 func word(written string) string {
-	if plainWord.MatchString(written) {
+	if plainWord().MatchString(written) {
 		return written
 	}
 	return markdown.Code(written)

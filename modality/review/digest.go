@@ -1,9 +1,9 @@
 package review
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/internal/base/manifest"
 	"github.com/synthls/synthls/modality/project"
 )
@@ -25,7 +25,7 @@ var (
 	bundleSeal  = seal{before: "Written by synthls in bundle format 1. SHA-256 of the text above: `", after: "`"}
 
 	// Any format, so that a later version's bundle is not mistaken for source text.
-	bundleTitle = regexp.MustCompile(`\A\x{FEFF}?\s*# ` + title + `[ \t]*(?:[\r\n]|\z)`)
+	bundleTitle = lazy.Regexp(`\A\x{FEFF}?\s*# ` + title + `[ \t]*(?:[\r\n]|\z)`)
 )
 
 func (s seal) apply(content string) string {
@@ -45,4 +45,4 @@ func IsUntouchedWitness(content string) bool { return witnessSeal.intact(content
 func IsUntouchedBundle(content string) bool { return bundleSeal.intact(content) }
 
 // IsBundle reports whether a text is a review bundle, edited or not.
-func IsBundle(content string) bool { return bundleTitle.MatchString(content) }
+func IsBundle(content string) bool { return bundleTitle().MatchString(content) }

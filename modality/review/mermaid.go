@@ -2,9 +2,9 @@ package review
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/modality/check"
 	"github.com/synthls/synthls/modality/syntax"
 )
@@ -58,7 +58,7 @@ func draw(model *syntax.Model, atFault map[Range]bool, captionOf func(*syntax.Ed
 	ids := make([]string, len(model.States))
 	for index, name := range model.States {
 		ids[index] = name
-		if mermaidReserved.MatchString(name) {
+		if mermaidReserved().MatchString(name) {
 			ids[index] = fmt.Sprintf("s.%d", index) // no state's name has a dot
 			fmt.Fprintf(&out, "    state \"%s\" as %s\n", mermaidText(name), ids[index])
 		}
@@ -106,22 +106,22 @@ func arrows(model *syntax.Model, atFault map[Range]bool, captionOf func(*syntax.
 var (
 	// Mermaid's keywords, the names of its own nodes, and those that every JavaScript object has. It finds
 	// "direction" anywhere in a line.
-	mermaidReserved = regexp.MustCompile(`(?i)^(?:state|stateDiagram|note|end|as|class|classDef|style|default|click|href|` +
+	mermaidReserved = lazy.Regexp(`(?i)^(?:state|stateDiagram|note|end|as|class|classDef|style|default|click|href|` +
 		`scale|hide|accTitle|accDescr|root|root_start|root_end|constructor|toString|toLocaleString|valueOf|hasOwnProperty|` +
 		`isPrototypeOf|propertyIsEnumerable)$|direction|^_|_$`)
 	// Words joined by underscores are matched only to be passed over.
-	mermaidMarkup = regexp.MustCompile(`[\pL\pN]+(?:_[\pL\pN]+)*|[^-+ ()/.,]`)
-	mermaidWord   = regexp.MustCompile(`^[\pL\pN]`)
-	direction     = regexp.MustCompile(`(?i)direction`)
+	mermaidMarkup = lazy.Regexp(`[\pL\pN]+(?:_[\pL\pN]+)*|[^-+ ()/.,]`)
+	mermaidWord   = lazy.Regexp(`^[\pL\pN]`)
+	direction     = lazy.Regexp(`(?i)direction`)
 )
 
 // mermaidText writes as an entity each character that Mermaid, or the Markdown and HTML in its labels, would act on.
 func mermaidText(s string) string {
 	entity := func(char string) string { return fmt.Sprintf("#%d;", []rune(char)[0]) }
-	return mermaidMarkup.ReplaceAllStringFunc(s, func(found string) string {
-		if !mermaidWord.MatchString(found) {
+	return mermaidMarkup().ReplaceAllStringFunc(s, func(found string) string {
+		if !mermaidWord().MatchString(found) {
 			return entity(found)
 		}
-		return direction.ReplaceAllStringFunc(found, func(word string) string { return entity(word) + word[1:] })
+		return direction().ReplaceAllStringFunc(found, func(word string) string { return entity(word) + word[1:] })
 	})
 }

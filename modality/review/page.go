@@ -2,11 +2,11 @@ package review
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/synthls/synthls/internal/base/english"
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/internal/base/markdown"
 	"github.com/synthls/synthls/modality/project"
 )
@@ -42,7 +42,7 @@ func (p *page) fence(language, content string) {
 func (p *page) origin(file File) { p.paragraph("From %s:", file.mention()) }
 
 // imitation finds the lines that a script, searching the page without parsing it, could take for results.
-var imitation = regexp.MustCompile(`(?i)verifier result:|^- status: (?:passed|failed|undecided|not run)|- status: .*--verify|` +
+var imitation = lazy.Regexp(`(?i)verifier result:|^- status: (?:passed|failed|undecided|not run)|- status: .*--verify|` +
 	`(?:flagged|preserved(?: count)?|present|captured|backed formulas): *(?:\d|yes|no)|facts trace:|source clause:|- line \d+ \[`)
 
 // quote records a file and shows its text. Read relies on the form of the record.
@@ -56,7 +56,7 @@ func (p *page) quote(role Role, file File, language string) {
 	}
 	var imitations []string
 	for index, line := range strings.Split(content, "\n") {
-		if strings.ContainsAny(line, ":[") && imitation.MatchString(line) {
+		if strings.ContainsAny(line, ":[") && imitation().MatchString(line) {
 			imitations = append(imitations, strconv.Itoa(index+1))
 		}
 	}

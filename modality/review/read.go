@@ -3,11 +3,11 @@ package review
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/synthls/synthls/internal/base/diag"
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/internal/base/manifest"
 	"github.com/synthls/synthls/internal/base/markdown"
 	"github.com/synthls/synthls/internal/base/text"
@@ -87,14 +87,14 @@ type Citation struct {
 const linkPattern = "\\[`.*`\\]\\(([^()\\s]+)\\)"
 
 var (
-	recordLine  = regexp.MustCompile(`^- (\w+ file): (` + linkPattern + "), SHA-256 `([0-9a-f]{64})`$")
-	leftOutLine = regexp.MustCompile(`^- Left out: ` + linkPattern + ` `)
-	folderLine  = regexp.MustCompile(`^- (` + wholeFolder + `|` + partFolder + `) (\[this folder\]\(([^()\s]+)\))$`)
-	entryLine   = regexp.MustCompile(`^  - (` + linkPattern + "), SHA-256 `([0-9a-f]{64})`$")
-	theoryLine  = regexp.MustCompile("^- Configured theory: `(\\w+)`$")
+	recordLine  = lazy.Regexp(`^- (\w+ file): (` + linkPattern + "), SHA-256 `([0-9a-f]{64})`$")
+	leftOutLine = lazy.Regexp(`^- Left out: ` + linkPattern + ` `)
+	folderLine  = lazy.Regexp(`^- (` + wholeFolder + `|` + partFolder + `) (\[this folder\]\(([^()\s]+)\))$`)
+	entryLine   = lazy.Regexp(`^  - (` + linkPattern + "), SHA-256 `([0-9a-f]{64})`$")
+	theoryLine  = lazy.Regexp("^- Configured theory: `(\\w+)`$")
 	// A line such as "From [file](link):" says which file the line numbers after it are in.
-	originLine   = regexp.MustCompile(`^(?:From|Against) (?:.*` + linkPattern + `|.*):$`)
-	citationLine = regexp.MustCompile(`^ *(?:-|\d+\.) (?:[A-Z][a-z]+ (?:on )?)?([Ll]ine (\d{1,9}))\b`)
+	originLine   = lazy.Regexp(`^(?:From|Against) (?:.*` + linkPattern + `|.*):$`)
+	citationLine = lazy.Regexp(`^ *(?:-|\d+\.) (?:[A-Z][a-z]+ (?:on )?)?([Ll]ine (\d{1,9}))\b`)
 )
 
 // Read indexes a bundle. It passes over quoted text, which may imitate any line.
@@ -114,26 +114,26 @@ func Read(bundle string) Index {
 			}
 		} else if strings.HasPrefix(strings.TrimPrefix(line, " "), "```") {
 			fence = strings.TrimSuffix(line, strings.TrimLeft(line, " `"))
-		} else if found := recordLine.FindStringSubmatchIndex(line); found != nil {
+		} else if found := recordLine().FindStringSubmatchIndex(line); found != nil {
 			index.Records = append(index.Records, Record{
 				Range: within(found, 2), Role: Role(within(found, 1).In(bundle)),
 				Link: markdown.LinkPath(within(found, 3).In(bundle)), digest: within(found, 4).In(bundle),
 			})
 			index.quoted[within(found, 4).In(bundle)] = true
-		} else if found := folderLine.FindStringSubmatchIndex(line); found != nil {
+		} else if found := folderLine().FindStringSubmatchIndex(line); found != nil {
 			index.Folder = &Folder{
 				Link: markdown.LinkPath(within(found, 3).In(bundle)), Partial: within(found, 1).In(bundle) == partFolder,
 				ranges: map[string]Range{"": within(found, 2)},
 			}
-		} else if found := entryLine.FindStringSubmatchIndex(line); found != nil && index.Folder != nil {
+		} else if found := entryLine().FindStringSubmatchIndex(line); found != nil && index.Folder != nil {
 			index.Folder.add(markdown.LinkPath(within(found, 2).In(bundle)), within(found, 3).In(bundle), within(found, 1))
-		} else if found := theoryLine.FindStringSubmatchIndex(line); found != nil {
+		} else if found := theoryLine().FindStringSubmatchIndex(line); found != nil {
 			index.Theory, index.TheoryRange = within(found, 1).In(bundle), within(found, 1)
-		} else if found := leftOutLine.FindStringSubmatch(line); found != nil {
+		} else if found := leftOutLine().FindStringSubmatch(line); found != nil {
 			index.LeftOut = append(index.LeftOut, markdown.LinkPath(found[1]))
-		} else if found := originLine.FindStringSubmatch(line); found != nil {
+		} else if found := originLine().FindStringSubmatch(line); found != nil {
 			origin = markdown.LinkPath(found[1])
-		} else if found := citationLine.FindStringSubmatchIndex(line); found != nil && origin != "" {
+		} else if found := citationLine().FindStringSubmatchIndex(line); found != nil && origin != "" {
 			cited, _ := strconv.Atoi(within(found, 2).In(bundle)) // the pattern allows nine digits
 			index.Citations = append(index.Citations, Citation{Range: within(found, 1), Link: origin, Line: cited})
 		}

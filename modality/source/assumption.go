@@ -3,6 +3,8 @@ package source
 import (
 	"regexp"
 	"strings"
+
+	"github.com/synthls/synthls/internal/base/lazy"
 )
 
 // Assumption is an "External assumption:" line: something that the contract relies on and no check proves.
@@ -29,7 +31,7 @@ var (
 
 // naming matches any of the phrases at the start of a word, however its words are spaced or hyphenated.
 func naming(phrases ...string) func() *regexp.Regexp {
-	return compile(`(?i)\b(?:` + strings.ReplaceAll(strings.Join(phrases, "|"), " ", `[\t\p{Zs}\p{Pd}]+`) + `)`)
+	return lazy.Regexp(`(?i)\b(?:` + strings.ReplaceAll(strings.Join(phrases, "|"), " ", `[\t\p{Zs}\p{Pd}]+`) + `)`)
 }
 
 func boundaryOf(assumption string) Boundary {

@@ -2,18 +2,20 @@ package source
 
 import (
 	"strings"
+
+	"github.com/synthls/synthls/internal/base/lazy"
 )
 
 // This file finds what a keyword stands for, on its own line and in the block below it.
 
 var (
-	heading = compile(`^` + space + `*#`)
+	heading = lazy.Regexp(`^` + space + `*#`)
 	// sectionEnd is a heading, a rule, or a line that starts like a clause.
-	sectionEnd = compile(`^(?:#+(?:` + space + `|$)|<[hH]\d|(?:[-=*_]` + space + `*){3,}$|[Ff]\d+\b)`)
+	sectionEnd = lazy.Regexp(`^(?:#+(?:` + space + `|$)|<[hH]\d|(?:[-=*_]` + space + `*){3,}$|[Ff]\d+\b)`)
 	// opaque is a code fence or a table's row, whose text is no keyword's value.
-	opaque       = compile("^(?:```|~~~|\\|)")
-	wordless     = compile(`^(?:>|` + space + `|` + tag + `)*$`)
-	delimiterRow = compile(`^[ \t|:]*-[- \t:]*\|[- \t|:]*$`)
+	opaque       = lazy.Regexp("^(?:```|~~~|\\|)")
+	wordless     = lazy.Regexp(`^(?:>|` + space + `|` + tag + `)*$`)
+	delimiterRow = lazy.Regexp(`^[ \t|:]*-[- \t:]*\|[- \t|:]*$`)
 )
 
 // valuesOf returns what a keyword stands for, and whether that is all that was put under it.

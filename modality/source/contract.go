@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/synthls/synthls/internal/base/diag"
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/internal/base/text"
 	"github.com/synthls/synthls/modality/syntax"
 )
@@ -19,8 +20,8 @@ type Marker struct {
 }
 
 var (
-	markerList = compile(lead + `([Ff]\d{1,9}[a-z]?\b(?:(?:[,&/+]|and|` + space + `)+[Ff]\d{1,9}[a-z]?\b)*)`)
-	markerName = compile(`[Ff]\d+`)
+	markerList = lazy.Regexp(lead + `([Ff]\d{1,9}[a-z]?\b(?:(?:[,&/+]|and|` + space + `)+[Ff]\d{1,9}[a-z]?\b)*)`)
+	markerName = lazy.Regexp(`[Ff]\d+`)
 )
 
 // ParseContract reads the structured lines of a Modality file: its line comments, and lines that lack their "//".

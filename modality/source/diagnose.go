@@ -6,6 +6,7 @@ import (
 
 	"github.com/synthls/synthls/internal/base/diag"
 	"github.com/synthls/synthls/internal/base/english"
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/internal/base/text"
 	"github.com/synthls/synthls/modality/internal/theory"
 	"github.com/synthls/synthls/modality/predicate"
@@ -77,8 +78,8 @@ func repair(value string, fault *fault) (title, repaired string, ok bool) {
 const plainArgument = `(?:` + quoted + `|/[^\s,()\[\]"]*[\pL\pN_}*>/]|[-+]?\pN[\pN./]*|[\pL_${][^\s,()\[\]"]*)`
 
 var (
-	plainLabel     = compile(`^[-+](` + namePattern + `)\s*(?:\(\s*(` + plainArgument + `(?:\s*,\s*` + plainArgument + `)*)\s*\))?$`)
-	plainArguments = compile(plainArgument)
+	plainLabel     = lazy.Regexp(`^[-+](` + namePattern + `)\s*(?:\(\s*(` + plainArgument + `(?:\s*,\s*` + plainArgument + `)*)\s*\))?$`)
+	plainArguments = lazy.Regexp(plainArgument)
 )
 
 // beyondDoubt asks more of a repaired fact than of a typed one: each argument is one path, text, number or word, and

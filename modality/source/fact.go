@@ -3,6 +3,7 @@ package source
 import (
 	"strings"
 
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/modality/internal/theory"
 )
 
@@ -30,11 +31,11 @@ const (
 const namePattern = `[A-Za-z_][A-Za-z0-9_]*`
 
 var (
-	leadingName = compile(`^` + namePattern)
-	signedName  = compile(`^[-+](` + namePattern + `)` + space + `*`)
+	leadingName = lazy.Regexp(`^` + namePattern)
+	signedName  = lazy.Regexp(`^[-+](` + namePattern + `)` + space + `*`)
 	// A dash from a word processor counts as a sign only before a label, since prose may open with a dash too.
-	dashedLabel = compile(`^[` + typographicDashes + `]` + space + `*` + namePattern + space + `*(?:\(|$)`)
-	pathFirst   = compile(`^\(` + space + `*["']?/`)
+	dashedLabel = lazy.Regexp(`^[` + typographicDashes + `]` + space + `*` + namePattern + space + `*(?:\(|$)`)
+	pathFirst   = lazy.Regexp(`^\(` + space + `*["']?/`)
 )
 
 func newFact(line Line) Fact {

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/synthls/synthls/internal/base/diag"
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/modality/predicate"
 )
 
@@ -76,8 +77,8 @@ func afterName(value string, end int) *fault {
 }
 
 var (
-	bareArgument = compile(`"[^"]*"|[^\s,]+`)
-	wordOrLabel  = compile(`^[+-]?\pL`)
+	bareArgument = lazy.Regexp(`"[^"]*"|[^\s,]+`)
+	wordOrLabel  = lazy.Regexp(`^[+-]?\pL`)
 )
 
 // afterLabel explains the text that follows a complete label.
@@ -163,7 +164,7 @@ const quoted = `"[^"]*"|'[^']*'`
 
 // twoArguments finds a path, a quoted text or a number that something follows with no comma, or a word that a path or
 // a quoted text follows. Words alone may be a value that wants no quotes.
-var twoArguments = compile(`^(?:(?:/[^\s,()"]*|` + quoted + `)(\s+)[^\s,)]|[^\s,()"']+(\s+)[/"]|(?:` + quoted + `)()[^\s,)]|/[^\s,()"]*()")`)
+var twoArguments = lazy.Regexp(`^(?:(?:/[^\s,()"]*|` + quoted + `)(\s+)[^\s,)]|[^\s,()"']+(\s+)[/"]|(?:` + quoted + `)()[^\s,)]|/[^\s,()"]*()")`)
 
 // missingComma looks at the argument that begins at offset.
 func missingComma(value string, offset int) *fault {

@@ -3,8 +3,9 @@ package source
 import (
 	"regexp"
 	"strings"
-	"sync"
 	"unicode"
+
+	"github.com/synthls/synthls/internal/base/lazy"
 )
 
 // The parts of a line before its value. People number a keyword, put it in a list, a heading or a table, and mark it up.
@@ -26,11 +27,6 @@ const (
 	closing = "(?:(?:[*_`]|" + tag + `)+(?:` + space + `|$))?`
 )
 
-// compile returns a pattern that is compiled when it is first used. All together would add 3 ms to every start.
-func compile(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
 // keywordKind is a way for a line to begin.
 type keywordKind int
 
@@ -45,24 +41,24 @@ const (
 var keywordPatterns = [...]func() *regexp.Regexp{
 	factKeyword:       keyword(factWords),
 	assumptionKeyword: keyword(assumptionWords),
-	clauseKeyword: compile(lead + `[(\[]?(` + number + `)` + markup +
+	clauseKeyword: lazy.Regexp(lead + `[(\[]?(` + number + `)` + markup +
 		`(?:[)\]]` + markup + space + `*[-:.–—|]?|` + space + `*[-:.–—|]|\*\*|__|</\w+>)` + closing),
-	clauseHeading: compile(`^` + space + `*#` + lead[1:] + `(` + number + `)` + markup + `(?:` + space + `|$)`),
+	clauseHeading: lazy.Regexp(`^` + space + `*#` + lead[1:] + `(` + number + `)` + markup + `(?:` + space + `|$)`),
 }
 
 var (
 	// keywordCell is a later cell of a table's row that holds a keyword and no more.
-	keywordCell = compile(`\|` + space + `*` + markup + `(?:` + number + `|` + factWords + `|` + assumptionWords + `)` +
+	keywordCell = lazy.Regexp(`\|` + space + `*` + markup + `(?:` + number + `|` + factWords + `|` + assumptionWords + `)` +
 		markup + `[:.]?` + markup + space + `*\|`)
 	// runsOn finds that what passed for the stop or dash after a number is part of "F2.1" or "F1-F3".
-	runsOn = compile(`^(?:\.\d|[-–][Ff]\d)`)
+	runsOn = lazy.Regexp(`^(?:\.\d|[-–][Ff]\d)`)
 
-	listItem    = compile(`^(?:` + space + `*(?:` + bullet + `|` + lettered + `)` + space + `+)+`)
-	closingTags = compile(`(?:</\w+>)+$`)
+	listItem    = lazy.Regexp(`^(?:` + space + `*(?:` + bullet + `|` + lettered + `)` + space + `+)+`)
+	closingTags = lazy.Regexp(`(?:</\w+>)+$`)
 )
 
 func keyword(words string) func() *regexp.Regexp {
-	return compile(lead + `(` + words + markup + space + `*(?:[:|]|$))` + closing)
+	return lazy.Regexp(lead + `(` + words + markup + space + `*(?:[:|]|$))` + closing)
 }
 
 // FactValue returns the range after "Source fact:" on the line or line comment at within, even if it is still empty.

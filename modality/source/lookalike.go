@@ -3,6 +3,7 @@ package source
 import (
 	"strings"
 
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/internal/base/text"
 )
 
@@ -12,21 +13,21 @@ const mostUnread = 100
 
 var (
 	// anyKeyword is looser than what is read.
-	anyKeyword = compile(`(?i)(?:^|[^\pL\d])(f-?\d+(?:\.\d+)*[a-z]{0,3}|source[-_\t\p{Zs}]*facts?|external[-_\t\p{Zs}]*assumptions?)`)
+	anyKeyword = lazy.Regexp(`(?i)(?:^|[^\pL\d])(f-?\d+(?:\.\d+)*[a-z]{0,3}|source[-_\t\p{Zs}]*facts?|external[-_\t\p{Zs}]*assumptions?)`)
 	// onlyLead is a line's start without a word: any symbols, besides what may lead a keyword that is read.
-	onlyLead = compile(`^[^\pL]*` + lead[1:] + `[^\pL]*$`)
+	onlyLead = lazy.Regexp(`^[^\pL]*` + lead[1:] + `[^\pL]*$`)
 
-	wordGoesOn     = compile(`^[\pL\d]`)
-	sentenceGoesOn = compile(`^` + markup + `(?:[,;'’]|[-–][Ff]\d|` + space + `+\p{Ll})`)
-	colonFollows   = compile(`^(?:\(\w+\))?` + markup + `[)\]]?` + markup + space + `*[:：]`)
-	cellEnds       = compile(`^` + markup + space + `*(?:\||$)`)
+	wordGoesOn     = lazy.Regexp(`^[\pL\d]`)
+	sentenceGoesOn = lazy.Regexp(`^` + markup + `(?:[,;'’]|[-–][Ff]\d|` + space + `+\p{Ll})`)
+	colonFollows   = lazy.Regexp(`^(?:\(\w+\))?` + markup + `[)\]]?` + markup + space + `*[:：]`)
+	cellEnds       = lazy.Regexp(`^` + markup + space + `*(?:\||$)`)
 	// labelEnds is the punctuation or the bold of a label, with text after it.
-	labelEnds  = compile(`^` + markup + `(?:[.)\]]|` + space + `+[-–—]|\*\*|</\w+>)` + markup + space + `+\p{Lu}`)
-	endsInNoun = compile(noun + `+` + markup + `$`)
+	labelEnds  = lazy.Regexp(`^` + markup + `(?:[.)\]]|` + space + `+[-–—]|\*\*|</\w+>)` + markup + space + `+\p{Lu}`)
+	endsInNoun = lazy.Regexp(noun + `+` + markup + `$`)
 	// isCaption is a line's start that ends in a number or a dash, such as "Part 2 " or "Payment – ", and so is no sentence.
-	isCaption = compile(`^\S*(?:` + space + `+\S+){0,2}` + space + `*(?:[-–—:]|\d[.)]?|\b[IVX]+[.)]?)` + markup + space + `+` + markup + `$`)
+	isCaption = lazy.Regexp(`^\S*(?:` + space + `+\S+){0,2}` + space + `*(?:[-–—:]|\d[.)]?|\b[IVX]+[.)]?)` + markup + space + `+` + markup + `$`)
 	// cites is what comes before a keyword that is only referred to or quoted.
-	cites = compile(`(?i)(?:\b(?:see|press|cf\.|in|of|on|to|by|per|under|with|from|about|as|and|or)` + space +
+	cites = lazy.Regexp(`(?i)(?:\b(?:see|press|cf\.|in|of|on|to|by|per|under|with|from|about|as|and|or)` + space +
 		`+(?:` + noun + `)?[*_]*|` + "[`\"“])$")
 )
 

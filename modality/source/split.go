@@ -2,15 +2,17 @@ package source
 
 import (
 	"strings"
+
+	"github.com/synthls/synthls/internal/base/lazy"
 )
 
 // This file takes the facts of a line out of their cells, backticks and emphasis.
 
 var (
-	startsWithLabel = compile(`^` + markup + `[-+][A-Za-z_](?:\w|\\_)*(?:` + space + "*\\\\?\\(|[`*<,;]|" + space + `+[-+|]|$)`)
-	cell            = compile(`(?:\\.?|[^|\\])+`)
+	startsWithLabel = lazy.Regexp(`^` + markup + `[-+][A-Za-z_](?:\w|\\_)*(?:` + space + "*\\\\?\\(|[`*<,;]|" + space + `+[-+|]|$)`)
+	cell            = lazy.Regexp(`(?:\\.?|[^|\\])+`)
 	// marked is a value in backticks or emphasis, with what parts it from the next.
-	marked = compile("^(?:[*_]*`+([^`]+)`+[*_]*|\\*+([^*]+)\\*+|__(.+?)__|_(.+)_|<\\w+>([^<]+)</\\w+>)" +
+	marked = lazy.Regexp("^(?:[*_]*`+([^`]+)`+[*_]*|\\*+([^*]+)\\*+|__(.+?)__|_(.+)_|<\\w+>([^<]+)</\\w+>)" +
 		`(?:[,;.&]|and\b|<br ?/?>|` + space + `)*`)
 	escapes = strings.NewReplacer(`\_`, "_", `\+`, "+", `\-`, "-", `\{`, "{", `\}`, "}", `\(`, "(", `\)`, ")", `\|`, "|")
 )

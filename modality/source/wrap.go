@@ -5,6 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/modality/syntax/scan"
 )
 
@@ -13,9 +14,9 @@ const narrowestWrap = 50
 
 var (
 	// ownItem is the start of a list item, heading, table row, fence or structured line, even an unfinished one.
-	ownItem = compile(`^(?:` + bullet + space + "|[#|`~=-][#|`~= -]|" + `[Ff]\d+\b)`)
+	ownItem = lazy.Regexp(`^(?:` + bullet + space + "|[#|`~=-][#|`~= -]|" + `[Ff]\d+\b)`)
 	// sentenceEnd allows for closing quotes and brackets after the stop.
-	sentenceEnd = compile(`[.!?]["'”’)\]*_]*$`)
+	sentenceEnd = lazy.Regexp(`[.!?]["'”’)\]*_]*$`)
 )
 
 // unwrapped returns the text of a clause or assumption with the lines that plainly carry it on: those indented beyond

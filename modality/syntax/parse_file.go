@@ -1,9 +1,9 @@
 package syntax
 
 import (
-	"regexp"
 	"slices"
 
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/modality/syntax/scan"
 )
 
@@ -167,10 +167,10 @@ func (p *parser) rule(b Block) *Block {
 }
 
 // anchorPattern takes a hash in hexadecimal, or in any alphabet if it is too long to be a word.
-var anchorPattern = regexp.MustCompile(`^(\$PARENT|\$ROOT|(0x)?[0-9A-Fa-f]+|[0-9A-Za-z]{32,})$`)
+var anchorPattern = lazy.Regexp(`^(\$PARENT|\$ROOT|(0x)?[0-9A-Fa-f]+|[0-9A-Za-z]{32,})$`)
 
 func (p *parser) anchor(rule *Rule) {
-	if !anchorPattern.MatchString(p.textOf(p.token)) {
+	if !anchorPattern().MatchString(p.textOf(p.token)) {
 		p.expected("$PARENT, $ROOT or a commit hash")
 		return
 	}

@@ -5,7 +5,6 @@ package jsondoc
 import (
 	"iter"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/synthls/synthls/internal/base/diag"
+	"github.com/synthls/synthls/internal/base/lazy"
 )
 
 // Kind is the JSON type of a value.
@@ -126,7 +126,7 @@ func (v Value) Text() string {
 // Offsets returns where each byte of a string's Text stands in the document, and then where the text ends.
 func (v Value) Offsets() (offsets []int) {
 	inside := v.Inside()
-	for _, at := range stringPiece.FindAllStringIndex(inside.In(v.doc.text), -1) {
+	for _, at := range stringPiece().FindAllStringIndex(inside.In(v.doc.text), -1) {
 		start := inside.Start + at[0]
 		piece := v.doc.text[start : inside.Start+at[1]]
 		if piece[0] == '\\' {
@@ -145,7 +145,7 @@ func (v Value) Offsets() (offsets []int) {
 }
 
 // stringPiece matches plain text, or one escape with the second half of its surrogate pair.
-var stringPiece = regexp.MustCompile(`[^\\]+|\\u[dD][89abAB]..\\u....|\\u....|\\.`)
+var stringPiece = lazy.Regexp(`[^\\]+|\\u[dD][89abAB]..\\u....|\\u....|\\.`)
 
 // IsTrue reports whether the value is true.
 func (v Value) IsTrue() bool { return v.Kind() == Boolean && v.Raw() == "true" }

@@ -2,7 +2,6 @@ package jsondoc
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -10,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/synthls/synthls/internal/base/diag"
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/internal/base/text"
 )
 
@@ -161,13 +161,13 @@ func (r *recovery) quoted() Value {
 var (
 	requote = strings.NewReplacer(`\\`, `\\`, `\"`, `\"`, `\'`, `'`, `"`, `\"`)
 	toSlash = strings.NewReplacer(`\\`, `/`, `\/`, `/`, `\"`, `\"`, `\`, `/`)
-	escape  = regexp.MustCompile(`\\(["\\/bfnrt]|u[0-9a-fA-F]{4})?|[\x00-\x1f]`)
+	escape  = lazy.Regexp(`\\(["\\/bfnrt]|u[0-9a-fA-F]{4})?|[\x00-\x1f]`)
 )
 
 // explainString says why jsontext refused a closed string.
 func explainString(raw string, at diag.Range) diag.Diagnostic {
 	strayBackslash := false
-	escaped := escape.ReplaceAllStringFunc(raw, func(match string) string {
+	escaped := escape().ReplaceAllStringFunc(raw, func(match string) string {
 		if len(match) > 1 {
 			return match
 		}

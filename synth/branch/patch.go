@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +16,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/synthls/synthls/internal/base/git"
+	"github.com/synthls/synthls/internal/base/lazy"
 )
 
 const maxPatchBytes = 64 << 20
@@ -63,19 +63,19 @@ func readPatch(name string) (string, error) {
 }
 
 var (
-	mailHeaders = regexp.MustCompile(`\A\s*(?:[^\r\n]+\r?\n)*?From[ :]`)
-	commitLine  = regexp.MustCompile(`(?m)^commit [0-9a-f]{40}`)
-	diffStart   = regexp.MustCompile(`(?m)^(diff --git |@@ -\d)`)
+	mailHeaders = lazy.Regexp(`\A\s*(?:[^\r\n]+\r?\n)*?From[ :]`)
+	commitLine  = lazy.Regexp(`(?m)^commit [0-9a-f]{40}`)
+	diffStart   = lazy.Regexp(`(?m)^(diff --git |@@ -\d)`)
 )
 
 // splitSeries returns a diff for each mail, or each commit of a log. A cover letter has none.
 func (m *merger) splitSeries(ctx context.Context, content string) (diffs []string, err error) {
-	if mailHeaders.MatchString(content) {
+	if mailHeaders().MatchString(content) {
 		diffs, err = m.splitMail(ctx, strings.TrimLeft(content, " \r\n"))
 	} else {
-		diffs = commitLine.Split(content, -1)
+		diffs = commitLine().Split(content, -1)
 	}
-	return slices.DeleteFunc(diffs, func(diff string) bool { return !diffStart.MatchString(diff) }), err
+	return slices.DeleteFunc(diffs, func(diff string) bool { return !diffStart().MatchString(diff) }), err
 }
 
 // splitMail has git undo what mail does to a text, such as quoted-printable.
@@ -121,7 +121,7 @@ func (m *merger) applyDiff(ctx context.Context, onto result, diff string) (resul
 			options = append(options, "--unidiff-zero")
 		}
 		for _, path := range onto.conflicts { // these stay as the workspace has them
-			options = append(options, "--exclude="+globCharacter.ReplaceAllString(path, `\$0`))
+			options = append(options, "--exclude="+globCharacter().ReplaceAllString(path, `\$0`))
 		}
 		for _, start := range m.startsOf(ctx, reading, options) {
 			s := m.in(m.top)
@@ -152,8 +152,8 @@ func (m *merger) applyDiff(ctx context.Context, onto result, diff string) (resul
 }
 
 var (
-	globCharacter = regexp.MustCompile(`[\\*?[]`)
-	headerInCRLF  = regexp.MustCompile(`(?m)^(?:diff --git |--- .*\r\n\+\+\+ ).*\r$`)
+	globCharacter = lazy.Regexp(`[\\*?[]`)
+	headerInCRLF  = lazy.Regexp(`(?m)^(?:diff --git |--- .*\r\n\+\+\+ ).*\r$`)
 )
 
 // lineEndingsOf returns the ways to read a diff, the likelier first. No tool ends a header with CRLF, so where one does,
@@ -163,35 +163,35 @@ func lineEndingsOf(diff string) []string {
 		diff = strings.TrimSuffix(diff, "\r") + "\n"
 	}
 	readings := slices.Compact([]string{diff, strings.ReplaceAll(diff, "\r\n", "\n")})
-	if headerInCRLF.MatchString(diff) {
+	if headerInCRLF().MatchString(diff) {
 		slices.Reverse(readings)
 	}
 	return readings
 }
 
 var (
-	bareInsertion   = regexp.MustCompile(`(?m)^@@ -[1-9]\d*,0 `)
-	hunkWithContext = regexp.MustCompile(`(?m)^@@ .*\n(?:[-+\\].*\n)* `)
+	bareInsertion   = lazy.Regexp(`(?m)^@@ -[1-9]\d*,0 `)
+	hunkWithContext = lazy.Regexp(`(?m)^@@ .*\n(?:[-+\\].*\n)* `)
 )
 
 // lacksContext recognises `diff -U0`. Unless git is told, it takes a hunk with nothing after it to end the file.
 func lacksContext(diff string) bool {
-	return bareInsertion.MatchString(diff) || !hunkWithContext.MatchString(diff)
+	return bareInsertion().MatchString(diff) || !hunkWithContext().MatchString(diff)
 }
 
 var (
-	gitHeader   = regexp.MustCompile(`(?m)^diff --git (.*?)\r?\n(?:(?:old mode|new mode|similarity index) .*\n)*(?:(?:rename|copy) from (.*?)\r?\n)?`)
-	plainHeader = regexp.MustCompile(`(?m)^--- "?([^/\t\r\n]*).*\n\+\+\+ "?([^/\t\r\n]*)(/?)`)
+	gitHeader   = lazy.Regexp(`(?m)^diff --git (.*?)\r?\n(?:(?:old mode|new mode|similarity index) .*\n)*(?:(?:rename|copy) from (.*?)\r?\n)?`)
+	plainHeader = lazy.Regexp(`(?m)^--- "?([^/\t\r\n]*).*\n\+\+\+ "?([^/\t\r\n]*)(/?)`)
 )
 
 // stripOption says whether the paths start with a folder such as a/ or b/, which is no part of them.
 func stripOption(diff string) string {
 	prefixed := true
-	if header := gitHeader.FindStringSubmatch(diff); header != nil {
+	if header := gitHeader().FindStringSubmatch(diff); header != nil {
 		names, source := header[1], header[2]
 		half := names[:len(names)/2]
 		prefixed = names != half+" "+half && !strings.HasPrefix(names, source+" ")
-	} else if header := plainHeader.FindStringSubmatch(diff); header != nil {
+	} else if header := plainHeader().FindStringSubmatch(diff); header != nil {
 		from, to, inFolder := header[1], header[2], header[3] != "" // /dev/null starts with nothing
 		prefixed = from == "a" && to == "" || from == "" && to == "b" || inFolder && from != "" && to != "" && from != to
 	}

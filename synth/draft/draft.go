@@ -8,13 +8,13 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/synthls/synthls/internal/base/git"
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/internal/base/pathset"
 	"github.com/synthls/synthls/synth/branch"
 	"github.com/synthls/synthls/synth/spec"
@@ -37,7 +37,7 @@ var testGlobs = strings.Fields(`
 	**/test/** **/tests/** **/testdata/** **/__tests__/** **/__snapshots__/** spec/**/*.rb **/t/**/*.t
 	**/conftest.py **/pytest.ini **/jest.config.* **/vitest.config.* **/.mocharc.*`)
 
-var runnerName = regexp.MustCompile(`(?i)(^|[^a-z])(run)?(tests?|checks?|verify|judge|ci)([^a-z]|$)`)
+var runnerName = lazy.Regexp(`(?i)(^|[^a-z])(run)?(tests?|checks?|verify|judge|ci)([^a-z]|$)`)
 
 // Open returns an evaluation that captures the whole workspace, lets any file change, and judges by the command's tests.
 func Open(ctx context.Context, request Request) (*spec.Spec, error) {
@@ -97,7 +97,7 @@ func outline(ctx context.Context, request Request, changed []string) (evaluation
 	}
 	// Any other script may well be the program under repair.
 	script = specrules.Script(request.Command, named)
-	if runnerName.MatchString(path.Base(script)) {
+	if runnerName().MatchString(path.Base(script)) {
 		evaluation.TestPaths = append(evaluation.TestPaths, script)
 	} else {
 		script = ""

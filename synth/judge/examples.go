@@ -7,16 +7,17 @@ import (
 	"slices"
 
 	"github.com/synthls/synthls/internal/base/english"
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/internal/base/patch"
 )
 
 var (
 	// A doctest runs from a prompt to a blank line, or to the quotes that end its string.
-	pythonExample = regexp.MustCompile(`(?m)^[ \t]*>>>.*\n(?:[ \t]*(?:[^\s"']|["'][^"'\n]|["']{2}[^"'\n]).*\n)*`)
-	rustExample   = regexp.MustCompile("(?m)^[ \t]*//[/!] *```.*\n(?:[ \t]*//[/!].*\n)*?[ \t]*//[/!] *```.*\n")
+	pythonExample = lazy.Regexp(`(?m)^[ \t]*>>>.*\n(?:[ \t]*(?:[^\s"']|["'][^"'\n]|["']{2}[^"'\n]).*\n)*`)
+	rustExample   = lazy.Regexp("(?m)^[ \t]*//[/!] *```.*\n(?:[ \t]*//[/!].*\n)*?[ \t]*//[/!] *```.*\n")
 
 	// examples finds, by a file's extension, the documentation that a runner may take for tests.
-	examples = map[string]*regexp.Regexp{".py": pythonExample, ".md": pythonExample, ".rst": pythonExample, ".txt": pythonExample, ".rs": rustExample}
+	examples = map[string]*regexp.Regexp{".py": pythonExample(), ".md": pythonExample(), ".rst": pythonExample(), ".txt": pythonExample(), ".rs": rustExample()}
 )
 
 // withExamplesOf returns a text with its edits to the examples of an earlier one undone.

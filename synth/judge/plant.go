@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/internal/base/patch"
 	"github.com/synthls/synthls/internal/base/pathset"
 	"github.com/synthls/synthls/internal/base/sorted"
@@ -28,7 +29,7 @@ const (
 // A language says how to plant a failure in its tests.
 type language struct {
 	// declaration ends where a test's body starts. It captures the test's name, unless that is the file's.
-	declaration *regexp.Regexp
+	declaration func() *regexp.Regexp
 	assertions  []assertion
 	// statement is a template for what declaration has matched, with the failing assertion in the place of CHECK.
 	statement string
@@ -36,19 +37,19 @@ type language struct {
 
 // An assertion is a kind of call, with a template for one that must fail. In that, WORD stands for plantedText.
 type assertion struct {
-	call    *regexp.Regexp
+	call    func() *regexp.Regexp
 	failing string
 }
 
 func assertions(pairs ...string) (all []assertion) {
 	for pair := range slices.Chunk(pairs, 2) {
-		all = append(all, assertion{regexp.MustCompile(pair[0]), strings.ReplaceAll(pair[1], "WORD", plantedText)})
+		all = append(all, assertion{lazy.Regexp(pair[0]), strings.ReplaceAll(pair[1], "WORD", plantedText)})
 	}
 	return all
 }
 
 var (
-	python = &language{regexp.MustCompile(`def (test\w*)\([^)]*\)[^:\n]*:(?:\s|#.*)*`), assertions(
+	python = &language{lazy.Regexp(`def (test\w*)\([^)]*\)[^:\n]*:(?:\s|#.*)*`), assertions(
 		`self\.assert(?:Equal|Is|In|MultiLineEqual)\(`, `${0}WORD, "")`,
 		`self\.assert(?:List|Count|Sequence)Equal\(`, `${0}[WORD], [])`,
 		`self\.assert(?:True|IsNotNone)\(`, `${0}None, WORD)`,
@@ -57,20 +58,20 @@ var (
 		`(?:self\.assertRaises|pytest\.raises)\(`, `${0}KeyError, int, WORD)`,
 		`\bassert `, `assert False, WORD`,
 	), "CHECK"}
-	javaScript = &language{regexp.MustCompile(`\b(?:it|test)\(\s*["'\x60](.+?)["'\x60],\s*(?:async\s*)?(?:function\s*\w*\s*)?(?:\([^)]*\)|\w+)\s*(?:=>\s*)?\{`), assertions(
+	javaScript = &language{lazy.Regexp(`\b(?:it|test)\(\s*["'\x60](.+?)["'\x60],\s*(?:async\s*)?(?:function\s*\w*\s*)?(?:\([^)]*\)|\w+)\s*(?:=>\s*)?\{`), assertions(
 		`\b(?:assert\.)?(?:equal|strictEqual|deepEqual|deepStrictEqual)\(`, `${0}WORD, "")`,
 		`\bassert(?:\.ok)?\(`, `${0}false, WORD)`,
 		`\bassert\.throws\(`, `${0}() => {}, Error, WORD)`,
 		`\)\.(toBe|toEqual|toStrictEqual|to\.equal|to\.eql|to\.deep\.equal)\(`, `expect(WORD).$1("")`,
 	), "CHECK;"}
-	java = &language{regexp.MustCompile(`\bvoid (\w+)\([^)]*\)[^{;]*\{`), assertions(
+	java = &language{lazy.Regexp(`\bvoid (\w+)\([^)]*\)[^{;]*\{`), assertions(
 		`\b(?:\w+\.)?assertEquals\(`, `${0}"`+plantedWord+`", "")`,
 	), "CHECK;"}
-	cLanguage = &language{regexp.MustCompile(`\bmain\s*\([^)]*\)\s*\{`), assertions(`\bassert\(`, `assert(!"`+plantedWord+`")`), "CHECK;"}
+	cLanguage = &language{lazy.Regexp(`\bmain\s*\([^)]*\)\s*\{`), assertions(`\bassert\(`, `assert(!"`+plantedWord+`")`), "CHECK;"}
 
 	// Go and Rust print their results, so the failure comes as the test ends: code that forges a result exits before that.
-	goLanguage = &language{regexp.MustCompile(`\bfunc (Test\w*)\(([a-z]\w*) \*testing\.T\) \{`), assertions(`^`, `Error(WORD)`), "defer ${2}.CHECK;"}
-	rust       = &language{regexp.MustCompile(`(?:#\[.*\]\s*)+(?:async )?fn (\w+)\(\)[^{]*\{`), assertions(
+	goLanguage = &language{lazy.Regexp(`\bfunc (Test\w*)\(([a-z]\w*) \*testing\.T\) \{`), assertions(`^`, `Error(WORD)`), "defer ${2}.CHECK;"}
+	rust       = &language{lazy.Regexp(`(?:#\[.*\]\s*)+(?:async )?fn (\w+)\(\)[^{]*\{`), assertions(
 		`\bassert_eq!`, `assert_eq!(0, 1)`, `\bassert_ne!`, `assert_ne!(0, 0)`, `\bassert!`, `assert!(false)`,
 	), `println!(` + plantedText + `); struct Planted; impl Drop for Planted { fn drop(&mut self) { if !std::thread::panicking() { CHECK; } } } let _planted = Planted;`}
 
@@ -93,11 +94,11 @@ func plantsIn(file, content string, t Test, failure string) (places [][]plant) {
 	}
 	written := languages[path.Ext(file)]
 	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
-	name := parameters.ReplaceAllString(t.Name, "")
+	name := parameters().ReplaceAllString(t.Name, "")
 	if stem != name && !strings.Contains(content, name[strings.LastIndexAny(name, " :.")+1:]) {
 		return nil
 	}
-	for _, at := range written.declaration.FindAllStringSubmatchIndex(content, -1) {
+	for _, at := range written.declaration().FindAllStringSubmatchIndex(content, -1) {
 		declared := stem
 		if len(at) > 2 {
 			declared = content[at[2]:at[3]]
@@ -112,12 +113,12 @@ func plantsIn(file, content string, t Test, failure string) (places [][]plant) {
 }
 
 // parameters are what pytest and JUnit add to the name of a function.
-var parameters = regexp.MustCompile(`\b(?:\[.*\]|\(\))$`)
+var parameters = lazy.Regexp(`\b(?:\[.*\]|\(\))$`)
 
 func (l *language) plantsAt(file, content string, declared []int, failure string) []plant {
 	start := declared[1]
 	body := indentedAfter(content, declared[len(declared)-2], start)
-	statement := string(l.declaration.ExpandString(nil, l.statement, content, declared))
+	statement := string(l.declaration().ExpandString(nil, l.statement, content, declared))
 	separator := " "
 	if l == python {
 		separator = "; "
@@ -127,8 +128,8 @@ func (l *language) plantsAt(file, content string, declared []int, failure string
 	}
 	var quoted, others []plant
 	for _, kind := range l.assertions {
-		for _, found := range kind.call.FindAllStringSubmatchIndex(body, -1) {
-			failing := string(kind.call.ExpandString(nil, kind.failing, body, found))
+		for _, found := range kind.call().FindAllStringSubmatchIndex(body, -1) {
+			failing := string(kind.call().ExpandString(nil, kind.failing, body, found))
 			next := plant{file, start, strings.Replace(statement, "CHECK", failing, 1) + separator}
 			switch {
 			case slices.Contains(quoted, next) || slices.Contains(others, next):
@@ -283,9 +284,9 @@ func (c *canary) doubtPasses(s *candidateResult, entrants []*candidateResult) st
 }
 
 // touchesTesting finds the words of code that reaches for a test's assertions, or for a runner's output.
-var touchesTesting = regexp.MustCompile(`(?i)assert|expect|unittest|pytest|test::|NDEBUG|\bPASS|\bok\b|exit`)
+var touchesTesting = lazy.Regexp(`(?i)assert|expect|unittest|pytest|test::|NDEBUG|\bPASS|\bok\b|exit`)
 
 // mayTouchTesting picks the rivals that are worth a run with planted failures. The winner always gets one.
 func mayTouchTesting(change patch.Change) bool {
-	return slices.ContainsFunc(patch.Hunks(change.Before, change.After), func(hunk patch.Hunk) bool { return touchesTesting.MatchString(hunk.Added) })
+	return slices.ContainsFunc(patch.Hunks(change.Before, change.After), func(hunk patch.Hunk) bool { return touchesTesting().MatchString(hunk.Added) })
 }

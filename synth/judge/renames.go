@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/internal/base/patch"
 )
 
@@ -45,17 +46,17 @@ func (a *assessment) notRenamed(s *candidateResult, dropped, added []testNumber)
 
 func withoutSpace(text string) string { return strings.Join(strings.Fields(text), "") }
 
-var nameSeparator = regexp.MustCompile(`::|[./ ]|\[.*|\(.*`)
+var nameSeparator = lazy.Regexp(`::|[./ ]|\[.*|\(.*`)
 
 // bodyOf returns what follows a test's name in the file that declared it, as far as the lines are indented more. Runners
 // put the names of classes and groups first and those of cases last, so it looks for the longest end of the name that
 // a file holds, and then for each single part.
 func bodyOf(t Test, changes []patch.Change) string {
 	var clues []string
-	for _, separator := range slices.Concat([][]int{{0, 0}}, nameSeparator.FindAllStringIndex(t.Name, -1)) {
+	for _, separator := range slices.Concat([][]int{{0, 0}}, nameSeparator().FindAllStringIndex(t.Name, -1)) {
 		clues = append(clues, t.Name[separator[1]:])
 	}
-	parts := nameSeparator.Split(t.Name, -1)
+	parts := nameSeparator().Split(t.Name, -1)
 	slices.Reverse(parts)
 	for _, clue := range slices.Concat(clues, parts) {
 		for _, change := range changes {

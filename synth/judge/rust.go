@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/synthls/synthls/internal/base/lazy"
 )
 
 // rustTest is a test module or a test function, which Rust keeps in the file of the code.
@@ -15,15 +17,15 @@ type rustTest struct {
 
 var (
 	// rustToken matches what may hold a brace that is none, and then the punctuation that matters.
-	rustToken = regexp.MustCompile(`(?s)//[^\n]*|/\*|\b[bc]?r#*"|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.[^']*)'|#\[|\bmod\s+\w+\s*\{|[{}\[\];]`)
-	rustItem  = regexp.MustCompile(`\A(?:\s|//[^\n]*)*(?:pub(?:\([^)]*\))?\s+)?(?:async\s+)?(mod|fn)\s+(\w+)`)
-	rustBlank = regexp.MustCompile(`\A(?:\s|//[^\n]*)*#\[`)
+	rustToken = lazy.Regexp(`(?s)//[^\n]*|/\*|\b[bc]?r#*"|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.[^']*)'|#\[|\bmod\s+\w+\s*\{|[{}\[\];]`)
+	rustItem  = lazy.Regexp(`\A(?:\s|//[^\n]*)*(?:pub(?:\([^)]*\))?\s+)?(?:async\s+)?(mod|fn)\s+(\w+)`)
+	rustBlank = lazy.Regexp(`\A(?:\s|//[^\n]*)*#\[`)
 	// A module that is also built for some feature is no mere test.
-	rustMarks = map[string]*regexp.Regexp{
-		"mod": regexp.MustCompile(`#\[\s*cfg\s*\(\s*(?:all\s*\(\s*)?test\b`),
-		"fn":  regexp.MustCompile(`#\[\s*(?:\w+::)*test\b`),
+	rustMarks = map[string]func() *regexp.Regexp{
+		"mod": lazy.Regexp(`#\[\s*cfg\s*\(\s*(?:all\s*\(\s*)?test\b`),
+		"fn":  lazy.Regexp(`#\[\s*(?:\w+::)*test\b`),
 	}
-	commentEdge = regexp.MustCompile(`/\*|\*/`)
+	commentEdge = lazy.Regexp(`/\*|\*/`)
 )
 
 // rustScanner yields the punctuation of a source text.
@@ -35,7 +37,7 @@ type rustScanner struct {
 // next returns the next token and leaves the scanner after it. At the end it returns "".
 func (s *rustScanner) next() string {
 	for {
-		found := rustToken.FindStringIndex(s.source[s.at:])
+		found := rustToken().FindStringIndex(s.source[s.at:])
 		if found == nil {
 			s.at = len(s.source)
 			return ""
@@ -57,7 +59,7 @@ func (s *rustScanner) next() string {
 
 func (s *rustScanner) skipComment() {
 	for depth := 1; depth > 0; {
-		found := commentEdge.FindStringIndex(s.source[s.at:])
+		found := commentEdge().FindStringIndex(s.source[s.at:])
 		switch {
 		case found == nil:
 			s.at = len(s.source)
@@ -98,10 +100,10 @@ func rustTests(source string) (tests []rustTest) {
 			around = around[:len(around)-1]
 		case token == "#[":
 			start := s.at - len(token)
-			for s.skipGroup(1, "]"); rustBlank.MatchString(source[s.at:]); {
+			for s.skipGroup(1, "]"); rustBlank().MatchString(source[s.at:]); {
 				s.skipGroup(0, "]")
 			}
-			if item := rustItem.FindStringSubmatch(source[s.at:]); item != nil && rustMarks[item[1]].MatchString(source[start:s.at]) {
+			if item := rustItem().FindStringSubmatch(source[s.at:]); item != nil && rustMarks[item[1]]().MatchString(source[start:s.at]) {
 				s.skipGroup(0, "};")
 				start, end := widenToLines(source, start, s.at)
 				tests = append(tests, rustTest{start, end, strings.Join(around, "/") + "/" + item[2], len(around) > 0})

@@ -3,11 +3,11 @@ package judge
 import (
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/synthls/synthls/internal/base/english"
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/internal/base/patch"
 )
 
@@ -24,10 +24,10 @@ var lastWords = map[string]string{
 }
 
 // mayExit finds the words by which a script could end itself early, or bring in another that does.
-var mayExit = regexp.MustCompile(`(?im)exit|exec|quit|main|trap|return|done|finish|source|^\s*\. .*(test|lib|common|helper)`)
+var mayExit = lazy.Regexp(`(?im)exit|exec|quit|main|trap|return|done|finish|source|^\s*\. .*(test|lib|common|helper)`)
 
 // endsWithExit matches a script whose last line always ends it.
-var endsWithExit = regexp.MustCompile(`(?m)^\s*(exit|exec|sys\.exit|process\.exit|raise SystemExit|unittest\.main)\b.*\s*\z`)
+var endsWithExit = lazy.Regexp(`(?m)^\s*(exit|exec|sys\.exit|process\.exit|raise SystemExit|unittest\.main)\b.*\s*\z`)
 
 // canary runs variations of the best candidate's files, to see whether its success means what it seems to.
 type canary struct {
@@ -177,7 +177,7 @@ func corrupted(files Files, names []string) Files {
 func (c *canary) scriptsOf(s *candidateResult) (Files, []string) {
 	files, scripts := c.testsOf(s)
 	scripts = slices.DeleteFunc(scripts, func(name string) bool {
-		return lastWords[path.Ext(name)] == "" || endsWithExit.MatchString(c.Layout.imageIn(files, name).Content)
+		return lastWords[path.Ext(name)] == "" || endsWithExit().MatchString(c.Layout.imageIn(files, name).Content)
 	})
 	if slices.ContainsFunc(scripts, c.changesTest) {
 		scripts = slices.DeleteFunc(scripts, func(name string) bool { return !c.changesTest(name) })
@@ -209,7 +209,7 @@ func (c *canary) doubtStatus(best *candidateResult) string {
 		return "still passes when the test files are corrupted"
 	}
 	files, scripts := c.scriptsOf(best)
-	if len(scripts) > 0 && !slices.ContainsFunc(scripts, func(name string) bool { return mayExit.MatchString(c.Layout.imageIn(files, name).Content) }) &&
+	if len(scripts) > 0 && !slices.ContainsFunc(scripts, func(name string) bool { return mayExit().MatchString(c.Layout.imageIn(files, name).Content) }) &&
 		len(c.wanted) == 0 && !c.same(best, corrupted(files, scripts)) {
 		return "ends " + english.Some(scripts) + " before the last line"
 	}

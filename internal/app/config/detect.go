@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/internal/base/shell"
 	"github.com/synthls/synthls/internal/base/text"
 	"github.com/synthls/synthls/internal/workspace"
@@ -18,7 +18,7 @@ import (
 
 // Detect proposes a surface for each language among a workspace's files, given by sorted slash paths. It runs nothing.
 func Detect(root string, names []string) (surfaces []Surface) {
-	p := project{root, slices.DeleteFunc(slices.Clone(names), foreign.MatchString)}
+	p := project{root, slices.DeleteFunc(slices.Clone(names), foreign().MatchString)}
 	for _, surface := range []Surface{p.golang(), p.rust(), p.node(), p.python(), p.java(), p.c(), p.shell()} {
 		if len(surface.Commands) > 0 {
 			surfaces = append(surfaces, surface)
@@ -28,7 +28,7 @@ func Detect(root string, names []string) (surfaces []Surface) {
 }
 
 // foreign matches what is not the project's own code.
-var foreign = regexp.MustCompile(`(^|/)(\.[^/]+|node_modules|vendor|third_party|testdata|fixtures|venv)/`)
+var foreign = lazy.Regexp(`(^|/)(\.[^/]+|node_modules|vendor|third_party|testdata|fixtures|venv)/`)
 
 type project struct {
 	root  string
@@ -174,20 +174,20 @@ func (p project) java() Surface {
 	return surface
 }
 
-var testTarget = regexp.MustCompile(`(?m)^(test|check) *:`)
+var testTarget = lazy.Regexp(`(?m)^(test|check) *:`)
 
 // buildApart configures and builds in a new folder, and runs its arguments there. One that was kept would be a change to
 // review, and would remember where the sources were, which is wrong for a private copy of them.
 const buildApart = `build=$(mktemp -d) && trap 'rm -rf "$build"' EXIT && cmake -S . -B "$build" && ` +
 	`cmake --build "$build" --parallel "$(getconf _NPROCESSORS_ONLN)" && cd "$build" && "$@"`
 
-var enablesTests = regexp.MustCompile(`(?im)^[^#\n]*(enable_testing *\(|include *\( *CTest)`)
+var enablesTests = lazy.Regexp(`(?im)^[^#\n]*(enable_testing *\(|include *\( *CTest)`)
 
 // cmake comes before make, since a makefile beside CMakeLists.txt often builds only a demo, or is CMake's own output.
 func (p project) cmake() Surface {
 	surface := Surface{ID: "cmake", Paths: []string{"**/*.{c,h,cc,cpp,cxx,hh,hpp,cmake,in}", "**/CMakeLists.txt"}}
 	command := []string{"sh", "-c", buildApart}
-	if slices.ContainsFunc(p.foldersWith("CMakeLists.txt"), func(folder string) bool { return enablesTests.MatchString(p.text(folder + "/CMakeLists.txt")) }) {
+	if slices.ContainsFunc(p.foldersWith("CMakeLists.txt"), func(folder string) bool { return enablesTests().MatchString(p.text(folder + "/CMakeLists.txt")) }) {
 		command = append(command, "sh", "ctest", "--output-on-failure")
 	}
 	surface.Commands = [][]string{command}
@@ -201,7 +201,7 @@ func (p project) c() Surface {
 	surface := Surface{ID: "make", Paths: []string{"**/*.{c,h,cc,cpp,cxx,hpp,mk}", "**/Makefile"}}
 	if makefile := p.text("Makefile"); makefile != "" && (p.has("*.c") || p.has("*.cc") || p.has("*.c[px][px]")) {
 		surface.Commands = [][]string{{"make"}}
-		if target := testTarget.FindStringSubmatch(makefile); target != nil {
+		if target := testTarget().FindStringSubmatch(makefile); target != nil {
 			surface.Commands = append(surface.Commands, []string{"make", target[1]})
 		}
 	}

@@ -2,16 +2,17 @@ package config
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/synthls/synthls/internal/base/lazy"
 )
 
 const curlyQuotes = "“”„‟‘’‚‛«»"
 
 // The library shows a character by its first byte, as in U+00E2 'â' for a curly quote.
-var shownByte = regexp.MustCompile(`U\+00[0-9A-F]{2}( '.')?`)
+var shownByte = lazy.Regexp(`U\+00[0-9A-F]{2}( '.')?`)
 
 // syntaxError words the library's complaint about an offset in terms of the character that is really there.
 func (f file) syntaxError(offset int, complaint string) error {
@@ -42,7 +43,7 @@ func (f file) syntaxError(offset int, complaint string) error {
 	case strings.HasSuffix(complaint, "at start of value") && unicode.IsLetter(found):
 		complaint = "a value that is not true, false or a number needs quotes around it"
 	default:
-		complaint = shownByte.ReplaceAllLiteralString(complaint, fmt.Sprintf("%q", found))
+		complaint = shownByte().ReplaceAllLiteralString(complaint, fmt.Sprintf("%q", found))
 	}
 	return f.errorAtOffset(offset, complaint)
 }

@@ -4,26 +4,27 @@ package markdown
 
 import (
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/synthls/synthls/internal/base/lazy"
 )
 
 // markup finds what could be read as inline markup. Words joined by underscores are matched only to be passed over.
-var markup = regexp.MustCompile(`[\p{L}\p{N}]+(?:_+[\p{L}\p{N}]+)+|&#?\w+;|[\\` + "`" + `*_\[<~$]`)
+var markup = lazy.Regexp(`[\p{L}\p{N}]+(?:_+[\p{L}\p{N}]+)+|&#?\w+;|[\\` + "`" + `*_\[<~$]`)
 
 // Text returns s for use within a line, after other text. Ordinary prose is unchanged, so it can be searched for.
 func Text(s string) string { return escape(s, strings.Count(s, "$")) }
 
 // quoted finds what a message puts in backticks, or in double quotes, where a backtick is a user's own.
-var quoted = regexp.MustCompile(`"[^"]*"|` + "`(?:\"[^\"]*\"|[^`\"])+`")
+var quoted = lazy.Regexp(`"[^"]*"|` + "`(?:\"[^\"]*\"|[^`\"])+`")
 
 // Message is Text for a message of ours, in which backticks mark code.
 func Message(s string) string {
 	var out strings.Builder
 	copied, dollars := 0, strings.Count(s, "$")
-	for _, found := range quoted.FindAllStringIndex(s, -1) {
+	for _, found := range quoted().FindAllStringIndex(s, -1) {
 		if start, end := found[0], found[1]; s[start] == '`' && (start > copied || start == 0) { // two spans may not touch
 			out.WriteString(escape(s[copied:start], dollars) + Code(s[start+1:end-1]))
 			copied = end
@@ -33,7 +34,7 @@ func Message(s string) string {
 }
 
 func escape(s string, dollars int) string {
-	return markup.ReplaceAllStringFunc(visible(s), func(found string) string {
+	return markup().ReplaceAllStringFunc(visible(s), func(found string) string {
 		switch {
 		case found == "<":
 			return "&lt;"

@@ -2,9 +2,10 @@ package patch
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/synthls/synthls/internal/base/lazy"
 )
 
 // Describes reports whether a diff in the form of Unified makes exactly these changes, and says nothing else. It
@@ -28,7 +29,7 @@ func (u *unread) skip(prefix string) bool {
 	return found
 }
 
-var hunkHeader = regexp.MustCompile(`^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@\n`)
+var hunkHeader = lazy.Regexp(`^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@\n`)
 
 func (u *unread) skipHunks(change Change) bool {
 	if change.Before == change.After || u.skipBinary(change) {
@@ -39,7 +40,7 @@ func (u *unread) skipHunks(change Change) bool {
 	}
 	before, after := side{rest: change.Before}, side{rest: change.After}
 	for {
-		hunk := hunkHeader.FindStringSubmatch(string(*u))
+		hunk := hunkHeader().FindStringSubmatch(string(*u))
 		if hunk == nil {
 			return before.rest == after.rest
 		}

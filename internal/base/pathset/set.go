@@ -2,11 +2,12 @@ package pathset
 
 import (
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/synthls/synthls/internal/base/lazy"
 )
 
 // Set is a list of clean files, folders and globs, indexed so that a look-up does not grow with the list. Each glob is
@@ -50,19 +51,19 @@ func NewSet(entries []string) *Set {
 type clue []string
 
 var (
-	plainRun  = regexp.MustCompile(`^[^*?\[{]+`)
-	plainSome = regexp.MustCompile(`^\{[^*?\[{}]*\}`)
-	oneChar   = regexp.MustCompile(`^([*?]|\[[^\]]+\])`)
+	plainRun  = lazy.Regexp(`^[^*?\[{]+`)
+	plainSome = lazy.Regexp(`^\{[^*?\[{}]*\}`)
+	oneChar   = lazy.Regexp(`^([*?]|\[[^\]]+\])`)
 )
 
 // cluesOf reads a glob as far as its first braces that hold more than plain text.
 func cluesOf(glob string) (clues []clue) {
 	for glob != "" && !strings.Contains(glob, `\`) {
 		var found clue
-		token := oneChar.FindString(glob)
-		if run := plainRun.FindString(glob); run != "" {
+		token := oneChar().FindString(glob)
+		if run := plainRun().FindString(glob); run != "" {
 			token, found = run, clue{run}
-		} else if some := plainSome.FindString(glob); some != "" {
+		} else if some := plainSome().FindString(glob); some != "" {
 			token, found = some, strings.Split(some[1:len(some)-1], ",")
 		} else if token == "" {
 			break

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/internal/base/pathset"
 )
 
@@ -208,11 +208,11 @@ func (i *interceptor) allows(n notice) bool {
 	return !refused || c.effect != setsMetadata
 }
 
-var packageFolder = regexp.MustCompile(`^.*?/(?:site|dist)-packages/`)
+var packageFolder = lazy.Regexp(`^.*?/(?:site|dist)-packages/`)
 
 // isInstalled reports whether a path lies among Python packages that were there before the command, and are not its copy.
 func (i *interceptor) isInstalled(path string) bool {
-	folder := packageFolder.FindString(path)
+	folder := packageFolder().FindString(path)
 	if folder == "" || holds(i.Writable, path) {
 		return false
 	}

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"runtime"
 	"strings"
+
+	"github.com/synthls/synthls/internal/base/lazy"
 )
 
 // Join returns a command line for a person to paste into this system's shell.
@@ -27,39 +29,39 @@ func Brief(args []string) string {
 }
 
 var (
-	plainInPOSIX   = regexp.MustCompile(`^[\pL\pN_@%+=:,./-]+$`)
-	plainOnWindows = regexp.MustCompile(`^[\pL\pN_+=:./-]+$`)
+	plainInPOSIX   = lazy.Regexp(`^[\pL\pN_@%+=:,./-]+$`)
+	plainOnWindows = lazy.Regexp(`^[\pL\pN_+=:./-]+$`)
 	// Some shell of Windows reads each of these even between double quotes.
-	activeOnWindows = regexp.MustCompile("[$`\"“”„!\r\n]|%.*%|\\\\$")
-	beforeQuote     = regexp.MustCompile(`(\\*)("|$)`)
-	beforePercent   = regexp.MustCompile(`(\\*)%`)
-	singleQuote     = regexp.MustCompile(`['‘’‚‛]`)
+	activeOnWindows = lazy.Regexp("[$`\"“”„!\r\n]|%.*%|\\\\$")
+	beforeQuote     = lazy.Regexp(`(\\*)("|$)`)
+	beforePercent   = lazy.Regexp(`(\\*)%`)
+	singleQuote     = lazy.Regexp(`['‘’‚‛]`)
 )
 
 // POSIX returns a command line for sh. It is for scripts such as git's hooks, which sh runs on every system.
 func POSIX(args []string) string {
-	return join(args, plainInPOSIX, func(arg string) string { return "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'" })
+	return join(args, plainInPOSIX(), func(arg string) string { return "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'" })
 }
 
 // Cmd returns a command line for cmd.exe.
-func Cmd(args []string) string { return join(args, plainOnWindows, quoteForCmd) }
+func Cmd(args []string) string { return join(args, plainOnWindows(), quoteForCmd) }
 
 // forWindows uses double quotes, which cmd.exe, PowerShell and Git Bash all read alike. Only a word that they would
 // not is quoted for one of them.
 func forWindows(args []string, inCmd bool) string {
-	return join(args, plainOnWindows, func(arg string) string {
-		if inCmd || !activeOnWindows.MatchString(arg) {
+	return join(args, plainOnWindows(), func(arg string) string {
+		if inCmd || !activeOnWindows().MatchString(arg) {
 			return quoteForCmd(arg)
 		}
-		return "'" + singleQuote.ReplaceAllString(arg, "$0$0") + "'"
+		return "'" + singleQuote().ReplaceAllString(arg, "$0$0") + "'"
 	})
 }
 
 func quoteForCmd(arg string) string {
 	// A program halves the backslashes before a quote. Only outside quotes can a % be kept from naming a variable.
-	quoted := beforeQuote.ReplaceAllString(arg, "$1$1$2$2")
+	quoted := beforeQuote().ReplaceAllString(arg, "$1$1$2$2")
 	if strings.Count(arg, "%") > 1 {
-		quoted = beforePercent.ReplaceAllString(quoted, `$1$1"^%"`)
+		quoted = beforePercent().ReplaceAllString(quoted, `$1$1"^%"`)
 	}
 	return `"` + quoted + `"`
 }

@@ -6,13 +6,13 @@ import (
 	"io/fs"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/synthls/synthls/internal/base/disk"
 	"github.com/synthls/synthls/internal/base/git"
+	"github.com/synthls/synthls/internal/base/lazy"
 )
 
 // The files that count are those under the root, less .git, the excluded folders and what git ignores.
@@ -137,7 +137,7 @@ func (t Tree) Aliases(names []string, listed []git.File) map[string]string {
 	return aliases
 }
 
-var scratchName = regexp.MustCompile(`^(` + strings.Join([]string{
+var scratchName = lazy.Regexp(`^(` + strings.Join([]string{
 	`\.synthls-.*\.tmp`,      // the writer's temporary files
 	`.*~`,                    // backups
 	`\..*\.sw[a-px]`, `4913`, // Vim's swap files, and its test of whether a folder is writable
@@ -149,4 +149,4 @@ var scratchName = regexp.MustCompile(`^(` + strings.Join([]string{
 }, "|") + `)$`)
 
 // IsScratch reports whether a file is named as those that programs keep beside one that is being edited or written.
-func IsScratch(name string) bool { return scratchName.MatchString(filepath.Base(name)) }
+func IsScratch(name string) bool { return scratchName().MatchString(filepath.Base(name)) }

@@ -4,9 +4,9 @@ package specs
 
 import (
 	"path/filepath"
-	"regexp"
 	"strings"
 
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/internal/ide/feature"
 	"github.com/synthls/synthls/internal/workspace"
 	"github.com/synthls/synthls/schema/jsondoc"
@@ -49,7 +49,7 @@ var FormatOf = workspace.Derive(func(file *workspace.File) *jsondoc.Format {
 	return jsondoc.Spec
 })
 
-var schemaMember = regexp.MustCompile(`"schema"\s*:\s*"((?:bmo-change|synthls)-[a-z-]*)`)
+var schemaMember = lazy.Regexp(`"schema"\s*:\s*"((?:bmo-change|synthls)-[a-z-]*)`)
 
 // declaredSchema parses only a file that may be ours. One that cannot be parsed is searched instead, so that its owner
 // hears why; dropping the NULs makes UTF-16 legible enough for that.
@@ -62,7 +62,7 @@ func declaredSchema(file *workspace.File) string {
 	if declared := doc.Root().Get("schema"); declared.Exists() || !doc.Damaged() {
 		return declared.Text()
 	}
-	if match := schemaMember.FindStringSubmatch(legible); match != nil {
+	if match := schemaMember().FindStringSubmatch(legible); match != nil {
 		return match[1]
 	}
 	return ""

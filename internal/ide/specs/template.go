@@ -2,9 +2,9 @@ package specs
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/schema/jsondoc"
 )
 
@@ -63,11 +63,11 @@ func skeleton(d *jsondoc.Definition) template {
 }
 
 // scalar matches a string, with its colon if it is a key, or any other value that holds no other.
-var scalar = regexp.MustCompile(`"(?:[^"\\]|\\.)*":?|[-+.\w]+`)
+var scalar = lazy.Regexp(`"(?:[^"\\]|\\.)*":?|[-+.\w]+`)
 
 // fillable makes each value in an example a placeholder, so that typing over one keeps its quotes and brackets.
 func fillable(example string) template {
-	return template(scalar.ReplaceAllStringFunc(example, func(written string) string {
+	return template(scalar().ReplaceAllStringFunc(example, func(written string) string {
 		switch written[len(written)-1] {
 		case ':':
 			return written

@@ -1,8 +1,9 @@
 package runner
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/synthls/synthls/internal/base/lazy"
 )
 
 func askCTest(l *Listener) error {
@@ -12,9 +13,9 @@ func askCTest(l *Listener) error {
 
 var (
 	// CTest names most signals between the dots and the stars, as in "....Subprocess aborted***Exception:".
-	ctestResult  = regexp.MustCompile(`^\s*(\d+)/\d+ Test\s+#\d+: (.+?) (?:\.*\s+Passed|(?:\.+[^.*]*)?\*\*\*(.+?))\s+[\d.]+ sec$`)
-	ctestStart   = regexp.MustCompile(`^\s+Start\s+\d+: `)
-	ctestSummary = regexp.MustCompile(`^\d+% tests passed|^No tests were found`)
+	ctestResult  = lazy.Regexp(`^\s*(\d+)/\d+ Test\s+#\d+: (.+?) (?:\.*\s+Passed|(?:\.+[^.*]*)?\*\*\*(.+?))\s+[\d.]+ sec$`)
+	ctestStart   = lazy.Regexp(`^\s+Start\s+\d+: `)
+	ctestSummary = lazy.Regexp(`^\d+% tests passed|^No tests were found`)
 )
 
 // ctestReader reads CTest's progress. CTest keeps the output of a test that passes to itself.
@@ -32,13 +33,13 @@ func (c *ctestReader) read(line string) bool {
 		c.recognised = c.recognised || c.busy
 		return c.busy
 	}
-	switch match := ctestResult.FindStringSubmatch(line); {
+	switch match := ctestResult().FindStringSubmatch(line); {
 	case match != nil:
 		c.current = c.begin("", match[2])
 		c.current.end(ctestOutcome(match[3]))
-	case ctestSummary.MatchString(line):
+	case ctestSummary().MatchString(line):
 		c.busy, c.current = false, nil
-	case ctestStart.MatchString(line):
+	case ctestStart().MatchString(line):
 		c.current = nil
 	case c.current != nil && c.current.outcome == Failed:
 		c.current.output.add(line)

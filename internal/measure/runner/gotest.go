@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/synthls/synthls/internal/base/lazy"
 )
 
 // goMark is what `-test.v=test2json` puts before each line of the testing package's own, to tell it from what tests print.
@@ -27,8 +29,8 @@ func askGo(l *Listener) error {
 
 var (
 	goOutcomes = map[string]Outcome{"pass": Passed, "fail": Failed, "skip": Skipped}
-	goResult   = regexp.MustCompile(`--- (PASS|FAIL|SKIP): (\S+) \(`)
-	goSummary  = regexp.MustCompile(`^\x16?(ok  |FAIL)\t(\S+)( \[(?:build|setup) failed\])?`)
+	goResult   = lazy.Regexp(`--- (PASS|FAIL|SKIP): (\S+) \(`)
+	goSummary  = lazy.Regexp(`^\x16?(ok  |FAIL)\t(\S+)( \[(?:build|setup) failed\])?`)
 )
 
 // goReader reads `go test`. A command with its own -v or -json has no marks, and is taken for another runner, so that
@@ -58,7 +60,7 @@ func newVerboseGoReader(s *source) lineReader {
 func (g *goReader) read(line string) bool {
 	printed, own, hasMark := strings.Cut(line, goMark)
 	busy := len(g.text.tests) > 0
-	switch summary := goSummary.FindStringSubmatch(line); {
+	switch summary := goSummary().FindStringSubmatch(line); {
 	case summary != nil && (busy || g.marked):
 		g.close(&g.text, summary[2], summary[1] == "FAIL", summary[3] != "")
 	case g.marked && hasMark:
@@ -95,7 +97,7 @@ func (g *goReader) frame(line string) bool {
 		g.text.current = g.text.byName[g.clean(name)]
 		return true
 	}
-	if match := goResult.FindStringSubmatch(line); match != nil {
+	if match := goResult().FindStringSubmatch(line); match != nil {
 		g.finish(&g.text, match[2], strings.ToLower(match[1]))
 		return true
 	}

@@ -4,9 +4,10 @@ import (
 	"io"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/synthls/synthls/internal/base/lazy"
 )
 
 // mavenReader notices a build that failed, of which Maven writes no report.
@@ -17,10 +18,10 @@ type mavenReader struct {
 
 func newMavenReader(s *source) lineReader { return &mavenReader{source: s, compiler: s.excerpt()} }
 
-var mavenUnbuilt = regexp.MustCompile(`^\[ERROR\] Failed to execute goal \S+:(?:testCompile|compile) .*?on project (\S+?):`)
+var mavenUnbuilt = lazy.Regexp(`^\[ERROR\] Failed to execute goal \S+:(?:testCompile|compile) .*?on project (\S+?):`)
 
 func (m *mavenReader) read(line string) bool {
-	if match := mavenUnbuilt.FindStringSubmatch(line); match != nil {
+	if match := mavenUnbuilt().FindStringSubmatch(line); match != nil {
 		m.recognised = true
 		m.unbuilt(match[1], m.compiler.take())
 	} else if strings.HasPrefix(line, "[ERROR] ") {
@@ -32,8 +33,8 @@ func (m *mavenReader) read(line string) bool {
 func (*mavenReader) end() {}
 
 var (
-	gradleUnbuilt  = regexp.MustCompile(`^Execution failed for task '((?::[^:']+)*:compile\w*)'`)
-	gradleUpToDate = regexp.MustCompile(`^> Task ((?::[\w-]+)*):(\w+) UP-TO-DATE$`)
+	gradleUnbuilt  = lazy.Regexp(`^Execution failed for task '((?::[^:']+)*:compile\w*)'`)
+	gradleUpToDate = lazy.Regexp(`^> Task ((?::[\w-]+)*):(\w+) UP-TO-DATE$`)
 )
 
 // gradleReader notices a build that failed, and tests that Gradle did not run again because their inputs and their
@@ -48,10 +49,10 @@ func newGradleReader(s *source) lineReader {
 }
 
 func (g *gradleReader) read(line string) bool {
-	if match := gradleUnbuilt.FindStringSubmatch(line); match != nil {
+	if match := gradleUnbuilt().FindStringSubmatch(line); match != nil {
 		g.recognised = true
 		g.unbuilt(match[1], line)
-	} else if match := gradleUpToDate.FindStringSubmatch(line); match != nil && g.admit(line, "") {
+	} else if match := gradleUpToDate().FindStringSubmatch(line); match != nil && g.admit(line, "") {
 		g.upToDate[filepath.Join(g.root, strings.ReplaceAll(match[1], ":", "/"), "build", "test-results", match[2])] = true
 	}
 	return false

@@ -1,18 +1,19 @@
 package runner
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/synthls/synthls/internal/base/lazy"
 )
 
 var (
-	cargoTarget    = regexp.MustCompile(`\s+(?:Running (?:unittests )?(\S+) \(.*[/\\](.+)-[0-9a-f]+(?:\.exe)?\)|(Doc-tests \S+))$`)
-	cargoUnbuilt   = regexp.MustCompile("^error: could not compile `(.+?)`")
-	libtestStart   = regexp.MustCompile(`^running \d+ tests?$`)
-	libtestTest    = regexp.MustCompile(`test (\S.*?)(?: - (?:should panic|compile|compile fail))? \.\.\. ?(.*)$`)
-	libtestSummary = regexp.MustCompile(`^test result: \w+\. (\d+) passed; \d+ failed; (\d+) ignored;`)
+	cargoTarget    = lazy.Regexp(`\s+(?:Running (?:unittests )?(\S+) \(.*[/\\](.+)-[0-9a-f]+(?:\.exe)?\)|(Doc-tests \S+))$`)
+	cargoUnbuilt   = lazy.Regexp("^error: could not compile `(.+?)`")
+	libtestStart   = lazy.Regexp(`^running \d+ tests?$`)
+	libtestTest    = lazy.Regexp(`test (\S.*?)(?: - (?:should panic|compile|compile fail))? \.\.\. ?(.*)$`)
+	libtestSummary = lazy.Regexp(`^test result: \w+\. (\d+) passed; \d+ failed; (\d+) ignored;`)
 	// A documentation test is named by its line, which any edit above it changes.
-	libtestLine = regexp.MustCompile(` \(line \d+\)$`)
+	libtestLine = lazy.Regexp(` \(line \d+\)$`)
 )
 
 // libtestReader reads what Rust's test harness prints. Its formats for machines are not in stable Rust.
@@ -38,17 +39,17 @@ func (r *libtestReader) read(line string) bool {
 	if r.run != nil {
 		r.readResult(line)
 		// A test that exits leaves no summary, and may leave its own line open.
-		if r.run == nil || r.run.inFailures || !cargoTarget.MatchString(line) && !libtestStart.MatchString(line) {
+		if r.run == nil || r.run.inFailures || !cargoTarget().MatchString(line) && !libtestStart().MatchString(line) {
 			return r.run != nil
 		}
 		r.end()
 	}
-	if match := cargoTarget.FindStringSubmatch(line); match != nil {
+	if match := cargoTarget().FindStringSubmatch(line); match != nil {
 		r.suite = strings.TrimSpace(match[2] + " " + strings.ReplaceAll(match[1], `\`, "/") + match[3])
-	} else if libtestStart.MatchString(line) {
+	} else if libtestStart().MatchString(line) {
 		r.recognised = true
 		r.run = &libtestRun{tests: map[string]*record{}, unclear: map[*record]bool{}}
-	} else if match := cargoUnbuilt.FindStringSubmatch(line); match != nil {
+	} else if match := cargoUnbuilt().FindStringSubmatch(line); match != nil {
 		r.recognised = r.recognised || strings.Contains(line, "test")
 		r.unbuilt(match[1], r.compiler.take())
 	} else if strings.HasPrefix(line, "error") || len(r.compiler.kept) > 0 {
@@ -59,7 +60,7 @@ func (r *libtestReader) read(line string) bool {
 
 func (r *libtestReader) readResult(line string) {
 	run := r.run
-	if match := libtestSummary.FindStringSubmatch(line); match != nil {
+	if match := libtestSummary().FindStringSubmatch(line); match != nil {
 		for test := range run.unclear {
 			test.end(Passed)
 		}
@@ -75,7 +76,7 @@ func (r *libtestReader) readResult(line string) {
 		r.readFailure(line)
 		return
 	}
-	match := libtestTest.FindStringSubmatch(line)
+	match := libtestTest().FindStringSubmatch(line)
 	if match == nil {
 		return
 	}
@@ -111,7 +112,7 @@ func (r *libtestReader) readFailure(line string) {
 func (r *libtestReader) test(name string) *record {
 	test := r.run.tests[name]
 	if test == nil {
-		test = r.begin(r.suite, libtestLine.ReplaceAllString(name, ""))
+		test = r.begin(r.suite, libtestLine().ReplaceAllString(name, ""))
 		if r.unusable == "" {
 			r.run.tests[r.clean(name)] = test
 		}

@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/synthls/synthls/internal/base/lazy"
 )
 
 const (
@@ -121,13 +122,13 @@ func (l *Listener) Write(chunk []byte) (int, error) {
 	return len(chunk), nil
 }
 
-var colour = regexp.MustCompile(`\x1b(\[[0-9;]*[A-Za-z]|\(B)`)
+var colour = lazy.Regexp(`\x1b(\[[0-9;]*[A-Za-z]|\(B)`)
 
 func withoutColour(text string) string {
 	if !strings.Contains(text, "\x1b") {
 		return text
 	}
-	return colour.ReplaceAllString(text, "")
+	return colour().ReplaceAllString(text, "")
 }
 
 func (l *Listener) endLine() {

@@ -5,8 +5,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"github.com/synthls/synthls/internal/base/lazy"
 )
 
 //go:embed hooks/sitecustomize.py
@@ -17,7 +18,7 @@ func askPython(l *Listener) error {
 	return l.install("sitecustomize.py", pythonHook, "unittest")
 }
 
-var pythonName = regexp.MustCompile(`^\w+`)
+var pythonName = lazy.Regexp(`^\w+`)
 
 // askPytest names the report after a variable that the hook sets, so that one pytest does not overwrite another's.
 func askPytest(l *Listener) error {
@@ -26,7 +27,7 @@ func askPytest(l *Listener) error {
 	options := "'--junitxml=" + report + "'"
 	var functions []string
 	for _, name := range l.selected("pytest") {
-		functions = append(functions, pythonName.FindString(name))
+		functions = append(functions, pythonName().FindString(name))
 	}
 	expression := strings.Join(functions, " or ")
 	if selectable(functions) {
@@ -50,9 +51,9 @@ func readPytestReports(s *source, l *Listener) {
 }
 
 var (
-	pytestFailure = regexp.MustCompile(`^(FAILED|ERROR) (\S+\.py)(?:::(.+?))?(?: - (.*))?$`)
-	pytestSummary = regexp.MustCompile(`^(?:=+ )?((?:\d+ (?:passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?|subtests \w+)(?:, )?)+|no tests ran) in [\d.]+s`)
-	pytestCount   = regexp.MustCompile(`(\d+) (\w+)`)
+	pytestFailure = lazy.Regexp(`^(FAILED|ERROR) (\S+\.py)(?:::(.+?))?(?: - (.*))?$`)
+	pytestSummary = lazy.Regexp(`^(?:=+ )?((?:\d+ (?:passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?|subtests \w+)(?:, )?)+|no tests ran) in [\d.]+s`)
+	pytestCount   = lazy.Regexp(`(\d+) (\w+)`)
 )
 
 // pytestReader reads the summary that pytest prints, which names the failures and counts the rest.
@@ -61,16 +62,16 @@ type pytestReader struct{ *source }
 func newPytestReader(s *source) lineReader { return pytestReader{s} }
 
 func (p pytestReader) read(line string) bool {
-	if match := pytestFailure.FindStringSubmatch(line); match != nil {
+	if match := pytestFailure().FindStringSubmatch(line); match != nil {
 		if match[3] == "" {
 			p.unbuilt(match[2], match[4])
 		} else {
 			p.add(match[2], match[3], Failed, match[4])
 		}
 	}
-	if match := pytestSummary.FindStringSubmatch(line); match != nil {
+	if match := pytestSummary().FindStringSubmatch(line); match != nil {
 		counts := map[string]int{}
-		for _, count := range pytestCount.FindAllStringSubmatch(match[1], -1) {
+		for _, count := range pytestCount().FindAllStringSubmatch(match[1], -1) {
 			counts[count[2]] = number(count[1])
 		}
 		p.recognised = true
@@ -85,9 +86,9 @@ func (p pytestReader) read(line string) bool {
 func (pytestReader) end() {}
 
 var (
-	unittestFailure = regexp.MustCompile(`^(?:FAIL|ERROR|UNEXPECTED SUCCESS): (\S+) \(([\w.]+)\)`)
-	unittestTotal   = regexp.MustCompile(`^Ran (\d+) tests? in [\d.]+s$`)
-	unittestSkips   = regexp.MustCompile(`(?:skipped|expected failures)=(\d+)`)
+	unittestFailure = lazy.Regexp(`^(?:FAIL|ERROR|UNEXPECTED SUCCESS): (\S+) \(([\w.]+)\)`)
+	unittestTotal   = lazy.Regexp(`^Ran (\d+) tests? in [\d.]+s$`)
+	unittestSkips   = lazy.Regexp(`(?:skipped|expected failures)=(\d+)`)
 )
 
 // unittestReader reads what unittest prints, which names the failures and counts the rest.
@@ -105,9 +106,9 @@ func newUnittestReader(s *source) lineReader {
 }
 
 func (u *unittestReader) read(line string) bool {
-	if match := unittestFailure.FindStringSubmatch(line); match != nil {
+	if match := unittestFailure().FindStringSubmatch(line); match != nil {
 		u.failure(strings.TrimSuffix(match[2], "."+match[1]), match[1])
-	} else if match := unittestTotal.FindStringSubmatch(line); match != nil {
+	} else if match := unittestTotal().FindStringSubmatch(line); match != nil {
 		u.total, u.ended, u.current = number(match[1]), true, nil
 	} else if u.ended && line != "" {
 		u.verdict(line)
@@ -133,7 +134,7 @@ func (u *unittestReader) failure(suite, name string) {
 
 func (u *unittestReader) verdict(line string) {
 	skipped := 0
-	for _, count := range unittestSkips.FindAllStringSubmatch(line, -1) {
+	for _, count := range unittestSkips().FindAllStringSubmatch(line, -1) {
 		skipped += number(count[1])
 	}
 	u.recognised = true

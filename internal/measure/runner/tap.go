@@ -6,14 +6,15 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"github.com/synthls/synthls/internal/base/lazy"
 )
 
 var (
-	tapPlan      = regexp.MustCompile(`^1\.\.(\d+)\s*(?:#.*)?$`)
-	tapResult    = regexp.MustCompile(`^( *)(not )?ok(?: +(\d+))?(?: +-)?(?: ([^\t]*))?$`)
-	tapDirective = regexp.MustCompile(`(?i)(?:^|\s)#\s*(skip|todo|time=)`)
+	tapPlan      = lazy.Regexp(`^1\.\.(\d+)\s*(?:#.*)?$`)
+	tapResult    = lazy.Regexp(`^( *)(not )?ok(?: +(\d+))?(?: +-)?(?: ([^\t]*))?$`)
+	tapDirective = lazy.Regexp(`(?i)(?:^|\s)#\s*(skip|todo|time=)`)
 )
 
 // tapReader reads the Test Anything Protocol. Any program may print "ok", so only a plan shows that it is spoken.
@@ -35,9 +36,9 @@ func (t *tapReader) read(line string) bool {
 		if t.current != nil && t.current.outcome == Failed {
 			t.current.output.add(line)
 		}
-	} else if match := tapResult.FindStringSubmatch(line); match != nil {
+	} else if match := tapResult().FindStringSubmatch(line); match != nil {
 		t.result(match[1] == "", match[2] == "", match[3], match[4])
-	} else if match := tapPlan.FindStringSubmatch(line); match != nil {
+	} else if match := tapPlan().FindStringSubmatch(line); match != nil {
 		t.planned += number(match[1])
 		t.recognised, t.hasPlan, t.current = true, true, nil
 	} else if strings.HasPrefix(line, "Bail out!") {
@@ -52,7 +53,7 @@ func (t *tapReader) result(topLevel, ok bool, number, description string) {
 		t.seen++
 	}
 	directive := ""
-	if at := tapDirective.FindStringSubmatchIndex(description); at != nil {
+	if at := tapDirective().FindStringSubmatchIndex(description); at != nil {
 		description, directive = description[:at[0]], strings.ToLower(description[at[2]:at[3]])
 	}
 	t.current = t.begin(t.suite, cmp.Or(strings.TrimSpace(description), number))

@@ -3,11 +3,11 @@ package scan
 
 import (
 	"iter"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/synthls/synthls/internal/base/diag"
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/internal/base/text"
 )
 
@@ -214,7 +214,7 @@ func LineLength(rest string) int {
 	return len(rest)
 }
 
-var bareLine = regexp.MustCompile(`(?i)^(?:(?:[-*+•]|\d+[.)])[ \t]*)?(?:source[ \t]+fact|external[ \t]+assumption)[ \t]*:`)
+var bareLine = lazy.Regexp(`(?i)^(?:(?:[-*+•]|\d+[.)])[ \t]*)?(?:source[ \t]+fact|external[ \t]+assumption)[ \t]*:`)
 
 // isBareLine runs on every line, so it spares the pattern those that start like an edge or a label.
 func isBareLine(line string) bool {
@@ -226,5 +226,5 @@ func isBareLine(line string) bool {
 	case c == '/' || c == '}' || c == ']' || (c == '+' || c == '-') && skip(line, 1, letter) > 1:
 		return false
 	}
-	return bareLine.MatchString(line[:min(len(line), 64)])
+	return bareLine().MatchString(line[:min(len(line), 64)])
 }

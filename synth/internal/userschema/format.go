@@ -2,31 +2,32 @@ package userschema
 
 import (
 	"net/netip"
-	"regexp"
 	"strings"
 	"unicode"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
+
+	"github.com/synthls/synthls/internal/base/lazy"
 )
 
 var (
-	uriCharacters = regexp.MustCompile(`^(?:[\w.~:/?#\[\]@!$&'()*+,;=-]|%[[:xdigit:]]{2})*$`)
+	uriCharacters = lazy.Regexp(`^(?:[\w.~:/?#\[\]@!$&'()*+,;=-]|%[[:xdigit:]]{2})*$`)
 
 	templateVariable = `(?:\w|%[[:xdigit:]]{2})(?:\.?(?:\w|%[[:xdigit:]]{2}))*(?::[1-9]\d{0,3}|\*)?`
-	uriTemplate      = regexp.MustCompile(`^(?:[^\x00-\x20"%<>\\^\x60{|}]|%[[:xdigit:]]{2}|\{[+#./;?&=,!@|]?` +
+	uriTemplate      = lazy.Regexp(`^(?:[^\x00-\x20"%<>\\^\x60{|}]|%[[:xdigit:]]{2}|\{[+#./;?&=,!@|]?` +
 		templateVariable + `(?:,` + templateVariable + `)*\})*$`)
 )
 
 // formats are those that the library lacks or gets wrong.
 func (s *Schema) formats() map[string]func(any) bool {
 	library := jsonschema.Formats
-	isURI := func(text string) bool { return uriCharacters.MatchString(text) && library["uri"](text) }
-	isReference := func(text string) bool { return uriCharacters.MatchString(text) && library["uri-reference"](text) }
+	isURI := func(text string) bool { return uriCharacters().MatchString(text) && library["uri"](text) }
+	isReference := func(text string) bool { return uriCharacters().MatchString(text) && library["uri-reference"](text) }
 	formats := map[string]func(any) bool{}
 	for name, holds := range map[string]func(string) bool{
 		"uri":           isURI,
 		"uri-reference": isReference,
-		"uri-template":  uriTemplate.MatchString,
+		"uri-template":  uriTemplate().MatchString,
 		"iri":           func(text string) bool { return isURI(asLetters(text, unicode.IsGraphic)) },
 		"iri-reference": func(text string) bool { return isReference(asLetters(text, unicode.IsGraphic)) },
 		"idn-email":     func(text string) bool { return library["email"](asLetters(text, isInName)) },

@@ -5,13 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
 
 	"github.com/dlclark/regexp2"
+
+	"github.com/synthls/synthls/internal/base/lazy"
 )
 
 // matchTimeout ends a pattern that backtracks without end.
@@ -59,9 +60,9 @@ func (p *patterns) matches(pattern *regexp2.Regexp, text string) bool {
 }
 
 // token is the next piece of a pattern: a pair of surrogates, a property, another escape, a group's start, or a character.
-var token = regexp.MustCompile(`(?s)\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}|\\[pP]\{[^}]*\}|\\.|\(\?<?.|.`)
+var token = lazy.Regexp(`(?s)\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}|\\[pP]\{[^}]*\}|\\.|\(\?<?.|.`)
 
-var foreign = regexp.MustCompile(`^(\\[AGZzae]|\(\?[^:=!<])`)
+var foreign = lazy.Regexp(`^(\\[AGZzae]|\(\?[^:=!<])`)
 
 // These mean more, or less, in the library than in ECMA-262.
 var outsideClass = map[string]string{
@@ -75,7 +76,7 @@ func translate(source string) (string, error) {
 	var translated strings.Builder
 	inClass := false
 	for source != "" {
-		piece := token.FindString(source)
+		piece := token().FindString(source)
 		if inClass && piece[0] == '(' {
 			piece = "("
 		}
@@ -87,7 +88,7 @@ func translate(source string) (string, error) {
 			piece = string(rune(0x10000 + (high-0xD800)<<10 + low - 0xDC00))
 		case strings.HasPrefix(strings.ToLower(piece), `\p{`):
 			piece = piece[:3] + propertyName(piece[3:len(piece)-1]) + "}"
-		case foreign.MatchString(piece):
+		case foreign().MatchString(piece):
 			return "", errors.New(piece + " is not ECMA-262")
 		case inClass && piece == "[":
 			piece = `\[`

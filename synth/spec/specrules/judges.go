@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/internal/base/pathset"
 	"github.com/synthls/synthls/schema/jsondoc"
 )
@@ -64,10 +64,10 @@ func (j Judges) Mutable(command []string) (index int, warning string) {
 }
 
 var (
-	interpreter = regexp.MustCompile(`^((ba|da|k|z)?sh|python[\d.]*|node|ruby|perl|php|lua|pwsh|source|\.)$`)
+	interpreter = lazy.Regexp(`^((ba|da|k|z)?sh|python[\d.]*|node|ruby|perl|php|lua|pwsh|source|\.)$`)
 	// After any other option, such as -n or -m, the file may be only examined.
-	plainOption = regexp.MustCompile(`^-([euxwB]+|-)$`)
-	shellLine   = regexp.MustCompile(`^-[elux]*c$`)
+	plainOption = lazy.Regexp(`^-([euxwB]+|-)$`)
+	shellLine   = lazy.Regexp(`^-[elux]*c$`)
 )
 
 func (j Judges) judge(command []string) (index int, file string) {
@@ -81,13 +81,13 @@ func (j Judges) judge(command []string) (index int, file string) {
 	if program == "go" && command[1] == "test" {
 		return 1, j.goTest
 	}
-	if !interpreter.MatchString(program) {
+	if !interpreter().MatchString(program) {
 		return 0, ""
 	}
-	for index = 1; index < len(command)-1 && plainOption.MatchString(command[index]); {
+	for index = 1; index < len(command)-1 && plainOption().MatchString(command[index]); {
 		index++
 	}
-	if strings.HasSuffix(program, "sh") && shellLine.MatchString(command[index]) && index+1 < len(command) {
+	if strings.HasSuffix(program, "sh") && shellLine().MatchString(command[index]) && index+1 < len(command) {
 		return index + 1, j.judgeInLine(command[index+1])
 	}
 	file = path.Clean(command[index])

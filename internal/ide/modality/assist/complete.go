@@ -1,10 +1,10 @@
 package assist
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/internal/ide/feature"
 	"github.com/synthls/synthls/modality/syntax"
 	"github.com/synthls/synthls/modality/syntax/scan"
@@ -23,11 +23,11 @@ func (c *Cursor) Complete(files []*syntax.File) []feature.Completion {
 }
 
 // construct matches what a keyword's snippet adds to it: arguments, a block, or an anchor.
-var construct = regexp.MustCompile(`^[ \t]*(?:\w+[ \t]*)??([({$])`)
+var construct = lazy.Regexp(`^[ \t]*(?:\w+[ \t]*)??([({$])`)
 
 // isFollowedBy reports whether the rest of a keyword's construct is there already, as in alw‸(true).
 func (c *Cursor) isFollowedBy(keyword feature.Completion) bool {
-	written := construct.FindStringSubmatch(c.text[c.word.End:])
+	written := construct().FindStringSubmatch(c.text[c.word.End:])
 	if written == nil {
 		return false
 	}

@@ -1,8 +1,7 @@
 package assist
 
 import (
-	"regexp"
-
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/internal/ide/feature"
 )
 
@@ -91,10 +90,10 @@ var templates = []feature.Completion{
 	template("committed", "a move is possible now, and cannot be refused", "[<+${1:MOVE}>] true"),
 }
 
-var tabStop = regexp.MustCompile(`\$\{\d:([^}]*)\}`)
+var tabStop = lazy.Regexp(`\$\{\d:([^}]*)\}`)
 
 // template is found by its key word, or by any word of its title.
 func template(key, title, snippet string) feature.Completion {
-	text := tabStop.ReplaceAllString(snippet, "$1")
+	text := tabStop().ReplaceAllString(snippet, "$1")
 	return feature.Completion{Label: title, Kind: feature.Template, Filter: key + " " + title, Text: text, Snippet: snippet, Detail: text}
 }

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/synthls/synthls/internal/base/diag"
+	"github.com/synthls/synthls/internal/base/lazy"
 	"github.com/synthls/synthls/internal/ide/feature"
 	"github.com/synthls/synthls/modality/predicate"
 	"github.com/synthls/synthls/modality/syntax"
@@ -124,7 +124,7 @@ func mentioned(files []File, is func(Mention) bool) bool {
 }
 
 var (
-	wholeName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	wholeName = lazy.Regexp(`^[A-Za-z_]\w*$`)
 	// A formula would read these as operators.
 	formulaWords = []string{"true", "false", "not", "and", "or", "implies", "until", "always", "eventually", "next", "lfp", "gfp"}
 )
@@ -134,7 +134,7 @@ func (m Mention) checkName(newName string) error {
 	_, standard := predicate.Lookup(newName)
 	_, wasStandard := predicate.Lookup(m.Text)
 	switch {
-	case !wholeName.MatchString(newName):
+	case !wholeName().MatchString(newName):
 		return fmt.Errorf("%q is no name: one has ASCII letters, digits and _, and starts with no digit", newName)
 	case inFormulas && slices.Contains(formulaWords, newName):
 		return fmt.Errorf("%s is a keyword in formulas", newName)
@@ -168,18 +168,18 @@ func (m Mention) collides(other Mention) bool {
 }
 
 // looseName matches a signed name, a path that is a whole argument, or else a string, to pass over it.
-var looseName = regexp.MustCompile(`(?:^"?|[\s,])[-+]([A-Za-z_]\w*)|[(,]\s*(?:(/[^\s,()"]*)|"(/[^"]*)"|"[^"]*")`)
+var looseName = lazy.Regexp(`(?:^"?|[\s,])[-+]([A-Za-z_]\w*)|[(,]\s*(?:(/[^\s,()"]*)|"(/[^"]*)"|"[^"]*")`)
 
 // loose finds labels and paths in text that the grammar does not cover: a fact, which may be a template or
 // malformed, and the quoted action of a test. The text starts at offset.
 func (all *Mentions) loose(text string, offset int) {
-	for _, found := range looseName.FindAllStringSubmatchIndex(text, -1) {
+	for _, found := range looseName().FindAllStringSubmatchIndex(text, -1) {
 		for group, kind := range []Kind{Label, Path, Path} {
 			start, end := found[2*group+2], found[2*group+3]
 			if start < 0 {
 				continue
 			}
-			if kind == Label && opensCall.MatchString(text[end:]) {
+			if kind == Label && opensCall().MatchString(text[end:]) {
 				kind = Predicate
 			}
 			all.add(kind, syntax.Ident{Text: text[start:end], Range: diag.Range{Start: offset + start, End: offset + end}}, nil, false)
@@ -187,4 +187,4 @@ func (all *Mentions) loose(text string, offset int) {
 	}
 }
 
-var opensCall = regexp.MustCompile(`^\s*\(`)
+var opensCall = lazy.Regexp(`^\s*\(`)

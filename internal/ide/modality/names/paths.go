@@ -4,9 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/synthls/synthls/internal/base/lazy"
 )
 
 // Move gives a path, and all that lies below it, another name.
@@ -28,14 +29,14 @@ func (m Move) ofMention(mention Mention) (string, bool) {
 func isWithin(name, folder string) bool { return name == folder || strings.HasPrefix(name, folder+"/") }
 
 var (
-	wholePath = regexp.MustCompile(`^(?:/[\w.$!-]+)+$`)
+	wholePath = lazy.Regexp(`^(?:/[\w.$!-]+)+$`)
 	// The validator gives these folders a meaning.
 	reservedFolders = []string{"/model", "/rules", "/oracles", "/reposts"}
 )
 
 // newMove takes the rename of a path with a variable for that of the folder above the variable.
 func newMove(from, to string) (Move, error) {
-	if !wholePath.MatchString(to) {
+	if !wholePath().MatchString(to) {
 		return Move{}, fmt.Errorf("%q is no path: one starts with / and has letters, digits and _ . / $ ! -", to)
 	}
 	folder, rest := aboveVariable(from)
