@@ -373,7 +373,8 @@ func TestALargeChangeOnceSettledJoinsTheBaseline(t *testing.T) {
 		w.gate(o, "validation one")
 		preflight, err := o.Preflight()
 		w.must(err)
-		if w.equal(preflight.Paths, []string{"1"}); len(o.state.files) > manyFiles+1 {
+		w.equal(preflight.Paths, []string{"1"})
+		if len(o.state.files) > manyFiles+1 {
 			t.Errorf("%d records are left", len(o.state.files))
 		}
 	}

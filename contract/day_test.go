@@ -49,7 +49,8 @@ func pick[T any](d *day, from ...T) T { return from[d.random.IntN(len(from))] }
 func (d *day) text() string { return pick(d, "one\n", "two\n", "three\n", "bad\n") }
 
 func (d *day) put(name, text string) {
-	if d.write(name, text); text == "" {
+	d.write(name, text)
+	if text == "" {
 		d.must(os.Remove(filepath.Join(d.root, name)))
 	}
 }
@@ -140,7 +141,8 @@ func (d *day) act() string {
 	case action == "command" && ready:
 		ticket, err := d.owner.Reserve(d.t.Context(), Request{Source: "command", Workspace: true})
 		d.must(err)
-		if d.write(name, d.text()); pick(d, true, false) {
+		d.write(name, d.text())
+		if pick(d, true, false) {
 			d.must(ticket.Settle())
 		}
 		ticket.Abandon()

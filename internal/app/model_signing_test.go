@@ -26,7 +26,8 @@ func BenchmarkSigning(b *testing.B) {
 		b.Run(name+"/check", func(b *testing.B) {
 			for b.Loop() {
 				a := analyseFolder(b, folder)
-				if a.About(b.Context(), analysis.Lints); a.Report(b.Context()).Outcome != analysis.Passed {
+				a.About(b.Context(), analysis.Lints)
+				if a.Report(b.Context()).Outcome != analysis.Passed {
 					b.Fatal("the contract does not pass")
 				}
 			}

@@ -75,7 +75,8 @@ func walk(u user) {
 		ID       string `json:"proposal_id"`
 	}
 	output := u.synthls(0, "synthesize", "compare", "--ref", "wrong", "--ref", "fix", "--", "tool", "state.txt")
-	if ok(u.T, json.Unmarshal([]byte(output), &compared)); compared.Selected != "fix" {
+	ok(u.T, json.Unmarshal([]byte(output), &compared))
+	if compared.Selected != "fix" {
 		u.Fatal(output)
 	}
 	u.synthls(0, "workstream", "proposals", "accept", compared.ID)
@@ -157,7 +158,8 @@ func (u user) save(name, content string) {
 			ok(u.T, err)
 			body, err := io.ReadAll(io.LimitReader(replies.R, size))
 			var reply struct{ Method string }
-			if ok(u.T, err); json.Unmarshal(body, &reply) == nil && reply.Method == "" {
+			ok(u.T, err)
+			if json.Unmarshal(body, &reply) == nil && reply.Method == "" {
 				return string(body)
 			}
 		}

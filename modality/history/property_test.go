@@ -126,7 +126,8 @@ func (n *tally) try(t *testing.T, a author) {
 			n.heldByFacts++
 		}
 	}
-	if state, refusal = history.Step(t.Context(), history.Empty(), history.Entry{Commit: first}); refusal != nil {
+	state, refusal = history.Step(t.Context(), history.Empty(), history.Entry{Commit: first})
+	if refusal != nil {
 		t.Fatalf("%s\nthe rules that hold are refused: %v", model, refusal)
 	}
 	var run []step

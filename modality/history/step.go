@@ -25,7 +25,8 @@ func Step(ctx context.Context, s *State, entry Entry) (*State, *Refusal) {
 	}
 	checked := len(s.arrivals)
 	if model != nil {
-		if s, refusal = model.replay(ctx, s); refusal != nil {
+		s, refusal = model.replay(ctx, s)
+		if refusal != nil {
 			return nil, refusal
 		}
 		if _, passed := model.passed.find(s.last); !passed {

@@ -201,7 +201,8 @@ func (c *comparer) openQuestions() (questions []string) {
 			question = fmt.Sprintf("whether some commit on %s of the %s model is %s",
 				c.spaces[accepts].start.Graph.EdgeName(g.id.edge), [...]string{"earlier", "later"}[accepts], accepts.newly())
 		}
-		if question = text.Visible(question); !slices.Contains(questions, question) {
+		question = text.Visible(question)
+		if !slices.Contains(questions, question) {
 			questions = append(questions, question)
 		}
 	}

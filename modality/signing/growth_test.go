@@ -209,8 +209,6 @@ var commands = []struct {
 	}},
 }
 
-var clock = time.Now
-
 // BenchmarkSigningGrowth reports what ten times the size costs, as "growth".
 func BenchmarkSigningGrowth(b *testing.B) {
 	for _, shape := range shapes {
@@ -224,7 +222,7 @@ func BenchmarkSigningGrowth(b *testing.B) {
 				var unknown [2]int
 				for b.Loop() {
 					for i, rounds := range []int{10, 1} {
-						began := clock()
+						began := time.Now()
 						for range rounds {
 							var err error
 							unknown[i], err = command.run(b, now[i], base[i])
@@ -232,7 +230,7 @@ func BenchmarkSigningGrowth(b *testing.B) {
 								b.Fatal(err)
 							}
 						}
-						took[i] += clock().Sub(began) / time.Duration(rounds)
+						took[i] += time.Since(began) / time.Duration(rounds)
 					}
 				}
 				b.ReportMetric(float64(took[1])/float64(took[0]), "growth")

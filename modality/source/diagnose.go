@@ -68,7 +68,8 @@ func repair(value string, fault *fault) (title, repaired string, ok bool) {
 			remedies = append(remedies, fault.remedy)
 		}
 		value = strings.TrimSpace(text.Apply(value, []diag.Edit{fault.edit}))
-		if _, fault = classify(value); fault == nil {
+		_, fault = classify(value)
+		if fault == nil {
 			return english.Capitalize(strings.Join(remedies, " and ")), value, beyondDoubt(value)
 		}
 	}

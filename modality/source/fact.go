@@ -40,7 +40,8 @@ var (
 
 func newFact(line Line) Fact {
 	fact := Fact{Line: line}
-	if fact.Shape, fact.fault = classify(line.Text); fact.fault != nil {
+	fact.Shape, fact.fault = classify(line.Text)
+	if fact.fault != nil {
 		fact.Cause = fact.fault.cause
 	}
 	return fact

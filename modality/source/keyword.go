@@ -136,7 +136,8 @@ func match(pattern *regexp.Regexp, src string, within Range) (Line, bool) {
 			value = strings.TrimSuffix(value, mark)
 		}
 	}
-	if line.Value, line.Text = trimmed(src, start, start+len(value)); line.Text == "" {
+	line.Value, line.Text = trimmed(src, start, start+len(value))
+	if line.Text == "" {
 		line.Value = Range{Start: within.End, End: within.End}
 	}
 	return line, true

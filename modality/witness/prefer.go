@@ -133,7 +133,8 @@ func (im *improvement) grant(more []int) bool {
 	found := finding{witness: im.best}
 	if slices.ContainsFunc(more, func(i int) bool { return !im.best.grants(im.goal.wishes[i]) }) {
 		var spent bool
-		if found, spent = im.climb(im.goal, q); spent && len(more) == 1 {
+		found, spent = im.climb(im.goal, q)
+		if spent && len(more) == 1 {
 			im.conflicts = max(im.conflicts/2, quickConflicts)
 		}
 	}

@@ -171,7 +171,8 @@ func TestFindsWitnessesForWhatHoldsSomewhere(t *testing.T) {
 		graph := check.NewGraph(model, check.Standard)
 		formulas := make([]string, 8)
 		for i := range formulas {
-			if formulas[i] = w.Formula(4); !holdsOn(t, graph, rulesOf(t, formulas[i])) {
+			formulas[i] = w.Formula(4)
+			if !holdsOn(t, graph, rulesOf(t, formulas[i])) {
 				formulas[i] = "!" + formulas[i]
 			}
 		}

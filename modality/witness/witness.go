@@ -114,7 +114,8 @@ func Search(ctx context.Context, formulas []*syntax.Formula, options Options) (*
 	var broken []*syntax.Formula
 	if existing := options.Existing; existing != nil {
 		text, accepted := existing.Range.In(existing.Source)+"\n", false
-		if broken, accepted = options.judge(ctx, text, formulas); accepted {
+		broken, accepted = options.judge(ctx, text, formulas)
+		if accepted {
 			return &Result{Outcome: Found, Model: text, States: len(existing.States), Kept: true}, nil
 		}
 	}

@@ -152,7 +152,8 @@ func speaksTAP(t Test) bool { return t.Runner == "tap" || t.Runner == "prove" }
 func renamesIn(file, content, name string) (places [][]plant) {
 	for _, quote := range []string{`"`, `'`} {
 		for rest, found := content, true; found; {
-			if _, rest, found = strings.Cut(rest, quote+name+quote); found {
+			_, rest, found = strings.Cut(rest, quote+name+quote)
+			if found {
 				places = append(places, []plant{{file, len(content) - len(rest) - 1, " " + plantedWord}})
 			}
 		}

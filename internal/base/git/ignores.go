@@ -98,7 +98,8 @@ func (i *Ignores) enter(folder string) {
 	i.entered[folder] = true
 	dir := filepath.Join(i.dir, folder)
 	if folder != "." {
-		if i.enter(path.Dir(folder)); !hasRepository(dir) {
+		i.enter(path.Dir(folder))
+		if !hasRepository(dir) {
 			return
 		}
 	}

@@ -86,7 +86,8 @@ func (b *Boundary) Reserve(ctx context.Context, intent Intent) Admission {
 			return
 		}
 		names := slices.DeleteFunc(b.scope(intent), func(name string) bool { return intent.Source != Save && !b.Guards(name) })
-		if answer <- b.reserve(intent.Source, names); answered.Swap(true) {
+		answer <- b.reserve(intent.Source, names)
+		if answered.Swap(true) {
 			b.disown(names)
 		}
 	})
