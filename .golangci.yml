@@ -84,6 +84,7 @@ linters:
           allow:
             - github.com/synthls/synthls/internal/base/diag
             - github.com/synthls/synthls/internal/base/english
+            - github.com/synthls/synthls/internal/base/lazy
             - github.com/synthls/synthls/internal/base/manifest
             - github.com/synthls/synthls/internal/base/markdown
             - github.com/synthls/synthls/internal/base/sorted

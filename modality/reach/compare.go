@@ -104,7 +104,7 @@ func Compare(ctx context.Context, before, after *Contract) Comparison {
 	if found.Forbidden != nil {
 		found.Vetoes, open = c.vetoes()
 	}
-	found.Unknown = append(unknown, open...)
+	found.Unknown = slices.Concat(unknown, open)
 	return found
 }
 

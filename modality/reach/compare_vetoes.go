@@ -58,14 +58,14 @@ func (s *census) vetoables() []*vetoable {
 // vetoes returns those that only the later version has, and the questions about them that stay open.
 func (c *comparer) vetoes() (vetoes []Veto, unknown []string) {
 	work := newMeter(c.ctx, compareBudget)
-	now := &census{space: c.Contract.open(work, nil)}
+	now := &census{space: c.open(work, nil)}
 	now.world = newWorld(now.stock, group{})
 	moves := now.vetoables()
 	var labels []syntax.Label
 	for _, move := range moves {
 		labels = append(labels, move.labels...)
 	}
-	old := c.spaces[earlier].Contract.open(work, labels)
+	old := c.spaces[earlier].open(work, labels)
 	keys, oldKeys := newRoster(now.start.Data), newRoster(old.start.Data)
 	gained, doubted := map[commit.Key][]string{}, map[commit.Key]bool{}
 	for _, move := range moves {

@@ -286,7 +286,7 @@ func (d *Diff) noteDataThatStays(a *analysis.Analysis) {
 			values = append(values, name)
 		}
 	}
-	if gone := append(keys, values...); gone != nil { // keys come first, as a long list is cut short
+	if gone := slices.Concat(keys, values); len(gone) > 0 { // keys come first, as a long list is cut short
 		d.Notes = append(d.Notes, Remark{"what the log has stored at " + english.Some(gone) + " stays there, though state/ has no file for it"})
 	}
 }
