@@ -43,7 +43,11 @@ func printRanking(w io.Writer, outcome *report.Report, synthls []string) {
 		return choice.Candidate != outcome.Selected && choice.Result != report.Lost
 	})
 	if other >= 0 && !outcome.Picked {
-		pick := slices.Concat(synthls, []string{"synthesize", "pick", outcome.Choices[other].Candidate})
+		name := "CANDIDATE" // To name one that broke a test would read as advice.
+		if choice := outcome.Choices[other]; choice.Result == report.Level || choice.Result == report.Tied {
+			name = choice.Candidate
+		}
+		pick := slices.Concat(synthls, []string{"synthesize", "pick", name})
 		fmt.Fprintf(w, "\nTo choose a candidate yourself, with no new run:\n  %s\n", shell.Join(pick))
 	}
 }
