@@ -202,10 +202,14 @@ func (v Value) Get(name string) Value {
 
 // Member returns an object's key of the given name, and its value.
 func (v Value) Member(name string) (key, value Value) {
-	for key, value := range v.Members() {
-		// The length rules out most keys without a look at the text.
-		if n := key.node(); (n.irregular || int(n.end-n.start) == len(name)+len(`""`)) && key.Text() == name {
-			return key, value
+	if v.Kind() != Object {
+		return Value{}, Value{}
+	}
+	// Every rule looks keys up, so this goes through the nodes itself. The length rules out most keys.
+	nodes := v.doc.nodes
+	for i, after := v.index+1, nodes[v.index].after; i < after; i = nodes[i+1].after {
+		if n := &nodes[i]; (n.irregular || int(n.end-n.start) == len(name)+len(`""`)) && (Value{v.doc, i}).Text() == name {
+			return Value{v.doc, i}, Value{v.doc, i + 1}
 		}
 	}
 	return Value{}, Value{}

@@ -3,6 +3,7 @@ package jsondoc
 import (
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
 	"github.com/santhosh-tekuri/jsonschema/v5"
@@ -18,6 +19,8 @@ type Format struct {
 	file       string
 	compiled   func() *jsonschema.Schema
 	definition func() *Definition
+
+	lastAccepted atomic.Value // the itemShapes of the last document that was valid
 }
 
 // The formats. A schema is compiled when it is first needed.

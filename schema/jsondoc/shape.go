@@ -7,7 +7,7 @@ import (
 
 // A large document repeats a few shapes: a thousand checks differ in ids and commands, of which the schema asks only
 // that they are not empty. The validator is far too slow to see every item on every keystroke, so it is shown one item
-// of each shape, and what it says of that one holds for all of them.
+// of each shape, and what it says of that one holds for all of them. Nor is it shown a shape that it has just accepted.
 
 // appendShape appends all that the schema can tell about a value. Values of equal shape are valid or invalid together,
 // and at the same places.
@@ -44,23 +44,46 @@ func appendText(shape []byte, text string) []byte {
 	return append(binary.AppendUvarint(shape, uint64(len(text))), text...)
 }
 
-// eachShape calls visit for every item of an array, with the number of its shape in order of first appearance.
-func eachShape(array Value, d *Definition, visit func(item Value, number int)) {
-	numbers := map[string]int{}
+// itemShapes is a set of shapes, each with the definition of the array that has it.
+type itemShapes map[itemShape]bool
+
+type itemShape struct {
+	array *Definition
+	shape string
+}
+
+// A sampler chooses the items of one document that the validator must see.
+type sampler struct {
+	accepted itemShapes // those of the last valid document; never changed
+	seen     itemShapes
+}
+
+// eachShape calls visit for the items of an array that need a verdict, with the number of their shape in order of first
+// appearance. The first item always does, so that no array seems empty.
+func (s sampler) eachShape(array Value, d *Definition, visit func(item Value, number int)) {
+	const passedOver = -1
+	numbers, count := map[string]int{}, 0
 	var shape []byte
 	for item := range array.Items() {
 		shape = appendShape(shape[:0], item, d.Item())
 		number, known := numbers[string(shape)]
 		if !known {
-			number = len(numbers)
-			numbers[string(shape)] = number
+			key := itemShape{d, string(shape)}
+			number = passedOver
+			if count == 0 || !s.accepted[key] {
+				number = count
+				count++
+			}
+			numbers[key.shape], s.seen[key] = number, true
 		}
-		visit(item, number)
+		if number != passedOver {
+			visit(item, number)
+		}
 	}
 }
 
-// sample returns a value as the validator takes it, with one item of each shape in every array.
-func sample(v Value, d *Definition) any {
+// sample returns a value as the validator takes it, with at most one item of each shape in every array.
+func (s sampler) sample(v Value, d *Definition) any {
 	switch kind := v.Kind(); {
 	case d == nil:
 		return nil
@@ -72,9 +95,9 @@ func sample(v Value, d *Definition) any {
 		return v.Text()
 	case kind == Array:
 		items := []any{}
-		eachShape(v, d, func(item Value, number int) {
+		s.eachShape(v, d, func(item Value, number int) {
 			if number == len(items) {
-				items = append(items, sample(item, d.Item()))
+				items = append(items, s.sample(item, d.Item()))
 			}
 		})
 		return items
@@ -82,7 +105,7 @@ func sample(v Value, d *Definition) any {
 		members, d := map[string]any{}, d.Of(v)
 		for key, value := range v.Members() {
 			if _, repeated := members[key.Text()]; !repeated {
-				members[key.Text()] = sample(value, d.Key(key.Text()))
+				members[key.Text()] = s.sample(value, d.Key(key.Text()))
 			}
 		}
 		return members

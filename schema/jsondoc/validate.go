@@ -24,8 +24,13 @@ func (f *Format) Validate(d *Document) []diag.Diagnostic {
 		return v.findings
 	}
 	root := place{value: d.Root(), definition: f.Definition()}
-	var failure *jsonschema.ValidationError
-	if errors.As(f.compiled().Validate(sample(root.value, root.definition)), &failure) {
+	v.accepted, _ = f.lastAccepted.Load().(itemShapes)
+	v.seen = itemShapes{}
+	err := f.compiled().Validate(v.sample(root.value, root.definition))
+	if err == nil {
+		f.lastAccepted.Store(v.seen)
+	}
+	if failure, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
 		v.children, v.keysChecked = map[Value]map[string][]place{}, map[Value]bool{}
 		for _, fault := range faults(failure) {
 			v.follow(root, strings.Split(fault.InstanceLocation, "/")[1:], path.Base(fault.KeywordLocation))
@@ -63,6 +68,7 @@ type place struct {
 }
 
 type validation struct {
+	sampler
 	findings    []diag.Diagnostic
 	children    map[Value]map[string][]place // what each step into the sample of a value stands for
 	keysChecked map[Value]bool
@@ -92,7 +98,7 @@ func (v *validation) childrenOf(parent place) map[string][]place {
 		return children
 	}
 	children, d := map[string][]place{}, parent.definition.Of(parent.value)
-	eachShape(parent.value, d, func(item Value, number int) {
+	v.eachShape(parent.value, d, func(item Value, number int) {
 		step := strconv.Itoa(number)
 		children[step] = append(children[step], place{item, parent.key, true, d.Item()})
 	})

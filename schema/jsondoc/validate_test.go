@@ -161,6 +161,10 @@ func TestSamplingLosesNoFault(t *testing.T) {
 		}
 		source, _ := json.Marshal(spoil(decode([]byte(soundSpec))))
 		doc := Parse(string(source))
+		Spec.lastAccepted.Store(itemShapes{})
+		if rapid.Bool().Draw(t, "after a valid document") {
+			Spec.Validate(Parse(soundSpec))
+		}
 
 		want, got := map[diag.Range]bool{}, map[diag.Range]bool{}
 		if failure, failed := errors.AsType[*jsonschema.ValidationError](Spec.compiled().Validate(decode(source))); failed {
@@ -222,7 +226,7 @@ func TestSchemasUseOnlyWhatShapesPreserve(t *testing.T) {
 			}
 		}
 	}
-	for _, format := range []*Format{Spec, Evaluation, Composition, DesiredState, Evidence} {
+	for _, format := range []*Format{Spec, Evaluation, Composition, DesiredState, Evidence, Tests} {
 		t.Run(format.file, func(t *testing.T) {
 			format.compiled()
 			check(t, Parse(format.Schema()).Root())
@@ -239,6 +243,9 @@ func checkDescribed(t *testing.T, d *Definition) {
 		for _, key := range object.Keys {
 			if key.Description == "" || key.Example() == "" {
 				t.Errorf("%s has no description or no type", key.Name)
+			}
+			if object.Key(key.Name) != key { // A shape that one kind has accepted would pass for the other.
+				t.Errorf("%s is defined again for some kind", key.Name)
 			}
 			checkDescribed(t, key)
 		}

@@ -107,7 +107,7 @@ func reviewFiles(f *files, b *budget) []diag.Diagnostic {
 	if !b.asksGit {
 		seen.Ignored = func(string) bool { b.neededGit = true; return false }
 	}
-	seen.Ceilings.Profile, seen.Ceilings.Most = f.doc.Snapshot.Ceilings(f.doc.Root())
+	seen.Ceilings.Profile, seen.Ceilings.Most = f.doc.Snapshot.Ceilings(f.root.Name())
 	findings := specrules.ReviewFiles(Parse(f.doc.File), FormatOf(f.doc.File), seen)
 	if b.neededGit {
 		return slices.DeleteFunc(findings, func(d diag.Diagnostic) bool { return !slices.Contains(sureWithoutGit, d.Code) })
