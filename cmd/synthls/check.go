@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/synthls/synthls/internal/app"
 	"github.com/synthls/synthls/internal/base/git"
 	"github.com/synthls/synthls/internal/base/pathset"
 	"github.com/synthls/synthls/internal/ide"
@@ -70,10 +71,10 @@ func checkCommand(g *globals) *cobra.Command {
 // nameInCheckout returns a file's slash path from the folder that CI services name it from: the top of its repository,
 // or else the current folder. For a file outside both, top is empty and the name absolute.
 func nameInCheckout(file string) (top, name string) {
-	file = absolute(file)
+	file = app.FromCurrentFolder(file)
 	top, inRepository := git.Top(filepath.Dir(file))
 	if !inRepository {
-		top = absolute(".")
+		top = app.FromCurrentFolder(".")
 	}
 	if folder := pathset.Inside(top, filepath.Dir(file)); folder != "" {
 		return top, path.Join(folder, filepath.Base(file))

@@ -45,7 +45,7 @@ func contractGateCommand(g *globals) *cobra.Command {
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			c.request.From = usersFolder()
 			if info, err := os.Stat(g.cwd); g.cwd != "" && (commitIndex() != "" || c.request.Push) && (err != nil || !info.IsDir()) {
-				c.missing, g.cwd = absolute(g.cwd), ""
+				c.missing, g.cwd = app.FromCurrentFolder(g.cwd), ""
 			}
 			return g.start(cmd)
 		},
@@ -80,7 +80,7 @@ func (c *gateCommand) judge(cmd *cobra.Command) error {
 	if c.run {
 		c.request.Run = &c.running
 		c.running.Progress = func(command []string) { fmt.Fprintln(notes, "synthls: running", shell.Brief(command)) }
-		if top, found := git.Top(absolute(".")); found && hook.Restore(cmd.Context(), top) {
+		if top, found := git.Top(app.FromCurrentFolder(".")); found && hook.Restore(cmd.Context(), top) {
 			xdg.Reload()
 		}
 	}
@@ -139,7 +139,7 @@ func (c *gateCommand) readTips(cmd *cobra.Command) error {
 // commitIndex returns the index that git has named to a commit's hooks, or "". git gives its path from the top.
 func commitIndex() string {
 	index := os.Getenv("GIT_INDEX_FILE")
-	if top, found := git.Top(absolute(".")); index != "" && found && !filepath.IsAbs(index) {
+	if top, found := git.Top(app.FromCurrentFolder(".")); index != "" && found && !filepath.IsAbs(index) {
 		return filepath.Join(top, index)
 	}
 	return index
@@ -147,7 +147,7 @@ func commitIndex() string {
 
 // usersFolder returns where the user typed the command. git starts a hook at the top, and says where it came from.
 func usersFolder() string {
-	current := absolute(".")
+	current := app.FromCurrentFolder(".")
 	prefix, fromGit := os.LookupEnv("GIT_PREFIX")
 	if top, ok := git.Top(current); ok && fromGit {
 		return filepath.Join(top, prefix)

@@ -32,7 +32,7 @@ func contractDiffCommand(g *globals) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			id, path := firstOf(args), ""
 			if id != "" && !obligationID().MatchString(id) {
-				id, path = "", absolute(id)
+				id, path = "", app.FromCurrentFolder(id)
 			}
 			return g.withContract(cmd, func(a *app.App) error {
 				diff, err := a.DiffReviews(cmd.Context(), id, path, staged)

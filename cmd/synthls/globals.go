@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -38,7 +37,7 @@ func (g *globals) start(cmd *cobra.Command) error {
 	g.ctx, g.options.Index = cmd.Context(), commitIndex()
 	for _, path := range []*string{&g.cwd, &g.options.DataDirectory, &g.options.ConfigFile} {
 		if *path != "" {
-			*path = absolute(*path)
+			*path = app.FromCurrentFolder(*path)
 		}
 	}
 	if g.cwd == "" {
@@ -58,7 +57,7 @@ func (g *globals) snapshot() *workspace.Snapshot {
 // withApp runs use on the workspace of the spec or .modality file in hand; inHand is empty if there is none.
 func (g *globals) withApp(inHand string, use func(*app.App) error) error {
 	if inHand != "" {
-		inHand = absolute(inHand)
+		inHand = app.FromCurrentFolder(inHand)
 	}
 	a, err := app.Open(g.snapshot().Root(inHand), g.options)
 	if err != nil {
@@ -73,12 +72,4 @@ func (g *globals) withApp(inHand string, use func(*app.App) error) error {
 		return cmp.Or[error](err, errFindings)
 	}
 	return err
-}
-
-// absolute resolves a path from the command line. If the current directory is gone, opening the path says so.
-func absolute(path string) string {
-	if resolved, err := filepath.Abs(path); err == nil {
-		return resolved
-	}
-	return path
 }

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/synthls/synthls/internal/app"
 )
 
 func TestMain(m *testing.M) {
@@ -46,7 +48,7 @@ func scriptParams(t *testing.T, folder string) testscript.Params {
 			env.Setenv("GOCACHE", buildCache)
 			env.Setenv("GOMODCACHE", moduleCache)
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
-			env.Setenv("REPO", absolute("../.."))
+			env.Setenv("REPO", app.FromCurrentFolder("../.."))
 			env.Setenv("SYNTHLS_CORPUS", os.Getenv("SYNTHLS_CORPUS"))
 			return nil
 		},

@@ -191,7 +191,7 @@ func warner(cmd *cobra.Command) func(string) {
 
 func readSynthesisRequest(path string) (app.SynthesisRequest, error) {
 	text, err := workspace.ReadFile(path)
-	return app.SynthesisRequest{Path: absolute(path), Text: text}, err
+	return app.SynthesisRequest{Path: app.FromCurrentFolder(path), Text: text}, err
 }
 
 // resourceProfile is a flag that takes only a profile's name, or nothing for the configured one.

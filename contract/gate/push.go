@@ -14,6 +14,7 @@ import (
 	"github.com/synthls/synthls/internal/base/english"
 	"github.com/synthls/synthls/internal/base/git"
 	"github.com/synthls/synthls/internal/base/gitfiles"
+	"github.com/synthls/synthls/internal/base/sorted"
 )
 
 // A Tip is a commit that is being pushed, and the one that it replaces on the other side, if any.
@@ -83,8 +84,7 @@ func (j Judge) Push(ctx context.Context, push Push, run *surface.RunOptions) (Re
 			untested = append(untested, c.untested(ctx, seen)...)
 		}
 	}
-	slices.Sort(uncovered)
-	result := j.result(owed, slices.Compact(uncovered))
+	result := j.result(owed, sorted.Set(uncovered))
 	result.Untested = untested
 	return result, nil
 }

@@ -134,8 +134,8 @@ func (a *App) Close() error {
 	return errors.Join(a.stores.close(), a.aftercare.close())
 }
 
-// fromCurrentFolder resolves a path that the user typed. If the current folder is gone, opening the path says so.
-func fromCurrentFolder(path string) string {
+// FromCurrentFolder resolves a path that the user typed. If the current folder is gone, opening the path says so.
+func FromCurrentFolder(path string) string {
 	if absolute, err := filepath.Abs(path); err == nil {
 		return absolute
 	}

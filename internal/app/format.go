@@ -25,7 +25,7 @@ type Formatting struct {
 func FormatFiles(ctx context.Context, paths []string) (files []Formatting, problems []error) {
 	seen := map[string]bool{}
 	visit := func(path string) error {
-		if resolved := pathset.Real(fromCurrentFolder(path)); !seen[resolved] {
+		if resolved := pathset.Real(FromCurrentFolder(path)); !seen[resolved] {
 			seen[resolved] = true
 			if file, err := formatFile(path); err != nil {
 				problems = append(problems, err)
@@ -71,7 +71,7 @@ func formatFile(path string) (Formatting, error) {
 func (a *App) WriteFormatted(ctx context.Context, files []Formatting) (write.Result, error) {
 	request := write.Request{Source: "formatting", AllowOutside: true}
 	for _, file := range files {
-		request.Files = append(request.Files, write.File{Path: fromCurrentFolder(file.Path), Content: file.After, Was: &file.Before})
+		request.Files = append(request.Files, write.File{Path: FromCurrentFolder(file.Path), Content: file.After, Was: &file.Before})
 	}
 	return a.Writer().Write(ctx, request)
 }

@@ -36,13 +36,13 @@ func (a *App) CheckModel(ctx context.Context, request ReviewRequest, model, at s
 
 // Theory is for workspace.Workspace. A configuration that cannot be read chooses none, and is reported elsewhere.
 func (o Options) Theory(root string) string {
-	loaded, _ := config.Load(config.Sources{Root: root, PinnedFile: o.ConfigFile, DataDirectory: o.DataDirectory})
+	loaded, _ := config.Load(o.sources(root))
 	return loaded.ModalityTheory
 }
 
 // DrawModel returns a Mermaid diagram of each model of a file.
 func DrawModel(snapshot *workspace.Snapshot, model string) ([]review.Diagram, error) {
-	file, err := snapshot.File(fromCurrentFolder(model))
+	file, err := snapshot.File(FromCurrentFolder(model))
 	if err != nil {
 		return nil, err
 	}

@@ -37,7 +37,7 @@ func newModelInputs(snapshot *workspace.Snapshot) *modelInputs {
 
 // load returns the contract in a folder, or else that of a file together with that file.
 func (in *modelInputs) load(path string) (contract *project.Contract, file *project.File, err error) {
-	absolute := fromCurrentFolder(path)
+	absolute := FromCurrentFolder(path)
 	if isFolder(path) {
 		contract, in.folder = project.Load(in.source, project.LayoutAt(in.source, absolute)), path
 		if len(contract.Files()) == 0 && !isFolder(filepath.Join(contract.Layout.Folder, project.LogFolder)) {
@@ -97,7 +97,7 @@ func (in *modelInputs) choose(model string, rulePaths []string) (*project.Contra
 func (in *modelInputs) name(path string) string {
 	if typed, named := in.typed[path]; named {
 		path = filepath.Clean(typed)
-	} else if relative, err := filepath.Rel(fromCurrentFolder(in.folder), path); err == nil && !filepath.IsAbs(in.folder) {
+	} else if relative, err := filepath.Rel(FromCurrentFolder(in.folder), path); err == nil && !filepath.IsAbs(in.folder) {
 		path = filepath.Join(in.folder, relative)
 	}
 	return filepath.ToSlash(path)
@@ -125,14 +125,14 @@ func (j *reviewJob) named(file *project.File) *project.File {
 
 // link returns the way from the bundle to an absolute path.
 func (j *reviewJob) link(path string) string {
-	link, _ := filepath.Rel(filepath.Dir(fromCurrentFolder(j.Bundle)), path) // there is none to another drive
+	link, _ := filepath.Rel(filepath.Dir(FromCurrentFolder(j.Bundle)), path) // there is none to another drive
 	return filepath.ToSlash(link)
 }
 
 // describe says how the bundle names an output, and where it finds it.
 func (j *reviewJob) describe(path string) review.File {
-	j.in.typed[fromCurrentFolder(path)] = path
-	return review.File{Name: j.name(fromCurrentFolder(path)), Link: j.link(fromCurrentFolder(path))}
+	j.in.typed[FromCurrentFolder(path)] = path
+	return review.File{Name: j.name(FromCurrentFolder(path)), Link: j.link(FromCurrentFolder(path))}
 }
 
 // subject adds to a contract the theory, the source text that was named, and the files that are left out.
@@ -156,7 +156,7 @@ func (j *reviewJob) namedSource() (*project.File, error) {
 	case j.SourceText != nil:
 		return project.Plain(project.Identity{Name: "--source-text"}, project.NewText(*j.SourceText)), nil
 	case j.SourceFile != "":
-		identity := project.Identity{Name: filepath.ToSlash(filepath.Clean(j.SourceFile)), Path: fromCurrentFolder(j.SourceFile)}
+		identity := project.Identity{Name: filepath.ToSlash(filepath.Clean(j.SourceFile)), Path: FromCurrentFolder(j.SourceFile)}
 		text, err := j.in.source.Read(identity.Path)
 		if err != nil {
 			return nil, err

@@ -76,7 +76,7 @@ func (a *App) Mutate(ctx context.Context, request MutateRequest) (*MutateReport,
 	var path string
 	switch {
 	case request.SaveTest != "":
-		path = fromCurrentFolder(request.SaveTest)
+		path = FromCurrentFolder(request.SaveTest)
 	case !analysed.StandsAlone:
 		path = filepath.Join(analysed.Layout.Folder, "tests", "mutants.test.json")
 	case request.Write && request.Confirm == nil:

@@ -78,7 +78,7 @@ func (a *App) Reach(ctx context.Context, request ReachRequest) (*ReachReport, er
 	report.Result, report.Reason = answer.Result, answer.Reason
 	report.Commits, report.Steps = reach.TestCommits(answer.Run), reach.Steps(answer.Run)
 	if request.SaveTest != "" && answer.Result == reach.Reachable && ctx.Err() == nil {
-		report.Write, err = a.saveRun(ctx, fromCurrentFolder(request.SaveTest), testName("reach "+request.Goal), answer.Run, true)
+		report.Write, err = a.saveRun(ctx, FromCurrentFolder(request.SaveTest), testName("reach "+request.Goal), answer.Run, true)
 	}
 	return report, errors.Join(err, ctx.Err())
 }
@@ -101,7 +101,7 @@ func testName(words string) string {
 
 // checkSaveTest says why tests cannot go into a file that the user has named, if any.
 func checkSaveTest(a *analysis.Analysis, name string) error {
-	switch path := fromCurrentFolder(name); {
+	switch path := FromCurrentFolder(name); {
 	case name == "":
 	case !project.IsTestFile(name):
 		return fmt.Errorf("%s would not be read as tests, as its name does not end in .test.json", name)

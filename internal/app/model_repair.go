@@ -93,7 +93,7 @@ func (a *App) RepairModel(ctx context.Context, request RepairRequest) (*RepairRe
 	}
 	written := write.Request{Source: "model repair", AllowOutside: request.Confirm == nil}
 	for _, change := range changes {
-		written.Files = append(written.Files, write.File{Path: fromCurrentFolder(change.Path), Content: change.After, Was: &change.Before})
+		written.Files = append(written.Files, write.File{Path: FromCurrentFolder(change.Path), Content: change.After, Was: &change.Before})
 	}
 	result, err := a.Writer().Write(ctx, written)
 	report.Write = &result

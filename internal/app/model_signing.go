@@ -22,7 +22,7 @@ import (
 // analyzeAt returns the analysis of the contract in a folder, or of the one that a file of any kind belongs to.
 func (a *App) analyzeAt(ctx context.Context, snapshot *workspace.Snapshot, path string) (*analysis.Analysis, error) {
 	if !isFolder(path) && !project.IsModality(path) {
-		if around := modality.ContractAround(snapshot, fromCurrentFolder(path)); around != nil {
+		if around := modality.ContractAround(snapshot, FromCurrentFolder(path)); around != nil {
 			path = around.Layout.Folder
 		}
 	}

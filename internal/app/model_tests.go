@@ -35,10 +35,10 @@ func (r TestReport) Passed() bool {
 func TestModels(ctx context.Context, snapshot *workspace.Snapshot, paths []string) (TestReport, error) {
 	report, seen := TestReport{}, map[string]bool{}
 	visit := func(path string, named bool) error {
-		if seen[fromCurrentFolder(path)] || !named && !project.IsModality(path) && !project.IsTestFile(path) {
+		if seen[FromCurrentFolder(path)] || !named && !project.IsModality(path) && !project.IsTestFile(path) {
 			return nil
 		}
-		seen[fromCurrentFolder(path)] = true
+		seen[FromCurrentFolder(path)] = true
 		results, err := testFile(ctx, snapshot, path, named)
 		report.Tests = append(report.Tests, results...)
 		return err
@@ -61,7 +61,7 @@ func TestModels(ctx context.Context, snapshot *workspace.Snapshot, paths []strin
 }
 
 func testFile(ctx context.Context, snapshot *workspace.Snapshot, path string, named bool) (results []TestResult, err error) {
-	file, err := snapshot.File(fromCurrentFolder(path))
+	file, err := snapshot.File(FromCurrentFolder(path))
 	if err != nil {
 		return nil, err
 	}

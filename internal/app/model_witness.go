@@ -127,7 +127,7 @@ func (j *reviewJob) search(ctx context.Context, rules *project.Contract, output 
 	if output != "" {
 		options.Output = j.describe(output)
 		options.Place = func(witness string) *project.Contract {
-			return j.place(subject.Contract, fromCurrentFolder(output), witness)
+			return j.place(subject.Contract, FromCurrentFolder(output), witness)
 		}
 	}
 	r, err := review.Search(ctx, subject, options)

@@ -75,13 +75,13 @@ func (j *reviewJob) addOutput(request *write.Request, path, content string) erro
 		}
 	}
 	was, claimed := j.claimed[path]
-	request.Files = append(request.Files, write.File{Path: fromCurrentFolder(path), Content: content, Was: was, New: claimed && was == nil})
+	request.Files = append(request.Files, write.File{Path: FromCurrentFolder(path), Content: content, Was: was, New: claimed && was == nil})
 	return nil
 }
 
 // refuseOutput keeps an output out of any commit log, and off what the review reads.
 func (j *reviewJob) refuseOutput(path string) error {
-	named := fromCurrentFolder(path)
+	named := FromCurrentFolder(path)
 	target := pathset.Real(named)
 	inLog := project.InLog(named) || project.InLog(target)
 	covers := func(input string) bool { return workspace.Contains(pathset.Real(input), target) }
@@ -136,7 +136,7 @@ func (j *reviewJob) claim(path string, isUntouched func(string) bool) (bool, err
 	if buffer := j.Snapshot.Buffer(path); buffer != nil && j.Snapshot.Unsaved(path) {
 		untouched = isUntouched(buffer.Text)
 	}
-	saved, err := workspace.ReadFile(fromCurrentFolder(path))
+	saved, err := workspace.ReadFile(FromCurrentFolder(path))
 	if errors.Is(err, fs.ErrNotExist) {
 		j.claimed[path] = nil
 		return untouched, nil

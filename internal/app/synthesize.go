@@ -62,7 +62,7 @@ func (a *App) SynthesisLimits(profile string) (report.Envelope, error) {
 
 // Ceilings is a workspace.CeilingsFunc. A configuration that cannot be read has none, and is reported elsewhere.
 func (o Options) Ceilings(root string) (profile string, most map[string]int) {
-	loaded, loadErr := config.Load(config.Sources{Root: root, PinnedFile: o.ConfigFile, DataDirectory: o.DataDirectory})
+	loaded, loadErr := config.Load(o.sources(root))
 	envelope, err := loaded.Envelope("")
 	if loadErr != nil || err != nil {
 		return "", nil
